@@ -1,0 +1,264 @@
+/* Linseed: image filters that paint the same picture on every device.
+ *
+ * A recipe (filters with settings), an image (pixels in memory or behind a callback) and an engine
+ * (a device with its limits) make a job, and a job renders any rectangle of the result.
+ *
+ * Threads: engines, images and devices may be shared freely. A recipe may be read by many threads
+ * while none changes it. A job renders one request at a time, and any thread may cancel it.
+ * Strings and descriptors returned as const belong to the library. Labels, help and error messages
+ * come translated; names and recipe text never depend on the locale.
+ */
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+#define LINSEED_API __attribute__ ((visibility ("default")))
+
+LINSEED_API const char *linseed_version (void);
+
+/* Errors ------------------------------------------------------------------------------------- */
+
+#define LINSEED_ERROR (linseed_error_quark ())
+LINSEED_API GQuark linseed_error_quark (void);
+
+typedef enum
+{
+  LINSEED_ERROR_USAGE,     /* an unknown filter, setting or device name, or a value out of range */
+  LINSEED_ERROR_IMAGE,     /* a size, stride or rectangle that cannot be */
+  LINSEED_ERROR_DEVICE,    /* the device is absent, or its driver failed */
+  LINSEED_ERROR_MEMORY,    /* the work does not fit the budget, or memory ran out */
+  LINSEED_ERROR_CANCELLED, /* linseed_job_cancel() was called */
+} LinseedError;
+
+/* Filters and their settings ----------------------------------------------------------------- */
+
+typedef struct LinseedFilter LinseedFilter;
+typedef struct LinseedSetting LinseedSetting;
+
+typedef enum
+{
+  LINSEED_SETTING_SWITCH, /* 0 or 1; as text "false" or "true" */
+  LINSEED_SETTING_CHOICE, /* an index; as text the choice's name */
+  LINSEED_SETTING_NUMBER,
+  LINSEED_SETTING_SIZE, /* pixels, or a percentage of the image's shorter side */
+} LinseedSettingType;
+
+typedef enum
+{
+  LINSEED_UNIT_PIXELS, /* also the unit of everything that is no size */
+  LINSEED_UNIT_PERCENT,
+} LinseedUnit;
+
+/* The lookups by index return NULL past the end, those by name for an unknown name. Labels carry
+ * a mnemonic underscore. */
+LINSEED_API const LinseedFilter *linseed_filter_at (guint index);
+LINSEED_API const LinseedFilter *linseed_filter_find (const char *name);
+LINSEED_API const char *linseed_filter_get_name (const LinseedFilter *filter);
+LINSEED_API const char *linseed_filter_get_label (const LinseedFilter *filter);
+LINSEED_API const char *linseed_filter_get_help (const LinseedFilter *filter);
+LINSEED_API const LinseedSetting *linseed_filter_setting_at (const LinseedFilter *filter,
+                                                             guint index);
+LINSEED_API const LinseedSetting *linseed_filter_find_setting (const LinseedFilter *filter,
+                                                               const char *name);
+
+LINSEED_API const char *linseed_setting_get_name (const LinseedSetting *setting);
+LINSEED_API const char *linseed_setting_get_label (const LinseedSetting *setting);
+LINSEED_API const char *linseed_setting_get_help (const LinseedSetting *setting);
+LINSEED_API LinseedSettingType linseed_setting_get_kind (const LinseedSetting *setting);
+/* Whether only whole numbers (of pixels, for a size) are taken. */
+LINSEED_API gboolean linseed_setting_is_whole (const LinseedSetting *setting);
+/* The range; for a size it is in pixels, and percentages run from 0 to 100. */
+LINSEED_API double linseed_setting_get_minimum (const LinseedSetting *setting);
+LINSEED_API double linseed_setting_get_maximum (const LinseedSetting *setting);
+/* Where a slider should end: larger values are allowed but rare. */
+LINSEED_API double linseed_setting_get_slider_maximum (const LinseedSetting *setting);
+/* The default as recipe text, or NULL for a setting that follows another until it is set. */
+LINSEED_API const char *linseed_setting_get_default (const LinseedSetting *setting);
+/* The name of the setting that this one follows, or NULL. */
+LINSEED_API const char *linseed_setting_get_leader (const LinseedSetting *setting);
+LINSEED_API const char *linseed_setting_choice_name_at (const LinseedSetting *setting, guint index);
+LINSEED_API const char *linseed_setting_choice_label_at (const LinseedSetting *setting,
+                                                         guint index);
+
+/* Recipes ------------------------------------------------------------------------------------ */
+
+/* A chain of steps, each a filter with settings. Its text form is the command line's:
+ * "gaussian-blur --sigma 2 then sobel". Steps count from 0. */
+typedef struct LinseedRecipe LinseedRecipe;
+
+LINSEED_API LinseedRecipe *linseed_recipe_new (void);
+/* Words are split as a shell splits them, over any number of lines; # starts a comment. */
+LINSEED_API LinseedRecipe *linseed_recipe_parse (const char *text, GError **error);
+LINSEED_API LinseedRecipe *linseed_recipe_copy (const LinseedRecipe *recipe);
+LINSEED_API void linseed_recipe_free (LinseedRecipe *recipe);
+/* Names the settings that were set. Free with g_free(). */
+LINSEED_API char *linseed_recipe_to_string (const LinseedRecipe *recipe);
+
+LINSEED_API gboolean linseed_recipe_append (LinseedRecipe *recipe, const char *filter,
+                                            GError **error);
+LINSEED_API const LinseedFilter *linseed_recipe_filter_at (const LinseedRecipe *recipe, guint step);
+
+/* A NULL value returns the setting to its default, or to following its leader. */
+LINSEED_API gboolean linseed_recipe_set (LinseedRecipe *recipe, guint step, const char *setting,
+                                         const char *value, GError **error);
+LINSEED_API gboolean linseed_recipe_set_number (LinseedRecipe *recipe, guint step,
+                                                const char *setting, double value, LinseedUnit unit,
+                                                GError **error);
+/* Reads one setting of the last step from the start of the NULL-terminated words: "--name value",
+ * "--name=value", "--switch" or "--no-switch". Returns how many words it used, or 0 on error. */
+LINSEED_API guint linseed_recipe_read_setting (LinseedRecipe *recipe, const char *const *words,
+                                               GError **error);
+
+LINSEED_API gboolean linseed_recipe_is_set (const LinseedRecipe *recipe, guint step,
+                                            const char *setting);
+/* The value in force: the one set, else the leader's, else the default. unit may be NULL. */
+LINSEED_API double linseed_recipe_get_number (const LinseedRecipe *recipe, guint step,
+                                              const char *setting, LinseedUnit *unit);
+/* The same with a percentage turned into pixels, as a job on an image of this size does. */
+LINSEED_API double linseed_recipe_resolve (const LinseedRecipe *recipe, guint step,
+                                           const char *setting, int width, int height);
+
+/* Rewrites a recipe that speaks of a picture as displayed, so that it suits the pixels as stored
+ * under this EXIF orientation (1 to 8). */
+LINSEED_API void linseed_recipe_orient (LinseedRecipe *recipe, int orientation);
+
+/* Images ------------------------------------------------------------------------------------- */
+
+/* Pixels are interleaved, in the machine's byte order, with straight alpha. 1 to 4 channels mean
+ * gray, gray and alpha, RGB, RGBA. Pointers and strides are multiples of the sample's size. */
+typedef struct LinseedImage LinseedImage;
+
+#define LINSEED_MAX_SIDE 16777216
+
+typedef enum
+{
+  LINSEED_SAMPLE_U8,
+  LINSEED_SAMPLE_U16,
+  LINSEED_SAMPLE_FLOAT,
+} LinseedSample;
+
+typedef enum
+{
+  LINSEED_LIGHT_ENCODED, /* samples follow the sRGB curve */
+  LINSEED_LIGHT_LINEAR,
+} LinseedLight;
+
+/* Copies a rectangle of the image, which lies within it, to pixels. It is called on the thread
+ * that called linseed_job_render(). */
+typedef gboolean (*LinseedReadFunc) (int x, int y, int width, int height, void *pixels,
+                                     gsize stride, void *data, GError **error);
+
+/* No copy is made: the pixels must outlive the image and its jobs. */
+LINSEED_API LinseedImage *linseed_image_new_from_memory (int width, int height, int channels,
+                                                         LinseedSample sample, LinseedLight light,
+                                                         const void *pixels, gsize stride,
+                                                         GError **error);
+LINSEED_API LinseedImage *linseed_image_new_from_reader (int width, int height, int channels,
+                                                         LinseedSample sample, LinseedLight light,
+                                                         LinseedReadFunc read, void *data,
+                                                         GError **error);
+/* A made-up picture in memory with a photo's mix of smooth areas, edges and grain, for timings.
+ * It is opaque, and the same on every machine. */
+LINSEED_API LinseedImage *linseed_image_new_generated (int width, int height, int channels,
+                                                       LinseedSample sample, LinseedLight light,
+                                                       GError **error);
+LINSEED_API LinseedImage *linseed_image_ref (LinseedImage *image);
+LINSEED_API void linseed_image_unref (LinseedImage *image);
+LINSEED_API int linseed_image_get_width (const LinseedImage *image);
+LINSEED_API int linseed_image_get_height (const LinseedImage *image);
+/* In bytes. */
+LINSEED_API gsize linseed_image_get_pixel_size (const LinseedImage *image);
+
+/* Devices and engines ------------------------------------------------------------------------ */
+
+typedef struct LinseedDevice LinseedDevice;
+typedef struct LinseedEngine LinseedEngine;
+
+/* Lists "serial", "cpu" and each GPU ("cuda:0"); a driver that offers none has one entry ("cuda")
+ * with a problem. Going past "cpu" loads the drivers, which can take some hundred milliseconds. */
+LINSEED_API const LinseedDevice *linseed_device_at (guint index);
+LINSEED_API const char *linseed_device_get_name (const LinseedDevice *device);
+LINSEED_API const char *linseed_device_get_description (const LinseedDevice *device);
+/* Why the device cannot be used, or NULL if it can. */
+LINSEED_API const char *linseed_device_get_problem (const LinseedDevice *device);
+
+/* device is "auto" (or NULL), a driver ("cuda") or a name from the list. Only "auto" ever changes
+ * device, and it touches no driver until a GPU would pay. */
+LINSEED_API LinseedEngine *linseed_engine_new (const char *device, GError **error);
+LINSEED_API LinseedEngine *linseed_engine_ref (LinseedEngine *engine);
+LINSEED_API void linseed_engine_unref (LinseedEngine *engine);
+/* The limits of each job made afterwards; 0 restores the default. Threads default to the
+ * processors that the process may use. Memory is what a job allocates, not the caller's pixels. */
+LINSEED_API void linseed_engine_set_threads (LinseedEngine *engine, guint threads);
+LINSEED_API void linseed_engine_set_memory (LinseedEngine *engine, guint64 bytes);
+
+/* Jobs --------------------------------------------------------------------------------------- */
+
+typedef struct LinseedJob LinseedJob;
+
+/* fraction is of the request being rendered. It is called on the thread that made the request. */
+typedef void (*LinseedProgressFunc) (double fraction, void *data);
+
+typedef enum
+{
+  LINSEED_PHASE_TOTAL,
+  LINSEED_PHASE_UPLOAD,
+  LINSEED_PHASE_KERNELS,
+  LINSEED_PHASE_DOWNLOAD,
+} LinseedPhase;
+
+/* Takes what it needs from the recipe, and a reference to the engine and the image. */
+LINSEED_API LinseedJob *linseed_job_new (LinseedEngine *engine, const LinseedRecipe *recipe,
+                                         LinseedImage *image, GError **error);
+LINSEED_API void linseed_job_free (LinseedJob *job);
+LINSEED_API void linseed_job_set_progress (LinseedJob *job, LinseedProgressFunc progress,
+                                           void *data);
+/* Ends the request under way, and every later one, with LINSEED_ERROR_CANCELLED. */
+LINSEED_API void linseed_job_cancel (LinseedJob *job);
+
+/* Writes a rectangle of the result, in the image's format, to pixels, which must not overlap the
+ * image's own. The bytes are those that the whole result has there.
+ *
+ * A request that starts where the one before ended, in the same columns, continues it. So asking
+ * for bands from top to bottom reads each row of the image once, in order, in bounded memory. */
+LINSEED_API gboolean linseed_job_render (LinseedJob *job, int x, int y, int width, int height,
+                                         void *pixels, gsize stride, GError **error);
+/* How many rows to ask for at a time when streaming the whole width. One such band of the
+ * caller's is counted in the memory budget. */
+LINSEED_API int linseed_job_get_band_height (LinseedJob *job);
+/* The device that rendered the last request. */
+LINSEED_API const LinseedDevice *linseed_job_get_device (LinseedJob *job);
+/* Summed over the job's requests. Phases other than the total are -1 unless a GPU ran them. */
+LINSEED_API double linseed_job_get_milliseconds (LinseedJob *job, LinseedPhase phase);
+
+/* Timing and the self-test ------------------------------------------------------------------- */
+
+typedef struct LinseedTiming LinseedTiming;
+
+/* Runs the recipe on the whole image, from host memory to host memory, once to warm up and then
+ * runs times. */
+LINSEED_API LinseedTiming *linseed_timing_measure (LinseedEngine *engine,
+                                                   const LinseedRecipe *recipe, LinseedImage *image,
+                                                   guint runs, GError **error);
+LINSEED_API void linseed_timing_free (LinseedTiming *timing);
+LINSEED_API const LinseedDevice *linseed_timing_get_device (const LinseedTiming *timing);
+/* Milliseconds at a quantile of the runs: 0 is the fastest, 0.5 the median, 1 the slowest. It is
+ * -1 for a phase that the device does not have. */
+LINSEED_API double linseed_timing_get_milliseconds (const LinseedTiming *timing, LinseedPhase phase,
+                                                    double quantile);
+
+/* Compares the engine's device with "serial" on one filter, in every pixel format, over seeded
+ * sizes and settings. Returns the number of cases, or 0 with an error that names the first case
+ * that failed. */
+LINSEED_API guint linseed_selftest (LinseedEngine *engine, const LinseedFilter *filter,
+                                    GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedRecipe, linseed_recipe_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedImage, linseed_image_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedEngine, linseed_engine_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedJob, linseed_job_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedTiming, linseed_timing_free)
+
+G_END_DECLS

@@ -1,0 +1,37 @@
+project(
+  'linseed',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+glib_dep = dependency('glib-2.0', version: '>= 2.72')
+math_dep = cc.find_library('m')
+
+add_project_arguments(
+  # A fused multiply-add rounds once where other devices round twice.
+  '-ffp-contract=off',
+  '-Wno-unused-parameter',
+  '-Wno-missing-field-initializers',
+  '-Wshadow',
+  '-Wmissing-prototypes',
+  '-DG_LOG_DOMAIN="Linseed"',
+  language: 'c',
+)
+
+config = configuration_data()
+config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
+config.set_quoted('LINSEED_VERSION', meson.project_version())
+config.set_quoted('LINSEED_LOCALEDIR', get_option('prefix') / get_option('localedir'))
+configure_file(output: 'config.h', configuration: config)
+root_include = include_directories('.')
+
+subdir('kernels')
+subdir('engine')
+subdir('batch')
+subdir('plugin')
+subdir('po')
+subdir('tests')
