@@ -1,0 +1,45 @@
+kernels_include = include_directories('.')
+
+serial_sources = files(
+  'gaussian-blur/serial.c',
+  'oil-paint/serial.c',
+  'sobel/serial.c',
+)
+
+vector_sources = files(
+  'cpu/rows.c',
+  'gaussian-blur/cpu-bytes.c',
+  'gaussian-blur/cpu-enlarge.c',
+  'gaussian-blur/cpu-smooth.c',
+  'oil-paint/cpu.c',
+  'sobel/cpu.c',
+)
+
+instruction_sets = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  avx2_flags = ['-mavx2', '-mbmi', '-mbmi2']
+  instruction_sets += {
+    'avx2': avx2_flags,
+    'avx512': avx2_flags + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
+  }
+endif
+
+# Samples are read as their bits, and no kernel looks at errno or the exception flags.
+kernel_flags = ['-fno-strict-aliasing', '-fno-math-errno', '-fno-trapping-math']
+
+kernel_libraries = [
+  static_library(
+    'kernels-serial',
+    serial_sources,
+    c_args: kernel_flags + ['-fno-tree-vectorize'],
+    gnu_symbol_visibility: 'hidden',
+  ),
+]
+foreach name, flags : instruction_sets
+  kernel_libraries += static_library(
+    'kernels-' + name,
+    vector_sources,
+    c_args: kernel_flags + flags + ['-DLS_ISA=' + name],
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach

@@ -1,0 +1,65 @@
+/* Rows of any pixel format as one array for each channel, so that an algorithm is written once.
+ *
+ * Reads may reach beyond the picture, where its edge repeats. The arrays lie pitch elements apart,
+ * and each has room for a whole vector past its end. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "cpu/shorts.h"
+#include "pixel.h"
+#include "routine.h"
+
+#define ls_read_samples LS_CPU (ls_read_samples)
+#define ls_write_samples LS_CPU (ls_write_samples)
+#define ls_read_values LS_CPU (ls_read_values)
+#define ls_write_values LS_CPU (ls_write_values)
+#define ls_read_shorts LS_CPU (ls_read_shorts)
+#define ls_is_opaque LS_CPU (ls_is_opaque)
+
+typedef struct
+{
+  int x, y, count;
+} LsSpan;
+
+/* Elements for count of them and the room past the end, in an odd number of cache lines, so that
+ * the arrays of a ring spread over the whole cache. */
+LS_INLINE int
+ls_pitch (int count, int size)
+{
+  return ((count * size + LS_VECTOR_SIZE + 63) / 64 | 1) * 64 / size;
+}
+
+/* As LsPixel holds them. */
+void ls_read_samples (const LsPlane *plane, LsSpan span, int32_t *samples, int pitch);
+void ls_write_samples (const LsPlane *plane, LsSpan span, const int32_t *samples, int pitch);
+
+/* As LsValues holds them. */
+void ls_read_values (const LsPlane *plane, LsSpan span, const LsWorking *working, float *values,
+                     int pitch);
+void ls_write_values (const LsPlane *plane, LsSpan span, const LsWorking *working,
+                      const float *values, int pitch);
+
+/* 8-bit samples, still interleaved, times a factor. */
+void ls_read_shorts (const LsPlane *plane, LsSpan span, uint16_t factor, uint16_t *shorts);
+
+/* Whether alpha is full, or absent, in the rectangle and a margin around it. */
+bool ls_is_opaque (const LsPlane *plane, LsRect rect, int margin);
+
+/* Fetches the span a few rows further down: a tile's rows are too short for the processor to see
+ * the next one coming. An address past the plane's memory is harmless. */
+LS_INLINE void
+ls_prefetch (const LsPlane *plane, LsSpan span)
+{
+  LsFormat format = plane->layout.format;
+  uintptr_t row =
+      (uintptr_t) ls_pixel_at (plane, span.x, span.y) + 3 * (size_t) plane->layout.stride;
+  size_t bytes = (size_t) span.count * ls_pixel_step (format) + 63;
+
+  for (int c = format.sample == LS_WORKING ? format.channels : 1; c > 0; c--)
+    {
+      for (size_t at = 0; at < bytes; at += 64)
+        __builtin_prefetch ((const void *) (row + at), 0, 2);
+      row += plane->layout.pitch;
+    }
+}

@@ -1,0 +1,175 @@
+/* The operations of lanes.h on vectors, in the compiler's own vector types. An instruction is named
+ * only where the compiler would not find it. */
+#pragma once
+
+#include "dialect.h"
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+/* LS_X86() names an intrinsic at the width in use; LS_EACH_LANE() lists f(0, a), f(1, a)... */
+#define LS_FOUR_LANES(f, a, i) f ((i), a), f ((i) + 1, a), f ((i) + 2, a), f ((i) + 3, a)
+#if defined(__AVX512BW__)
+#define LS_LANES 16
+#define LS_X86(name) _mm512_##name
+#define LS_EACH_LANE(f, a)                                                                         \
+  LS_FOUR_LANES (f, a, 0), LS_FOUR_LANES (f, a, 4), LS_FOUR_LANES (f, a, 8),                       \
+      LS_FOUR_LANES (f, a, 12)
+typedef __m512i LsX86Ints;
+#elif defined(__AVX2__)
+#define LS_LANES 8
+#define LS_X86(name) _mm256_##name
+#define LS_EACH_LANE(f, a) LS_FOUR_LANES (f, a, 0), LS_FOUR_LANES (f, a, 4)
+typedef __m256i LsX86Ints;
+#else
+#define LS_LANES 4
+#define LS_EACH_LANE(f, a) LS_FOUR_LANES (f, a, 0)
+#ifdef __SSE2__
+#define LS_X86(name) _mm_##name
+typedef __m128i LsX86Ints;
+#endif
+#endif
+
+#define LS_VECTOR_SIZE (LS_LANES * 4)
+#define LS_VECTOR __attribute__ ((vector_size (LS_VECTOR_SIZE)))
+
+typedef float LsFloats LS_VECTOR;
+typedef int32_t LsInts LS_VECTOR;
+typedef uint32_t LsWords LS_VECTOR;
+typedef uint16_t LsShorts LS_VECTOR;
+typedef uint64_t LsLongs LS_VECTOR;
+
+#define LS_LANE_PLUS(i, offset) ((i) + (offset))
+#define LS_LANE_NUMBERS ((LsInts){ LS_EACH_LANE (LS_LANE_PLUS, 0) })
+#define LS_SAME(i, value) (value)
+
+/* Lane i of the result is lane f(i, argument) of a and b laid end to end. */
+#ifdef __clang__
+#define LS_SHUFFLE(a, b, f, argument) __builtin_shufflevector (a, b, LS_EACH_LANE (f, argument))
+#else
+#define LS_SHUFFLE(a, b, f, argument)                                                              \
+  __builtin_shuffle (a, b, (LsInts){ LS_EACH_LANE (f, argument) })
+#endif
+
+/* Loads and stores take any alignment and any type; cast to see the bits as another vector. */
+LS_INLINE LsInts
+ls_load (const void *from)
+{
+  LsInts vector;
+  memcpy (&vector, from, sizeof vector);
+  return vector;
+}
+
+LS_INLINE void
+ls_store (void *to, LsInts vector)
+{
+  memcpy (to, &vector, sizeof vector);
+}
+
+LS_INLINE LsFloats
+ls_load_floats (const float *from)
+{
+  return (LsFloats) ls_load (from);
+}
+
+LS_INLINE LsFloats
+ls_floats (float value)
+{
+  return (LsFloats){ LS_EACH_LANE (LS_SAME, value) };
+}
+
+LS_INLINE LsInts
+ls_ints (int32_t value)
+{
+  return (LsInts){ LS_EACH_LANE (LS_SAME, value) };
+}
+
+LS_INLINE LsFloats
+ls_to_floats (LsInts value)
+{
+  return __builtin_convertvector(value, LsFloats);
+}
+
+LS_INLINE LsInts
+ls_truncate (LsFloats value)
+{
+  return __builtin_convertvector(value, LsInts);
+}
+
+LS_INLINE LsInts
+ls_bits (LsFloats value)
+{
+  return (LsInts) value;
+}
+
+LS_INLINE LsFloats
+ls_from_bits (LsInts bits)
+{
+  return (LsFloats) bits;
+}
+
+LS_INLINE LsInts
+ls_select_ints (LsInts condition, LsInts yes, LsInts no)
+{
+  return (condition & yes) | (~condition & no);
+}
+
+LS_INLINE LsFloats
+ls_select (LsInts condition, LsFloats yes, LsFloats no)
+{
+  return (LsFloats) ls_select_ints (condition, (LsInts) yes, (LsInts) no);
+}
+
+LS_INLINE LsFloats
+ls_at_most (LsFloats value, float limit)
+{
+#ifdef LS_X86
+  return LS_X86 (min_ps) (value, ls_floats (limit));
+#else
+  return ls_select (value < limit, value, ls_floats (limit));
+#endif
+}
+
+LS_INLINE LsFloats
+ls_at_least (LsFloats value, float limit)
+{
+#ifdef LS_X86
+  return LS_X86 (max_ps) (value, ls_floats (limit));
+#else
+  return ls_select (value > limit, value, ls_floats (limit));
+#endif
+}
+
+LS_INLINE LsFloats
+ls_divide (LsFloats dividend, LsFloats divisor)
+{
+  return dividend / divisor;
+}
+
+LS_INLINE LsFloats
+ls_sqrt (LsFloats value)
+{
+#ifdef LS_X86
+  return LS_X86 (sqrt_ps) (value);
+#else
+  for (int i = 0; i < LS_LANES; i++)
+    value[i] = sqrtf (value[i]);
+  return value;
+#endif
+}
+
+LS_INLINE LsFloats
+ls_look_up (const float table[16], LsInts index)
+{
+#if LS_LANES == 16
+  return _mm512_permutexvar_ps ((__m512i) index, ls_load_floats (table));
+#elif LS_LANES == 8
+  return _mm256_blendv_ps (_mm256_permutevar8x32_ps (ls_load_floats (table), (__m256i) index),
+                           _mm256_permutevar8x32_ps (ls_load_floats (table + 8), (__m256i) index),
+                           (__m256) ((LsWords) index << 28));
+#else
+  index &= 15;
+  return (LsFloats){ table[index[0]], table[index[1]], table[index[2]], table[index[3]] };
+#endif
+}

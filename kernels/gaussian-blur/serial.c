@@ -1,0 +1,166 @@
+/* The passes of formulas.h, one pixel and one term at a time. */
+#include "gaussian-blur/formulas.h"
+
+#define TILE 64
+/* The most inputs that a tile needs in one direction. */
+#define REACH ((TILE << LS_MAX_SHIFT) + 2 * LS_MAX_PAIRS)
+
+static LsTiling
+tiling (const LsWork *work)
+{
+  return (LsTiling){ TILE, TILE / 4, sizeof (LsValues) * REACH * (REACH / 2) };
+}
+
+static void
+load_values (const LsPlane *plane, LsRect rect, LsWorking working, LsValues *values)
+{
+  for (int y = rect.y; y < rect.y + rect.height; y++)
+    for (int x = rect.x; x < rect.x + rect.width; x++)
+      *values++ = ls_to_working (ls_load_pixel (plane, x, y), plane->layout.format, working);
+}
+
+static void
+store_values (const LsPlane *plane, int x, int y, LsWorking working, LsValues values)
+{
+  ls_store_pixel (plane, x, y, ls_from_working (values, plane->layout.format, working));
+}
+
+/* in is the first tap, and the others follow step apart. */
+static LsValues
+smooth (const LsValues *in, ptrdiff_t step, const LsTaps *taps, const LsSmooth *settings)
+{
+  int pairs = ls_pairs (taps->first, taps->last);
+  const LsValues *last = in + (taps->last - taps->first) * step;
+  LsValues result = { 0 };
+
+  for (int c = 0; c < settings->working.channels; c++)
+    {
+      float centre = in[(pairs - 1) * step].c[c];
+      float sum = 0;
+
+      for (int k = 0; k < pairs; k++)
+        sum += ls_pair_term (taps->weights[k], in[k * step].c[c], last[-k * step].c[c], centre,
+                             settings->steady);
+      result.c[c] = ls_finish_sum (sum, centre, settings->steady);
+    }
+  return result;
+}
+
+static void
+run_smooth (const LsWork *work, LsRect tile, void *scratch)
+{
+  const LsSmooth *settings = work->settings;
+  const LsTaps *across = &settings->across;
+  const LsTaps *down = &settings->down;
+  LsRect needed = {
+    (tile.x << across->shift) + across->first,
+    (tile.y << down->shift) + down->first,
+    ((tile.width - 1) << across->shift) + across->last - across->first + 1,
+    ((tile.height - 1) << down->shift) + down->last - down->first + 1,
+  };
+  LsValues *row = scratch;
+  LsValues *in = row + needed.width;
+
+  load_values (&work->in[0], needed, settings->working, in);
+  for (int y = 0; y < tile.height; y++)
+    {
+      for (int x = 0; x < needed.width; x++)
+        row[x] = smooth (&in[(y << down->shift) * needed.width + x], needed.width, down, settings);
+      for (int x = 0; x < tile.width; x++)
+        store_values (&work->out, tile.x + x, tile.y + y, settings->working,
+                      smooth (&row[x << across->shift], 1, across, settings));
+    }
+}
+
+/* The value at a fine position, from cells that lie step apart and start at in with first_cell. */
+static LsValues
+interpolate (const LsValues *in, ptrdiff_t step, int first_cell, int position,
+             const LsSpline *spline, const LsEnlarge *settings)
+{
+  if (spline->shift == 0)
+    return in[(position - first_cell) * step];
+
+  const float *w = spline->weights[position & ((1 << spline->shift) - 1)];
+  LsValues result = { 0 };
+
+  in += ((position >> spline->shift) + 1 - first_cell) * step;
+  for (int c = 0; c < settings->working.channels; c++)
+    result.c[c] = ls_spline (w[0], w[1], w[2], w[3], in[0].c[c], in[step].c[c], in[2 * step].c[c],
+                             in[3 * step].c[c], settings->steady);
+  return result;
+}
+
+static void
+run_enlarge (const LsWork *work, LsRect tile, void *scratch)
+{
+  const LsEnlarge *settings = work->settings;
+  int shift_x = settings->across.shift;
+  int shift_y = settings->down.shift;
+  LsRect cells = { (tile.x >> shift_x) + (shift_x > 0), (tile.y >> shift_y) + (shift_y > 0) };
+
+  cells.width = ((tile.x + tile.width - 1) >> shift_x) + (shift_x > 0 ? 4 : 0) - cells.x + 1;
+  cells.height = ((tile.y + tile.height - 1) >> shift_y) + (shift_y > 0 ? 4 : 0) - cells.y + 1;
+
+  LsValues *in = scratch;
+  LsValues *wide = in + cells.width * cells.height;
+
+  load_values (&work->in[0], cells, settings->working, in);
+  for (int y = 0; y < cells.height; y++)
+    for (int x = 0; x < tile.width; x++)
+      wide[y * tile.width + x] =
+          interpolate (&in[y * cells.width], 1, cells.x, tile.x + x, &settings->across, settings);
+  for (int y = tile.y; y < tile.y + tile.height; y++)
+    for (int x = 0; x < tile.width; x++)
+      store_values (&work->out, tile.x + x, y, settings->working,
+                    interpolate (&wide[x], tile.width, cells.y, y, &settings->down, settings));
+}
+
+static LsPixel
+smooth_bytes (const LsPixel *in, ptrdiff_t step, const LsByteTaps *taps, int channels, int last)
+{
+  LsPixel result = { 0 };
+
+  for (int c = 0; c < channels; c++)
+    {
+      uint32_t sum = ls_byte_bias (taps->radius, last);
+
+      for (int k = 0; k <= taps->radius; k++)
+        sum += (uint32_t) taps->weights[k]
+                   * (in[k * step].c[c] + in[(2 * taps->radius - k) * step].c[c])
+               >> 16;
+      result.c[c] = (int32_t) (last ? sum / LS_BYTE_SCALE : sum);
+    }
+  return result;
+}
+
+static void
+run_smooth_bytes (const LsWork *work, LsRect tile, void *scratch)
+{
+  const LsSmoothBytes *settings = work->settings;
+  int channels = work->out.layout.format.channels;
+  int width = tile.width + 2 * settings->across.radius;
+  LsPixel *row = scratch;
+  LsPixel *in = row + width;
+
+  for (int y = 0; y < tile.height + 2 * settings->down.radius; y++)
+    for (int x = 0; x < width; x++)
+      {
+        in[y * width + x] = ls_load_pixel (&work->in[0], tile.x - settings->across.radius + x,
+                                           tile.y - settings->down.radius + y);
+        for (int c = 0; c < channels; c++)
+          in[y * width + x].c[c] *= LS_BYTE_SCALE;
+      }
+
+  for (int y = 0; y < tile.height; y++)
+    {
+      for (int x = 0; x < width; x++)
+        row[x] = smooth_bytes (&in[y * width + x], width, &settings->down, channels, 0);
+      for (int x = 0; x < tile.width; x++)
+        ls_store_pixel (&work->out, tile.x + x, tile.y + y,
+                        smooth_bytes (&row[x], 1, &settings->across, channels, 1));
+    }
+}
+
+const LsRoutine ls_smooth_serial = { tiling, run_smooth };
+const LsRoutine ls_enlarge_serial = { tiling, run_enlarge };
+const LsRoutine ls_smooth_bytes_serial = { tiling, run_smooth_bytes };

@@ -1,0 +1,60 @@
+/* Oil paint: each pixel of the square window votes, with its alpha as weight, for a bin of
+ * brightness. The result is the weighted mean colour of the fullest bin, the darker one on a tie.
+ * All of it is integer arithmetic, so the order of the sums cannot matter. */
+#pragma once
+
+#include "pixel.h"
+
+typedef struct
+{
+  int radius;
+  int levels;
+} LsOilPaint;
+
+/* From 8-bit encoded samples at every depth, so that the precision does not change the painting. */
+LS_INLINE LsInts
+ls_oil_bin (LsPixel pixel, LsFormat format, int levels)
+{
+  if (ls_brightness_format (format).sample == LS_U16)
+    {
+      LS_EACH_CHANNEL (c, ls_colours (format))
+        pixel.c[c] = (ls_brightness_sample (pixel.c[c], format) * 255 + 32895) >> 16;
+    }
+  return (ls_brightness (pixel, format) * levels) >> 8;
+}
+
+/* Float alpha counts in 16 bits. The largest window's votes then just fit 32 bits. */
+LS_INLINE LsInts
+ls_oil_weight (LsPixel pixel, LsFormat format)
+{
+  if (!ls_has_alpha (format))
+    return ls_ints (1);
+  if (format.sample != LS_FLOAT)
+    return ls_alpha_sample (pixel, format);
+  return ls_round (ls_clip (ls_from_bits (ls_alpha_sample (pixel, format)), 1.0f) * 65535.0f);
+}
+
+/* A float sample is summed as two signed integers, worth 2^-7 and 2^-38, since a running float
+ * sum would depend on where it started. That holds it to +-2^24; a NaN counts as 0. */
+LS_INLINE void
+ls_oil_split (LsInts sample, LsInts *high, LsInts *low)
+{
+  LsFloats value = ls_from_bits (sample);
+
+  value = ls_select (value == value, value, ls_floats (0));
+  value = ls_at_most (ls_at_least (value, -16777215.0f), 16777215.0f) * 128.0f;
+  *high = ls_truncate (value);
+  *low = ls_truncate ((value - ls_to_floats (*high)) * 2147483648.0f);
+}
+
+#ifndef LS_GPU
+#include "routine.h"
+
+LS_INLINE float
+ls_oil_float_mean (int64_t high, int64_t low, uint32_t votes)
+{
+  return (float) (((double) high + (double) low * 0x1p-31) / (votes * 128.0));
+}
+
+LS_DECLARE_ROUTINES (ls_oil_paint);
+#endif

@@ -1,0 +1,100 @@
+/* Sobel: the length of the 3x3 gradient of each working value, times a gain. The first input is
+ * the image or its smoothed values; an image with alpha is also the second. */
+#pragma once
+
+#include "pixel.h"
+
+enum
+{
+  LS_SOBEL_BOTH,
+  LS_SOBEL_X,
+  LS_SOBEL_Y,
+};
+
+typedef struct
+{
+  LsWorking working;
+  int direction;
+  int invert;
+  float gain;
+} LsSobel;
+
+/* The eight neighbours, row by row. */
+typedef struct
+{
+  LsFloats north_west, north, north_east, west, east, south_west, south, south_east;
+} LsNeighbours;
+
+/* Rounded exactly. A float cannot hold the squares of 16-bit gradients, but its root is off by at
+ * most one, and what is left over fits 32 bits whatever overflows on the way. */
+LS_INLINE LsFloats
+ls_sobel_whole_length (LsFloats across, LsFloats down)
+{
+  LsInts x = ls_round (ls_at_most (ls_abs (across), 65535.0f));
+  LsInts y = ls_round (ls_at_most (ls_abs (down), 65535.0f));
+  LsFloats squares = ls_to_floats (x) * ls_to_floats (x) + ls_to_floats (y) * ls_to_floats (y);
+  LsInts root = ls_round (ls_sqrt (squares));
+  LsInts left_over = (LsInts) ((LsWords) x * (LsWords) x + (LsWords) y * (LsWords) y
+                               - (LsWords) root * (LsWords) root);
+
+  root = ls_select_ints (left_over > root, root + 1,
+                         ls_select_ints (left_over + root < 1, root - 1, root));
+  return ls_at_least (ls_to_floats (root), 0.0f);
+}
+
+/* The sample for a gradient's length, in working values. Inverting mirrors the encoded result, so
+ * that it looks the same at any precision. */
+LS_INLINE LsInts
+ls_sobel_sample (LsFloats length, LsFormat format, LsSobel settings)
+{
+  float full = ls_full (format);
+  float white = ls_white (format, settings.working);
+  int linear = settings.working.linear;
+
+  if (white == full && linear == format.linear && !(linear && settings.invert))
+    {
+      LsFloats edge = ls_at_most (length * settings.gain, full);
+
+      edge = settings.invert ? full - edge : edge;
+      return format.sample == LS_FLOAT ? ls_bits (edge) : ls_round (edge);
+    }
+
+  LsFloats edge = ls_at_most (length * settings.gain * (1.0f / white), 1.0f);
+
+  if (linear && (settings.invert || !format.linear))
+    {
+      edge = ls_encode (edge, 0);
+      linear = 0;
+    }
+  if (settings.invert)
+    edge = 1.0f - edge;
+  if (!linear && format.linear)
+    edge = ls_decode (edge, 0);
+  return ls_value_sample (ls_clip (edge, 1.0f) * full, format);
+}
+
+/* Like values are subtracted first, which is exact where the picture is nearly flat. */
+LS_INLINE LsInts
+ls_sobel (LsNeighbours n, LsFormat format, LsSobel settings)
+{
+  LsFloats falling = n.south_east - n.north_west;
+  LsFloats rising = n.north_east - n.south_west;
+  LsFloats across = (falling + rising) + (n.east - n.west) * 2.0f;
+  LsFloats down = (falling - rising) + (n.south - n.north) * 2.0f;
+  LsFloats length;
+
+  if (settings.direction != LS_SOBEL_BOTH)
+    length = ls_abs (settings.direction == LS_SOBEL_X ? across : down);
+  else if (format.sample == LS_U16 && settings.gain == 1.0f && !format.linear
+           && !settings.working.linear)
+    length = ls_sobel_whole_length (across, down);
+  else
+    length = ls_sqrt (across * across + down * down);
+  return ls_sobel_sample (length, format, settings);
+}
+
+#ifndef LS_GPU
+#include "routine.h"
+
+LS_DECLARE_ROUTINES (ls_sobel);
+#endif
