@@ -1,0 +1,66 @@
+engine_sources = files(
+  'common.c',
+  'devices/devices.c',
+  'devices/host.c',
+  'devices/processor.c',
+  'engine.c',
+  'filters/filters.c',
+  'filters/gaussian-blur.c',
+  'filters/gaussian.c',
+  'filters/oil-paint.c',
+  'filters/sobel.c',
+  'generated.c',
+  'image.c',
+  'job.c',
+  'plan.c',
+  'recipe-text.c',
+  'recipe.c',
+  'rings.c',
+  'setting.c',
+  'tiler.c',
+  'timing.c',
+  'trial-input.c',
+  'trial.c',
+)
+
+public_include = [root_include, include_directories('include')]
+private_include = [public_include, kernels_include, include_directories('.')]
+engine_deps = [glib_dep, math_dep, dependency('threads')]
+
+engine_archive = static_library(
+  'linseed-engine',
+  engine_sources,
+  c_args: '-D_GNU_SOURCE',
+  include_directories: private_include,
+  dependencies: engine_deps,
+  link_whole: kernel_libraries,
+  gnu_symbol_visibility: 'hidden',
+)
+
+liblinseed = shared_library(
+  'linseed',
+  link_whole: engine_archive,
+  dependencies: engine_deps,
+  # Worker threads outlive the calls that start them, so the code must stay loaded.
+  link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'linseed.map'],
+  link_depends: 'linseed.map',
+  version: '0.1.0',
+  install: true,
+)
+install_headers('include/linseed.h')
+
+linseed_dep = declare_dependency(
+  link_with: liblinseed,
+  include_directories: public_include,
+  dependencies: glib_dep,
+)
+linseed_static_dep = declare_dependency(
+  link_with: engine_archive,
+  include_directories: public_include,
+  dependencies: engine_deps,
+)
+# For tests of the engine's insides.
+linseed_private_dep = declare_dependency(
+  include_directories: private_include,
+  dependencies: linseed_static_dep,
+)

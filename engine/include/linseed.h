@@ -88,6 +88,8 @@ LINSEED_API const char *linseed_setting_choice_label_at (const LinseedSetting *s
  * "gaussian-blur --sigma 2 then sobel". Steps count from 0. */
 typedef struct LinseedRecipe LinseedRecipe;
 
+#define LINSEED_MAX_STEPS 100
+
 LINSEED_API LinseedRecipe *linseed_recipe_new (void);
 /* Words are split as a shell splits them, over any number of lines; # starts a comment. */
 LINSEED_API LinseedRecipe *linseed_recipe_parse (const char *text, GError **error);

@@ -1,0 +1,9 @@
+foreach name : ['devices']
+  test(
+    name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: linseed_private_dep),
+    protocol: 'tap',
+    suite: 'engine',
+    timeout: 600,
+  )
+endforeach

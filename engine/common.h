@@ -1,0 +1,18 @@
+/* What every file of the engine includes first. */
+#pragma once
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "linseed.h"
+
+/* Sets an error of the library's domain, and returns FALSE. */
+gboolean ls_fail (GError **error, LinseedError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
+
+/* For pixels: running out is an error to report. The memory is aligned to a cache line; release
+ * it with free(). */
+gpointer ls_allocate (guint64 size, GError **error);
+
+/* On a monotonic clock, finer than GLib's. */
+double ls_milliseconds (void);

@@ -1,0 +1,58 @@
+/* The one table that every kind of device fills in. */
+#pragma once
+
+#include "image.h"
+#include "watch.h"
+
+/* What a job may use. */
+typedef struct
+{
+  guint threads;
+  guint64 memory;
+  LsIsa isa;
+  /* For the self-test, which cuts small pictures into many tiles and bands. */
+  int tile_width, tile_height;
+} LsLimits;
+
+/* A session is one job's use of a device. Its calls come from one thread at a time. All that take
+ * pixels may only queue their work, which must take effect in the order of the calls. Rectangles
+ * given to fetch and deliver do not wrap around the plane's ring. */
+typedef struct
+{
+  /* Whether kernels can use the caller's memory; deliver is then never called. */
+  gboolean shares_memory;
+
+  /* Should be cheap. The plan outlives the session. */
+  gpointer (*begin) (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits,
+                     GError **error);
+  void (*end) (gpointer session);
+
+  /* The bytes that the session itself holds, besides the planes, when a band has this many. */
+  guint64 (*overhead) (gpointer session, guint64 band_size);
+  guint8 *(*allocate) (gpointer session, guint64 size, GError **error);
+  void (*release) (gpointer session, guint8 *pixels);
+
+  gboolean (*fetch) (gpointer session, const LinseedImage *image, const LsPlane *plane, LsRect rect,
+                     GError **error);
+  /* Advances the watch by the rectangle's pixels. */
+  gboolean (*run) (gpointer session, const LsPass *pass, const LsWork *work, LsRect rect,
+                   LsWatch *watch, GError **error);
+  gboolean (*deliver) (gpointer session, const LsPlane *plane, LsRect rect, guint8 *pixels,
+                       gsize stride, GError **error);
+
+  /* Optional: waits for what is queued, after a failure too, and adds to the phases' times. */
+  gboolean (*finish) (gpointer session, double *milliseconds, GError **error);
+} LsDeviceTable;
+
+struct LinseedDevice
+{
+  const char *name;
+  const char *description;
+  const char *problem;
+  const LsDeviceTable *table;
+};
+
+const LinseedDevice *ls_serial_device (void);
+const LinseedDevice *ls_cpu_device (void);
+/* Fails with the reason if the device is unknown or unusable. */
+const LinseedDevice *ls_device_find (const char *name, GError **error);

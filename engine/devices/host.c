@@ -1,0 +1,176 @@
+/* The two devices that run on the processor: "serial", and "cpu" with its threads and vectors. */
+#include "devices/device.h"
+#include "devices/processor.h"
+
+#include <stdlib.h>
+
+/* With fewer tiles than this for each thread, some would stand idle at the end of a pass. */
+#define TILES_PER_THREAD 4
+/* A lower tile would spend more on its margins than another thread wins. */
+#define LEAST_TILE_HEIGHT 32
+
+typedef struct
+{
+  gboolean serial;
+  LsLimits limits;
+  gsize scratch_size; /* for each thread */
+  guint8 *scratch;
+} Session;
+
+typedef struct
+{
+  const Session *session;
+  const LsRoutine *routine;
+  const LsWork *work;
+  LsRect rect;
+  int tile_width, tile_height, columns;
+} Tiles;
+
+static const LsRoutine *
+routine_of (const Session *session, const LsPass *pass)
+{
+  return session->serial ? pass->kernel->serial : pass->kernel->cpu[session->limits.isa];
+}
+
+static gpointer
+begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits, GError **error)
+{
+  Session *session = g_new (Session, 1);
+
+  *session = (Session){ device == ls_serial_device (), *limits, .scratch_size = 64 };
+  for (guint i = 1; i < plan->passes->len; i++)
+    {
+      LsWork work = ls_pass_describe (plan->passes->pdata[i]);
+      LsTiling tiling = routine_of (session, plan->passes->pdata[i])->tiling (&work);
+
+      session->scratch_size = MAX (session->scratch_size, (tiling.scratch + 63) / 64 * 64);
+    }
+
+  /* Threads give way before the work is refused: their scratch may take half the budget. */
+  guint64 affordable = session->serial ? 1 : limits->memory / 2 / session->scratch_size;
+
+  session->limits.threads = CLAMP (affordable, 1, limits->threads);
+  return session;
+}
+
+static void
+end (gpointer session)
+{
+  free (((Session *) session)->scratch);
+  g_free (session);
+}
+
+static guint64
+overhead (gpointer data, guint64 band_size)
+{
+  const Session *session = data;
+
+  return (guint64) session->limits.threads * session->scratch_size;
+}
+
+static guint8 *
+allocate (gpointer session, guint64 size, GError **error)
+{
+  return ls_allocate (size, error);
+}
+
+static void
+release (gpointer session, guint8 *pixels)
+{
+  free (pixels);
+}
+
+static gboolean
+fetch (gpointer session, const LinseedImage *image, const LsPlane *plane, LsRect rect,
+       GError **error)
+{
+  return ls_image_read (image, rect, ls_pixel_at (plane, rect.x, rect.y), plane->layout.stride,
+                        error);
+}
+
+static void
+run_tile (guint task, guint worker, gpointer data)
+{
+  const Tiles *tiles = data;
+  int x = (int) task % tiles->columns * tiles->tile_width;
+  int y = (int) task / tiles->columns * tiles->tile_height;
+  LsRect tile = { tiles->rect.x + x, tiles->rect.y + y,
+                  MIN (tiles->tile_width, tiles->rect.width - x),
+                  MIN (tiles->tile_height, tiles->rect.height - y) };
+
+  tiles->routine->run (tiles->work, tile,
+                       tiles->session->scratch + worker * tiles->session->scratch_size);
+}
+
+static int
+divide_up (int dividend, int divisor)
+{
+  return (dividend + divisor - 1) / divisor;
+}
+
+static gboolean
+run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch *watch,
+     GError **error)
+{
+  Session *session = data;
+  Tiles tiles = { session, routine_of (session, pass), work, rect };
+  LsTiling best = tiles.routine->tiling (work);
+  int threads = (int) session->limits.threads;
+
+  if (session->scratch == NULL
+      && (session->scratch = ls_allocate (overhead (session, 0), error)) == NULL)
+    return FALSE;
+
+  tiles.tile_width = MIN (best.width, session->limits.tile_width);
+  tiles.columns = divide_up (rect.width, tiles.tile_width);
+
+  int rows = divide_up (rect.height, MIN (best.height, session->limits.tile_height));
+
+  if (threads > 1)
+    rows = MAX (rows, MIN (divide_up (TILES_PER_THREAD * threads, tiles.columns),
+                           rect.height / LEAST_TILE_HEIGHT));
+  tiles.tile_height = divide_up (rect.height, rows);
+
+  guint count = tiles.columns * divide_up (rect.height, tiles.tile_height);
+
+  return ls_run_tasks (count, threads, run_tile, &tiles, watch,
+                       (double) rect.width * rect.height / count, error);
+}
+
+static const LsDeviceTable table = {
+  .shares_memory = TRUE,
+  .begin = begin,
+  .end = end,
+  .overhead = overhead,
+  .allocate = allocate,
+  .release = release,
+  .fetch = fetch,
+  .run = run,
+};
+
+static gpointer
+describe_devices (gpointer unused)
+{
+  static LinseedDevice devices[] = { { "serial", .table = &table }, { "cpu", .table = &table } };
+  guint threads = ls_count_processors ();
+
+  devices[0].description = _("plain C on one thread, the yardstick for the others");
+  devices[1].description = g_strdup_printf (
+      g_dngettext (GETTEXT_PACKAGE, "%u thread, %s vectors", "%u threads, %s vectors", threads),
+      threads, ls_isa_name (ls_best_isa ()));
+  return devices;
+}
+
+const LinseedDevice *
+ls_serial_device (void)
+{
+  static GOnce devices = G_ONCE_INIT;
+
+  return g_once (&devices, describe_devices, NULL);
+}
+
+const LinseedDevice *
+ls_cpu_device (void)
+{
+  return ls_serial_device () + 1;
+}

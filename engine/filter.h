@@ -1,0 +1,21 @@
+/* A filter is described once. The command, the dialogs and the tests all read its descriptor. */
+#pragma once
+
+#include "plan.h"
+#include "setting.h"
+
+#define LS_MAX_SETTINGS 12
+
+struct LinseedFilter
+{
+  const char *name;
+  const char *label;
+  const char *help;
+  /* Ends with an empty one. Scripts pass them in this order, so new ones go last. */
+  const LinseedSetting *settings;
+  /* Adds the passes that filter the plan's last plane. values follow the order of the settings,
+   * with sizes in pixels. */
+  void (*plan) (LsPlan *plan, const double *values);
+  /* Optional: swaps the meanings of x and y. */
+  void (*transpose) (LsValue *values);
+};

@@ -1,0 +1,41 @@
+#include "filters/filters.h"
+#include "oil-paint/formulas.h"
+
+enum
+{
+  RADIUS,
+  LEVELS,
+};
+
+static const LinseedSetting settings[] = {
+  [RADIUS] = { .name = "radius",
+               .label = N_("Brush _radius"),
+                            .help = N_("How far a dab of paint reaches"),
+                                        .kind = LINSEED_SETTING_SIZE, .fallback = "0.5%",
+                                        .whole = TRUE, .min = 1, .max = 127, .slider_max = 64 },
+               [LEVELS] = {
+                   .name = "levels",
+                   .label =
+                       N_("_Levels"),
+                           .help = N_("How many shades of brightness the painter tells apart"),
+                                       .kind = LINSEED_SETTING_NUMBER, .fallback = "20",
+                                       .whole = TRUE, .min = 2, .max = 256 },
+                   { 0 },
+                   };
+
+static const LsKernel kernel = { .settings_size = sizeof (LsOilPaint), LS_ROUTINES (ls_oil_paint) };
+
+static void
+plan_oil_paint (LsPlan *plan, const double *values)
+{
+  LsOilPaint oil = { (int) values[RADIUS], (int) values[LEVELS] };
+
+  ls_plan_add (plan, &kernel, &oil, ls_plan_last (plan)->out,
+               ls_input_around (ls_plan_last (plan), oil.radius, oil.radius));
+}
+
+const LinseedFilter ls_oil_paint_filter = {
+  .name = "oil-paint",
+  .label = N_("_Oil Paint"), .help = N_("Paint each spot with the commonest shade around it"),
+                                          .settings = settings, .plan = plan_oil_paint,
+  };

@@ -1,0 +1,96 @@
+#include "filters/filters.h"
+#include "sobel/formulas.h"
+
+enum
+{
+  DIRECTION,
+  GAIN,
+  SMOOTH,
+  GRAY,
+  INVERT,
+  LIGHT,
+};
+
+static const LsChoice directions[] = {
+  [LS_SOBEL_BOTH] = { "both", N_("Both") },
+                      [LS_SOBEL_X] = { "x", N_("Left to right") },
+                                       [LS_SOBEL_Y] = { "y", N_("Top to bottom") }, { 0 },
+                                       };
+
+static const LinseedSetting settings[] = {
+  [DIRECTION] = {
+      .name = "direction",
+      .label = N_("_Direction"),
+                   .help = N_("Which way the changes that count as edges run"),
+                               .kind = LINSEED_SETTING_CHOICE, .fallback = "both",
+                               .choices = directions },
+      [GAIN] = {
+          .name = "gain",
+          .label = N_("_Gain"),
+                       .help = N_("How strongly edges are drawn"), .kind = LINSEED_SETTING_NUMBER,
+                                   .fallback = "1", .max = 100, .slider_max = 10 },
+          [SMOOTH] = {
+              .name = "smooth",
+              .label =
+                  N_("_Smoothing"),
+                      .help = N_("The size of a blur that hides grain before edges are sought"),
+                                  .kind = LINSEED_SETTING_SIZE, .fallback = "0", .max = 100,
+                                  .slider_max = 10 },
+              [GRAY] = {
+                  .name = "gray",
+                  .label = N_("Gra_y"),
+                               .help = N_("Find edges in brightness instead of each color"),
+                                           .kind = LINSEED_SETTING_SWITCH, .fallback = "false" },
+                  [INVERT] = {
+                      .name = "invert",
+                      .label = N_("_Invert"),
+                                   .help = N_("Draw dark lines on white"),
+                                               .kind = LINSEED_SETTING_SWITCH,
+                                               .fallback = "false" },
+                      [LIGHT] = {
+                          .name = "light",
+                          .label = N_("_Light"),
+                              .help = N_("What is compared; encoded values show edges as the eye does"),
+                                  .kind = LINSEED_SETTING_CHOICE, .fallback = "encoded",
+                                  .choices = ls_light_choices },
+                          { 0 },
+                          };
+
+static const LsKernel kernel = { .settings_size = sizeof (LsSobel), LS_ROUTINES (ls_sobel) };
+
+static void
+plan_sobel (LsPlan *plan, const double *values)
+{
+  const LsPass *image = ls_plan_last (plan);
+  LsSobel sobel = {
+    .working = { .linear = values[LIGHT] == LS_LIGHT_LINEAR,
+                 .channels = values[GRAY] != 0 ? 1 : ls_colours (image->out.format),
+                 .gray = values[GRAY] != 0 },
+    .direction = (int) values[DIRECTION],
+    .invert = values[INVERT] != 0,
+    .gain = (float) values[GAIN],
+  };
+
+  if (values[SMOOTH] > 0)
+    ls_plan_gaussian (plan, sobel.working, values[SMOOTH], values[SMOOTH],
+                      (LsFormat){ LS_WORKING, sobel.working.channels, sobel.working.linear });
+
+  LsPass *pass =
+      ls_plan_add (plan, &kernel, &sobel, image->out, ls_input_around (ls_plan_last (plan), 1, 1));
+
+  if (ls_has_alpha (image->out.format))
+    pass->in[1] = ls_input_around (image, 0, 0);
+}
+
+static void
+transpose (LsValue *values)
+{
+  if (values[DIRECTION].is_set && values[DIRECTION].number != LS_SOBEL_BOTH)
+    values[DIRECTION].number = values[DIRECTION].number == LS_SOBEL_X ? LS_SOBEL_Y : LS_SOBEL_X;
+}
+
+const LinseedFilter ls_sobel_filter = {
+  .name = "sobel",
+  .label = N_("_Sobel Edges"), .help = N_("Draw the picture's edges"), .settings = settings,
+                                            .plan = plan_sobel, .transpose = transpose,
+  };

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "plan.h"
+
+struct LinseedImage
+{
+  LsShape shape;
+  const guint8 *pixels; /* or else read is set */
+  gsize stride;
+  LinseedReadFunc read;
+  gpointer data;
+  gpointer owned; /* freed with the image */
+};
+
+/* An image with rows of its own to fill in, back to back at its pixels. */
+LinseedImage *ls_image_new_blank (int width, int height, int channels, LinseedSample sample,
+                                  LinseedLight light, GError **error);
+/* Whether rows of this many pixels can lie at this address and stride. */
+gboolean ls_check_rows (LsFormat format, int width, gconstpointer pixels, gsize stride,
+                        GError **error);
+gboolean ls_image_read (const LinseedImage *image, LsRect rect, guint8 *pixels, gsize stride,
+                        GError **error);

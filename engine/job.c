@@ -1,0 +1,105 @@
+#include "engine.h"
+#include "tiler.h"
+
+struct LinseedJob
+{
+  LinseedEngine *engine;
+  LinseedImage *image;
+  LsPlan *plan;
+  const LinseedDevice *device;
+  LsTiler *tiler;
+  LsWatch watch;
+  double milliseconds[LINSEED_PHASE_DOWNLOAD + 1];
+};
+
+LinseedJob *
+ls_job_new (LinseedEngine *engine, const LinseedRecipe *recipe, LinseedImage *image,
+            const LsLimits *limits, GError **error)
+{
+  g_autoptr (LinseedJob) job = g_new0 (LinseedJob, 1);
+
+  job->engine = linseed_engine_ref (engine);
+  job->image = linseed_image_ref (image);
+  job->plan = ls_plan_new (recipe, image->shape);
+  job->device = ls_engine_choose_device (engine, job->plan);
+  job->tiler = ls_tiler_new (job->device, job->plan, image, limits, error);
+  return job->tiler != NULL ? g_steal_pointer (&job) : NULL;
+}
+
+LinseedJob *
+linseed_job_new (LinseedEngine *engine, const LinseedRecipe *recipe, LinseedImage *image,
+                 GError **error)
+{
+  LsLimits limits = ls_engine_get_limits (engine);
+
+  return ls_job_new (engine, recipe, image, &limits, error);
+}
+
+void
+linseed_job_free (LinseedJob *job)
+{
+  g_clear_pointer (&job->tiler, ls_tiler_free);
+  ls_plan_free (job->plan);
+  linseed_image_unref (job->image);
+  linseed_engine_unref (job->engine);
+  g_free (job);
+}
+
+void
+linseed_job_set_progress (LinseedJob *job, LinseedProgressFunc progress, void *data)
+{
+  job->watch.progress = progress;
+  job->watch.data = data;
+}
+
+void
+linseed_job_cancel (LinseedJob *job)
+{
+  g_atomic_int_set (&job->watch.cancelled, TRUE);
+}
+
+gboolean
+linseed_job_render (LinseedJob *job, int x, int y, int width, int height, void *pixels,
+                    gsize stride, GError **error)
+{
+  LsShape shape = job->image->shape;
+  double start = ls_milliseconds ();
+
+  if (x < 0 || y < 0 || width < 1 || height < 1 || width > shape.width - x
+      || height > shape.height - y)
+    return ls_fail (error, LINSEED_ERROR_IMAGE,
+                    _("%d by %d pixels at %d, %d do not lie within an image of %d by %d"), width,
+                       height, x, y, shape.width, shape.height);
+
+  gboolean done = ls_check_rows (shape.format, width, pixels, stride, error)
+                  && ls_watch_advance (&job->watch, 0, error)
+                  && ls_tiler_render (job->tiler, (LsRect){ x, y, width, height }, pixels, stride,
+                                      &job->watch, job->milliseconds, error);
+
+  job->milliseconds[LINSEED_PHASE_TOTAL] += ls_milliseconds () - start;
+  if (done && job->watch.progress != NULL)
+    job->watch.progress (1, job->watch.data);
+  return done;
+}
+
+int
+linseed_job_get_band_height (LinseedJob *job)
+{
+  return ls_tiler_get_band_height (job->tiler);
+}
+
+const LinseedDevice *
+linseed_job_get_device (LinseedJob *job)
+{
+  return job->device;
+}
+
+double
+linseed_job_get_milliseconds (LinseedJob *job, LinseedPhase phase)
+{
+  g_return_val_if_fail ((guint) phase < G_N_ELEMENTS (job->milliseconds), -1);
+
+  return phase == LINSEED_PHASE_TOTAL || !job->device->table->shares_memory
+             ? job->milliseconds[phase]
+             : -1;
+}

@@ -1,0 +1,149 @@
+#include "rings.h"
+
+/* Coarse planes make at least this many rows at once, so that margins do not outweigh them. */
+#define LEAST_STEP 16
+
+static LsRect
+unite (LsRect a, LsRect b)
+{
+  int x = MIN (a.x, b.x);
+  int y = MIN (a.y, b.y);
+
+  if (a.width == 0)
+    return b;
+  return (LsRect){ x, y, MAX (a.x + a.width, b.x + b.width) - x,
+                   MAX (a.y + a.height, b.y + b.height) - y };
+}
+
+/* What each pass must make for a rectangle of the result. Free with g_free(). */
+static LsRect *
+trace_back (const LsPlan *plan, LsRect rect)
+{
+  LsRect *areas = g_new0 (LsRect, plan->passes->len);
+
+  areas[plan->passes->len - 1] = rect;
+  for (guint i = plan->passes->len - 1; i > 0; i--)
+    {
+      const LsPass *pass = plan->passes->pdata[i];
+
+      for (const LsInput *in = pass->in; in < pass->in + LS_MAX_INPUTS && in->pass != NULL; in++)
+        areas[in->pass->index] = unite (areas[in->pass->index], ls_input_needed (in, areas[i]));
+    }
+  return areas;
+}
+
+void
+ls_rings_place (LsRing *rings, const LsPlan *plan, LsRect area)
+{
+  g_autofree LsRect *areas = trace_back (plan, area);
+
+  for (guint i = 0; i < plan->passes->len; i++)
+    {
+      LsWork work = ls_pass_describe (plan->passes->pdata[i]);
+      LsLayout *layout = &work.out.layout;
+      int bytes = ls_round_up (areas[i].width * ls_pixel_step (layout->format), 64);
+
+      layout->left = areas[i].x;
+      layout->top = areas[i].y;
+      /* An odd number of cache lines, so that a column does not fall into one set of the cache. */
+      layout->pitch = bytes | 64;
+      layout->stride =
+          layout->pitch * (layout->format.sample == LS_WORKING ? layout->format.channels : 1);
+      rings[i] = (LsRing){ .plane = work.out, .area = areas[i], .made = areas[i].y };
+    }
+}
+
+double
+ls_rings_count_work (const LsRing *rings, const LsPlan *plan, LsRect rect)
+{
+  g_autofree LsRect *areas = trace_back (plan, rect);
+  double pixels = 0;
+
+  for (guint i = 0; i < plan->passes->len; i++)
+    pixels += (double) areas[i].width * MAX (areas[i].y + areas[i].height - rings[i].made, 0);
+  return pixels;
+}
+
+/* The most rows of an input that this many consecutive results reach, wherever they start. */
+static int
+count_reached (const LsInput *input, int results)
+{
+  LsReach reach = input->down;
+  gint64 rows = ((((gint64) results - 1) << reach.up) + (1 << reach.down) - 1) >> reach.down;
+
+  return (int) MIN (rows + 1 + reach.last - reach.first, input->pass->out.height);
+}
+
+/* How far the passes that lie between can draw a plane ahead of, or keep it behind, the step that
+ * its last reader is making. */
+static int
+count_rows_in_use (const LsRing *rings, const LsPlan *plan, guint plane, guint last_reader)
+{
+  g_autofree int *rows = g_new0 (int, last_reader + 1);
+
+  rows[last_reader] = rings[last_reader].step;
+  for (guint i = last_reader; i > plane; i--)
+    {
+      const LsPass *pass = plan->passes->pdata[i];
+
+      /* The rows that two readers reach overlap, so their sum is enough. */
+      for (const LsInput *in = pass->in; in < pass->in + LS_MAX_INPUTS && in->pass != NULL; in++)
+        if (rows[i] > 0)
+          rows[in->pass->index] += count_reached (in, rows[i]);
+    }
+  return rows[plane];
+}
+
+guint64
+ls_rings_size (LsRing *rings, const LsPlan *plan, int band)
+{
+  guint last = plan->passes->len - 1;
+  g_autofree guint *last_readers = g_new0 (guint, last + 1);
+  g_autofree int *shifts = g_new0 (int, last + 1);
+  guint64 size = 0;
+
+  rings[0].step = band;
+  for (guint i = 1; i <= last; i++)
+    {
+      const LsPass *pass = plan->passes->pdata[i];
+
+      shifts[i] = shifts[pass->in[0].pass->index] + pass->in[0].down.up - pass->in[0].down.down;
+      rings[i].step = MAX (band >> shifts[i], MIN (band, LEAST_STEP));
+      for (const LsInput *in = pass->in; in < pass->in + LS_MAX_INPUTS && in->pass != NULL; in++)
+        last_readers[in->pass->index] = i;
+    }
+
+  for (guint i = 0; i <= last; i++)
+    {
+      LsLayout *layout = &rings[i].plane.layout;
+
+      layout->rows = i == last ? band : count_rows_in_use (rings, plan, i, last_readers[i]);
+      layout->rows = MIN (layout->rows, rings[i].area.height);
+      if (!rings[i].borrowed)
+        size += (guint64) layout->rows * layout->stride;
+    }
+  return size;
+}
+
+LsRect
+ls_ring_next_rows (const LsRing *ring, int end, gboolean unbroken)
+{
+  const LsLayout *layout = &ring->plane.layout;
+  int rows = end - ring->made;
+
+  /* A few rows over a step are not worth a pass of their own, so the steps are made even. */
+  rows = (rows - 1) / ((rows - 1) / ring->step + 1) + 1;
+  if (unbroken)
+    rows = MIN (rows, layout->rows - (ring->made - layout->top) % layout->rows);
+  return (LsRect){ ring->area.x, ring->made, ring->area.width, rows };
+}
+
+LsPlane
+ls_ring_view (const LsRing *ring, int first_row)
+{
+  LsPlane plane = ring->plane;
+
+  g_assert (first_row >= plane.layout.top && first_row >= ring->made - plane.layout.rows);
+  plane.layout.top = first_row - (first_row - plane.layout.top) % plane.layout.rows;
+  return plane;
+}

@@ -1,0 +1,233 @@
+#include "tiler.h"
+
+#include "rings.h"
+
+struct LsTiler
+{
+  const LsDeviceTable *table;
+  gpointer session;
+  const LsPlan *plan;
+  const LinseedImage *image;
+  LsLimits limits;
+
+  LsRing *rings;
+  guint last;  /* the index of the last ring */
+  LsRect next; /* the request that would continue the one before; its width is 0 if none does */
+};
+
+LsTiler *
+ls_tiler_new (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *image,
+              const LsLimits *limits, GError **error)
+{
+  gpointer session = device->table->begin (device, plan, limits, error);
+
+  if (session == NULL)
+    return NULL;
+
+  LsTiler *tiler = g_new (LsTiler, 1);
+
+  *tiler = (LsTiler){ device->table,
+                      session,
+                      plan,
+                      image,
+                      *limits,
+                      .rings = g_new0 (LsRing, plan->passes->len),
+                      .last = plan->passes->len - 1 };
+  return tiler;
+}
+
+static void
+release_rings (LsTiler *tiler)
+{
+  for (guint i = 0; i <= tiler->last; i++)
+    {
+      LsRing *ring = &tiler->rings[i];
+
+      if (!ring->borrowed && ring->plane.pixels != NULL)
+        tiler->table->release (tiler->session, ring->plane.pixels);
+      ring->plane.pixels = NULL;
+    }
+}
+
+void
+ls_tiler_free (LsTiler *tiler)
+{
+  release_rings (tiler);
+  tiler->table->end (tiler->session);
+  g_free (tiler->rings);
+  g_free (tiler);
+}
+
+/* Sizes the rings for the tallest band that the budget allows, or else for one row. Returns the
+ * band's height, and the memory that it takes. */
+static int
+fit_rings (const LsTiler *tiler, LsRing *rings, LsRect area, guint64 *memory)
+{
+  gboolean streamed = tiler->image->read != NULL;
+  guint64 row_size = area.width * linseed_image_get_pixel_size (tiler->image);
+  /* Some megapixels: enough to dwarf the margins and to occupy every thread. */
+  int band = CLAMP ((4 << 20) / area.width / 64 * 64, 256, 4096);
+
+  ls_rings_place (rings, tiler->plan, area);
+  rings[0].borrowed = tiler->table->shares_memory && !streamed;
+  rings[tiler->last].borrowed = tiler->table->shares_memory;
+  for (band = MIN (MIN (band, area.height), tiler->limits.tile_height);; band /= 2)
+    {
+      *memory = ls_rings_size (rings, tiler->plan, band)
+                + tiler->table->overhead (tiler->session, band * row_size)
+                + (streamed ? band * row_size : 0);
+      if (*memory <= tiler->limits.memory || band == 1)
+        return band;
+    }
+}
+
+int
+ls_tiler_get_band_height (LsTiler *tiler)
+{
+  g_autofree LsRing *rings = g_new0 (LsRing, tiler->last + 1);
+  LsShape shape = tiler->image->shape;
+  guint64 memory;
+
+  return fit_rings (tiler, rings, (LsRect){ 0, 0, shape.width, shape.height }, &memory);
+}
+
+static gboolean
+refuse (guint64 needed, guint64 budget, GError **error)
+{
+  guint64 mebibytes = (needed + (1 << 20) - 1) >> 20;
+  g_autofree char *need = g_format_size_full (mebibytes << 20, G_FORMAT_SIZE_IEC_UNITS);
+  g_autofree char *have = g_format_size_full (budget, G_FORMAT_SIZE_IEC_UNITS);
+
+  return ls_fail (error, LINSEED_ERROR_MEMORY,
+                  _("the work needs %s of memory, but may use only %s"), need, have);
+}
+
+/* Prepares for the request and for all that may continue it, down to the bottom of the image. */
+static gboolean
+start (LsTiler *tiler, LsRect rect, GError **error)
+{
+  guint64 memory;
+
+  release_rings (tiler);
+  rect.height = tiler->image->shape.height - rect.y;
+  fit_rings (tiler, tiler->rings, rect, &memory);
+  if (memory > tiler->limits.memory)
+    return refuse (memory, tiler->limits.memory, error);
+
+  for (guint i = 0; i <= tiler->last; i++)
+    {
+      LsPlane *plane = &tiler->rings[i].plane;
+
+      if (!tiler->rings[i].borrowed
+          && (plane->pixels = tiler->table->allocate (
+                  tiler->session, (guint64) plane->layout.rows * plane->layout.stride, error))
+                 == NULL)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+borrow (LsRing *ring, const guint8 *pixels, LsRect rect, gsize stride)
+{
+  ring->plane.pixels = (guint8 *) pixels;
+  ring->plane.layout.left = rect.x;
+  ring->plane.layout.top = rect.y;
+  ring->plane.layout.rows = rect.height;
+  ring->plane.layout.stride = (int) stride;
+}
+
+/* Makes a pass's rows up to, but not including, end. */
+static gboolean
+make_rows (LsTiler *tiler, const LsPass *pass, int end, LsWatch *watch, GError **error)
+{
+  LsRing *ring = &tiler->rings[pass->index];
+
+  while (ring->made < end)
+    {
+      LsRect rect = ls_ring_next_rows (ring, end, pass->kernel == NULL);
+      LsWork work = { .settings = pass->settings };
+
+      for (int i = 0; i < LS_MAX_INPUTS && pass->in[i].pass != NULL; i++)
+        {
+          LsRect needed = ls_input_needed (&pass->in[i], rect);
+
+          if (!make_rows (tiler, pass->in[i].pass, needed.y + needed.height, watch, error))
+            return FALSE;
+        }
+      for (int i = 0; i < LS_MAX_INPUTS && pass->in[i].pass != NULL; i++)
+        work.in[i] = ls_ring_view (&tiler->rings[pass->in[i].pass->index],
+                                   ls_input_needed (&pass->in[i], rect).y);
+      ring->made += rect.height;
+      work.out = ls_ring_view (ring, rect.y);
+
+      if (pass->kernel != NULL
+              ? !tiler->table->run (tiler->session, pass, &work, rect, watch, error)
+              : !tiler->table->fetch (tiler->session, tiler->image, &work.out, rect, error)
+                    || !ls_watch_advance (watch, (double) rect.width * rect.height, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+make_request (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch *watch,
+              GError **error)
+{
+  const LinseedImage *image = tiler->image;
+  const LsPass *pass = ls_plan_last (tiler->plan);
+  LsRing *result = &tiler->rings[tiler->last];
+  int end = rect.y + rect.height;
+
+  if (tiler->rings[0].borrowed)
+    {
+      borrow (&tiler->rings[0], image->pixels,
+              (LsRect){ 0, 0, image->shape.width, image->shape.height }, image->stride);
+      tiler->rings[0].made = image->shape.height;
+    }
+  watch->done = 0;
+  watch->total = ls_rings_count_work (tiler->rings, tiler->plan, rect);
+
+  if (result->borrowed)
+    {
+      borrow (result, pixels, rect, stride);
+      /* From memory to memory in one pass, bands would only make the threads wait. */
+      if (tiler->last == 1 && tiler->rings[0].borrowed)
+        result->step = rect.height;
+      return make_rows (tiler, pass, end, watch, error);
+    }
+
+  while (result->made < end)
+    {
+      LsRect band = ls_ring_next_rows (result, end, TRUE);
+
+      if (!make_rows (tiler, pass, band.y + band.height, watch, error))
+        return FALSE;
+
+      LsPlane plane = ls_ring_view (result, band.y);
+
+      if (!tiler->table->deliver (tiler->session, &plane, band, pixels + (band.y - rect.y) * stride,
+                                  stride, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+ls_tiler_render (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch *watch,
+                 double *milliseconds, GError **error)
+{
+  gboolean continues =
+      rect.x == tiler->next.x && rect.y == tiler->next.y && rect.width == tiler->next.width;
+
+  if (tiler->last == 0)
+    return ls_image_read (tiler->image, rect, pixels, stride, error);
+
+  gboolean done = (continues || start (tiler, rect, error))
+                  && make_request (tiler, rect, pixels, stride, watch, error);
+
+  if (tiler->table->finish != NULL)
+    done = tiler->table->finish (tiler->session, milliseconds, done ? error : NULL) && done;
+  tiler->next = (LsRect){ rect.x, rect.y + rect.height, done ? rect.width : 0 };
+  return done;
+}

@@ -1,0 +1,73 @@
+/* Every instruction set gives the bytes of "serial", however the work is cut up. */
+#include "devices/processor.h"
+#include "trial.h"
+
+typedef struct
+{
+  const char *device;
+  LsIsa isa;
+  const LinseedFilter *filter; /* NULL for chains of any */
+} Subject;
+
+static const LinseedFilter *
+random_filter (GRand *rand)
+{
+  int count = 0;
+
+  while (linseed_filter_at (count) != NULL)
+    count++;
+  return linseed_filter_at (g_rand_int_range (rand, 0, count));
+}
+
+static void
+test_same_bytes (gconstpointer data)
+{
+  const Subject *subject = data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LinseedEngine) engine = linseed_engine_new (subject->device, &error);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (g_str_hash (g_test_get_path ()));
+  guint rounds = g_test_thorough () ? 200 : g_str_equal (subject->device, "serial") ? 2 : 10;
+
+  for (guint i = 0; i < rounds * LS_N_FORMATS; i++)
+    {
+      g_autoptr (LinseedRecipe) recipe = linseed_recipe_new ();
+
+      if (subject->filter != NULL)
+        ls_random_step (rand, recipe, subject->filter, g_rand_boolean (rand) ? 12 : 2000);
+      else
+        for (int steps = g_rand_int_range (rand, 2, 5); steps > 0; steps--)
+          ls_random_step (rand, recipe, random_filter (rand), 20);
+
+      LsFormat format = ls_format_at (i);
+      g_autoptr (LinseedImage) image =
+          ls_random_image (rand, ls_random_shape (rand, format, recipe, 60000));
+
+      ls_trial_run (rand, engine, subject->isa, recipe, image, &error);
+      g_assert_no_error (error);
+    }
+}
+
+static void
+add_subjects (const char *name, const char *device, LsIsa isa)
+{
+  for (guint i = 0; i == 0 || linseed_filter_at (i - 1) != NULL; i++)
+    {
+      Subject subject = { device, isa, linseed_filter_at (i) };
+      g_autofree char *path =
+          g_strdup_printf ("/devices/%s/%s-has-the-bytes-of-serial", name,
+                           subject.filter ? linseed_filter_get_name (subject.filter) : "a-chain");
+
+      g_test_add_data_func_full (path, g_memdup2 (&subject, sizeof subject), test_same_bytes,
+                                 g_free);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  add_subjects ("serial-in-pieces", "serial", LS_ISA_BASELINE);
+  for (LsIsa isa = LS_ISA_BASELINE; isa <= ls_best_isa (); isa++)
+    add_subjects (ls_isa_name (isa), "cpu", isa);
+  return g_test_run ();
+}
