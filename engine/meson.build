@@ -12,6 +12,7 @@ engine_sources = files(
   'generated.c',
   'image.c',
   'job.c',
+  'margin.c',
   'plan.c',
   'recipe-text.c',
   'recipe.c',

@@ -121,6 +121,10 @@ LINSEED_API double linseed_recipe_get_number (const LinseedRecipe *recipe, guint
 /* The same with a percentage turned into pixels, as a job on an image of this size does. */
 LINSEED_API double linseed_recipe_resolve (const LinseedRecipe *recipe, guint step,
                                            const char *setting, int width, int height);
+/* How far from a pixel, in an image of this size, the pixels that decide its result may lie. It is
+ * LINSEED_MAX_SIDE where whole rows or columns are needed. */
+LINSEED_API void linseed_recipe_get_margin (const LinseedRecipe *recipe, int width, int height,
+                                            int *across, int *down);
 
 /* Rewrites a recipe that speaks of a picture as displayed, so that it suits the pixels as stored
  * under this EXIF orientation (1 to 8). */

@@ -1,4 +1,4 @@
-foreach name : ['devices']
+foreach name : ['devices', 'margin']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: linseed_private_dep),
