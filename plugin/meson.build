@@ -1,0 +1,42 @@
+# common/ knows GEGL and the engine but no GIMP. The other sources are compiled once for each GIMP
+# whose SDK is found, together with its adapter in gimp2/ or gimp3/.
+gegl_dep = dependency('gegl-0.4', required: false, include_type: 'system')
+gimp_sdks = {
+  'gimp2': dependency('gimpui-2.0', version: '>= 2.10', required: false, include_type: 'system'),
+  'gimp3': dependency('gimpui-3.0', required: false, include_type: 'system'),
+}
+
+plugin_include = include_directories('.', 'dialog', 'preview', 'procedures')
+preview_renderer_sources = files('preview/patch.c', 'preview/renderer.c', 'preview/viewport.c')
+plugin_sources = preview_renderer_sources + files(
+  'dialog/device-picker.c',
+  'dialog/dialog.c',
+  'dialog/recipe-editor.c',
+  'dialog/settings-panel.c',
+  'drawable.c',
+  'last-values.c',
+  'preview/canvas.c',
+  'preview/preview.c',
+  'procedures/apply.c',
+  'procedures/procedure.c',
+  'procedures/script-text.c',
+  'widgets.c',
+)
+
+# For each GIMP that was found: its plug-in, and what any plug-in for it compiles against.
+plugins = {}
+if gegl_dep.found()
+  subdir('common')
+  subdir('gegl')
+endif
+foreach gimp, sdk : gimp_sdks
+  if sdk.found()
+    host_dep = declare_dependency(
+      include_directories: [plugin_include, include_directories(gimp)],
+      dependencies: [sdk, plugin_common_dep],
+    )
+    subdir(gimp)
+    plugins += {gimp: {'program': plugin, 'dependency': host_dep}}
+  endif
+  summary(gimp == 'gimp2' ? 'GIMP 2.10' : 'GIMP 3', sdk.found(), bool_yn: true, section: 'Plug-in')
+endforeach

@@ -1,0 +1,198 @@
+#include "config.h"
+
+#include "arguments.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+/* A default given in percent becomes its value in pixels on an image with this side. */
+#define NOMINAL_SIDE 2000
+
+static const struct
+{
+  const char *name, *label;
+} units[] = {
+  [LINSEED_UNIT_PIXELS] = { "pixels", N_("Pixels") },
+                            [LINSEED_UNIT_PERCENT] = { "percent",
+                                                       N_("Percent of the shorter side") },
+                            };
+
+static gboolean
+is_size (const LinseedSetting *setting)
+{
+  return linseed_setting_get_kind (setting) == LINSEED_SETTING_SIZE;
+}
+
+static ArgumentType
+type_of (const LinseedSetting *setting)
+{
+  switch (linseed_setting_get_kind (setting))
+    {
+    case LINSEED_SETTING_SWITCH:
+      return ARGUMENT_SWITCH;
+    case LINSEED_SETTING_CHOICE:
+      return ARGUMENT_CHOICE;
+    case LINSEED_SETTING_NUMBER:
+      return linseed_setting_is_whole (setting) && linseed_setting_get_maximum (setting) <= G_MAXINT
+                 ? ARGUMENT_INTEGER
+                 : ARGUMENT_REAL;
+    default:
+      return ARGUMENT_REAL;
+    }
+}
+
+static Argument
+argument_for_setting (const LinseedSetting *setting, const LinseedRecipe *defaults)
+{
+  const char *name = linseed_setting_get_name (setting);
+  const char *help = linseed_setting_get_help (setting);
+  const char *leader = linseed_setting_get_leader (setting);
+  Argument argument = {
+    .setting = setting,
+    .type = type_of (setting),
+    .name = name,
+    .label = linseed_setting_get_label (setting),
+    /* TRANSLATORS: a setting's help, then the name of another setting. */
+    .help = leader                              ? g_strdup_printf (
+                                     _("%s (-1 follows %s)"), help, leader) : g_strdup (help),
+        .minimum = linseed_setting_get_minimum (setting),
+        .maximum = linseed_setting_get_maximum (setting),
+        .fallback = linseed_recipe_resolve (defaults, 0, name, NOMINAL_SIDE, NOMINAL_SIDE),
+    };
+
+  /* The range has to hold both units. */
+  if (is_size (setting))
+    {
+      argument.minimum = 0;
+      argument.maximum = MAX (argument.maximum, 100);
+    }
+  if (leader != NULL)
+    argument.minimum = argument.fallback = ARGUMENT_FOLLOWS;
+  return argument;
+}
+
+static void
+clear_argument (void *argument)
+{
+  g_free (((Argument *) argument)->help);
+}
+
+GArray *
+arguments_new (const LinseedFilter *filter)
+{
+  GArray *arguments = g_array_new (FALSE, FALSE, sizeof (Argument));
+  g_array_set_clear_func (arguments, clear_argument);
+
+  g_autoptr (LinseedRecipe) defaults = linseed_recipe_new ();
+  linseed_recipe_append (defaults, linseed_filter_get_name (filter), NULL);
+
+  gboolean has_size = FALSE;
+  const LinseedSetting *setting;
+  for (guint i = 0; (setting = linseed_filter_setting_at (filter, i)) != NULL; i++)
+    {
+      Argument argument = argument_for_setting (setting, defaults);
+      g_array_append_val (arguments, argument);
+      has_size |= is_size (setting);
+    }
+
+  if (has_size)
+    {
+      Argument unit = {
+        .type = ARGUMENT_CHOICE,
+        .name = "unit",
+        .label = _("Sizes in"),
+                    .help = g_strdup (
+                        _("Whether sizes are in pixels or a share of the layer's shorter side")),
+                        .maximum = LINSEED_UNIT_PERCENT, .fallback = LINSEED_UNIT_PIXELS,
+                    };
+      g_array_append_val (arguments, unit);
+    }
+  return arguments;
+}
+
+const char *
+argument_choice_name_at (const Argument *argument, guint index)
+{
+  if (argument->setting != NULL)
+    return linseed_setting_choice_name_at (argument->setting, index);
+  return index < G_N_ELEMENTS (units) ? units[index].name : NULL;
+}
+
+const char *
+argument_choice_label_at (const Argument *argument, guint index)
+{
+  if (argument->setting != NULL)
+    return linseed_setting_choice_label_at (argument->setting, index);
+  return index < G_N_ELEMENTS (units) ? _(units[index].label) : NULL;
+}
+
+gboolean
+argument_find_choice (const Argument *argument, const char *name, double *value, GError **error)
+{
+  g_autoptr (GString) known = g_string_new (NULL);
+  const char *choice;
+  for (guint i = 0; (choice = argument_choice_name_at (argument, i)) != NULL; i++)
+    {
+      if (g_strcmp0 (choice, name) == 0)
+        {
+          *value = i;
+          return TRUE;
+        }
+      g_string_append_printf (known, "%s%s", i > 0 ? ", " : "", choice);
+    }
+
+  g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
+               _("%s cannot be “%s”; choose from %s"), argument->name, name ? name : "",
+                  known->str);
+  return FALSE;
+}
+
+static LinseedUnit
+unit_of (const GArray *arguments, const double *values, const LinseedSetting *setting)
+{
+  return is_size (setting) ? (LinseedUnit) values[arguments->len - 1] : LINSEED_UNIT_PIXELS;
+}
+
+void
+arguments_clamp (const GArray *arguments, double *values)
+{
+  for (guint i = 0; i < arguments->len; i++)
+    {
+      const LinseedSetting *setting = g_array_index (arguments, Argument, i).setting;
+      if (setting == NULL)
+        continue;
+
+      if (linseed_setting_get_leader (setting) != NULL && values[i] < 0)
+        values[i] = ARGUMENT_FOLLOWS;
+      else if (unit_of (arguments, values, setting) == LINSEED_UNIT_PERCENT)
+        values[i] = fmin (fmax (values[i], 0), 100);
+      else
+        values[i] = fmin (fmax (values[i], linseed_setting_get_minimum (setting)),
+                          linseed_setting_get_maximum (setting));
+    }
+}
+
+LinseedRecipe *
+arguments_to_recipe (const LinseedFilter *filter, const GArray *arguments, const double *values,
+                     GError **error)
+{
+  g_autoptr (LinseedRecipe) recipe = linseed_recipe_new ();
+  linseed_recipe_append (recipe, linseed_filter_get_name (filter), NULL);
+
+  for (guint i = 0; i < arguments->len; i++)
+    {
+      const LinseedSetting *setting = g_array_index (arguments, Argument, i).setting;
+      double value = values[i];
+      if (setting == NULL || (linseed_setting_get_leader (setting) && value == ARGUMENT_FOLLOWS))
+        continue;
+
+      LinseedUnit unit = unit_of (arguments, values, setting);
+      if (g_array_index (arguments, Argument, i).type == ARGUMENT_REAL
+          && unit == LINSEED_UNIT_PIXELS && linseed_setting_is_whole (setting))
+        value = floor (value + 0.5);
+      if (!linseed_recipe_set_number (recipe, 0, linseed_setting_get_name (setting), value, unit,
+                                      error))
+        return NULL;
+    }
+  return g_steal_pointer (&recipe);
+}

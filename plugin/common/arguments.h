@@ -1,0 +1,41 @@
+/* A filter's settings as GIMP's procedures and GEGL's operations take them: every size is a plain
+ * number, and one more argument, "unit", says how the sizes are meant. */
+#pragma once
+
+#include <linseed.h>
+
+/* The value of a setting that follows its leader. */
+#define ARGUMENT_FOLLOWS (-1.0)
+
+typedef enum
+{
+  ARGUMENT_SWITCH,
+  ARGUMENT_CHOICE,
+  ARGUMENT_INTEGER,
+  ARGUMENT_REAL,
+} ArgumentType;
+
+/* Every value is a double; that of a choice is its index. */
+typedef struct
+{
+  const LinseedSetting *setting; /* NULL for the unit */
+  ArgumentType type;
+  const char *name;
+  const char *label;
+  char *help;
+  double minimum, maximum, fallback;
+} Argument;
+
+/* An array of Argument: the settings in their order, then the unit if any of them is a size. */
+GArray *arguments_new (const LinseedFilter *filter);
+
+/* NULL past the last choice. */
+const char *argument_choice_name_at (const Argument *argument, guint index);
+const char *argument_choice_label_at (const Argument *argument, guint index);
+gboolean argument_find_choice (const Argument *argument, const char *name, double *value,
+                               GError **error);
+
+/* Moves each value to the nearest one that the filter takes. */
+void arguments_clamp (const GArray *arguments, double *values);
+LinseedRecipe *arguments_to_recipe (const LinseedFilter *filter, const GArray *arguments,
+                                    const double *values, GError **error);

@@ -1,0 +1,115 @@
+#include "config.h"
+
+#include "source.h"
+
+#include <glib/gi18n-lib.h>
+
+/* GIMP's tiles have this many rows. A band that ends inside one sends it to GIMP twice. */
+#define TILE_ROWS 128
+
+PixelFormat
+pixel_format_for (const Babl *native)
+{
+  static const char *const models[][4] = {
+    { "Y", "YA", "RGB", "RGBA" },
+    { "Y'", "Y'A", "R'G'B'", "R'G'B'A" },
+    { "Y~", "Y~A", "R~G~B~", "R~G~B~A" },
+  };
+  static const char *const types[] = {
+    [LINSEED_SAMPLE_U8] = "u8",
+    [LINSEED_SAMPLE_U16] = "u16",
+    [LINSEED_SAMPLE_FLOAT] = "float",
+  };
+
+  BablModelFlag flags = babl_get_model_flags (native);
+  const Babl *space = babl_format_get_space (native);
+  const Babl *type = babl_format_get_type (native, 0);
+  gboolean follows_space = (flags & BABL_MODEL_FLAG_NONLINEAR) || babl_format_is_palette (native);
+  gboolean follows_srgb = (flags & BABL_MODEL_FLAG_PERCEPTUAL) != 0;
+
+  PixelFormat format = {
+    .channels = (flags & BABL_MODEL_FLAG_GRAY ? 1 : 3) + (babl_format_has_alpha (native) ? 1 : 0),
+    .sample = type == babl_type ("u8")    ? LINSEED_SAMPLE_U8
+              : type == babl_type ("u16") ? LINSEED_SAMPLE_U16
+                                          : LINSEED_SAMPLE_FLOAT,
+    .light = follows_srgb || (follows_space && babl_space_get_gamma (space) != 1.0)
+                 ? LINSEED_LIGHT_ENCODED
+                 : LINSEED_LIGHT_LINEAR,
+  };
+
+  const char *model = models[follows_srgb ? 2 : follows_space][format.channels - 1];
+  g_autofree char *encoding = g_strjoin (" ", model, types[format.sample], NULL);
+  format.babl = babl_format_with_space (encoding, space);
+  return format;
+}
+
+static gboolean
+read_pixels (int x, int y, int width, int height, void *pixels, gsize stride, void *data,
+             GError **error)
+{
+  const Source *source = data;
+  GeglRectangle region = { source->extent.x + x, source->extent.y + y, width, height };
+
+  gegl_buffer_get (source->buffer, &region, 1.0, source->format.babl, pixels, (int) stride,
+                   GEGL_ABYSS_NONE);
+  return TRUE;
+}
+
+LinseedJob *
+source_new_job (const Source *source, LinseedEngine *engine, const LinseedRecipe *recipe,
+                GError **error)
+{
+  g_autoptr (LinseedImage) image = linseed_image_new_from_reader (
+      source->extent.width, source->extent.height, source->format.channels, source->format.sample,
+      source->format.light, read_pixels, (void *) source, error);
+
+  return image != NULL ? linseed_job_new (engine, recipe, image, error) : NULL;
+}
+
+typedef struct
+{
+  const GeglRectangle *region, *band;
+  LinseedProgressFunc report;
+  void *data;
+} Progress;
+
+static void
+report_band (double fraction, void *data)
+{
+  const Progress *progress = data;
+  double rows = progress->band->y - progress->region->y + fraction * progress->band->height;
+
+  progress->report (rows / progress->region->height, progress->data);
+}
+
+gboolean
+source_render (const Source *source, LinseedJob *job, const GeglRectangle *region,
+               GeglBuffer *target, LinseedProgressFunc progress, void *data, GError **error)
+{
+  int rows = MAX (linseed_job_get_band_height (job) / TILE_ROWS, 1) * TILE_ROWS;
+  gsize stride = (gsize) region->width * babl_format_get_bytes_per_pixel (source->format.babl);
+  g_autofree void *pixels = g_try_malloc_n (MIN (rows, region->height), stride);
+  if (pixels == NULL)
+    {
+      g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_MEMORY,
+                   _("there is not enough memory for %d rows of this image"), rows);
+      return FALSE;
+    }
+
+  GeglRectangle band = *region;
+  Progress reporter = { region, &band, progress, data };
+  linseed_job_set_progress (job, progress ? report_band : NULL, &reporter);
+
+  gboolean done = TRUE;
+  for (int end = region->y + region->height; done && band.y < end; band.y += band.height)
+    {
+      band.height = MIN (rows - (band.y & (TILE_ROWS - 1)), end - band.y);
+      done = linseed_job_render (job, band.x - source->extent.x, band.y - source->extent.y,
+                                 band.width, band.height, pixels, stride, error);
+      if (done)
+        gegl_buffer_set (target, &band, 0, source->format.babl, pixels, (int) stride);
+    }
+
+  linseed_job_set_progress (job, NULL, NULL);
+  return done;
+}

@@ -1,0 +1,257 @@
+#include "config.h"
+
+#include "dialog.h"
+
+#include "device-picker.h"
+#include "preview.h"
+#include "recipe-editor.h"
+
+#include <glib/gi18n-lib.h>
+
+#define RESPONSE_RESET 1
+#define SIDEBAR_WIDTH 320
+#define FIRST_WIDTH 1080
+#define FIRST_HEIGHT 640
+
+typedef struct
+{
+  const LinseedFilter *filter;
+  Choices *choices;
+  Editing editing;
+
+  LinseedEngine *engine;
+  char *device_problem; /* why there is no engine */
+  char *mistake;        /* why the recipe's text is no recipe */
+
+  GtkWidget *window, *editor, *copy_button, *status, *warning;
+  Preview *preview;
+} Dialog;
+
+static void
+show_status (Dialog *dialog, const char *text, gboolean is_problem)
+{
+  gtk_label_set_text (GTK_LABEL (dialog->status), text);
+  gtk_widget_set_visible (dialog->warning, is_problem);
+}
+
+static const char *
+get_problem (const Dialog *dialog)
+{
+  return dialog->mistake != NULL ? dialog->mistake : dialog->device_problem;
+}
+
+static void
+on_frame (const Frame *frame, void *data)
+{
+  Dialog *dialog = data;
+
+  if (get_problem (dialog) != NULL)
+    return;
+
+  g_autofree char *text =
+      frame->problem != NULL ? g_strdup (frame->problem)
+                             : frame->device == NULL
+          ? g_strdup (_("Draft; rendering the real result…"))
+          /* TRANSLATORS: what the preview took, as in "24.0 megapixels on cpu in 180 ms". */
+          : g_strdup_printf (_("%.1f megapixels on %s in %.0f ms"), frame->megapixels,
+                                linseed_device_get_name (frame->device), frame->milliseconds);
+  show_status (dialog, text, frame->problem != NULL);
+}
+
+static void
+update (Dialog *dialog)
+{
+  const char *problem = get_problem (dialog);
+
+  gtk_dialog_set_response_sensitive (GTK_DIALOG (dialog->window), GTK_RESPONSE_OK, !problem);
+  gtk_widget_set_sensitive (dialog->copy_button, dialog->mistake == NULL);
+  if (problem != NULL)
+    show_status (dialog, problem, TRUE);
+  else
+    preview_update (dialog->preview, dialog->engine, dialog->editing.recipe);
+}
+
+static void
+on_mistake (const char *message, void *data)
+{
+  Dialog *dialog = data;
+
+  g_free (dialog->mistake);
+  dialog->mistake = g_strdup (message);
+  update (dialog);
+}
+
+static void
+on_edited (void *dialog)
+{
+  on_mistake (NULL, dialog);
+}
+
+static void
+on_device_chosen (void *data)
+{
+  Dialog *dialog = data;
+  g_autoptr (GError) error = NULL;
+
+  g_clear_pointer (&dialog->engine, linseed_engine_unref);
+  dialog->engine = linseed_engine_new (dialog->choices->device, &error);
+  g_free (dialog->device_problem);
+  dialog->device_problem = error ? g_strdup (error->message) : NULL;
+  update (dialog);
+}
+
+/* Takes the recipe. */
+static void
+edit_recipe (Dialog *dialog, LinseedRecipe *recipe)
+{
+  empty (dialog->editor);
+  g_clear_pointer (&dialog->editing.recipe, linseed_recipe_free);
+  dialog->editing.recipe = recipe;
+
+  pack_stretched (dialog->editor, dialog->filter != NULL
+                                      ? settings_panel_new (&dialog->editing, 0)
+                                      : recipe_editor_new (&dialog->editing, on_mistake));
+  gtk_widget_show_all (dialog->editor);
+}
+
+static void
+copy_command (Dialog *dialog)
+{
+  const char *device = dialog->choices->device;
+  gboolean names_device = device != NULL && !g_str_equal (device, "auto");
+
+  /* A recipe's words and a device's name come from the engine, and none needs quotes. */
+  g_autofree char *recipe = linseed_recipe_to_string (dialog->editing.recipe);
+  g_autofree char *command = g_strconcat ("linseed ", recipe, names_device ? " --device " : "",
+                                          names_device ? device : "", " INPUT -o OUTPUT", NULL);
+
+  GtkClipboard *clipboard = gtk_clipboard_get (GDK_SELECTION_CLIPBOARD);
+  gtk_clipboard_set_text (clipboard, command, -1);
+  gtk_clipboard_store (clipboard);
+
+  g_autofree char *text = g_strdup_printf (_("Copied: %s"), command);
+  show_status (dialog, text, FALSE);
+}
+
+static GtkWidget *
+status_line_new (Dialog *dialog)
+{
+  GtkWidget *row = row_new (GAP);
+
+  dialog->warning = pack (
+      row, gtk_image_new_from_icon_name (GIMP_ICON_DIALOG_WARNING, GTK_ICON_SIZE_LARGE_TOOLBAR));
+  gtk_widget_set_no_show_all (dialog->warning, TRUE);
+
+  dialog->status =
+      pack_stretched (row, g_object_new (GTK_TYPE_LABEL, "label",
+                                         _("Reading the layer…"), "wrap", TRUE, "wrap-mode",
+                                            PANGO_WRAP_WORD_CHAR, "max-width-chars", 1, "xalign",
+                                            0.0, "width-request", SIDEBAR_WIDTH - 36, NULL));
+  return row;
+}
+
+static GtkWidget *
+sidebar_new (Dialog *dialog)
+{
+  GtkWidget *sidebar = column_new (WIDE_GAP);
+
+  dialog->editor = pack_stretched (sidebar, column_new (0));
+  pack (sidebar, status_line_new (dialog));
+  pack (sidebar, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
+  pack (sidebar, device_picker_new (&dialog->choices->device, dialog->editing.labels,
+                                    on_device_chosen, dialog));
+
+  dialog->copy_button = pack (sidebar, gtk_button_new_with_mnemonic (_("Copy as Co_mmand")));
+  gtk_widget_set_tooltip_text (dialog->copy_button,
+                               _("Copy the command line that does this to any number of files"));
+  g_signal_connect_swapped (dialog->copy_button, "clicked", G_CALLBACK (copy_command), dialog);
+
+  /* At least this wide, and wider if a translation needs it. */
+  gtk_widget_set_size_request (gtk_widget_get_parent (dialog->status), SIDEBAR_WIDTH, -1);
+  return sidebar;
+}
+
+static GtkWidget *
+window_new (const char *title, const Choices *choices)
+{
+  GtkWidget *window =
+      gimp_dialog_new (title, "linseed", NULL, 0, NULL, NULL,
+                       _("Rese_t"), RESPONSE_RESET,
+                          _("_Cancel"), GTK_RESPONSE_CANCEL, _("_OK"), GTK_RESPONSE_OK, NULL);
+
+  gtk_window_set_default_size (GTK_WINDOW (window),
+                               choices->width > 0 ? choices->width : FIRST_WIDTH,
+                               choices->height > 0 ? choices->height : FIRST_HEIGHT);
+  gimp_window_set_transient (GTK_WINDOW (window));
+  return window;
+}
+
+static void
+open_dialog (Dialog *dialog, const char *title, HostItem item)
+{
+  dialog->window = window_new (title, dialog->choices);
+  dialog->preview = preview_new (item, &dialog->choices->split, on_frame, dialog);
+
+  const GeglRectangle *layer = preview_get_extent (dialog->preview);
+  dialog->editing = (Editing){
+    .width = layer->width,
+    .height = layer->height,
+    .labels = gtk_size_group_new (GTK_SIZE_GROUP_HORIZONTAL),
+    .changed = on_edited,
+    .data = dialog,
+  };
+
+  GtkWidget *content = pack_stretched (gtk_dialog_get_content_area (GTK_DIALOG (dialog->window)),
+                                       row_new (WIDE_GAP));
+  gtk_container_set_border_width (GTK_CONTAINER (content), WIDE_GAP);
+  pack_stretched (content, preview_get_widget (dialog->preview));
+  pack (content, sidebar_new (dialog));
+  edit_recipe (dialog, g_steal_pointer (&dialog->choices->recipe));
+
+  gtk_widget_show_all (dialog->window);
+  gtk_widget_child_focus (dialog->editor, GTK_DIR_TAB_FORWARD);
+  on_device_chosen (dialog);
+}
+
+static void
+close_dialog (Dialog *dialog)
+{
+  Choices *choices = dialog->choices;
+
+  /* A number that is still being typed counts once its field loses the focus. */
+  gtk_window_set_focus (GTK_WINDOW (dialog->window), NULL);
+  gtk_window_get_size (GTK_WINDOW (dialog->window), &choices->width, &choices->height);
+  choices->recipe = dialog->editing.recipe;
+
+  gtk_widget_hide (dialog->window);
+  gdk_display_flush (gdk_display_get_default ());
+  preview_free (dialog->preview);
+  gtk_widget_destroy (dialog->window);
+  g_object_unref (dialog->editing.labels);
+  g_free (dialog->device_problem);
+  g_free (dialog->mistake);
+}
+
+LinseedEngine *
+dialog_run (const char *title, const LinseedFilter *filter, HostItem item, Choices *choices,
+            GError **error)
+{
+  Dialog dialog = { filter, choices };
+  int response;
+
+  host_ui_init ();
+  open_dialog (&dialog, title, item);
+  while ((response = gimp_dialog_run (GIMP_DIALOG (dialog.window))) == RESPONSE_RESET)
+    {
+      edit_recipe (&dialog, default_recipe (filter));
+      on_edited (&dialog);
+    }
+  close_dialog (&dialog);
+
+  g_autoptr (LinseedEngine) engine = dialog.engine;
+  if (response == GTK_RESPONSE_OK)
+    return g_steal_pointer (&engine);
+
+  g_set_error_literal (error, LINSEED_ERROR, LINSEED_ERROR_CANCELLED, _("Cancelled"));
+  return NULL;
+}

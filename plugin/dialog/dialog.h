@@ -1,0 +1,10 @@
+/* The dialog of every filter, and of Recipe. */
+#pragma once
+
+#include "host.h"
+#include "last-values.h"
+
+/* Lets the user change the choices while previewing them on item. filter is NULL for Recipe.
+ * Returns an engine on the chosen device, or NULL with LINSEED_ERROR_CANCELLED. */
+LinseedEngine *dialog_run (const char *title, const LinseedFilter *filter, HostItem item,
+                           Choices *choices, GError **error);

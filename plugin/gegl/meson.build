@@ -1,0 +1,11 @@
+gegl_module = shared_module(
+  'linseed',
+  files('module.c', 'operation.c', 'properties.c'),
+  name_prefix: '',
+  dependencies: plugin_common_dep,
+  gnu_symbol_visibility: 'hidden',
+  # The engine inside must not stand in for a liblinseed that the same program uses.
+  link_args: '-Wl,--exclude-libs,ALL',
+  install: true,
+  install_dir: get_option('libdir') / 'gegl-0.4',
+)

@@ -1,0 +1,87 @@
+#include "config.h"
+
+#include "last-values.h"
+
+#include "host.h"
+
+#include <glib/gi18n-lib.h>
+
+/* Each procedure's recipe has a group of its own; this one holds what they share. */
+#define SHARED "dialog"
+
+void
+choices_clear (Choices *choices)
+{
+  g_clear_pointer (&choices->recipe, linseed_recipe_free);
+  g_clear_pointer (&choices->device, g_free);
+}
+
+LinseedRecipe *
+default_recipe (const LinseedFilter *filter)
+{
+  return linseed_recipe_parse (linseed_filter_get_name (filter ? filter : linseed_filter_at (0)),
+                               NULL);
+}
+
+gboolean
+recipe_suits (const LinseedRecipe *recipe, const LinseedFilter *filter)
+{
+  return filter == NULL
+         || (linseed_recipe_filter_at (recipe, 0) == filter
+             && linseed_recipe_filter_at (recipe, 1) == NULL);
+}
+
+static char *
+get_path (void)
+{
+  return g_build_filename (gimp_directory (), "linseedrc", NULL);
+}
+
+static GKeyFile *
+read_file (void)
+{
+  g_autofree char *path = get_path ();
+  GKeyFile *file = g_key_file_new ();
+
+  g_key_file_load_from_file (file, path, G_KEY_FILE_NONE, NULL);
+  return file;
+}
+
+void
+last_values_load (const char *procedure, const LinseedFilter *filter, Choices *choices)
+{
+  g_autoptr (GKeyFile) file = read_file ();
+  g_autofree char *text = g_key_file_get_string (file, procedure, "recipe", NULL);
+  g_autoptr (LinseedRecipe) recipe = text ? linseed_recipe_parse (text, NULL) : NULL;
+
+  *choices = (Choices){
+    .recipe = recipe && recipe_suits (recipe, filter) ? g_steal_pointer (&recipe)
+                                                      : default_recipe (filter),
+    .device = g_key_file_get_string (file, SHARED, "device", NULL),
+    .width = g_key_file_get_integer (file, SHARED, "width", NULL),
+    .height = g_key_file_get_integer (file, SHARED, "height", NULL),
+    .split = g_key_file_get_boolean (file, SHARED, "split", NULL),
+  };
+}
+
+void
+last_values_save (const char *procedure, const Choices *choices)
+{
+  g_autoptr (GKeyFile) file = read_file ();
+  g_autofree char *text = linseed_recipe_to_string (choices->recipe);
+
+  g_key_file_set_string (file, procedure, "recipe", text);
+  g_key_file_set_string (file, SHARED, "device", choices->device ? choices->device : "auto");
+  g_key_file_set_integer (file, SHARED, "width", choices->width);
+  g_key_file_set_integer (file, SHARED, "height", choices->height);
+  g_key_file_set_boolean (file, SHARED, "split", choices->split);
+
+  g_autofree char *path = get_path ();
+  g_autoptr (GError) error = NULL;
+  if (!g_key_file_save_to_file (file, path, &error))
+    {
+      g_autofree char *message =
+          g_strdup_printf (_("These settings will not be remembered: %s"), error->message);
+      gimp_message (message);
+    }
+}

@@ -1,0 +1,38 @@
+/* One view of a drawable, and pictures of it for the screen. */
+#pragma once
+
+#include "source.h"
+#include "viewport.h"
+
+#include <libgimp/gimp.h>
+
+/* A drawable, and all that decides how a filtered version of it will look. */
+typedef struct
+{
+  Source source;
+  GeglBuffer *selection;  /* NULL if nothing is selected */
+  int offset_x, offset_y; /* of the source within the selection */
+  gboolean alpha_locked;
+  GimpColorTransform *display; /* NULL to leave the conversion to babl */
+} Subject;
+
+typedef struct
+{
+  const Subject *subject;
+  View view;
+  guint8 *pixels;  /* in the source's format, without padding */
+  float *coverage; /* how far each pixel is selected, or NULL */
+  cairo_surface_t *picture;
+} Patch;
+
+Patch *patch_new (const Subject *subject, const View *view);
+void patch_free (Patch *patch);
+
+/* Room for the patch's pixels. */
+guint8 *patch_new_pixels (const Patch *patch);
+
+/* Reduces a buffer of the source's size to some rows of the view, as GIMP's canvas would. */
+void patch_read_rows (const Patch *patch, GeglBuffer *buffer, int first, int count, guint8 *pixels);
+
+/* How the patch will look once GIMP has merged these filtered pixels, which are overwritten. */
+cairo_surface_t *patch_show_merged (const Patch *patch, guint8 *filtered);

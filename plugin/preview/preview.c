@@ -1,0 +1,202 @@
+#include "config.h"
+
+#include "preview.h"
+
+#include "canvas.h"
+#include "drawable.h"
+#include "widgets.h"
+
+#include <glib/gi18n-lib.h>
+
+struct Preview
+{
+  PreviewFrameFunc shown;
+  void *data;
+  gboolean *split;
+
+  Drawable *drawable;
+  Subject subject;
+  Renderer *renderer;
+  LinseedEngine *engine;
+  LinseedRecipe *recipe;
+  View view;
+
+  Canvas *canvas;
+  GtkWidget *widget, *zoom_label, *preview_toggle, *split_toggle;
+};
+
+static Subject
+describe_subject (const Drawable *drawable, GtkWidget *widget)
+{
+  HostItem item = drawable->item;
+  HostImage image = gimp_item_get_image (item);
+  Subject subject = { .source = drawable->source };
+
+  host_drawable_get_offsets (item, &subject.offset_x, &subject.offset_y);
+  if (!gimp_selection_is_empty (image))
+    subject.selection = gimp_drawable_get_buffer ((HostItem) gimp_image_get_selection (image));
+
+  if (gimp_item_is_layer (item))
+    {
+      g_autoptr (GObject) profile = G_OBJECT (gimp_image_get_effective_color_profile (image));
+      subject.display =
+          host_display_transform (widget, GIMP_COLOR_PROFILE (profile), subject.source.format.babl,
+                                  babl_format ("cairo-ARGB32"));
+      subject.alpha_locked = gimp_layer_get_lock_alpha (item);
+    }
+  return subject;
+}
+
+static void
+request_frames (Preview *preview)
+{
+  if (preview->recipe != NULL && !gegl_rectangle_is_empty (&preview->view.area))
+    renderer_request (preview->renderer, preview->engine, preview->recipe, &preview->view);
+}
+
+void
+preview_update (Preview *preview, LinseedEngine *engine, const LinseedRecipe *recipe)
+{
+  g_clear_pointer (&preview->engine, linseed_engine_unref);
+  g_clear_pointer (&preview->recipe, linseed_recipe_free);
+  preview->engine = linseed_engine_ref (engine);
+  preview->recipe = linseed_recipe_copy (recipe);
+  request_frames (preview);
+}
+
+static void
+on_frame (Frame *frame, void *data)
+{
+  Preview *preview = data;
+
+  preview->shown (frame, preview->data);
+  canvas_take_frame (preview->canvas, frame);
+}
+
+static void
+on_moved (const Viewport *viewport, void *data)
+{
+  Preview *preview = data;
+  View view = viewport_get_view (viewport);
+
+  /* TRANSLATORS: the preview's zoom. */
+  g_autofree char *zoom = g_strdup_printf (_("%.0f%%"), 100 * viewport->zoom);
+  gtk_label_set_text (GTK_LABEL (preview->zoom_label), zoom);
+
+  if (view.scale != preview->view.scale || !gegl_rectangle_equal (&view.area, &preview->view.area))
+    {
+      preview->view = view;
+      request_frames (preview);
+    }
+}
+
+static void
+on_toggled (Preview *preview)
+{
+  gboolean filtered = gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (preview->preview_toggle));
+
+  *preview->split = gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (preview->split_toggle));
+  gtk_widget_set_sensitive (preview->split_toggle, filtered);
+  canvas_show (preview->canvas, !filtered         ? CANVAS_SHOW_BEFORE
+                                : *preview->split ? CANVAS_SHOW_SPLIT
+                                                  : CANVAS_SHOW_AFTER);
+}
+
+static GtkWidget *
+toggle_new (Preview *preview, const char *label, const char *help, gboolean active)
+{
+  GtkWidget *toggle = gtk_check_button_new_with_mnemonic (label);
+
+  gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (toggle), active);
+  gtk_widget_set_tooltip_text (toggle, help);
+  g_signal_connect_swapped (toggle, "toggled", G_CALLBACK (on_toggled), preview);
+  return toggle;
+}
+
+static GtkWidget *
+toolbar_new (Preview *preview)
+{
+  const struct
+  {
+    const char *icon, *help;
+    void (*zoom) (Canvas *canvas);
+  } buttons[] = {
+    { "zoom-out", _("Zoom out (scroll down)"), canvas_zoom_out },
+      { "zoom-in", _("Zoom in (scroll up)"), canvas_zoom_in },
+        { "zoom-original", _("Actual pixels (double-click)"), canvas_zoom_actual },
+          { "zoom-fit-best", _("Show the whole layer"), canvas_zoom_fit },
+        };
+  GtkWidget *zooms = row_new (0);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (buttons); i++)
+    pack (zooms, icon_button_new (buttons[i].icon, buttons[i].help, G_CALLBACK (buttons[i].zoom),
+                                  preview->canvas));
+
+  preview->zoom_label = gtk_label_new (NULL);
+  gtk_label_set_width_chars (GTK_LABEL (preview->zoom_label), 6);
+  gtk_label_set_xalign (GTK_LABEL (preview->zoom_label), 1);
+  preview->preview_toggle =
+      toggle_new (preview, _("Previe_w"), _("Turn off to see the layer as it is now"), TRUE);
+  preview->split_toggle = toggle_new (
+      preview, _("_Before and after"), _("Show before beside after; drag the line between them"),
+                                           *preview->split);
+
+  GtkWidget *toolbar = row_new (WIDE_GAP);
+  pack (toolbar, preview->preview_toggle);
+  pack (toolbar, preview->split_toggle);
+  pack_stretched (toolbar, preview->zoom_label);
+  pack (toolbar, zooms);
+  return toolbar;
+}
+
+Preview *
+preview_new (HostItem item, gboolean *split, PreviewFrameFunc shown, void *data)
+{
+  Preview *preview = g_new0 (Preview, 1);
+  Drawable *drawable = drawable_open (item);
+  const GeglRectangle *whole = &drawable->source.extent;
+
+  preview->shown = shown;
+  preview->data = data;
+  preview->split = split;
+  preview->drawable = drawable;
+  preview->canvas = canvas_new (
+      whole, gegl_rectangle_is_empty (&drawable->selected) ? whole : &drawable->selected, on_moved,
+      preview);
+
+  GtkWidget *picture = canvas_get_widget (preview->canvas);
+  gtk_widget_set_size_request (picture, 320, 240);
+  preview->subject = describe_subject (drawable, picture);
+  preview->renderer = renderer_new (&preview->subject, on_frame, preview);
+
+  preview->widget = column_new (GAP);
+  pack_stretched (preview->widget, picture);
+  pack (preview->widget, toolbar_new (preview));
+  on_toggled (preview);
+  return preview;
+}
+
+void
+preview_free (Preview *preview)
+{
+  renderer_free (preview->renderer);
+  gtk_widget_destroy (preview->widget);
+  g_clear_pointer (&preview->engine, linseed_engine_unref);
+  g_clear_pointer (&preview->recipe, linseed_recipe_free);
+  g_clear_object (&preview->subject.selection);
+  g_clear_object (&preview->subject.display);
+  drawable_close (preview->drawable);
+  g_free (preview);
+}
+
+GtkWidget *
+preview_get_widget (const Preview *preview)
+{
+  return preview->widget;
+}
+
+const GeglRectangle *
+preview_get_extent (const Preview *preview)
+{
+  return &preview->subject.source.extent;
+}

@@ -1,0 +1,22 @@
+/* The live preview of a drawable: a canvas, the buttons under it, and a renderer.
+ *
+ * From the first preview_update() until preview_free(), the caller must not call GIMP; renderer.h
+ * says why. */
+#pragma once
+
+#include "host.h"
+#include "renderer.h"
+
+typedef struct Preview Preview;
+
+/* Told of each frame before it is shown. */
+typedef void (*PreviewFrameFunc) (const Frame *frame, void *data);
+
+/* split says whether before stands beside after, and is kept up to date. */
+Preview *preview_new (HostItem item, gboolean *split, PreviewFrameFunc shown, void *data);
+/* Destroys the widget too. */
+void preview_free (Preview *preview);
+GtkWidget *preview_get_widget (const Preview *preview);
+const GeglRectangle *preview_get_extent (const Preview *preview);
+
+void preview_update (Preview *preview, LinseedEngine *engine, const LinseedRecipe *recipe);

@@ -1,0 +1,293 @@
+#include "renderer.h"
+
+#include <math.h>
+
+/* A larger view is reduced further for its draft. */
+#define DRAFT_PIXELS 600000.0
+/* Rows of the view that are reduced between two looks for a newer request. */
+#define STRIP_ROWS 32
+
+typedef struct
+{
+  LinseedEngine *engine;
+  LinseedRecipe *recipe;
+  View view;
+} Request;
+
+struct Renderer
+{
+  const Subject *subject;
+  FrameFunc deliver;
+  void *data;
+  GThread *thread;
+  Patch *draft_patch, *real_patch; /* the thread's own, kept while the view stays */
+
+  GMutex lock; /* over all that follows */
+  GCond wake;
+  Request *next;
+  gboolean closing;
+  LinseedJob *job; /* the one that a newer request cancels */
+  Frame *finished;
+  guint delivery;
+};
+
+void
+frame_free (Frame *frame)
+{
+  cairo_surface_destroy (frame->before);
+  cairo_surface_destroy (frame->after);
+  g_free (frame->problem);
+  g_free (frame);
+}
+
+static void
+request_free (Request *request)
+{
+  linseed_engine_unref (request->engine);
+  linseed_recipe_free (request->recipe);
+  g_free (request);
+}
+
+static gboolean
+deliver_frame (void *data)
+{
+  Renderer *renderer = data;
+
+  g_mutex_lock (&renderer->lock);
+  Frame *frame = g_steal_pointer (&renderer->finished);
+  renderer->delivery = 0;
+  g_mutex_unlock (&renderer->lock);
+
+  renderer->deliver (frame, renderer->data);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+publish (Renderer *renderer, const Patch *patch, Frame frame)
+{
+  frame.view = patch->view;
+  frame.before = cairo_surface_reference (patch->picture);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&renderer->lock);
+  g_clear_pointer (&renderer->finished, frame_free);
+  renderer->finished = g_memdup2 (&frame, sizeof frame);
+  if (renderer->delivery == 0)
+    renderer->delivery = g_idle_add_full (G_PRIORITY_DEFAULT, deliver_frame, renderer, NULL);
+}
+
+/* Names the job that a newer request is to cancel, or none. Returns whether the request in hand
+ * is still the newest. */
+static gboolean
+carry_on (Renderer *renderer, LinseedJob *job)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&renderer->lock);
+
+  renderer->job = job;
+  return renderer->next == NULL && !renderer->closing;
+}
+
+static const Patch *
+find_patch (Renderer *renderer, Patch **kept, const View *view)
+{
+  const Patch *candidates[] = { renderer->draft_patch, renderer->real_patch };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (candidates); i++)
+    if (candidates[i] != NULL && candidates[i]->view.scale == view->scale
+        && gegl_rectangle_equal (&candidates[i]->view.area, &view->area))
+      return candidates[i];
+
+  g_clear_pointer (kept, patch_free);
+  return *kept = patch_new (renderer->subject, view);
+}
+
+/* The pixels that cover an area once it is scaled, with some to spare on each side. */
+static GeglRectangle
+scale_area (const GeglRectangle *area, double factor, int spare)
+{
+  int x = (int) floor ((area->x - spare) * factor), y = (int) floor ((area->y - spare) * factor);
+
+  return (GeglRectangle){ x, y, (int) ceil ((area->x + area->width + spare) * factor) - x,
+                          (int) ceil ((area->y + area->height + spare) * factor) - y };
+}
+
+/* The recipe that has much the same effect on the source at a smaller scale. */
+static LinseedRecipe *
+scale_recipe (const LinseedRecipe *recipe, const GeglRectangle *extent, double scale)
+{
+  LinseedRecipe *scaled = linseed_recipe_copy (recipe);
+  const LinseedFilter *filter;
+  const LinseedSetting *setting;
+
+  for (guint step = 0; (filter = linseed_recipe_filter_at (recipe, step)) != NULL; step++)
+    for (guint i = 0; (setting = linseed_filter_setting_at (filter, i)) != NULL; i++)
+      if (linseed_setting_get_kind (setting) == LINSEED_SETTING_SIZE)
+        {
+          const char *name = linseed_setting_get_name (setting);
+          double size =
+              scale * linseed_recipe_resolve (recipe, step, name, extent->width, extent->height);
+
+          size = fmax (linseed_setting_is_whole (setting) ? round (size) : size,
+                       linseed_setting_get_minimum (setting));
+          linseed_recipe_set_number (scaled, step, name, size, LINSEED_UNIT_PIXELS, NULL);
+        }
+  return scaled;
+}
+
+static gboolean
+filter_patch (const Patch *patch, const Request *request, guint8 *filtered, GError **error)
+{
+  const Source *source = &patch->subject->source;
+  const PixelFormat *format = &source->format;
+  int width = patch->view.area.width, height = patch->view.area.height;
+  gsize stride = (gsize) width * babl_format_get_bytes_per_pixel (format->babl);
+
+  g_autoptr (LinseedRecipe) recipe =
+      scale_recipe (request->recipe, &source->extent, patch->view.scale);
+  g_autoptr (LinseedImage) image = linseed_image_new_from_memory (
+      width, height, format->channels, format->sample, format->light, patch->pixels, stride, error);
+  g_autoptr (LinseedJob) job =
+      image ? linseed_job_new (request->engine, recipe, image, error) : NULL;
+
+  return job != NULL && linseed_job_render (job, 0, 0, width, height, filtered, stride, error);
+}
+
+static gboolean
+render_draft (Renderer *renderer, const Request *request)
+{
+  const GeglRectangle *area = &request->view.area;
+  double factor = fmin (1, sqrt (DRAFT_PIXELS / area->width / area->height));
+  View view = { request->view.scale * factor, scale_area (area, factor, 0) };
+  const Patch *patch = find_patch (renderer, &renderer->draft_patch, &view);
+
+  g_autofree guint8 *filtered = patch_new_pixels (patch);
+  g_autoptr (GError) error = NULL;
+  if (filter_patch (patch, request, filtered, &error))
+    publish (renderer, patch, (Frame){ .after = patch_show_merged (patch, filtered) });
+  else
+    publish (renderer, patch, (Frame){ .problem = g_strdup (error->message) });
+  return error == NULL;
+}
+
+/* Returns the region's pixels in a buffer of the source's size, or NULL: with an error, or because
+ * they are no longer wanted. */
+static GeglBuffer *
+filter_region (Renderer *renderer, const Request *request, const GeglRectangle *region,
+               Frame *frame, GError **error)
+{
+  const Source *source = &renderer->subject->source;
+  g_autoptr (LinseedJob) job = source_new_job (source, request->engine, request->recipe, error);
+  if (job == NULL)
+    return NULL;
+
+  g_autoptr (GeglBuffer) result = gegl_buffer_new (&source->extent, source->format.babl);
+  gboolean done =
+      carry_on (renderer, job) && source_render (source, job, region, result, NULL, NULL, error);
+  if (!carry_on (renderer, NULL) || !done)
+    return NULL;
+
+  frame->device = linseed_job_get_device (job);
+  frame->milliseconds = linseed_job_get_milliseconds (job, LINSEED_PHASE_TOTAL);
+  frame->megapixels = 1e-6 * region->width * region->height;
+  return g_steal_pointer (&result);
+}
+
+static void
+render_real (Renderer *renderer, const Request *request)
+{
+  const View *view = &request->view;
+  const Patch *patch = find_patch (renderer, &renderer->real_patch, view);
+
+  /* Reducing a pixel takes its neighbours too. */
+  GeglRectangle region = scale_area (&view->area, 1 / view->scale, view->scale < 1 ? 2 : 0);
+  gegl_rectangle_intersect (&region, &region, &renderer->subject->source.extent);
+
+  Frame frame = { 0 };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GeglBuffer) result = filter_region (renderer, request, &region, &frame, &error);
+  if (error != NULL && !g_error_matches (error, LINSEED_ERROR, LINSEED_ERROR_CANCELLED))
+    publish (renderer, patch, (Frame){ .problem = g_strdup (error->message) });
+  if (result == NULL)
+    return;
+
+  g_autofree guint8 *filtered = patch_new_pixels (patch);
+  for (int row = 0; row < view->area.height; row += STRIP_ROWS)
+    {
+      patch_read_rows (patch, result, row, STRIP_ROWS, filtered);
+      if (!carry_on (renderer, NULL))
+        return;
+    }
+  frame.after = patch_show_merged (patch, filtered);
+  publish (renderer, patch, frame);
+}
+
+/* NULL when the renderer closes. */
+static Request *
+wait_for_request (Renderer *renderer)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&renderer->lock);
+
+  while (renderer->next == NULL && !renderer->closing)
+    g_cond_wait (&renderer->wake, &renderer->lock);
+  return g_steal_pointer (&renderer->next);
+}
+
+static void *
+serve_requests (void *renderer)
+{
+  for (Request *request; (request = wait_for_request (renderer)) != NULL; request_free (request))
+    if (render_draft (renderer, request) && carry_on (renderer, NULL))
+      render_real (renderer, request);
+  return NULL;
+}
+
+/* Drops all work in favour of a request; NULL closes the renderer. */
+static void
+interrupt (Renderer *renderer, Request *request)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&renderer->lock);
+
+  g_clear_pointer (&renderer->next, request_free);
+  renderer->next = request;
+  renderer->closing = request == NULL;
+  if (renderer->job != NULL)
+    linseed_job_cancel (renderer->job);
+  g_cond_signal (&renderer->wake);
+}
+
+void
+renderer_request (Renderer *renderer, LinseedEngine *engine, const LinseedRecipe *recipe,
+                  const View *view)
+{
+  Request request = { linseed_engine_ref (engine), linseed_recipe_copy (recipe), *view };
+
+  interrupt (renderer, g_memdup2 (&request, sizeof request));
+}
+
+Renderer *
+renderer_new (const Subject *subject, FrameFunc deliver, void *data)
+{
+  Renderer *renderer = g_new0 (Renderer, 1);
+
+  renderer->subject = subject;
+  renderer->deliver = deliver;
+  renderer->data = data;
+  g_mutex_init (&renderer->lock);
+  g_cond_init (&renderer->wake);
+  renderer->thread = g_thread_new ("preview", serve_requests, renderer);
+  return renderer;
+}
+
+void
+renderer_free (Renderer *renderer)
+{
+  interrupt (renderer, NULL);
+  g_thread_join (renderer->thread);
+
+  g_clear_handle_id (&renderer->delivery, g_source_remove);
+  g_clear_pointer (&renderer->finished, frame_free);
+  g_clear_pointer (&renderer->draft_patch, patch_free);
+  g_clear_pointer (&renderer->real_patch, patch_free);
+  g_cond_clear (&renderer->wake);
+  g_mutex_clear (&renderer->lock);
+  g_free (renderer);
+}

@@ -1,0 +1,36 @@
+/* Renders previews on a thread of its own. A request gets two frames: at once a draft, filtered
+ * from the reduced picture, and then the real result, filtered at full size and reduced afterwards.
+ * A newer request stops the real result but never a draft, so a moving slider always gets frames.
+ *
+ * The subject's buffers fetch their tiles from GIMP, over a connection that takes one thread at a
+ * time: from the first request until renderer_free(), no other thread may call GIMP. */
+#pragma once
+
+#include "patch.h"
+
+typedef struct
+{
+  View view;
+  cairo_surface_t *before;
+  cairo_surface_t *after; /* NULL if there is a problem */
+  char *problem;
+
+  /* Of the real result; a draft has no device. */
+  const LinseedDevice *device;
+  double milliseconds;
+  double megapixels;
+} Frame;
+
+void frame_free (Frame *frame);
+
+/* Called from the default main context, with a frame to keep. */
+typedef void (*FrameFunc) (Frame *frame, void *data);
+
+typedef struct Renderer Renderer;
+
+/* The subject must outlive the renderer. */
+Renderer *renderer_new (const Subject *subject, FrameFunc deliver, void *data);
+void renderer_free (Renderer *renderer);
+
+void renderer_request (Renderer *renderer, LinseedEngine *engine, const LinseedRecipe *recipe,
+                       const View *view);

@@ -1,0 +1,142 @@
+#include "config.h"
+
+#include "apply.h"
+
+#include "drawable.h"
+
+#include <glib/gi18n-lib.h>
+
+/* Each tile passes once, so a cache that stays in the processor's own beats a large one. */
+#define TILE_CACHE_BYTES (8 << 20)
+
+static gboolean
+is_locked (HostItem item)
+{
+  for (; item != HOST_NO_ITEM; item = gimp_item_is_layer_mask (item)
+                                          ? (HostItem) gimp_layer_from_mask (item)
+                                          : (HostItem) gimp_item_get_parent (item))
+    if (gimp_item_get_lock_content (item))
+      return TRUE;
+  return FALSE;
+}
+
+static const char *
+find_obstacle (HostImage image, HostItem item)
+{
+  if (gimp_item_get_image (item) != image)
+    return _("it belongs to another image");
+  if (gimp_item_is_group (item))
+    return _("it is a layer group; choose a layer inside it, or merge the group first");
+  if (gimp_drawable_is_indexed (item))
+    return _("the image is indexed; choose Image > Mode > RGB first");
+  if (is_locked (item))
+    return _("its pixels are locked");
+  return NULL;
+}
+
+static gboolean
+refuse (HostItem item, const char *obstacle, GError **error)
+{
+  g_autofree char *name = gimp_item_get_name (item);
+
+  /* TRANSLATORS: a layer's name, then the reason. */
+  g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_IMAGE,
+               _("“%s” cannot be filtered: %s"), name, obstacle);
+  return FALSE;
+}
+
+gboolean
+apply_check (HostImage image, const HostItem *drawables, guint count, GError **error)
+{
+  if (count == 0 || !gimp_item_is_valid (drawables[0]))
+    {
+      g_set_error_literal (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
+                           _("there is no layer, mask or channel to filter"));
+      return FALSE;
+    }
+
+  for (guint i = 0; i < count; i++)
+    {
+      const char *obstacle = gimp_item_is_valid (drawables[i]) ? find_obstacle (image, drawables[i])
+                                                               : _("it has been deleted");
+      if (obstacle != NULL)
+        return refuse (drawables[i], obstacle, error);
+    }
+  return TRUE;
+}
+
+typedef struct
+{
+  guint done, count;
+} Progress;
+
+static void
+show_progress (double fraction, void *data)
+{
+  const Progress *progress = data;
+
+  gimp_progress_update ((progress->done + fraction) / progress->count);
+}
+
+static gboolean
+render_shadow (const Drawable *drawable, LinseedEngine *engine, const LinseedRecipe *recipe,
+               Progress *progress, GError **error)
+{
+  g_autoptr (LinseedJob) job = source_new_job (&drawable->source, engine, recipe, error);
+  if (job == NULL)
+    return FALSE;
+
+  g_autoptr (GeglBuffer) shadow = gimp_drawable_get_shadow_buffer (drawable->item);
+  if (!source_render (&drawable->source, job, &drawable->selected, shadow, show_progress, progress,
+                      error))
+    return FALSE;
+
+  gegl_buffer_flush (shadow);
+  return TRUE;
+}
+
+static gboolean
+merge_shadows (HostImage image, const GPtrArray *drawables, GError **error)
+{
+  gboolean merged = TRUE;
+
+  gimp_image_undo_group_start (image);
+  for (guint i = 0; merged && i < drawables->len; i++)
+    {
+      const Drawable *drawable = drawables->pdata[i];
+      const GeglRectangle *changed = &drawable->selected;
+
+      merged = gimp_drawable_merge_shadow (drawable->item, TRUE)
+               || refuse (drawable->item, _("it is not part of the image"), error);
+      gimp_drawable_update (drawable->item, changed->x, changed->y, changed->width,
+                            changed->height);
+    }
+  gimp_image_undo_group_end (image);
+  return merged;
+}
+
+gboolean
+apply_recipe (LinseedEngine *engine, const LinseedRecipe *recipe, HostImage image,
+              const HostItem *drawables, guint count, GError **error)
+{
+  /* The image stays editable while a dialog is open. */
+  if (!apply_check (image, drawables, count, error))
+    return FALSE;
+
+  g_object_set (gegl_config (), "tile-cache-size", (guint64) TILE_CACHE_BYTES, NULL);
+
+  /* Every result waits in its drawable's shadow until all are complete, so that neither a failure
+   * nor Cancel, which kills the plug-in, leaves the image half changed. */
+  g_autoptr (GPtrArray) rendered = g_ptr_array_new_with_free_func ((GDestroyNotify) drawable_close);
+  for (Progress progress = { 0, count }; progress.done < count; progress.done++)
+    {
+      g_autoptr (Drawable) drawable = drawable_open (drawables[progress.done]);
+      if (gegl_rectangle_is_empty (&drawable->selected))
+        continue;
+      if (!render_shadow (drawable, engine, recipe, &progress, error))
+        return FALSE;
+      g_ptr_array_add (rendered, g_steal_pointer (&drawable));
+    }
+
+  return rendered->len == 0 || merge_shadows (image, rendered, error);
+}

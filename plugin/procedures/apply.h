@@ -1,0 +1,13 @@
+/* Changing the image. */
+#pragma once
+
+#include "host.h"
+
+#include <linseed.h>
+
+/* Says why one of the drawables cannot be filtered. */
+gboolean apply_check (HostImage image, const HostItem *drawables, guint count, GError **error);
+
+/* Filters the selected part of each drawable, as one undo step, or fails and changes none. */
+gboolean apply_recipe (LinseedEngine *engine, const LinseedRecipe *recipe, HostImage image,
+                       const HostItem *drawables, guint count, GError **error);

@@ -1,0 +1,137 @@
+#include "config.h"
+
+#include "procedure.h"
+
+#include "apply.h"
+#include "dialog.h"
+#include "labels.h"
+#include "last-values.h"
+#include "script-text.h"
+
+#include <glib/gi18n-lib.h>
+
+static void
+add_procedure (GArray *procedures, const char *name, const char *label, Procedure procedure)
+{
+  procedure.name = g_strconcat ("plug-in-linseed-", name, NULL);
+  procedure.title = label_plain (label);
+  procedure.menu_label = label_for_menu (label);
+  g_array_append_val (procedures, procedure);
+}
+
+static GArray *
+list_procedures (void)
+{
+  GArray *procedures = g_array_new (FALSE, FALSE, sizeof (Procedure));
+
+  bindtextdomain (GETTEXT_PACKAGE, LINSEED_LOCALEDIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+
+  const LinseedFilter *filter;
+  for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
+    add_procedure (
+        procedures, linseed_filter_get_name (filter), linseed_filter_get_label (filter),
+        (Procedure){
+            .filter = filter,
+            .help = linseed_filter_get_help (filter),
+            .arguments = arguments_new (filter),
+            .text_name = "options",
+            .text_label = _("Options"),
+                             .text_help =
+                                 _("Further settings and --device, written as on the command "
+                                      "line; may be empty"),
+                             });
+
+  add_procedure (
+      procedures, "recipe",
+      _("_Recipe"),
+         (Procedure){
+             .help = _("Run a chain of filters as one step"),
+                 .arguments = g_array_new (FALSE, FALSE, sizeof (Argument)), .text_name = "recipe",
+                 .text_label = _("Recipe"),
+                                  .text_help =
+                                      _("Filters and their settings, joined by “then” as on the "
+                                    "command line; may hold --device"),
+                                  });
+  return procedures;
+}
+
+const Procedure *
+procedure_at (guint index)
+{
+  static GArray *procedures;
+
+  if (procedures == NULL)
+    procedures = list_procedures ();
+  return index < procedures->len ? &g_array_index (procedures, Procedure, index) : NULL;
+}
+
+const Procedure *
+procedure_find (const char *name)
+{
+  const Procedure *procedure;
+
+  for (guint i = 0; (procedure = procedure_at (i)) != NULL; i++)
+    if (g_str_equal (procedure->name, name))
+      break;
+  return procedure;
+}
+
+static gboolean
+read_arguments (const Procedure *procedure, const Call *call, Choices *choices, GError **error)
+{
+  if (procedure->filter == NULL)
+    choices->recipe = script_text_read_recipe (call->text, &choices->device, error);
+  else
+    choices->recipe =
+        arguments_to_recipe (procedure->filter, procedure->arguments, call->values, error);
+
+  return choices->recipe != NULL
+         && (procedure->filter == NULL
+             || script_text_read_options (call->text, choices->recipe, &choices->device, error));
+}
+
+gboolean
+procedure_run (const Procedure *procedure, const Call *call, GError **error)
+{
+  gegl_init (NULL, NULL);
+  if (!apply_check (call->image, call->drawables, call->n_drawables, error))
+    return FALSE;
+
+  g_auto (Choices) choices = { 0 };
+  if (call->mode != GIMP_RUN_NONINTERACTIVE)
+    last_values_load (procedure->name, procedure->filter, &choices);
+  else if (!read_arguments (procedure, call, &choices, error))
+    return FALSE;
+
+  /* The dialog hands over its engine, whose device has started by then. */
+  g_autoptr (LinseedEngine) engine =
+      call->mode == GIMP_RUN_INTERACTIVE
+          ? dialog_run (procedure->title, procedure->filter, call->drawables[0], &choices, error)
+          : linseed_engine_new (choices.device, error);
+  if (engine == NULL)
+    return FALSE;
+  if (call->mode == GIMP_RUN_INTERACTIVE)
+    last_values_save (procedure->name, &choices);
+
+  gimp_progress_init (procedure->title);
+  if (!apply_recipe (engine, choices.recipe, call->image, call->drawables, call->n_drawables,
+                     error))
+    return FALSE;
+
+  if (call->mode != GIMP_RUN_NONINTERACTIVE)
+    gimp_displays_flush ();
+  return TRUE;
+}
+
+GimpPDBStatusType
+procedure_status (const GError *error)
+{
+  if (error == NULL)
+    return GIMP_PDB_SUCCESS;
+  if (g_error_matches (error, LINSEED_ERROR, LINSEED_ERROR_CANCELLED))
+    return GIMP_PDB_CANCEL;
+  if (g_error_matches (error, LINSEED_ERROR, LINSEED_ERROR_USAGE))
+    return GIMP_PDB_CALLING_ERROR;
+  return GIMP_PDB_EXECUTION_ERROR;
+}

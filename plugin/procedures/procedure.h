@@ -1,0 +1,42 @@
+/* The plug-in's procedures, in terms that suit both GIMPs: one for each filter, and Recipe. */
+#pragma once
+
+#include "arguments.h"
+#include "host.h"
+
+#define PROCEDURE_IMAGE_TYPES "RGB*, GRAY*"
+#define PROCEDURE_AUTHORS "The Linseed authors"
+#define PROCEDURE_YEAR "2026"
+
+/* After the run mode, the image and the drawable come the arguments, and last a text. */
+typedef struct
+{
+  const LinseedFilter *filter; /* NULL for Recipe */
+  char *name;
+  char *title;
+  char *menu_label;
+  const char *help;
+  GArray *arguments;
+  const char *text_name, *text_label, *text_help;
+} Procedure;
+
+/* NULL past the end, or for an unknown name. */
+const Procedure *procedure_at (guint index);
+const Procedure *procedure_find (const char *name);
+
+typedef struct
+{
+  GimpRunMode mode;
+  HostImage image;
+  const HostItem *drawables;
+  guint n_drawables;
+  /* Read only when the run is not interactive: */
+  const double *values; /* one for each argument */
+  const char *text;
+} Call;
+
+/* Whatever fails, the image is as it was. Cancel in the dialog is LINSEED_ERROR_CANCELLED. */
+gboolean procedure_run (const Procedure *procedure, const Call *call, GError **error);
+
+/* What GIMP is told of a run that ended with this error, or with none. */
+GimpPDBStatusType procedure_status (const GError *error);

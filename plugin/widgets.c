@@ -1,0 +1,70 @@
+#include "widgets.h"
+
+GtkWidget *
+row_new (int spacing)
+{
+  return gtk_box_new (GTK_ORIENTATION_HORIZONTAL, spacing);
+}
+
+GtkWidget *
+column_new (int spacing)
+{
+  return gtk_box_new (GTK_ORIENTATION_VERTICAL, spacing);
+}
+
+GtkWidget *
+pack (GtkWidget *box, GtkWidget *child)
+{
+  gtk_box_pack_start (GTK_BOX (box), child, FALSE, FALSE, 0);
+  return child;
+}
+
+GtkWidget *
+pack_stretched (GtkWidget *box, GtkWidget *child)
+{
+  gtk_box_pack_start (GTK_BOX (box), child, TRUE, TRUE, 0);
+  return child;
+}
+
+GtkWidget *
+labelled_row_new (const char *label, GtkWidget *control, GtkSizeGroup *labels)
+{
+  GtkWidget *row = row_new (GAP);
+  GtkWidget *text = pack (row, gtk_label_new_with_mnemonic (label));
+
+  gtk_label_set_xalign (GTK_LABEL (text), 0);
+  gtk_label_set_mnemonic_widget (GTK_LABEL (text), pack_stretched (row, control));
+  gtk_size_group_add_widget (labels, text);
+  return row;
+}
+
+GtkWidget *
+icon_button_new (const char *icon, const char *help, GCallback clicked, void *data)
+{
+  GtkWidget *button = gtk_button_new ();
+
+  gtk_container_add (GTK_CONTAINER (button),
+                     gtk_image_new_from_icon_name (icon, GTK_ICON_SIZE_MENU));
+  gtk_button_set_relief (GTK_BUTTON (button), GTK_RELIEF_NONE);
+  gtk_widget_set_tooltip_text (button, help);
+  g_signal_connect_swapped (button, "clicked", clicked, data);
+  return button;
+}
+
+GtkWidget *
+combo_new (const char *help)
+{
+  GtkWidget *combo = gtk_combo_box_text_new ();
+  g_autoptr (GList) cells = gtk_cell_layout_get_cells (GTK_CELL_LAYOUT (combo));
+
+  g_object_set (cells->data, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  gtk_widget_set_tooltip_text (combo, help);
+  return combo;
+}
+
+void
+empty (GtkWidget *container)
+{
+  g_list_free_full (gtk_container_get_children (GTK_CONTAINER (container)),
+                    (GDestroyNotify) gtk_widget_destroy);
+}

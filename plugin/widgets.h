@@ -1,0 +1,28 @@
+/* Short ways to lay out a dialog, the same in GTK 2 and 3. */
+#pragma once
+
+#include "host.h"
+
+#define GAP 6
+#define WIDE_GAP 12
+
+typedef void (*ChangedFunc) (void *data);
+
+GtkWidget *row_new (int spacing);
+GtkWidget *column_new (int spacing);
+
+/* Both return the child. */
+GtkWidget *pack (GtkWidget *box, GtkWidget *child);
+GtkWidget *pack_stretched (GtkWidget *box, GtkWidget *child);
+
+/* A row with a label whose mnemonic leads to the control. labels gives them all one width. */
+GtkWidget *labelled_row_new (const char *label, GtkWidget *control, GtkSizeGroup *labels);
+
+/* clicked gets data as its only argument. */
+GtkWidget *icon_button_new (const char *icon, const char *help, GCallback clicked, void *data);
+
+/* A list of texts that is cut short rather than widening the dialog. */
+GtkWidget *combo_new (const char *help);
+
+/* Destroys a container's children. */
+void empty (GtkWidget *container);

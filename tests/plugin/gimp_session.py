@@ -1,0 +1,189 @@
+"""A real GIMP with a throw-away profile and the built plug-in, driven through Script-Fu."""
+
+import json
+import os
+import re
+import select
+import signal
+import subprocess
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+PATIENCE = 60
+INTERACTIVE, SCRIPTED, LAST_VALUES = range(3)
+
+# Answers each expression from one pipe with a line on another, until the first is closed.
+LISTENER = """
+(let ((requests (open-input-file {requests})))
+  (let listen ((request (read requests)))
+    (if (eof-object? request) (gimp-quit TRUE))
+    (let ((reply (call/cc (lambda (return)
+                   (set! *error-hook* (lambda problem (return (list 0 (car problem)))))
+                   (list 1 (eval request))))))
+      (call-with-output-file {replies} (lambda (port) (write reply port) (newline port))))
+    (listen (read requests))))
+"""
+
+# GimpPrecision's numbers for linear light; the encoded one is 50 more.
+PRECISIONS = {"uint8": 100, "uint16": 200, "uint32": 300, "float16": 500, "float32": 600}
+
+
+class GimpError(Exception):
+    """A procedure failed; the text is what a script's author would see."""
+
+
+def to_scheme(value: Any) -> str:
+    if isinstance(value, (str, Path)):
+        return json.dumps(str(value), ensure_ascii=False)
+    if isinstance(value, list):
+        return f"(vector {' '.join(map(to_scheme, value))})"
+    return str(int(value) if isinstance(value, bool) else value)
+
+
+def from_scheme(text: str) -> Any:
+    lists: list[list[Any]] = [[]]
+    for token in re.findall(r'"(?:\\.|[^"\\])*"|#?\(|\)|[^\s()]+', text):
+        if token.endswith("("):
+            lists.append([])
+        elif token == ")":
+            lists[-2].append(lists.pop())
+        else:
+            lists[-1].append(json.loads({"#t": "1", "#f": "0"}.get(token, token)))
+    return lists[0][0]
+
+
+def built_versions(build: Path) -> list[int]:
+    return [v for v in (2, 3) if (build / f"plugin/gimp{v}/linseed").exists()]
+
+
+class Gimp:
+    """Headless, unless the environment names a DISPLAY."""
+
+    def __init__(
+        self, version: int, build: Path, home: Path, environment: dict[str, str], gimprc: str = ""
+    ):
+        self.version = version
+        self.home = home
+        self.profile = home / "profile"
+        self.log = home / "gimp.log"
+        self.environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(home),
+            "LC_ALL": "C.UTF-8",
+            "NO_AT_BRIDGE": "1",
+            f"GIMP{version}_DIRECTORY": str(self.profile),
+            **environment,
+        }
+        self._install(build, gimprc)
+
+        pipes = {name: home / name for name in ("requests", "replies")}
+        for pipe in pipes.values():
+            os.mkfifo(pipe)
+        self._requests, self._replies = (os.open(pipe, os.O_RDWR) for pipe in pipes.values())
+
+        suffix = "2.10" if version == 2 else "3"
+        program = (
+            [f"gimp-{suffix}", "--new-instance", "--no-splash"]
+            if "DISPLAY" in environment
+            else [f"gimp-console-{suffix}"]
+        )
+        listener = LISTENER.format(**{name: to_scheme(pipe) for name, pipe in pipes.items()})
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*program, "--no-fonts", "--no-data", "--console-messages"]
+                + ["--batch-interpreter=plug-in-script-fu-eval", "--batch", listener],
+                env=self.environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def _install(self, build: Path, gimprc: str) -> None:
+        """Of GIMP's own plug-ins only Script-Fu is kept; the others take ten seconds to query."""
+        system = subprocess.check_output(
+            ["pkg-config", "--variable=gimplibdir", f"gimp-{self.version}.0"], text=True
+        ).strip()
+        plug_ins = self.profile / "plug-ins"
+        links = {
+            plug_ins / "script-fu/script-fu": Path(system, "plug-ins/script-fu/script-fu"),
+            plug_ins / "linseed/linseed": build / f"plugin/gimp{self.version}/linseed",
+            plug_ins / "probe/probe": build / f"tests/plugin/probe-gimp{self.version}",
+            self.home / ".local/share/gegl-0.4/plug-ins/linseed.so": (
+                build / "plugin/gegl/linseed.so"
+            ),
+        }
+        for link, target in links.items():
+            link.parent.mkdir(parents=True)
+            link.symlink_to(target.resolve())
+        (self.profile / "gimprc").write_text(f"(plug-in-path {to_scheme(plug_ins)})\n{gimprc}\n")
+
+    def close(self) -> None:
+        os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        os.close(self._requests)
+        os.close(self._replies)
+
+    def start(self, procedure: str, *arguments: Any) -> None:
+        call = f"({procedure} {' '.join(map(to_scheme, arguments))})\n"
+        os.write(self._requests, call.encode())
+
+    def finish(self, patience: float = PATIENCE) -> Any:
+        """The results of the call that was started."""
+        reply, deadline = b"", time.monotonic() + patience
+        while not reply.endswith(b"\n"):
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"GIMP did not answer:\n{self.log.read_text()}")
+            if select.select([self._replies], [], [], 0.5)[0]:
+                reply += os.read(self._replies, 1 << 16)
+        succeeded, result = from_scheme(reply.decode())
+        if not succeeded:
+            raise GimpError(result)
+        return result
+
+    def call(self, procedure: str, *arguments: Any) -> Any:
+        """Returns the procedure's first result."""
+        self.start(procedure, *arguments)
+        results = self.finish()
+        return results[0] if isinstance(results, list) and results else results
+
+    def drawables(self, *items: int) -> Any:
+        return items[0] if self.version == 2 else list(items)
+
+    def filter(self, name: str, drawable: int, *arguments: Any, mode: int = SCRIPTED) -> None:
+        image = self.call("gimp-item-get-image", drawable)
+        self.call(f"plug-in-linseed-{name}", mode, image, self.drawables(drawable), *arguments)
+
+    def new_image(self, pixels: np.ndarray, linear: bool = False) -> int:
+        """An empty image of the size, colour model and precision of these pixels."""
+        height, width, channels = pixels.shape
+        precision = PRECISIONS[pixels.dtype.name] + (0 if linear else 50)
+        image: int = self.call(
+            "gimp-image-new-with-precision", width, height, int(channels < 3), precision
+        )
+        return image
+
+    def new_layer(self, image: int, pixels: np.ndarray, name: str = "Photo") -> int:
+        height, width, channels = pixels.shape
+        shape = [width, height, {3: 0, 4: 1, 1: 2, 2: 3}[channels]]
+        described = [*shape, name] if self.version == 2 else [name, *shape]
+        layer: int = self.call("gimp-layer-new", image, *described, 100, 28)
+        self.call("gimp-image-insert-layer", image, layer, 0, 0)
+        self.write(layer, pixels)
+        return layer
+
+    def open(self, pixels: np.ndarray, linear: bool = False) -> tuple[int, int]:
+        """A new image and its only layer."""
+        image = self.new_image(pixels, linear)
+        return image, self.new_layer(image, pixels)
+
+    def write(self, drawable: int, pixels: np.ndarray) -> None:
+        pixels.tofile(self.home / "pixels")
+        self.call("linseed-probe", "load", drawable, self.home / "pixels")
+
+    def read(self, drawable: int, like: np.ndarray) -> np.ndarray:
+        self.call("linseed-probe", "save", drawable, self.home / "pixels")
+        return np.fromfile(self.home / "pixels", like.dtype).reshape(*like.shape[:2], -1)

@@ -1,0 +1,176 @@
+"""A headless GIMP gives the command's pixels, for everything that people filter."""
+
+import numpy as np
+import pytest
+from pictures import assert_same, picture, profile
+
+# Each filter's procedure with every argument off its default, and the same as a command.
+CALLS = {
+    "oil-paint": ((5.0, 12, "pixels", ""), "--radius 5 --levels 12"),
+    "gaussian-blur": ((2.5, 7.0, "encoded", "pixels", ""), "--sigma 2.5 --sigma-y 7 --light encoded"),
+    "sobel": (
+        ("x", 0.5, 1.5, True, True, "linear", "pixels", ""),
+        "--direction x --gain 0.5 --smooth 1.5 --gray --invert --light linear",
+    ),
+}
+CHAIN = "gaussian-blur --sigma 2 then oil-paint --radius 3 then sobel --gain 0.5"
+BLUR = "gaussian-blur --sigma 4"
+REPLACE_SELECTION = 2
+
+
+@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize(
+    ("channels", "dtype"), [(3, "uint8"), (4, "uint8"), (2, "uint16"), (4, "float32")]
+)
+def test_each_filter_gives_the_commands_pixels(gimp, command, name, channels, dtype):
+    arguments, settings = CALLS[name]
+    pixels = picture(channels, dtype)
+    _, layer = gimp.open(pixels)
+    gimp.filter(name, layer, *arguments)
+    assert_same(gimp.read(layer, pixels), command(f"{name} {settings}", pixels))
+
+
+@pytest.mark.parametrize("linear", [False, True], ids=["encoded", "linear"])
+@pytest.mark.parametrize("dtype", ["uint8", "uint16", "float32"])
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_a_recipe_gives_the_commands_pixels_in_every_format(gimp, command, channels, dtype, linear):
+    pixels = picture(channels, dtype)
+    _, layer = gimp.open(pixels, linear)
+    gimp.filter("recipe", layer, CHAIN)
+    assert_same(gimp.read(layer, pixels), command(CHAIN, pixels, linear))
+
+
+def test_half_floats_are_filtered_as_floats(gimp, command):
+    pixels = picture(4, "float16")
+    _, layer = gimp.open(pixels, linear=True)
+    gimp.filter("recipe", layer, BLUR)
+    expected = command(BLUR, pixels.astype("float32"), linear=True)
+    np.testing.assert_allclose(gimp.read(layer, pixels), expected, rtol=2**-10, atol=2**-14)
+
+
+def test_32_bit_integers_are_filtered_as_floats(gimp, command):
+    pixels = picture(3, "uint32")
+    _, layer = gimp.open(pixels)
+    gimp.filter("recipe", layer, BLUR)
+    expected = command(BLUR, (pixels / 2**32).astype("float32"))
+    assert_same(gimp.read(layer, pixels) / 2**32, expected)
+
+
+@pytest.mark.parametrize(("width", "height"), [(1, 1), (700, 1), (40, 3000)])
+def test_odd_shapes_are_filtered_whole(gimp, command, width, height):
+    pixels = picture(width=width, height=height)
+    _, layer = gimp.open(pixels)
+    gimp.filter("recipe", layer, CHAIN)
+    assert_same(gimp.read(layer, pixels), command(CHAIN, pixels))
+
+
+@pytest.mark.parametrize("gamma", [1, 2.2])
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_profile_tells_the_light_and_converts_nothing(gimp, command, tmp_path, channels, gamma):
+    pixels = picture(channels, "uint16")
+    image = gimp.new_image(pixels)
+    icc = tmp_path / "own.icc"
+    icc.write_bytes(profile(channels, gamma))
+    gimp.call(
+        "gimp-image-set-color-profile-from-file", image, icc.as_uri() if gimp.version == 2 else icc
+    )
+    layer = gimp.new_layer(image, pixels)
+    gimp.filter("recipe", layer, BLUR)
+    assert_same(gimp.read(layer, pixels), command(BLUR, pixels, linear=gamma == 1))
+
+
+def test_a_mask_is_filtered_as_linear_gray_and_its_layer_is_not(gimp, command):
+    pixels, shades = picture(), picture(1, seed=1)
+    _, layer = gimp.open(pixels)
+    mask = gimp.call("gimp-layer-create-mask", layer, 0)
+    gimp.call("gimp-layer-add-mask", layer, mask)
+    gimp.write(mask, shades)
+    gimp.filter("recipe", mask, BLUR)
+    assert_same(gimp.read(mask, shades), command(BLUR, shades, linear=True))
+    assert_same(gimp.read(layer, pixels), pixels)
+
+
+def test_a_channel_is_filtered(gimp, command):
+    shades = picture(1, "uint16")
+    image, _ = gimp.open(picture(3, "uint16"))
+    channel = gimp.call("gimp-selection-save", image)
+    gimp.write(channel, shades)
+    gimp.filter("recipe", channel, BLUR)
+    assert_same(gimp.read(channel, shades), command(BLUR, shades, linear=True))
+
+
+def test_a_selection_on_an_offset_layer_gets_that_crop_of_the_whole_result(gimp, command):
+    pixels = picture()
+    image = gimp.new_image(picture(width=400, height=400))
+    layer = gimp.new_layer(image, pixels)
+    gimp.call("gimp-layer-set-offsets", layer, -30, 50)
+    gimp.call("gimp-image-select-rectangle", image, REPLACE_SELECTION, 20, 110, 150, 300)
+    gimp.filter("recipe", layer, CHAIN)
+
+    expected = pixels.copy()
+    expected[60:, 50:200] = command(CHAIN, pixels)[60:, 50:200]
+    assert_same(gimp.read(layer, pixels), expected)
+
+
+def test_a_selection_that_misses_the_layer_changes_nothing(gimp):
+    pixels = picture()
+    image = gimp.new_image(picture(width=400, height=400))
+    layer = gimp.new_layer(image, pixels)
+    gimp.call("gimp-image-select-rectangle", image, REPLACE_SELECTION, 350, 350, 20, 20)
+    gimp.filter("recipe", layer, CHAIN)
+    assert_same(gimp.read(layer, pixels), pixels)
+
+
+def test_a_feathered_selection_fades_from_the_result_to_untouched_pixels(gimp, command):
+    pixels = picture(3, "uint16")
+    image, layer = gimp.open(pixels, linear=True)
+    gimp.call("gimp-image-select-ellipse", image, REPLACE_SELECTION, 50, 30, 200, 140)
+    gimp.call("gimp-selection-feather", image, 20)
+    share = gimp.read(gimp.call("gimp-image-get-selection", image), pixels) / 65535
+    gimp.filter("recipe", layer, "sobel")
+
+    result, whole = gimp.read(layer, pixels), command("sobel", pixels, linear=True)
+    outside, inside = share[..., 0] == 0, share[..., 0] == 1
+    assert outside.any() and inside.any() and not (outside | inside).all()
+    assert_same(result[outside], pixels[outside])
+    assert_same(result[inside], whole[inside])
+    np.testing.assert_allclose(result, pixels * (1 - share) + whole * share, atol=1)
+
+
+def test_locked_alpha_stays_while_colour_is_filtered(gimp, command):
+    pixels = picture(4)
+    _, layer = gimp.open(pixels)
+    gimp.call("gimp-layer-set-lock-alpha", layer, True)
+    gimp.filter("recipe", layer, BLUR)
+
+    expected = command(BLUR, pixels)
+    expected[..., 3] = pixels[..., 3]
+    assert_same(gimp.read(layer, pixels), expected)
+
+
+def test_percent_is_a_share_of_the_layers_shorter_side(gimp, command):
+    pixels = picture(height=200)
+    layer = gimp.new_layer(gimp.new_image(picture(width=900, height=900)), pixels)
+    gimp.filter("oil-paint", layer, 3.0, 20, "percent", "")
+    assert_same(gimp.read(layer, pixels), command("oil-paint --radius 6", pixels))
+
+
+def test_a_whole_size_is_rounded(gimp, command):
+    pixels = picture()
+    _, layer = gimp.open(pixels)
+    gimp.filter("oil-paint", layer, 2.5, 20, "pixels", "")
+    assert_same(gimp.read(layer, pixels), command("oil-paint --radius 3", pixels))
+
+
+def test_minus_one_makes_a_setting_follow_its_leader(gimp, command):
+    pixels = picture()
+    _, layer = gimp.open(pixels)
+    gimp.filter("gaussian-blur", layer, 4.0, -1.0, "linear", "pixels", "")
+    assert_same(gimp.read(layer, pixels), command(BLUR, pixels))
+
+
+def test_options_set_anything_that_the_command_line_can(gimp, command):
+    pixels = picture()
+    _, layer = gimp.open(pixels)
+    gimp.filter("oil-paint", layer, 9.0, 20, "pixels", "--levels=7 --device serial --radius 1%")
+    assert_same(gimp.read(layer, pixels), command("oil-paint --radius 1% --levels 7", pixels))
