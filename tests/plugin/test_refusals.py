@@ -7,20 +7,21 @@ from pictures import assert_same, picture
 PIXELS = picture()
 
 
+# GIMP 3 checks ranges and choices itself, and the second wording is its own.
 @pytest.mark.parametrize(
     ("name", "arguments", "reason"),
     [
-        ("oil-paint", (500.0, 20, "pixels", ""), "radius"),
+        ("oil-paint", (500.0, 20, "pixels", ""), "radius|out of range"),
         ("oil-paint", (0.0, 20, "pixels", ""), "radius"),
         ("oil-paint", (101.0, 20, "percent", ""), "radius"),
         ("oil-paint", (4.0, 1, "pixels", ""), "levels|out of range"),
-        ("oil-paint", (4.0, 20, "inches", ""), "inches"),
+        ("oil-paint", (4.0, 20, "inches", ""), "inches|argument 5"),
         ("oil-paint", (4.0, 20, "pixels", "--colour red"), "colour"),
         ("oil-paint", (4.0, 20, "pixels", "--levels '3"), "quote"),
         ("oil-paint", (4.0, 20, "pixels", "--device abacus"), "abacus"),
         ("oil-paint", (4.0, 20, "pixels", "--device"), "--device"),
         ("gaussian-blur", (2.0, -0.5, "linear", "pixels", ""), "sigma-y"),
-        ("gaussian-blur", (2.0, -1.0, "dim", "pixels", ""), "dim"),
+        ("gaussian-blur", (2.0, -1.0, "dim", "pixels", ""), "dim|argument 5"),
         ("recipe", ("",), "filter"),
         ("recipe", ("sobel then sharpen",), "sharpen"),
     ],
