@@ -14,6 +14,7 @@ engine_sources = files(
   'job.c',
   'margin.c',
   'plan.c',
+  'presets.c',
   'recipe-text.c',
   'recipe.c',
   'rings.c',

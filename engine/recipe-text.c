@@ -84,7 +84,8 @@ linseed_recipe_parse (const char *text, GError **error)
   g_auto (GStrv) words = NULL;
   /* The shell's rules know no carriage return, see a comment only after a space or a newline, and
    * end it only at a newline. */
-  g_autofree char *lines = g_strconcat (text, "\n", NULL);
+  g_autofree char *lower = g_ascii_strdown (text, -1);
+  g_autofree char *lines = g_strconcat (lower, "\n", NULL);
 
   g_strdelimit (g_strdelimit (lines, "\r", '\n'), "\t", ' ');
   if (!g_shell_parse_argv (lines, NULL, &words, &shell_error))

@@ -91,7 +91,8 @@ typedef struct LinseedRecipe LinseedRecipe;
 #define LINSEED_MAX_STEPS 100
 
 LINSEED_API LinseedRecipe *linseed_recipe_new (void);
-/* Words are split as a shell splits them, over any number of lines; # starts a comment. */
+/* Words are split as a shell splits them, over any number of lines; # starts a comment.
+ * Letter case does not matter. */
 LINSEED_API LinseedRecipe *linseed_recipe_parse (const char *text, GError **error);
 LINSEED_API LinseedRecipe *linseed_recipe_copy (const LinseedRecipe *recipe);
 LINSEED_API void linseed_recipe_free (LinseedRecipe *recipe);
@@ -129,6 +130,25 @@ LINSEED_API void linseed_recipe_get_margin (const LinseedRecipe *recipe, int wid
 /* Rewrites a recipe that speaks of a picture as displayed, so that it suits the pixels as stored
  * under this EXIF orientation (1 to 8). */
 LINSEED_API void linseed_recipe_orient (LinseedRecipe *recipe, int orientation);
+
+/* Presets ------------------------------------------------------------------------------------ */
+
+/* A preset is a recipe with a name. The user's are files called NAME.linseed in linseed/presets
+ * under g_get_user_config_dir(), and each hides a built-in preset of the same name. A bad name or
+ * recipe is LINSEED_ERROR_USAGE; trouble with a file is a G_FILE_ERROR. */
+
+/* Reads recipe text from a file in UTF-8 or, with a byte-order mark, UTF-16. */
+LINSEED_API LinseedRecipe *linseed_recipe_load (const char *path, GError **error);
+
+/* The names of all presets, sorted. Free with g_strfreev(). */
+LINSEED_API char **linseed_preset_list (void);
+LINSEED_API LinseedRecipe *linseed_preset_load (const char *name, GError **error);
+/* Whether the user has saved a preset of this name, which can then be deleted. */
+LINSEED_API gboolean linseed_preset_is_saved (const char *name);
+/* Replaces any preset of this name. A name is one line of text with no slash. */
+LINSEED_API gboolean linseed_preset_save (const char *name, const LinseedRecipe *recipe,
+                                          GError **error);
+LINSEED_API gboolean linseed_preset_delete (const char *name, GError **error);
 
 /* Images ------------------------------------------------------------------------------------- */
 

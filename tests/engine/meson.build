@@ -1,4 +1,4 @@
-foreach name : ['devices', 'margin']
+foreach name : ['devices', 'presets', 'margin']
   test(
     name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: linseed_private_dep),
