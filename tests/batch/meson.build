@@ -1,0 +1,11 @@
+foreach name : ['commands', 'filters']
+  test(
+    name,
+    python,
+    args: pytest + [files('test_' + name + '.py')],
+    env: test_environment,
+    suite: 'batch',
+    depends: linseed_command,
+    timeout: 600,
+  )
+endforeach

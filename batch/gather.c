@@ -1,0 +1,195 @@
+#include "gather.h"
+
+#include "input.h"
+#include "output.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+typedef struct Visit Visit;
+
+/* A folder that is not to be entered: one on the way here, or the output's. */
+struct Visit
+{
+  struct stat status;
+  const Visit *outer;
+};
+
+void
+batch_task_free (void *task)
+{
+  BatchTask *self = task;
+
+  if (self->spool >= 0)
+    close (self->spool);
+  g_clear_error (&self->result.error);
+  g_free (self->input);
+  g_free (self->output);
+  g_free (self);
+}
+
+/* The name stays unless it must change: for --format, for a format that is not written, or for
+ * want of an image's extension. content is NULL for a file that cannot be read. */
+static char *
+choose_name (const char *input, const BatchFormat *content, const char *wanted)
+{
+  g_autofree char *name =
+      g_str_equal (input, "-") ? g_strdup ("stdin") : g_path_get_basename (input);
+  const char *extension = batch_path_get_extension (name);
+  const BatchFormat *named = batch_format_for_extension (extension);
+  const BatchFormat *format = named != NULL ? named : content;
+
+  if (wanted == NULL && format != NULL)
+    wanted = format->substitute;
+  if (wanted == NULL && named == NULL && content != NULL)
+    wanted = content->extensions[0];
+  if (wanted == NULL)
+    return g_steal_pointer (&name);
+
+  g_autofree char *stem =
+      g_strndup (name, named != NULL ? (gsize) (extension - 1 - name) : strlen (name));
+  return g_strconcat (stem, ".", wanted, NULL);
+}
+
+static void
+choose_output (BatchTask *task, const BatchFormat *content, const BatchOptions *options,
+               const char *folder)
+{
+  g_autofree char *name = choose_name (task->input, content, options->extension);
+
+  task->output =
+      folder != NULL ? g_build_filename (folder, name, NULL) : g_strdup (options->output);
+  task->format = batch_format_for_extension (
+      batch_path_get_extension (g_str_equal (task->output, "-") ? name : task->output));
+}
+
+static BatchTask *
+new_task (const char *input)
+{
+  BatchTask *task = g_new0 (BatchTask, 1);
+  task->input = g_strdup (input);
+  task->spool = -1;
+  return task;
+}
+
+static const BatchFormat *
+inspect (BatchTask *task, GError **error)
+{
+  g_auto (BatchFd) fd = batch_input_open (task->input, error);
+  struct stat status;
+
+  if (fd < 0 || !(fstat (fd, &status) == 0 || batch_fail_errno (error, errno, NULL)))
+    return NULL;
+  task->bytes = (guint64) status.st_size;
+  task->file_system = status.st_dev;
+  task->inode = status.st_ino;
+
+  const BatchFormat *content = batch_format_sniff (fd, error);
+  if (status.st_nlink == 0)
+    task->spool = g_steal_fd (&fd);
+  return content;
+}
+
+/* A broken "photo.jpg" is a loss to report; macOS's "._photo.jpg" is not. */
+static gboolean
+claims_to_be_image (const char *path)
+{
+  g_autofree char *name = g_path_get_basename (path);
+  return name[0] != '.' && batch_format_for_extension (batch_path_get_extension (name)) != NULL;
+}
+
+static void
+add_file (BatchPlan *plan, const BatchOptions *options, const char *input, const char *folder,
+          gboolean in_folder)
+{
+  BatchTask *task = new_task (input);
+  const BatchFormat *content = inspect (task, &task->result.error);
+
+  if (content == NULL && in_folder && !claims_to_be_image (input))
+    {
+      plan->passed_over++;
+      batch_task_free (task);
+      return;
+    }
+  task->in_folder = in_folder;
+  task->result.outcome = content != NULL ? BATCH_OUTCOME_PENDING : BATCH_OUTCOME_FAILED;
+  choose_output (task, content, options, folder);
+  g_ptr_array_add (plan->tasks, task);
+}
+
+static gboolean
+was_visited (const struct stat *status, const Visit *visit)
+{
+  for (; visit != NULL; visit = visit->outer)
+    if (visit->status.st_dev == status->st_dev && visit->status.st_ino == status->st_ino)
+      return TRUE;
+  return FALSE;
+}
+
+static int
+is_listed (const struct dirent *entry)
+{
+  return !g_str_equal (entry->d_name, ".") && !g_str_equal (entry->d_name, "..")
+         && !batch_output_is_temporary (entry->d_name);
+}
+
+/* By bytes, which is the same order in every locale. */
+static int
+compare_entries (const struct dirent **a, const struct dirent **b)
+{
+  return strcmp ((*a)->d_name, (*b)->d_name);
+}
+
+static void
+add_folder (BatchPlan *plan, const BatchOptions *options, const char *input, const char *folder,
+            const Visit *visit)
+{
+  g_autofree struct dirent **entries = NULL;
+  int count = scandir (input, &entries, is_listed, compare_entries);
+
+  if (count < 0)
+    {
+      int number = errno;
+      BatchTask *task = new_task (input);
+      task->output = g_strdup (folder);
+      task->result.outcome = BATCH_OUTCOME_FAILED;
+      batch_fail_errno (&task->result.error, number, NULL);
+      g_ptr_array_add (plan->tasks, task);
+    }
+
+  for (int i = 0; i < count; i++)
+    {
+      g_autofree struct dirent *entry = entries[i];
+      g_autofree char *path = g_build_filename (input, entry->d_name, NULL);
+      g_autofree char *subfolder = g_build_filename (folder, entry->d_name, NULL);
+      Visit inner = { .outer = visit };
+
+      if (stat (path, &inner.status) != 0 || S_ISREG (inner.status.st_mode))
+        add_file (plan, options, path, folder, TRUE);
+      else if (!S_ISDIR (inner.status.st_mode))
+        plan->passed_over++;
+      else if (was_visited (&inner.status, visit))
+        continue;
+      else if (options->recursive)
+        add_folder (plan, options, path, subfolder, &inner);
+      else
+        plan->folders_unread++;
+    }
+}
+
+void
+batch_gather (BatchPlan *plan, const BatchOptions *options, const char *input, const char *folder)
+{
+  Visit output = { 0 };
+  Visit top = { 0 };
+
+  if (g_str_equal (input, "-") || stat (input, &top.status) != 0 || !S_ISDIR (top.status.st_mode))
+    {
+      add_file (plan, options, input, folder, FALSE);
+      return;
+    }
+  if (stat (folder, &output.status) == 0)
+    top.outer = &output;
+  add_folder (plan, options, input, folder, &top);
+}

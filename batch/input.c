@@ -1,0 +1,112 @@
+#include "input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+gboolean
+batch_write_all (int fd, const void *bytes, gsize count)
+{
+  for (gsize done = 0; done < count;)
+    {
+      gssize written = TEMP_FAILURE_RETRY (write (fd, (const char *) bytes + done, count - done));
+      if (written < 0)
+        return FALSE;
+      done += (gsize) written;
+    }
+  return TRUE;
+}
+
+gboolean
+batch_copy_all (int from, int to)
+{
+  char buffer[1 << 16];
+  gssize count;
+
+  while ((count = TEMP_FAILURE_RETRY (read (from, buffer, sizeof buffer))) > 0)
+    if (!batch_write_all (to, buffer, (gsize) count))
+      return FALSE;
+  return count == 0;
+}
+
+BatchFd
+batch_open_nameless_file (GError **error)
+{
+  g_autofree char *path = NULL;
+  int fd = g_file_open_tmp ("linseed-XXXXXX", &path, error);
+
+  if (fd >= 0)
+    unlink (path);
+  return fd;
+}
+
+BatchFd
+batch_input_open (const char *path, GError **error)
+{
+  gboolean is_stdin = g_str_equal (path, "-");
+  g_auto (BatchFd) fd = is_stdin ? dup (STDIN_FILENO) : open (path, O_RDONLY | O_CLOEXEC);
+  struct stat status;
+
+  if (fd < 0 || fstat (fd, &status) != 0)
+    {
+      batch_fail_errno (error, errno, NULL);
+      return -1;
+    }
+  if (S_ISREG (status.st_mode) && !is_stdin)
+    return g_steal_fd (&fd);
+
+  g_auto (BatchFd) copy = batch_open_nameless_file (error);
+  if (copy < 0 || !(batch_copy_all (fd, copy) || batch_fail_errno (error, errno, NULL)))
+    return -1;
+  return g_steal_fd (&copy);
+}
+
+GBytes *
+batch_input_map (int fd, GError **error)
+{
+  g_autoptr (GMappedFile) file = g_mapped_file_new_from_fd (fd, FALSE, error);
+  return file != NULL ? g_mapped_file_get_bytes (file) : NULL;
+}
+
+/* Names are bytes, so only a byte-order mark calls for any decoding. */
+static GString *
+decode_list (GBytes *file, GError **error)
+{
+  gsize size;
+  const char *bytes = g_bytes_get_data (file, &size);
+
+  if (size >= 3 && memcmp (bytes, "\xef\xbb\xbf", 3) == 0)
+    return g_string_new_len (bytes + 3, (gssize) size - 3);
+  if (size < 2 || (memcmp (bytes, "\xff\xfe", 2) != 0 && memcmp (bytes, "\xfe\xff", 2) != 0))
+    return g_string_new_len (bytes, (gssize) size);
+
+  g_autofree char *text = g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, NULL, error);
+  return text != NULL ? g_string_new (text) : NULL;
+}
+
+GPtrArray *
+batch_input_read_list (const char *path, GError **error)
+{
+  g_auto (BatchFd) fd = batch_input_open (path, error);
+  g_autoptr (GBytes) file = fd >= 0 ? batch_input_map (fd, error) : NULL;
+  g_autoptr (GString) text = file != NULL ? decode_list (file, error) : NULL;
+
+  if (text == NULL)
+    {
+      g_prefix_error (error, "%s: ", path);
+      return NULL;
+    }
+
+  /* In a list from "find -print0" a line end is part of a name. */
+  const char *separators = strlen (text->str) < text->len ? "" : "\r\n";
+  GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
+
+  for (gsize start = 0, length; start < text->len; start += length + 1)
+    {
+      const char *name = text->str + start;
+      length = strcspn (name, separators);
+      if (strspn (name, " \t") < length)
+        g_ptr_array_add (names, g_strndup (name, length));
+    }
+  return names;
+}

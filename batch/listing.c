@@ -1,0 +1,104 @@
+/* linseed filters, linseed devices */
+#include "commands.h"
+#include "describe.h"
+
+static void
+add_setting (JsonArray *settings, const LinseedSetting *setting)
+{
+  static const char *const type_names[] = {
+    [LINSEED_SETTING_SWITCH] = "switch",
+    [LINSEED_SETTING_CHOICE] = "choice",
+    [LINSEED_SETTING_NUMBER] = "number",
+    [LINSEED_SETTING_SIZE] = "size",
+  };
+  LinseedSettingType type = linseed_setting_get_kind (setting);
+  JsonObject *object = batch_json_add_object (settings);
+
+  json_object_set_string_member (object, "name", linseed_setting_get_name (setting));
+  json_object_set_string_member (object, "help", linseed_setting_get_help (setting));
+  json_object_set_string_member (object, "type", type_names[type]);
+  json_object_set_string_member (object, "default", linseed_setting_get_default (setting));
+  if (linseed_setting_get_leader (setting) != NULL)
+    json_object_set_string_member (object, "follows", linseed_setting_get_leader (setting));
+
+  if (type == LINSEED_SETTING_CHOICE)
+    {
+      JsonArray *choices = batch_json_add_array (object, "choices");
+      const char *choice;
+      for (guint i = 0; (choice = linseed_setting_choice_name_at (setting, i)) != NULL; i++)
+        json_array_add_string_element (choices, choice);
+    }
+  else if (type != LINSEED_SETTING_SWITCH)
+    {
+      json_object_set_double_member (object, "minimum", linseed_setting_get_minimum (setting));
+      json_object_set_double_member (object, "maximum", linseed_setting_get_maximum (setting));
+      json_object_set_boolean_member (object, "whole", linseed_setting_is_whole (setting));
+    }
+}
+
+static void
+add_filter (JsonArray *filters, const LinseedFilter *filter)
+{
+  JsonObject *object = batch_json_add_object (filters);
+  json_object_set_string_member (object, "name", linseed_filter_get_name (filter));
+  json_object_set_string_member (object, "help", linseed_filter_get_help (filter));
+
+  JsonArray *settings = batch_json_add_array (object, "settings");
+  const LinseedSetting *setting;
+  for (guint i = 0; (setting = linseed_filter_setting_at (filter, i)) != NULL; i++)
+    add_setting (settings, setting);
+}
+
+BatchExit
+batch_list_filters (const BatchOptions *options)
+{
+  g_autoptr (JsonObject) json = batch_json_new ();
+  JsonArray *filters = batch_json_add_array (json, "filters");
+  const LinseedFilter *filter;
+
+  for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
+    {
+      if (options->json)
+        {
+          add_filter (filters, filter);
+          continue;
+        }
+      if (i > 0)
+        batch_print ("%s", "");
+      batch_describe_filter (filter);
+    }
+  if (options->json)
+    batch_json_print (json);
+  return BATCH_EXIT_DONE;
+}
+
+BatchExit
+batch_list_devices (const BatchOptions *options)
+{
+  g_autoptr (JsonObject) json = batch_json_new ();
+  JsonArray *devices = batch_json_add_array (json, "devices");
+  const LinseedDevice *device;
+
+  for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
+    {
+      const char *name = linseed_device_get_name (device);
+      const char *description = linseed_device_get_description (device);
+      const char *problem = linseed_device_get_problem (device);
+
+      if (options->json)
+        {
+          JsonObject *object = batch_json_add_object (devices);
+          json_object_set_string_member (object, "name", name);
+          json_object_set_string_member (object, "description", description);
+          json_object_set_boolean_member (object, "available", problem == NULL);
+          json_object_set_string_member (object, "problem", problem);
+        }
+      else if (problem != NULL)
+        batch_print (_("%-9s not available: %s"), name, problem);
+      else
+        batch_print ("%-9s %s", name, description);
+    }
+  if (options->json)
+    batch_json_print (json);
+  return BATCH_EXIT_DONE;
+}

@@ -1,0 +1,42 @@
+#include "commands.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+
+static BatchExit
+dispatch (const BatchOptions *options)
+{
+  if (options->help)
+    return batch_help (options);
+  if (options->version)
+    {
+      batch_print ("linseed %s", linseed_version ());
+      return BATCH_EXIT_DONE;
+    }
+  return options->command->run (options);
+}
+
+int
+main (int argc, char **argv)
+{
+  setlocale (LC_ALL, "");
+  bindtextdomain (GETTEXT_PACKAGE, LINSEED_LOCALEDIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  textdomain (GETTEXT_PACKAGE);
+  g_set_prgname ("linseed");
+  /* A file-size limit is then a write error like a full disk. */
+  signal (SIGXFSZ, SIG_IGN);
+
+  g_autoptr (GError) error = NULL;
+  g_autoptr (BatchOptions) options = batch_options_parse ((const char *const *) argv + 1, &error);
+  BatchExit status = options != NULL ? dispatch (options) : batch_complain (error);
+
+  if (fflush (stdout) != 0 || ferror (stdout))
+    {
+      batch_say (_("cannot write to standard output: %s"), g_strerror (errno));
+      return BATCH_EXIT_FAILED;
+    }
+  return (int) status;
+}

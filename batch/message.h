@@ -1,0 +1,46 @@
+/* Errors, and everything that is printed. */
+#pragma once
+
+#include "config.h"
+
+#include <glib/gi18n.h>
+#include <json-glib/json-glib.h>
+#include <linseed.h>
+
+#define BATCH_ERROR (batch_error_quark ())
+GQuark batch_error_quark (void);
+
+typedef enum
+{
+  BATCH_ERROR_USAGE,
+  BATCH_ERROR_FAILED,
+  /* Quotes libvips's one error buffer, so it is exact only if no other file was under way. */
+  BATCH_ERROR_LIBVIPS,
+} BatchError;
+
+typedef enum
+{
+  BATCH_EXIT_DONE,
+  BATCH_EXIT_FAILED,
+  BATCH_EXIT_USAGE,
+} BatchExit;
+
+/* These set the error and return FALSE. batch_fail_errno() gives "NAME: the system's words", or
+ * only the words if name is NULL. */
+gboolean batch_fail (GError **error, BatchError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
+gboolean batch_fail_errno (GError **error, int number, const char *name);
+
+/* Each prints one line, with whatever a terminal would act on spelled out as \xNN. batch_print()
+ * writes to standard output; batch_say() to standard error, after the command's name. */
+void batch_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
+void batch_say (const char *format, ...) G_GNUC_PRINTF (1, 2);
+/* Says the error and returns the exit status that it calls for. */
+BatchExit batch_complain (const GError *error);
+
+/* Starts the object that --json prints, and prints it. */
+JsonObject *batch_json_new (void);
+void batch_json_print (JsonObject *object);
+char *batch_json_to_string (JsonObject *object, gboolean pretty);
+/* Add a new member or element, which the parent owns. */
+JsonArray *batch_json_add_array (JsonObject *parent, const char *key);
+JsonObject *batch_json_add_object (JsonArray *parent);

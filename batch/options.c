@@ -1,0 +1,422 @@
+#include "options.h"
+
+#include "commands.h"
+#include "format.h"
+
+#include <math.h>
+
+#define FIELD(name) G_STRUCT_OFFSET (BatchOptions, name)
+
+static gboolean
+read_switch (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  G_STRUCT_MEMBER (gboolean, options, flag->offset) = TRUE;
+  return TRUE;
+}
+
+static gboolean
+read_path (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  const char **path = &G_STRUCT_MEMBER (const char *, options, flag->offset);
+  if (*path != NULL)
+    return batch_fail (error, BATCH_ERROR_USAGE, _("%s is given twice"), flag->name);
+  *path = value;
+  return TRUE;
+}
+
+static gboolean
+parse_whole (const char *text, guint64 minimum, guint64 maximum, guint64 *number)
+{
+  return g_ascii_string_to_unsigned (text, 10, minimum, maximum, number, NULL);
+}
+
+static gboolean
+read_count (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  guint64 count;
+  if (!parse_whole (value, 1, flag->maximum, &count))
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _("%s takes a whole number from 1 to %u, not '%s'"), flag->name,
+                          flag->maximum, value);
+  G_STRUCT_MEMBER (guint, options, flag->offset) = (guint) count;
+  return TRUE;
+}
+
+static gboolean
+read_device (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  g_ptr_array_add (options->devices, (char *) value);
+  return TRUE;
+}
+
+static gboolean
+read_memory (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  static const char units[] = "KMG";
+  char *end;
+  double bytes = g_ascii_strtod (value, &end);
+  const char *unit = *end != '\0' ? strchr (units, g_ascii_toupper (*end)) : NULL;
+
+  if (unit != NULL)
+    {
+      bytes = ldexp (bytes, 10 * (int) (unit - units + 1));
+      end++;
+    }
+  if (*end != '\0' || !(bytes >= 1 && bytes < 0x1p62))
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _("%s takes a size such as 512M or 2G, not '%s'"), flag->name, value);
+  options->memory = (guint64) bytes;
+  return TRUE;
+}
+
+static gboolean
+read_format (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  options->extension = value[0] == '.' ? value + 1 : value;
+  return batch_format_for_writing (options->extension, error) != NULL;
+}
+
+static gboolean
+read_shard (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  g_auto (GStrv) parts = g_strsplit (value, "/", 2);
+  guint64 shard, shards;
+
+  if (g_strv_length (parts) != 2 || !parse_whole (parts[1], 1, G_MAXINT, &shards)
+      || !parse_whole (parts[0], 0, shards - 1, &shard))
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _("%s takes K/N with K from 0 to N-1, such as 0/4, not '%s'"), flag->name,
+                          value);
+  options->shard = (guint) shard;
+  options->shards = (guint) shards;
+  return TRUE;
+}
+
+/* WxH, or a count of pixels, which becomes the nearest square. */
+static gboolean
+parse_size (const char *text, BatchSize *size)
+{
+  g_auto (GStrv) sides = g_strsplit_set (text, "xX", 2);
+  guint64 width, height, count;
+
+  if (g_strv_length (sides) == 2)
+    {
+      if (!parse_whole (sides[0], 1, BATCH_MAX_SIDE, &width)
+          || !parse_whole (sides[1], 1, BATCH_MAX_SIDE, &height))
+        return FALSE;
+    }
+  else
+    {
+      if (!parse_whole (text, 1, BATCH_MAX_PIXELS, &count))
+        return FALSE;
+      width = (guint64) ceil (sqrt ((double) count));
+      height = (count + width / 2) / width;
+    }
+  *size = (BatchSize){ (int) width, (int) height };
+  return width * height <= BATCH_MAX_PIXELS;
+}
+
+static gboolean
+read_sizes (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  g_auto (GStrv) items = g_strsplit (value, ",", -1);
+
+  for (char **item = items; *item != NULL; item++)
+    {
+      BatchSize size;
+      if (!parse_size (g_strstrip (*item), &size))
+        return batch_fail (error, BATCH_ERROR_USAGE,
+                           _("%s takes sizes such as 640x480 or counts of pixels, up to %d "
+                             "gigapixels, not '%s'"),
+                              flag->name, BATCH_MAX_GIGAPIXELS, *item);
+      g_array_append_val (options->sizes, size);
+    }
+  return TRUE;
+}
+
+const BatchFlag batch_flags[] = {
+  { "--output", "-o",
+    N_("OUTPUT"),
+        N_("A file, a folder, or - for standard output"), BATCH_TAKES_FILES, read_path,
+            FIELD (output) },
+    { "--format", NULL,
+      N_("EXTENSION"),
+          N_("Write jpg, png, tif, webp, avif, heic, gif or pnm"), BATCH_TAKES_FILES,
+              read_format },
+      { "--quality", NULL, "N",
+        N_("From 1 to 100, for JPEG, WebP, AVIF and HEIC"), BATCH_TAKES_FILES, read_count,
+            FIELD (quality), 100 },
+        { "--strip", NULL, NULL,
+          N_("Drop all metadata but the color profile"), BATCH_TAKES_FILES, read_switch,
+              FIELD (strip) },
+          { "--recursive", NULL, NULL,
+            N_("Go into subfolders, and keep their structure"), BATCH_TAKES_FILES, read_switch,
+                FIELD (recursive) },
+            { "--files-from", NULL,
+              N_("LIST"),
+                  N_("Read inputs from a file, one a line, or from -"), BATCH_TAKES_FILES,
+                      read_path, FIELD (files_from) },
+              { "--overwrite", NULL, NULL,
+                N_("Replace outputs that exist"), BATCH_TAKES_FILES, read_switch,
+                    FIELD (overwrite) },
+                { "--skip-existing", NULL, NULL,
+                  N_("Leave outputs that exist, to resume a run"), BATCH_TAKES_FILES, read_switch,
+                      FIELD (skip_existing) },
+                  { "--jobs", NULL, "N",
+                    N_("How many files to work on at once"), BATCH_TAKES_FILES, read_count,
+                        FIELD (jobs), 1024 },
+                    { "--shard", NULL, "K/N",
+                      N_("Do only part K of N, counted from 0"), BATCH_TAKES_FILES, read_shard },
+                      { "--report", NULL,
+                        N_("FILE"),
+                            N_("Write each file's outcome and times as JSON"), BATCH_TAKES_FILES,
+                                read_path, FIELD (report) },
+                        { "--dry-run", NULL, NULL,
+                          N_("List what would be written, and write no image"), BATCH_TAKES_FILES,
+                              read_switch, FIELD (dry_run) },
+                          { "--quiet", NULL, NULL,
+                            N_("Print only failures"), BATCH_TAKES_FILES, read_switch,
+                                FIELD (quiet) },
+                            { "--runs", NULL, "N",
+                              N_("How many timed runs follow the warm-up"), BATCH_TAKES_TIMING,
+                                  read_count, FIELD (runs), 100000 },
+                              { "--sizes", NULL,
+                                N_("LIST"),
+                                    N_("Sizes to time, such as 640x480,1000000"),
+                                        BATCH_TAKES_TIMING, read_sizes },
+                                { "--device", NULL,
+                                  N_("NAME"),
+                                      N_("auto, or a name from 'linseed devices'; may be repeated"),
+                                          BATCH_TAKES_DEVICE, read_device },
+                                  { "--threads", NULL, "N",
+                                    N_("How many threads filter, in all"), BATCH_TAKES_DEVICE,
+                                        read_count, FIELD (threads), 1024 },
+                                    { "--memory", NULL,
+                                      N_("SIZE"),
+                                          N_("The filters' memory in all, such as 512M or 2G"),
+                                              BATCH_TAKES_DEVICE, read_memory },
+                                      { "--json", NULL, NULL,
+                                        N_("Print one JSON object"), BATCH_TAKES_JSON, read_switch,
+                                            FIELD (json) },
+                                        { "--help", "-h", NULL,
+                                          N_("Explain the command or the filter"), 0, read_switch,
+                                              FIELD (help) },
+                                          { "--version", NULL, NULL,
+                                            N_("Print the version"), 0, read_switch,
+                                                FIELD (version) },
+                                            { 0 },
+                                        };
+
+const BatchCommand batch_commands[] = {
+  { NULL, N_("FILTER [SETTING...] [then FILTER [SETTING...]]... INPUT... -o OUTPUT"),
+              N_("Filter files or folders"),
+                  BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES, G_MAXUINT,
+                  batch_run },
+    { "run", N_("run PRESET-OR-RECIPE-FILE INPUT... -o OUTPUT"),
+                 N_("Filter with a preset or a recipe file"),
+                     BATCH_TAKES_PRESET | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES, G_MAXUINT,
+                     batch_run },
+      { "bench",
+        N_("bench FILTER [SETTING...] [then ...] [INPUT]"),
+            N_("Time filters on each device, on a file or a generated image"),
+                BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_TIMING | BATCH_TAKES_JSON, 1,
+                batch_bench },
+        { "filters", "filters",
+          N_("List the filters and their settings"), BATCH_TAKES_JSON, 0, batch_list_filters },
+          { "devices", "devices",
+            N_("List the processors and GPUs"), BATCH_TAKES_JSON, 0, batch_list_devices },
+            { "selftest", "selftest",
+              N_("Compare each device's pixels with those of 'serial'"),
+                  BATCH_TAKES_DEVICE | BATCH_TAKES_JSON, 0, batch_selftest },
+              { 0 },
+          };
+
+typedef struct
+{
+  BatchOptions *options;
+  const char *const *words;
+  BatchTakes wanted; /* what the next plain word must be: FILTERS, PRESET or 0 for an input */
+  gboolean given[G_N_ELEMENTS (batch_flags)];
+} Parser;
+
+static const BatchFlag *
+find_flag (const char *word)
+{
+  g_autofree char *name = g_strndup (word, strcspn (word, "="));
+
+  for (const BatchFlag *flag = batch_flags; flag->help != NULL; flag++)
+    if (g_str_equal (name, flag->name) || g_strcmp0 (word, flag->letter) == 0)
+      return flag;
+  return NULL;
+}
+
+static gboolean
+take_flag (Parser *parser, const BatchFlag *flag, GError **error)
+{
+  const char *word = *parser->words++;
+  const char *value = strchr (word, '=');
+
+  if (value != NULL)
+    value++;
+  else if (flag->value != NULL && *parser->words != NULL
+           && !g_str_has_prefix (*parser->words, "--"))
+    value = *parser->words++;
+
+  if (flag->value == NULL && value != NULL)
+    return batch_fail (error, BATCH_ERROR_USAGE, _("%s takes no value"), flag->name);
+  if (flag->value != NULL && (value == NULL || *value == '\0'))
+    return batch_fail (error, BATCH_ERROR_USAGE, _("%s needs a value"), word);
+
+  parser->given[flag - batch_flags] = TRUE;
+  return flag->read (flag, value, parser->options, error);
+}
+
+static gboolean
+has_filter (const Parser *parser)
+{
+  return linseed_recipe_filter_at (parser->options->recipe, 0) != NULL;
+}
+
+static gboolean
+take_setting (Parser *parser, GError **error)
+{
+  const char *word = *parser->words;
+
+  if (!g_str_has_prefix (word, "--"))
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _("unknown flag '%s'; if it is a file, put -- before it"), word);
+  if (!has_filter (parser) || parser->wanted != 0)
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _("unknown flag '%s'; a setting goes after its filter"), word);
+
+  guint used = linseed_recipe_read_setting (parser->options->recipe, parser->words, error);
+  parser->words += used;
+  return used > 0;
+}
+
+static gboolean
+take_preset (BatchOptions *options, const char *name, GError **error)
+{
+  LinseedRecipe *recipe = strchr (name, '/') != NULL || g_str_has_suffix (name, ".linseed")
+                              ? linseed_recipe_load (name, error)
+                              : linseed_preset_load (name, error);
+  if (recipe == NULL)
+    return FALSE;
+  linseed_recipe_free (options->recipe);
+  options->recipe = recipe;
+  return TRUE;
+}
+
+static const BatchCommand *
+find_command (const char *word)
+{
+  for (const BatchCommand *command = batch_commands; command->help != NULL; command++)
+    if (g_strcmp0 (word, command->name) == 0)
+      return command;
+  return &batch_commands[0];
+}
+
+static gboolean
+take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
+{
+  BatchOptions *options = parser->options;
+  const char *word = *parser->words++;
+
+  if (options->command == NULL)
+    {
+      options->command = find_command (word);
+      parser->wanted = options->command->takes & (BATCH_TAKES_FILTERS | BATCH_TAKES_PRESET);
+      if (options->command->name != NULL)
+        return TRUE;
+    }
+
+  BatchTakes wanted = parser->wanted;
+  parser->wanted = 0;
+  if (wanted == BATCH_TAKES_FILTERS)
+    return linseed_recipe_append (options->recipe, word, error);
+  if (wanted == BATCH_TAKES_PRESET)
+    return take_preset (options, word, error);
+
+  if (!after_dashes && has_filter (parser) && g_str_equal (word, "then"))
+    parser->wanted = BATCH_TAKES_FILTERS;
+  else if (options->inputs->len < options->command->most_inputs)
+    g_ptr_array_add (options->inputs, (char *) word);
+  else
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _("'%s' is one word too many for 'linseed %s'"), word,
+                          options->command->name);
+  return TRUE;
+}
+
+static gboolean
+take_words (Parser *parser, GError **error)
+{
+  gboolean after_dashes = FALSE;
+  gboolean ok = TRUE;
+
+  while (ok && *parser->words != NULL)
+    {
+      const char *word = *parser->words;
+      const BatchFlag *flag = find_flag (word);
+
+      if (after_dashes || word[0] != '-' || word[1] == '\0')
+        ok = take_plain_word (parser, after_dashes, error);
+      else if (g_str_equal (word, "--"))
+        {
+          after_dashes = TRUE;
+          parser->words++;
+        }
+      else
+        ok = flag != NULL ? take_flag (parser, flag, error) : take_setting (parser, error);
+    }
+  return ok;
+}
+
+static gboolean
+check_whole (const Parser *parser, GError **error)
+{
+  const BatchOptions *options = parser->options;
+
+  if (options->help || options->version)
+    return TRUE;
+  if (options->command == NULL || parser->wanted == BATCH_TAKES_FILTERS)
+    return batch_fail (error, BATCH_ERROR_USAGE, _("a filter is missing; see 'linseed --help'"));
+  if (parser->wanted == BATCH_TAKES_PRESET)
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _("a preset or a recipe file is missing; see 'linseed run --help'"));
+
+  for (const BatchFlag *flag = batch_flags; flag->help != NULL; flag++)
+    if (parser->given[flag - batch_flags] && (flag->group & ~options->command->takes) != 0)
+      return batch_fail (error, BATCH_ERROR_USAGE,
+                         _("%s does not go with this command; see 'linseed --help'"), flag->name);
+
+  if (options->overwrite && options->skip_existing)
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _("give either --overwrite or --skip-existing, not both"));
+  return TRUE;
+}
+
+BatchOptions *
+batch_options_parse (const char *const *words, GError **error)
+{
+  g_autoptr (BatchOptions) options = g_new0 (BatchOptions, 1);
+  options->recipe = linseed_recipe_new ();
+  options->inputs = g_ptr_array_new ();
+  options->devices = g_ptr_array_new ();
+  options->sizes = g_array_new (FALSE, FALSE, sizeof (BatchSize));
+
+  Parser parser = { .options = options, .words = words };
+  if (!take_words (&parser, error) || !check_whole (&parser, error))
+    return NULL;
+  return g_steal_pointer (&options);
+}
+
+void
+batch_options_free (BatchOptions *options)
+{
+  linseed_recipe_free (options->recipe);
+  g_ptr_array_unref (options->inputs);
+  g_ptr_array_unref (options->devices);
+  g_array_unref (options->sizes);
+  g_free (options);
+}

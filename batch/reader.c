@@ -1,0 +1,265 @@
+#include "reader.h"
+
+#include "bytes.h"
+#include "input.h"
+#include "profile.h"
+
+static int
+get_int (VipsImage *image, const char *name, int otherwise)
+{
+  int value;
+  return vips_image_get_typeof (image, name) != 0 && vips_image_get_int (image, name, &value) == 0
+             ? value
+             : otherwise;
+}
+
+/* The loader gets a descriptor, never a name, in which it would look for options. With 0 pages it
+ * reads the main one. */
+static VipsImage *
+call_loader (const BatchReader *reader, int fd, int pages)
+{
+  const char *loader = reader->format->loader;
+  /* A warning about a JPEG is for jpeg.c to judge. */
+  VipsFailOn fail_on =
+      reader->format->id == BATCH_JPEG ? VIPS_FAIL_ON_TRUNCATED : VIPS_FAIL_ON_WARNING;
+  VipsImage *image = NULL;
+
+  if (g_str_has_suffix (loader, "_buffer"))
+    {
+      BatchBytes bytes = batch_bytes_of (reader->file);
+      VipsBlob *blob = vips_blob_new (NULL, bytes.data, bytes.size);
+      vips_call (loader, blob, &image, "fail_on", fail_on, pages != 0 ? "n" : NULL, pages, NULL);
+      vips_area_unref (VIPS_AREA (blob));
+      return image;
+    }
+
+  lseek (fd, 0, SEEK_SET);
+  VipsSource *source = vips_source_new_from_descriptor (fd);
+  if (source != NULL)
+    vips_call (loader, source, &image, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", fail_on,
+               pages != 0 ? "n" : NULL, pages, NULL);
+  g_clear_object (&source);
+  return image;
+}
+
+static gboolean
+refuse_header (const BatchReader *reader, GError **error)
+{
+  if (reader->probe.odd_samples != NULL)
+    return batch_fail (error, BATCH_ERROR_FAILED,
+                       _("libvips %s cannot read %s files with %s"), vips_version_string (),
+                          reader->format->name, reader->probe.odd_samples);
+
+  g_autofree char *what = g_strdup_printf (
+      _("this %s file is damaged, ends early or is of a kind that cannot be read"),
+         reader->format->name);
+  return batch_libvips_fail (error, what);
+}
+
+static gboolean
+load (BatchReader *reader, int fd, GError **error)
+{
+  reader->loaded = call_loader (reader, fd, 0);
+  if (reader->loaded == NULL)
+    return refuse_header (reader, error);
+
+  reader->width = reader->loaded->Xsize;
+  reader->height = reader->loaded->Ysize;
+  reader->frames =
+      reader->probe.pages > 0 ? reader->probe.pages : vips_image_get_n_pages (reader->loaded);
+  if (reader->frames == 1)
+    return TRUE;
+
+  VipsImage *all = call_loader (reader, fd, reader->frames);
+  if (all != NULL)
+    {
+      g_object_unref (reader->loaded);
+      reader->loaded = all;
+      return TRUE;
+    }
+  if (reader->format->id != BATCH_AVIF && reader->format->id != BATCH_HEIC)
+    {
+      g_autofree char *what = g_strdup_printf (
+          _("its %d pages differ in size or kind, or are damaged"), reader->frames);
+      return batch_libvips_fail (error, what);
+    }
+
+  /* Pictures of other sizes are the main one's tiles or previews. */
+  vips_error_clear ();
+  reader->frames = 1;
+  reader->notes |= BATCH_NOTED (BATCH_NOTE_EXTRA_IMAGES);
+  return TRUE;
+}
+
+static gboolean
+check_limits (const BatchReader *reader, GError **error)
+{
+  const VipsImage *image = reader->loaded;
+
+  if (MAX (reader->width, reader->height) <= BATCH_MAX_SIDE
+      && (gint64) image->Xsize * image->Ysize <= BATCH_MAX_PIXELS)
+    return TRUE;
+  return batch_fail (error, BATCH_ERROR_FAILED,
+                     _("%d x %d pixels is past the limit of %d gigapixels and %d pixels a side"),
+                        image->Xsize, image->Ysize, BATCH_MAX_GIGAPIXELS, BATCH_MAX_SIDE);
+}
+
+static void
+convert_to_rgb (BatchReader *reader, BatchChain *chain)
+{
+  VipsInterpretation space = chain->image->Type;
+
+  if (space == VIPS_INTERPRETATION_CMYK)
+    {
+      gboolean has_profile = vips_image_get_typeof (chain->image, VIPS_META_ICC_NAME) != 0;
+      reader->notes |= BATCH_NOTED (has_profile ? BATCH_NOTE_CMYK : BATCH_NOTE_CMYK_ASSUMED);
+      BATCH_STEP (chain, vips_icc_transform, "srgb", "embedded", TRUE, "input_profile", "cmyk",
+                  "intent", VIPS_INTENT_RELATIVE, "black_point_compensation", TRUE, "depth",
+                  chain->image->BandFmt == VIPS_FORMAT_UCHAR ? 8 : 16);
+    }
+  else if (space == VIPS_INTERPRETATION_XYZ)
+    {
+      /* A LogLuv TIFF has white at 1, and libvips at 100. */
+      BATCH_STEP (chain, vips_linear1, 100, 0);
+      BATCH_STEP (chain, vips_colourspace, VIPS_INTERPRETATION_scRGB);
+    }
+  else if (space == VIPS_INTERPRETATION_LAB || space == VIPS_INTERPRETATION_LABQ
+           || space == VIPS_INTERPRETATION_LABS)
+    {
+      reader->notes |= BATCH_NOTED (BATCH_NOTE_SRGB);
+      BATCH_STEP (chain, vips_colourspace,
+                  space == VIPS_INTERPRETATION_LABQ ? VIPS_INTERPRETATION_sRGB
+                                                    : VIPS_INTERPRETATION_RGB16);
+    }
+}
+
+static void
+drop_extra_channels (BatchReader *reader, BatchChain *chain)
+{
+  if (chain->image->Bands <= 4)
+    return;
+  reader->notes |= BATCH_NOTED (BATCH_NOTE_CHANNELS);
+  BATCH_STEP (chain, vips_extract_band, 0, "n", 4);
+}
+
+/* The sample that means white. libvips leaves a PNM's numbers as they are, and shifts those of a
+ * deep HEIF without filling the low bits. */
+static double
+find_white (VipsImage *image)
+{
+  int heif_bits = get_int (image, "heif-bitdepth", 8);
+  int pnm_white = get_int (image, "ppm-max-value", 0);
+
+  if (heif_bits > 8)
+    return 65536 - (65536 >> heif_bits);
+  return pnm_white > 0 ? pnm_white : batch_full_range (image->BandFmt);
+}
+
+static void
+convert_samples (BatchReader *reader, BatchChain *chain)
+{
+  VipsBandFormat stored = chain->image->BandFmt;
+  VipsBandFormat wanted =
+      stored == VIPS_FORMAT_UCHAR || stored == VIPS_FORMAT_USHORT ? stored : VIPS_FORMAT_FLOAT;
+  double factor = batch_full_range (wanted) / find_white (chain->image);
+
+  if (wanted != stored || factor != 1)
+    batch_chain_scale (chain, factor, wanted);
+  if (wanted != stored && vips_format_sizeof (stored) >= 4)
+    reader->notes |= BATCH_NOTED (BATCH_NOTE_PRECISION);
+
+  reader->stored = stored;
+  reader->sample = wanted == VIPS_FORMAT_UCHAR    ? LINSEED_SAMPLE_U8
+                   : wanted == VIPS_FORMAT_USHORT ? LINSEED_SAMPLE_U16
+                                                  : LINSEED_SAMPLE_FLOAT;
+}
+
+static LinseedLight
+find_light (const BatchReader *reader)
+{
+  g_autoptr (GBytes) profile = batch_image_get_block (reader->image, VIPS_META_ICC_NAME);
+  gboolean is_linear = profile != NULL ? batch_profile_is_linear (profile)
+                                       : vips_band_format_isfloat (reader->stored);
+
+  return is_linear ? LINSEED_LIGHT_LINEAR : LINSEED_LIGHT_ENCODED;
+}
+
+static gboolean
+prepare_pixels (BatchReader *reader, int fd, GError **error)
+{
+  g_auto (BatchChain) chain = batch_chain_start (reader->loaded);
+
+  if (reader->format->id == BATCH_JPEG)
+    {
+      reader->jpeg = batch_jpeg_open (fd, error);
+      if (reader->jpeg == NULL)
+        return FALSE;
+      chain.next = batch_jpeg_decode (reader->jpeg, reader->loaded);
+      batch_chain_advance (&chain, chain.next == NULL);
+    }
+  convert_to_rgb (reader, &chain);
+  drop_extra_channels (reader, &chain);
+  convert_samples (reader, &chain);
+  batch_chain_label (&chain);
+  if (!batch_chain_check (&chain, error))
+    return FALSE;
+
+  reader->image = g_steal_pointer (&chain.image);
+  if (reader->probe.profile != NULL)
+    {
+      BatchBytes profile = batch_bytes_of (reader->probe.profile);
+      batch_image_set_block (reader->image, VIPS_META_ICC_NAME, profile.data, profile.size);
+    }
+  reader->orientation = vips_image_get_orientation (reader->image);
+  reader->light = find_light (reader);
+  return TRUE;
+}
+
+BatchReader *
+batch_reader_open (int fd, GError **error)
+{
+  g_autoptr (BatchReader) reader = g_new0 (BatchReader, 1);
+
+  reader->format = batch_format_sniff (fd, error);
+  reader->file = reader->format != NULL ? batch_input_map (fd, error) : NULL;
+  if (reader->file == NULL || !batch_probe (&reader->probe, reader->format, reader->file, error))
+    return NULL;
+
+  reader->notes = reader->probe.notes;
+  if (!load (reader, fd, error) || !check_limits (reader, error)
+      || !prepare_pixels (reader, fd, error))
+    return NULL;
+  return g_steal_pointer (&reader);
+}
+
+gboolean
+batch_reader_fail (const BatchReader *reader, GError **error)
+{
+  const GError *known = reader->jpeg != NULL ? batch_jpeg_get_error (reader->jpeg) : NULL;
+
+  if (known == NULL)
+    return batch_libvips_fail (error, _("the file is damaged or ends early"));
+  g_propagate_error (error, g_error_copy (known));
+  return FALSE;
+}
+
+gboolean
+batch_reader_hold (BatchReader *reader, GError **error)
+{
+  BatchChain chain = { .image = reader->image };
+
+  batch_chain_hold (&chain);
+  reader->image = chain.image;
+  return !chain.failed || batch_reader_fail (reader, error);
+}
+
+void
+batch_reader_free (BatchReader *reader)
+{
+  g_clear_object (&reader->image);
+  g_clear_object (&reader->loaded);
+  g_clear_pointer (&reader->jpeg, batch_jpeg_free);
+  g_bytes_unref (reader->file);
+  batch_probe_clear (&reader->probe);
+  g_free (reader);
+}
