@@ -1,4 +1,32 @@
+if gegl_dep.found()
+  test(
+    'gegl-operations',
+    executable(
+      'test-operations',
+      files('buffers.c', 'test-operations.c'),
+      c_args: '-DMODULE_FOLDER="@0@"'.format(meson.project_build_root() / 'plugin/gegl'),
+      dependencies: plugin_common_dep,
+    ),
+    protocol: 'tap',
+    suite: 'plugin',
+    depends: gegl_module,
+    timeout: 120,
+  )
+endif
+
 foreach gimp, built : plugins
+  test(
+    gimp + '-preview',
+    executable(
+      'test-preview-' + gimp,
+      files('buffers.c', 'test-preview.c') + preview_renderer_sources,
+      dependencies: built['dependency'],
+    ),
+    protocol: 'tap',
+    suite: 'plugin',
+    timeout: 120,
+  )
+
   probe = executable('probe-' + gimp, 'probe.c', dependencies: built['dependency'])
   test(
     gimp + '-headless',

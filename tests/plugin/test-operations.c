@@ -1,0 +1,197 @@
+/* The GEGL module, loaded as any program that uses GEGL loads it. */
+#include "buffers.h"
+
+#include <gegl-plugin.h>
+
+static const GeglRectangle extent = { -70, 33, 611, 397 };
+
+/* A node that runs the operation on the picture. A blur of size 0 before it copies only what is
+ * asked for, so a margin that is too small shows. */
+static GeglNode *
+link_operation (GeglNode *graph, GeglBuffer *picture, const char *name)
+{
+  GeglNode *source =
+      gegl_node_new_child (graph, "operation", "gegl:buffer-source", "buffer", picture, NULL);
+  GeglNode *copy = gegl_node_new_child (graph, "operation", "linseed:gaussian-blur", "sigma", 0.0, "cache-policy", GEGL_CACHE_POLICY_NEVER, NULL);
+  GeglNode *node = gegl_node_new_child (graph, "operation", name, NULL);
+
+  gegl_node_link_many (source, copy, node, NULL);
+  return node;
+}
+
+static void
+assert_renders (GeglNode *node, GeglBuffer *picture, const char *recipe, LinseedLight light)
+{
+  g_autoptr (GeglBuffer) expected = picture_filter (picture, recipe, light);
+
+  for (int y = 0; y < extent.height; y += 150)
+    for (int x = 0; x < extent.width; x += 128)
+      {
+        GeglRectangle chunk = { extent.x + x, extent.y + y, 128, 150 };
+        gegl_rectangle_intersect (&chunk, &chunk, &extent);
+        g_autoptr (GBytes) wanted = picture_read (expected, &chunk, 1, NULL);
+        gsize size = g_bytes_get_size (wanted);
+        g_autofree void *pixels = g_malloc (size);
+
+        gegl_node_blit (node, 1, &chunk, gegl_buffer_get_format (picture), pixels,
+                        GEGL_AUTO_ROWSTRIDE, GEGL_BLIT_DEFAULT);
+        g_assert_cmpmem (pixels, size, g_bytes_get_data (wanted, NULL), size);
+      }
+}
+
+static void
+test_chunks (void)
+{
+  const struct
+  {
+    const char *name;
+    LinseedLight light;
+  } formats[] = {
+    { "R'G'B' u8", LINSEED_LIGHT_ENCODED }, { "R'G'B'A u16", LINSEED_LIGHT_ENCODED },
+    { "Y'A u8", LINSEED_LIGHT_ENCODED },    { "R~G~B~A u8", LINSEED_LIGHT_ENCODED },
+    { "Y u16", LINSEED_LIGHT_LINEAR },      { "RGBA float", LINSEED_LIGHT_LINEAR },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
+    {
+      g_autoptr (GeglBuffer) picture = picture_new (&extent, formats[i].name);
+      g_autoptr (GeglNode) graph = gegl_node_new ();
+
+      GeglNode *oil = link_operation (graph, picture, "linseed:oil-paint");
+      gegl_node_set (oil, "radius", 2.0, "unit", LINSEED_UNIT_PERCENT, "levels", 9, NULL);
+      assert_renders (oil, picture, "oil-paint --radius 2% --levels 9", formats[i].light);
+
+      GeglNode *blur = link_operation (graph, picture, "linseed:gaussian-blur");
+      gegl_node_set (blur, "sigma", 2.0, "sigma-y", 11.0, NULL);
+      assert_renders (blur, picture, "gaussian-blur --sigma 2 --sigma-y 11", formats[i].light);
+
+      GeglNode *sobel = link_operation (graph, picture, "linseed:sobel");
+      gegl_node_set (sobel, "direction", 2, "invert", TRUE, NULL);
+      assert_renders (sobel, picture, "sobel --direction y --invert", formats[i].light);
+    }
+}
+
+static void
+test_change (void)
+{
+  g_autoptr (GeglBuffer) picture = picture_new (&extent, "R'G'B' u8");
+  g_autoptr (GeglNode) graph = gegl_node_new ();
+  GeglNode *blur = link_operation (graph, picture, "linseed:gaussian-blur");
+
+  gegl_node_set (blur, "sigma", 6.0, NULL);
+  assert_renders (blur, picture, "gaussian-blur --sigma 6", LINSEED_LIGHT_ENCODED);
+  gegl_buffer_clear (picture, GEGL_RECTANGLE (170, 170, 12, 9));
+  assert_renders (blur, picture, "gaussian-blur --sigma 6", LINSEED_LIGHT_ENCODED);
+}
+
+static void
+test_out_of_range (void)
+{
+  g_autoptr (GeglBuffer) picture = picture_new (&extent, "R'G'B' u8");
+  g_autoptr (GeglNode) graph = gegl_node_new ();
+  GeglNode *oil = link_operation (graph, picture, "linseed:oil-paint");
+  GeglNode *blur = link_operation (graph, picture, "linseed:gaussian-blur");
+
+  gegl_node_set (oil, "radius", 0.2, NULL);
+  assert_renders (oil, picture, "oil-paint --radius 1", LINSEED_LIGHT_ENCODED);
+  gegl_node_set (blur, "sigma", 900.0, "sigma-y", -0.4, "unit", LINSEED_UNIT_PERCENT, NULL);
+  assert_renders (blur, picture, "gaussian-blur --sigma 100%", LINSEED_LIGHT_ENCODED);
+}
+
+static void
+test_cells (void)
+{
+  g_autoptr (GeglBuffer) picture =
+      gegl_buffer_new (GEGL_RECTANGLE (0, 0, 6000, 4000), babl_format ("R'G'B' u8"));
+  g_autoptr (GeglNode) graph = gegl_node_new ();
+  GeglNode *oil = link_operation (graph, picture, "linseed:oil-paint");
+  GeglOperation *operation = gegl_node_get_gegl_operation (oil);
+  const GeglRectangle chunk = { 1280, 1280, 128, 128 };
+
+  gegl_node_get_bounding_box (oil);
+  GeglRectangle region = gegl_operation_get_cached_region (operation, &chunk);
+  g_assert_true (gegl_rectangle_equal (&region, &chunk));
+
+  gegl_node_set (oil, "radius", 100.0, NULL);
+  gegl_node_get_bounding_box (oil);
+  region = gegl_operation_get_cached_region (operation, &chunk);
+  g_assert_true (gegl_rectangle_equal (&region, GEGL_RECTANGLE (1024, 1024, 512, 512)));
+}
+
+static void
+test_endless_input (void)
+{
+  g_autoptr (GeglNode) graph = gegl_node_new ();
+  g_autoptr (GeglColor) red = gegl_color_new ("red");
+  GeglNode *plane = gegl_node_new_child (graph, "operation", "gegl:color", "value", red, NULL);
+  GeglNode *blur = gegl_node_new_child (graph, "operation", "linseed:gaussian-blur", NULL);
+  guint8 pixel[4];
+
+  gegl_node_link (plane, blur);
+  gegl_node_blit (blur, 1, GEGL_RECTANGLE (5, 5, 1, 1), babl_format ("R'G'B'A u8"), pixel,
+                  GEGL_AUTO_ROWSTRIDE, GEGL_BLIT_DEFAULT);
+  g_assert_cmpmem (pixel, 4, "\xff\0\0\xff", 4);
+}
+
+static void
+describe_property (GString *text, GParamSpec *property)
+{
+  g_string_append_printf (text, " %s=", property->name);
+  if (G_IS_PARAM_SPEC_DOUBLE (property))
+    g_string_append_printf (text, "%.1f", G_PARAM_SPEC_DOUBLE (property)->default_value);
+  else if (G_IS_PARAM_SPEC_INT (property))
+    g_string_append_printf (text, "%d", G_PARAM_SPEC_INT (property)->default_value);
+  else if (G_IS_PARAM_SPEC_BOOLEAN (property))
+    g_string_append (text, G_PARAM_SPEC_BOOLEAN (property)->default_value ? "yes" : "no");
+  else
+    for (const GEnumValue *value = G_PARAM_SPEC_ENUM (property)->enum_class->values;
+         value->value_nick != NULL; value++)
+      g_string_append_printf (text, "%s%d:%s,",
+                              value->value == G_PARAM_SPEC_ENUM (property)->default_value ? "*" : "",
+                              value->value, value->value_nick);
+}
+
+/* XCF files depend on all of this. Lines and words may be added, but none may change. */
+static void
+test_file_format (void)
+{
+  const char *promised[][2] = {
+    { "linseed:oil-paint", "radius=10.0 levels=20 unit=*0:pixels,1:percent," },
+    { "linseed:gaussian-blur",
+      "sigma=1.5 sigma-y=-1.0 light=*0:linear,1:encoded, unit=*0:pixels,1:percent," },
+    { "linseed:sobel", "direction=*0:both,1:x,2:y, gain=1.0 smooth=0.0 gray=no invert=no "
+                       "light=0:linear,*1:encoded, unit=*0:pixels,1:percent," },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (promised); i++)
+    {
+      const char *name = promised[i][0];
+      guint count;
+      g_autofree GParamSpec **properties = gegl_operation_list_properties (name, &count);
+      g_autoptr (GString) text = g_string_new (NULL);
+      for (guint p = 0; p < count; p++)
+        describe_property (text, properties[p]);
+      g_assert_cmpstr (text->str + 1, ==, promised[i][1]);
+      g_assert_cmpstr (gegl_operation_get_op_version (name), ==, "1:0");
+
+      /* GIMP refuses an operation with an aux pad as a layer effect. */
+      g_autoptr (GeglNode) node = gegl_node_new_child (NULL, "operation", name, NULL);
+      g_assert_false (gegl_node_has_pad (node, "aux"));
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  gegl_init (NULL, NULL);
+  gegl_load_module_directory (MODULE_FOLDER);
+
+  g_test_add_func ("/operations/chunks-join-without-seams", test_chunks);
+  g_test_add_func ("/operations/a-change-to-the-input-spreads-by-the-margin", test_change);
+  g_test_add_func ("/operations/sizes-out-of-range-are-held-to-it", test_out_of_range);
+  g_test_add_func ("/operations/a-large-margin-gets-regions-several-margins-wide", test_cells);
+  g_test_add_func ("/operations/an-endless-input-passes-through", test_endless_input);
+  g_test_add_func ("/operations/names-defaults-and-numbers-never-change", test_file_format);
+  return g_test_run ();
+}

@@ -1,0 +1,245 @@
+/* The preview's geometry and its renderer, without a window. */
+#include "buffers.h"
+#include "renderer.h"
+
+#define CHAIN "gaussian-blur --sigma 9 then oil-paint --radius 6 then sobel --gain 4"
+
+static const GeglRectangle extent = { 0, 0, 1501, 1003 };
+
+typedef struct
+{
+  Subject subject;
+  LinseedEngine *engine;
+  Renderer *renderer;
+  GPtrArray *frames;
+} Fixture;
+
+static void
+keep_frame (Frame *frame, void *frames)
+{
+  g_ptr_array_add (frames, frame);
+}
+
+static void
+set_up (Fixture *fixture, const void *data)
+{
+  fixture->subject.source = (Source){ picture_new (&extent, "R'G'B' u8"), extent,
+                                      pixel_format_for (babl_format ("R'G'B' u8")) };
+  fixture->engine = linseed_engine_new ("cpu", NULL);
+  fixture->frames = g_ptr_array_new_with_free_func ((GDestroyNotify) frame_free);
+  fixture->renderer = renderer_new (&fixture->subject, keep_frame, fixture->frames);
+}
+
+static void
+tear_down (Fixture *fixture, const void *data)
+{
+  renderer_free (fixture->renderer);
+  g_ptr_array_unref (fixture->frames);
+  linseed_engine_unref (fixture->engine);
+  g_object_unref (fixture->subject.source.buffer);
+  g_clear_object (&fixture->subject.selection);
+}
+
+static void
+request (Fixture *fixture, const char *text, const View *view)
+{
+  g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (text, NULL);
+
+  renderer_request (fixture->renderer, fixture->engine, recipe, view);
+}
+
+static const Frame *
+next_frame (Fixture *fixture)
+{
+  for (guint had = fixture->frames->len; fixture->frames->len == had;)
+    g_main_context_iteration (NULL, TRUE);
+  return fixture->frames->pdata[fixture->frames->len - 1];
+}
+
+static const Frame *
+last_frame (Fixture *fixture)
+{
+  const Frame *frame;
+
+  do
+    frame = next_frame (fixture);
+  while (frame->device == NULL && frame->problem == NULL);
+  return frame;
+}
+
+static void
+assert_shows (cairo_surface_t *picture, GeglBuffer *expected, const View *view)
+{
+  g_autoptr (GBytes) reduced = picture_read (expected, &view->area, view->scale, NULL);
+  const guint8 *rgb = g_bytes_get_data (reduced, NULL);
+  const guint32 *shown = (guint32 *) cairo_image_surface_get_data (picture);
+
+  g_assert_cmpint (cairo_image_surface_get_width (picture), ==, view->area.width);
+  g_assert_cmpint (cairo_image_surface_get_height (picture), ==, view->area.height);
+  for (int i = 0; i < view->area.width * view->area.height; i++, rgb += 3)
+    g_assert_cmphex (shown[i], ==, 0xff000000U | rgb[0] << 16 | rgb[1] << 8 | rgb[2]);
+}
+
+static void
+test_view (Fixture *fixture, const void *view)
+{
+  GeglBuffer *picture = fixture->subject.source.buffer;
+  g_autoptr (GeglBuffer) result = picture_filter (picture, CHAIN, LINSEED_LIGHT_ENCODED);
+
+  request (fixture, CHAIN, view);
+  const Frame *frame = last_frame (fixture);
+  assert_shows (frame->before, picture, view);
+  assert_shows (frame->after, result, view);
+  g_assert_cmpstr (linseed_device_get_name (frame->device), ==, "cpu");
+}
+
+static void
+test_stale_work (Fixture *fixture, const void *view)
+{
+  g_autoptr (GeglBuffer) result =
+      picture_filter (fixture->subject.source.buffer, "oil-paint --radius 1", LINSEED_LIGHT_ENCODED);
+
+  /* At full size the serial device would need many minutes for this; its draft is small. */
+  linseed_engine_unref (fixture->engine);
+  fixture->engine = linseed_engine_new ("serial", NULL);
+  request (fixture, "oil-paint --radius 127", view);
+  g_assert_null (next_frame (fixture)->device);
+
+  request (fixture, "oil-paint --radius 1", view);
+  assert_shows (last_frame (fixture)->after, result, view);
+}
+
+static void
+test_selection (Fixture *fixture, const void *view)
+{
+  Subject *subject = &fixture->subject;
+  g_autoptr (GeglColor) white = gegl_color_new ("white");
+  subject->selection = gegl_buffer_new (&extent, babl_format ("Y u8"));
+  subject->offset_x = 40;
+  subject->offset_y = -25;
+  gegl_buffer_set_color (subject->selection, GEGL_RECTANGLE (740, 475, 90, 60), white);
+
+  const GeglRectangle selected = { 700, 500, 90, 60 };
+  g_autoptr (GeglBuffer) result =
+      picture_filter (subject->source.buffer, CHAIN, LINSEED_LIGHT_ENCODED);
+  g_autoptr (GeglBuffer) merged = gegl_buffer_dup (subject->source.buffer);
+  gegl_buffer_copy (result, &selected, GEGL_ABYSS_NONE, merged, &selected);
+
+  request (fixture, CHAIN, view);
+  assert_shows (last_frame (fixture)->after, merged, view);
+}
+
+static void
+test_locked_alpha (Fixture *fixture, const void *data)
+{
+  const View *view = data;
+  Subject *subject = &fixture->subject;
+  g_object_unref (subject->source.buffer);
+  subject->source.buffer = picture_new (&extent, "R'G'B'A u8");
+  subject->source.format = pixel_format_for (babl_format ("R'G'B'A u8"));
+  subject->alpha_locked = TRUE;
+
+  request (fixture, "gaussian-blur --sigma 5", view);
+  const Frame *frame = last_frame (fixture);
+  const guint32 *before = (guint32 *) cairo_image_surface_get_data (frame->before);
+  const guint32 *after = (guint32 *) cairo_image_surface_get_data (frame->after);
+  for (int i = 0; i < view->area.width * view->area.height; i++)
+    g_assert_cmpuint (after[i] >> 24, ==, before[i] >> 24);
+  g_assert_cmphex (after[0], !=, before[0]);
+}
+
+static void
+test_problem (Fixture *fixture, const void *view)
+{
+  linseed_engine_set_memory (fixture->engine, 1);
+  request (fixture, CHAIN, view);
+
+  const Frame *frame = last_frame (fixture);
+  g_assert_nonnull (strstr (frame->problem, "memory"));
+  g_assert_null (frame->after);
+  assert_shows (frame->before, fixture->subject.source.buffer, view);
+}
+
+static Viewport
+fitted_viewport (void)
+{
+  Viewport viewport = { 6000, 4000, .zoom = 1, .fitted = { 0, 0, 6000, 4000 } };
+
+  viewport_resize (&viewport, 600, 600);
+  return viewport;
+}
+
+static void
+test_fit (void)
+{
+  Viewport viewport = fitted_viewport ();
+  View view = viewport_get_view (&viewport);
+
+  g_assert_true (gegl_rectangle_equal (&view.area, GEGL_RECTANGLE (0, 0, 600, 400)));
+  g_assert_cmpint (viewport.top, ==, 100);
+  viewport_resize (&viewport, 1500, 1500);
+  g_assert_cmpfloat (viewport.zoom, ==, 0.25);
+}
+
+static void
+test_zoom (void)
+{
+  Viewport viewport = fitted_viewport ();
+
+  /* The window's 150, 300 is the image's 1500, 2000. */
+  viewport_zoom (&viewport, 4, 150, 300);
+  View view = viewport_get_view (&viewport);
+  g_assert_cmpfloat (view.scale, ==, 1);
+  g_assert_true (gegl_rectangle_equal (&view.area, GEGL_RECTANGLE (1462, 1925, 151, 150)));
+
+  viewport_pan (&viewport, 1000000, -1000000);
+  view = viewport_get_view (&viewport);
+  g_assert_true (gegl_rectangle_equal (&view.area, GEGL_RECTANGLE (0, 3850, 150, 150)));
+}
+
+static void
+test_zoom_steps (void)
+{
+  Viewport viewport = fitted_viewport ();
+  g_autoptr (GString) steps = g_string_new (NULL);
+
+  for (int i = 0; i < 24; i++)
+    {
+      viewport_zoom (&viewport, viewport_next_zoom (&viewport, i < 12 ? 1 : -1), 0, 0);
+      g_string_append_printf (steps, "%d ", (int) (100 * viewport.zoom));
+    }
+  g_assert_cmpstr (steps->str, ==,
+                   "12 17 25 35 50 70 100 200 400 800 1600 1600 "
+                   "800 400 200 100 70 50 35 25 17 12 10 10 ");
+}
+
+static void
+add (const char *name, void (*test) (Fixture *, const void *), const View *view)
+{
+  g_test_add (name, Fixture, view, set_up, test, tear_down);
+}
+
+int
+main (int argc, char **argv)
+{
+  static const View crop = { 1, { 650, 450, 211, 157 } };
+  static const View whole = { 0.07, { 0, 0, 105, 70 } };
+  static const View part = { 0.35, { 100, 90, 300, 200 } };
+  static const View large = { 0.7, { 0, 0, 1050, 702 } };
+
+  g_test_init (&argc, &argv, NULL);
+  gegl_init (NULL, NULL);
+
+  add ("/preview/at-100-percent-is-that-crop-of-the-result", test_view, &crop);
+  add ("/preview/of-the-whole-is-the-result-reduced", test_view, &whole);
+  add ("/preview/of-a-part-is-the-result-reduced", test_view, &part);
+  add ("/preview/larger-than-a-draft-ends-at-full-detail", test_view, &large);
+  add ("/preview/a-new-request-stops-the-one-before", test_stale_work, &whole);
+  add ("/preview/changes-only-what-is-selected", test_selection, &crop);
+  add ("/preview/keeps-locked-alpha", test_locked_alpha, &crop);
+  add ("/preview/a-failure-is-told-over-the-unfiltered-layer", test_problem, &crop);
+  g_test_add_func ("/viewport/a-fitted-image-stays-fitted", test_fit);
+  g_test_add_func ("/viewport/zoom-holds-the-pointed-pixel-and-pan-stops-at-the-edge", test_zoom);
+  g_test_add_func ("/viewport/zoom-steps-pass-through-100-percent", test_zoom_steps);
+  return g_test_run ();
+}
