@@ -11,6 +11,7 @@ preview_renderer_sources = files('preview/patch.c', 'preview/renderer.c', 'previ
 plugin_sources = preview_renderer_sources + files(
   'dialog/device-picker.c',
   'dialog/dialog.c',
+  'dialog/preset-bar.c',
   'dialog/recipe-editor.c',
   'dialog/settings-panel.c',
   'drawable.c',

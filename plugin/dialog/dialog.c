@@ -3,6 +3,7 @@
 #include "dialog.h"
 
 #include "device-picker.h"
+#include "preset-bar.h"
 #include "preview.h"
 #include "recipe-editor.h"
 
@@ -24,7 +25,9 @@ typedef struct
   char *mistake;        /* why the recipe's text is no recipe */
 
   GtkWidget *window, *editor, *copy_button, *status, *warning;
+  PresetBar *presets;
   Preview *preview;
+  gboolean noticed; /* the status line holds a notice, until the next change */
 } Dialog;
 
 static void
@@ -34,10 +37,13 @@ show_status (Dialog *dialog, const char *text, gboolean is_problem)
   gtk_widget_set_visible (dialog->warning, is_problem);
 }
 
-static const char *
-get_problem (const Dialog *dialog)
+static void
+show_problem (const char *message, void *data)
 {
-  return dialog->mistake != NULL ? dialog->mistake : dialog->device_problem;
+  Dialog *dialog = data;
+
+  show_status (dialog, message, TRUE);
+  dialog->noticed = TRUE;
 }
 
 static void
@@ -45,7 +51,7 @@ on_frame (const Frame *frame, void *data)
 {
   Dialog *dialog = data;
 
-  if (get_problem (dialog) != NULL)
+  if (dialog->noticed)
     return;
 
   g_autofree char *text =
@@ -61,12 +67,14 @@ on_frame (const Frame *frame, void *data)
 static void
 update (Dialog *dialog)
 {
-  const char *problem = get_problem (dialog);
+  const char *problem = dialog->mistake != NULL ? dialog->mistake : dialog->device_problem;
 
   gtk_dialog_set_response_sensitive (GTK_DIALOG (dialog->window), GTK_RESPONSE_OK, !problem);
   gtk_widget_set_sensitive (dialog->copy_button, dialog->mistake == NULL);
+  preset_bar_follow (dialog->presets, dialog->mistake == NULL);
+  dialog->noticed = FALSE;
   if (problem != NULL)
-    show_status (dialog, problem, TRUE);
+    show_problem (problem, dialog);
   else
     preview_update (dialog->preview, dialog->engine, dialog->editing.recipe);
 }
@@ -115,6 +123,13 @@ edit_recipe (Dialog *dialog, LinseedRecipe *recipe)
 }
 
 static void
+replace_recipe (LinseedRecipe *recipe, void *dialog)
+{
+  edit_recipe (dialog, recipe);
+  on_edited (dialog);
+}
+
+static void
 copy_command (Dialog *dialog)
 {
   const char *device = dialog->choices->device;
@@ -131,6 +146,7 @@ copy_command (Dialog *dialog)
 
   g_autofree char *text = g_strdup_printf (_("Copied: %s"), command);
   show_status (dialog, text, FALSE);
+  dialog->noticed = TRUE;
 }
 
 static GtkWidget *
@@ -155,6 +171,10 @@ sidebar_new (Dialog *dialog)
 {
   GtkWidget *sidebar = column_new (WIDE_GAP);
 
+  dialog->presets = preset_bar_new (dialog->filter, &dialog->editing,
+                                    (PresetCallbacks){ replace_recipe, show_problem });
+  pack (sidebar, preset_bar_get_widget (dialog->presets));
+  pack (sidebar, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
   dialog->editor = pack_stretched (sidebar, column_new (0));
   pack (sidebar, status_line_new (dialog));
   pack (sidebar, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
@@ -242,10 +262,7 @@ dialog_run (const char *title, const LinseedFilter *filter, HostItem item, Choic
   host_ui_init ();
   open_dialog (&dialog, title, item);
   while ((response = gimp_dialog_run (GIMP_DIALOG (dialog.window))) == RESPONSE_RESET)
-    {
-      edit_recipe (&dialog, default_recipe (filter));
-      on_edited (&dialog);
-    }
+    replace_recipe (default_recipe (filter), &dialog);
   close_dialog (&dialog);
 
   g_autoptr (LinseedEngine) engine = dialog.engine;

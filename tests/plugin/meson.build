@@ -31,10 +31,10 @@ foreach gimp, built : plugins
   test(
     gimp + '-headless',
     python,
-    args: pytest + files('test_refusals.py'),
+    args: pytest + files('test_pixels.py', 'test_refusals.py'),
     env: test_environment + {'LINSEED_GIMP': gimp.substring(-1)},
     suite: 'plugin',
-    depends: [built['program'], gegl_module, probe],
+    depends: [built['program'], gegl_module, linseed_command, probe],
     timeout: 300,
   )
 endforeach

@@ -68,7 +68,8 @@ def run_command(build: Path, folder: Path, recipe, pixels, linear=False):
         cwd=folder,
         check=True,
     )
-    return tifffile.imread(folder / "out.tif").reshape(pixels.shape)
+    subprocess.run(["vips", "rawsave", "out.tif", "out.raw"], cwd=folder, check=True)
+    return np.fromfile(folder / "out.raw", pixels.dtype).reshape(pixels.shape)
 
 
 def assert_same(actual, expected):

@@ -24,8 +24,8 @@ save (GeglBuffer *buffer, const char *path)
   g_autofree char *pixels = g_malloc (size);
 
   gegl_buffer_get (buffer, NULL, 1, NULL, pixels, GEGL_AUTO_ROWSTRIDE, GEGL_ABYSS_NONE);
-  return g_file_set_contents_full (path, pixels, (gssize) size, G_FILE_SET_CONTENTS_NONE, 0600,
-                                   NULL);
+  return g_file_set_contents_full (path, pixels, (gssize) size, G_FILE_SET_CONTENTS_CONSISTENT,
+                                   0600, NULL);
 }
 
 static gboolean

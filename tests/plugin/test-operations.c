@@ -12,9 +12,11 @@ link_operation (GeglNode *graph, GeglBuffer *picture, const char *name)
 {
   GeglNode *source =
       gegl_node_new_child (graph, "operation", "gegl:buffer-source", "buffer", picture, NULL);
-  GeglNode *copy = gegl_node_new_child (graph, "operation", "linseed:gaussian-blur", "sigma", 0.0, "cache-policy", GEGL_CACHE_POLICY_NEVER, NULL);
+  GeglNode *copy =
+      gegl_node_new_child (graph, "operation", "linseed:gaussian-blur", "sigma", 0.0, NULL);
   GeglNode *node = gegl_node_new_child (graph, "operation", name, NULL);
 
+  g_object_set (copy, "cache-policy", GEGL_CACHE_POLICY_NEVER, NULL);
   gegl_node_link_many (source, copy, node, NULL);
   return node;
 }
@@ -122,7 +124,7 @@ static void
 test_endless_input (void)
 {
   g_autoptr (GeglNode) graph = gegl_node_new ();
-  g_autoptr (GeglColor) red = gegl_color_new ("red");
+  g_autoptr (GObject) red = G_OBJECT (gegl_color_new ("red"));
   GeglNode *plane = gegl_node_new_child (graph, "operation", "gegl:color", "value", red, NULL);
   GeglNode *blur = gegl_node_new_child (graph, "operation", "linseed:gaussian-blur", NULL);
   guint8 pixel[4];
@@ -146,9 +148,9 @@ describe_property (GString *text, GParamSpec *property)
   else
     for (const GEnumValue *value = G_PARAM_SPEC_ENUM (property)->enum_class->values;
          value->value_nick != NULL; value++)
-      g_string_append_printf (text, "%s%d:%s,",
-                              value->value == G_PARAM_SPEC_ENUM (property)->default_value ? "*" : "",
-                              value->value, value->value_nick);
+      g_string_append_printf (
+          text, "%s%d:%s,", value->value == G_PARAM_SPEC_ENUM (property)->default_value ? "*" : "",
+          value->value, value->value_nick);
 }
 
 /* XCF files depend on all of this. Lines and words may be added, but none may change. */

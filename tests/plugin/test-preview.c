@@ -76,8 +76,12 @@ assert_shows (cairo_surface_t *picture, GeglBuffer *expected, const View *view)
 
   g_assert_cmpint (cairo_image_surface_get_width (picture), ==, view->area.width);
   g_assert_cmpint (cairo_image_surface_get_height (picture), ==, view->area.height);
-  for (int i = 0; i < view->area.width * view->area.height; i++, rgb += 3)
-    g_assert_cmphex (shown[i], ==, 0xff000000U | rgb[0] << 16 | rgb[1] << 8 | rgb[2]);
+
+  /* How GEGL rounds a reduced pixel depends on where the strip that holds it starts. */
+  int slack = view->scale < 1 ? 1 : 0;
+  for (int i = 0; i < view->area.width * view->area.height; i++)
+    for (int shift = 16; shift >= 0; shift -= 8, rgb++)
+      g_assert_cmpint (abs ((int) (shown[i] >> shift & 0xff) - *rgb), <=, slack);
 }
 
 static void
@@ -94,10 +98,30 @@ test_view (Fixture *fixture, const void *view)
 }
 
 static void
+test_edges (Fixture *fixture, const void *data)
+{
+  g_autoptr (GObject) white = G_OBJECT (gegl_color_new ("white"));
+  gegl_buffer_set_color (fixture->subject.source.buffer, &extent, GEGL_COLOR (white));
+
+  for (int side = 97; side < 1400; side += 131)
+    {
+      Viewport viewport = { extent.width, extent.height, .fitted = extent };
+      viewport_resize (&viewport, side, side);
+      View view = viewport_get_view (&viewport);
+      request (fixture, "gaussian-blur", &view);
+
+      const Frame *frame = last_frame (fixture);
+      const guint32 *shown = (guint32 *) cairo_image_surface_get_data (frame->after);
+      for (int i = 0; i < view.area.width * view.area.height; i++)
+        g_assert_cmphex (shown[i], ==, 0xffffffff);
+    }
+}
+
+static void
 test_stale_work (Fixture *fixture, const void *view)
 {
-  g_autoptr (GeglBuffer) result =
-      picture_filter (fixture->subject.source.buffer, "oil-paint --radius 1", LINSEED_LIGHT_ENCODED);
+  g_autoptr (GeglBuffer) result = picture_filter (fixture->subject.source.buffer,
+                                                  "oil-paint --radius 1", LINSEED_LIGHT_ENCODED);
 
   /* At full size the serial device would need many minutes for this; its draft is small. */
   linseed_engine_unref (fixture->engine);
@@ -113,11 +137,11 @@ static void
 test_selection (Fixture *fixture, const void *view)
 {
   Subject *subject = &fixture->subject;
-  g_autoptr (GeglColor) white = gegl_color_new ("white");
+  g_autoptr (GObject) white = G_OBJECT (gegl_color_new ("white"));
   subject->selection = gegl_buffer_new (&extent, babl_format ("Y u8"));
   subject->offset_x = 40;
   subject->offset_y = -25;
-  gegl_buffer_set_color (subject->selection, GEGL_RECTANGLE (740, 475, 90, 60), white);
+  gegl_buffer_set_color (subject->selection, GEGL_RECTANGLE (740, 475, 90, 60), GEGL_COLOR (white));
 
   const GeglRectangle selected = { 700, 500, 90, 60 };
   g_autoptr (GeglBuffer) result =
@@ -234,6 +258,7 @@ main (int argc, char **argv)
   add ("/preview/of-the-whole-is-the-result-reduced", test_view, &whole);
   add ("/preview/of-a-part-is-the-result-reduced", test_view, &part);
   add ("/preview/larger-than-a-draft-ends-at-full-detail", test_view, &large);
+  add ("/preview/has-no-dark-edge-at-any-zoom", test_edges, NULL);
   add ("/preview/a-new-request-stops-the-one-before", test_stale_work, &whole);
   add ("/preview/changes-only-what-is-selected", test_selection, &crop);
   add ("/preview/keeps-locked-alpha", test_locked_alpha, &crop);

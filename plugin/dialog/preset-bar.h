@@ -1,0 +1,21 @@
+/* The list of presets that suit a dialog, with buttons to save and delete the user's own. */
+#pragma once
+
+#include "settings-panel.h"
+
+typedef struct PresetBar PresetBar;
+
+typedef struct
+{
+  void (*chosen) (LinseedRecipe *recipe, void *data); /* takes the recipe */
+  void (*failed) (const char *message, void *data);
+} PresetCallbacks;
+
+/* filter is NULL for Recipe. The callbacks get editing->data. The bar is freed with its widget. */
+PresetBar *preset_bar_new (const LinseedFilter *filter, const Editing *editing,
+                           PresetCallbacks callbacks);
+GtkWidget *preset_bar_get_widget (const PresetBar *bar);
+
+/* Shows the name of the preset that equals the recipe being edited, if one does. While the recipe
+ * is not valid it cannot be saved. */
+void preset_bar_follow (PresetBar *bar, gboolean valid);
