@@ -9,4 +9,4 @@
 #define LS_INLINE static inline __attribute__ ((always_inline))
 #define LS_TABLE static const
 #define LS_GLOBAL
-#define LS_UNROLL _Pragma ("GCC unroll 16")
+#define LS_UNROLL _Pragma ("GCC unroll 32")

@@ -2,7 +2,8 @@
  * as another's does, and a table of samples would need a gather.
  *
  * A power of m * 2^e is a polynomial in m times a table entry for e. The polynomials are minimax
- * fits over 1 <= m < 2, in m - 1.5. */
+ * fits over 1 <= m < 2, in m - 1.5; the last digits of ls_encode()'s are chosen so that every
+ * 16-bit linear sample lands on the right 8-bit value. */
 #pragma once
 
 #include "lanes.h"
@@ -40,7 +41,7 @@ ls_encode (LsFloats linear, int unbounded)
   LsFloats m2 = m * m;
   LsFloats tail = (m * -0.00962592439f + 0.0225090596f) * m + -0.063956682f
                   + m2 * m * ((m * 0.00156488733f + -0.00274351598f) * m + 0.00455271465f);
-  LsFloats power = (m * 0.328903601f + m2 * tail) + 1.18405361f;
+  LsFloats power = (m * 0.3289035f + m2 * tail) + 1.18405349f;
   LsInts periods = unbounded ? ls_periods_above_one (linear, 12) : ls_ints (0);
   LsFloats octave = ls_look_up (ls_encode_octaves, (ls_bits (linear) >> 23) - periods * 12);
   LsFloats curved = power * ls_from_bits (ls_bits (octave) + periods * (5 << 23)) * 1.055f - 0.055f;

@@ -25,7 +25,7 @@ typedef struct
   int linear;   /* the light to work in */
   int channels; /* how many are wanted: fewer than the image's leaves out alpha */
   int gray;     /* one channel, from brightness */
-  int rough;    /* 8-bit samples may take the cheaper curve: the filter magnifies no error */
+  int rough;    /* the filter magnifies no error, so cheaper curves and grids will do */
 } LsWorking;
 
 LS_INLINE LsFloats

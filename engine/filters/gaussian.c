@@ -1,19 +1,33 @@
 /* Builds a Gaussian from the passes of kernels/gaussian-blur.
  *
- * A small sigma is one FIR. A larger one shrinks the picture with a cubic B-spline until sigma is 2
- * to 4 cells, blurs that grid by what variance is still missing, and enlarges it with the same
- * spline. The grid is anchored to the picture's corner, so no result depends on the tiling, as that
- * of a recursive filter would. */
+ * A small sigma is one FIR. A larger one shrinks the picture with a cubic B-spline until sigma is a
+ * few cells, blurs that grid by what is still missing, and enlarges it with the same spline. The
+ * grid is anchored to the picture's corner, so no result depends on the tiling, as that of a
+ * recursive filter would. */
 #include "filters/filters.h"
 #include "gaussian-blur/formulas.h"
 
-/* Below 2 cells, the spline's aliasing would pass a quarter of a level. */
-#define LEAST_GRID_SIGMA 2.0
 /* The tails beyond hold 6e-5 of the weight: a fifth of a level in the darkest linear light. */
 #define CUT 4.0
 /* Up to here the fixed-point FIR is faster than the grid. */
-#define MOST_BYTE_SIGMA ((LS_MAX_PAIRS - 1) / CUT)
+#define MOST_BYTE_SIGMA 4.0
 #define MOST_GRIDS 8
+
+/* The least sigma, in cells, that a grid may be left with. At 1.5 the error over all pictures, in
+ * either light, is under a quarter of a level. A gradient in dark linear light magnifies it some
+ * fifty times, and needs the finer grid. */
+#define COARSE_GRID_SIGMA 1.5
+#define FINE_GRID_SIGMA 2.5
+
+G_STATIC_ASSERT ((int) (2 * FINE_GRID_SIGMA * CUT) < LS_MAX_PAIRS);
+
+/* What a direction's blur still lacks, in cells: its second and fourth cumulants. The splines are
+ * flatter at the top than a Gaussian, and making up for that halves the error. */
+typedef struct
+{
+  double variance;
+  double excess;
+} Missing;
 
 static const LsKernel smooth_kernel = { .settings_size = sizeof (LsSmooth),
                                         LS_ROUTINES (ls_smooth) };
@@ -24,16 +38,20 @@ static const LsKernel bytes_kernel = { .settings_size = sizeof (LsSmoothBytes),
 
 /* Fills in the weights of the pairs, from the outermost to the centre, and returns the radius. */
 static int
-gaussian_pairs (double sigma, double weights[LS_MAX_PAIRS])
+gaussian_pairs (Missing missing, double weights[LS_MAX_PAIRS])
 {
+  double sigma = sqrt (missing.variance);
   /* Under this, a neighbour's weight is below 1e-21, and would only make slow denormals. */
   int radius = sigma < 0.1 ? 0 : (int) ceil (CUT * sigma);
-  double total = 1;
+  double total = 0;
 
-  weights[radius] = 0.5;
-  for (int k = 0; k < radius; k++)
+  for (int k = 0; k <= radius; k++)
     {
-      weights[k] = exp (-0.5 * (radius - k) * (radius - k) / (sigma * sigma));
+      double z2 = radius > 0 ? pow ((radius - k) / sigma, 2) : 0;
+
+      weights[k] = exp (-0.5 * z2) / (k == radius ? 2 : 1);
+      if (missing.excess != 0) /* the Gram-Charlier series, to its fourth term */
+        weights[k] *= 1 + missing.excess / pow (sigma, 4) * (z2 * z2 - 6 * z2 + 3) / 24;
       total += 2 * weights[k];
     }
   for (int k = 0; k <= radius; k++)
@@ -42,10 +60,10 @@ gaussian_pairs (double sigma, double weights[LS_MAX_PAIRS])
 }
 
 static LsTaps
-gaussian_taps (double sigma)
+gaussian_taps (Missing missing)
 {
   double weights[LS_MAX_PAIRS];
-  int radius = gaussian_pairs (sigma, weights);
+  int radius = gaussian_pairs (missing, weights);
   LsTaps taps = { .first = -radius, .last = radius };
 
   for (int k = 0; k <= radius; k++)
@@ -54,10 +72,10 @@ gaussian_taps (double sigma)
 }
 
 static LsByteTaps
-gaussian_byte_taps (double sigma)
+gaussian_byte_taps (Missing missing)
 {
   double weights[LS_MAX_PAIRS];
-  LsByteTaps taps = { .radius = gaussian_pairs (sigma, weights) };
+  LsByteTaps taps = { .radius = gaussian_pairs (missing, weights) };
   double sum = 0;
   int rounded_sum = 0;
 
@@ -71,7 +89,7 @@ gaussian_byte_taps (double sigma)
   return taps;
 }
 
-/* The cubic B-spline at tap 0 to 4m - 1 of a cell m pixels wide. Its variance is m^2 / 3. */
+/* The cubic B-spline at tap 0 to 4m - 1 of a cell m pixels wide. */
 static double
 spline_at (int tap, int shift)
 {
@@ -80,13 +98,24 @@ spline_at (int tap, int shift)
   return x < 1 ? (4 - 6 * x * x + 3 * x * x * x) / 6 : (2 - x) * (2 - x) * (2 - x) / 6;
 }
 
+/* In cells. */
+static double
+spline_moment (int shift, int order)
+{
+  double moment = 0;
+
+  for (int tap = 0; tap < 4 << shift; tap++)
+    moment += spline_at (tap, shift) * pow ((tap + 0.5) / (1 << shift) - 2, order);
+  return moment / (1 << shift);
+}
+
 static LsTaps
 shrinking_taps (int shift)
 {
   LsTaps taps = { shift, -(LS_GRID_PAD << shift), -1 };
 
   if (shift == 0)
-    return gaussian_taps (0);
+    return gaussian_taps ((Missing){ 0 });
   for (int k = 0; k < 2 << shift; k++)
     taps.weights[k] = (float) (spline_at (k, shift) / (1 << shift));
   return taps;
@@ -133,16 +162,23 @@ add_smooth (LsPlan *plan, const LsSmooth *smooth, LsFormat format)
                (LsInput){ in, taps_reach (&smooth->across), taps_reach (&smooth->down) });
 }
 
-/* Picks the next grid for one direction, and turns sigma into what remains, in its cells. */
+/* Picks the next grid for one direction, and takes off what the spline adds on the way down and on
+ * the way up. */
 static int
-coarsen (double *sigma)
+coarsen (Missing *missing, double least_sigma)
 {
   int shift = 0;
 
-  while (shift < LS_MAX_SHIFT && *sigma / (2 << shift) >= LEAST_GRID_SIGMA)
+  while (shift < LS_MAX_SHIFT && sqrt (missing->variance) / (2 << shift) >= least_sigma)
     shift++;
   if (shift > 0)
-    *sigma = sqrt (*sigma * *sigma / (1 << 2 * shift) - 2.0 / 3);
+    {
+      double variance = spline_moment (shift, 2);
+      double excess = spline_moment (shift, 4) - 3 * variance * variance;
+
+      missing->variance = missing->variance / (1 << 2 * shift) - 2 * variance;
+      missing->excess = missing->excess / (1 << 4 * shift) - 2 * excess;
+    }
   return shift;
 }
 
@@ -152,11 +188,14 @@ ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_
   LsShape image = ls_plan_last (plan)->out;
   LsFormat grid = { LS_WORKING, working.channels, working.linear };
   int steady = image.format.sample == LS_FLOAT;
+  double least = working.rough ? COARSE_GRID_SIGMA : FINE_GRID_SIGMA;
+  Missing across = { sigma_x * sigma_x };
+  Missing down = { sigma_y * sigma_y };
 
   if (result.sample == LS_U8 && !ls_has_alpha (result) && result.linear == working.linear
       && MAX (sigma_x, sigma_y) <= MOST_BYTE_SIGMA)
     {
-      LsSmoothBytes bytes = { gaussian_byte_taps (sigma_x), gaussian_byte_taps (sigma_y) };
+      LsSmoothBytes bytes = { gaussian_byte_taps (across), gaussian_byte_taps (down) };
 
       ls_plan_add (plan, &bytes_kernel, &bytes, image,
                    ls_input_around (ls_plan_last (plan), bytes.across.radius, bytes.down.radius));
@@ -167,10 +206,10 @@ ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_
   LsShape shapes[MOST_GRIDS];
   int grids = 0;
 
-  for (; MAX (sigma_x, sigma_y) >= 2 * LEAST_GRID_SIGMA; grids++)
+  for (; sqrt (MAX (across.variance, down.variance)) >= 2 * least; grids++)
     {
-      int shift_x = coarsen (&sigma_x);
-      int shift_y = coarsen (&sigma_y);
+      int shift_x = coarsen (&across, least);
+      int shift_y = coarsen (&down, least);
 
       shapes[grids] = ls_plan_last (plan)->out;
       shapes[grids].format = grids == 0 ? result : grid;
@@ -181,8 +220,7 @@ ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_
           grid);
     }
 
-  add_smooth (plan,
-              &(LsSmooth){ working, steady, gaussian_taps (sigma_x), gaussian_taps (sigma_y) },
+  add_smooth (plan, &(LsSmooth){ working, steady, gaussian_taps (across), gaussian_taps (down) },
               grids > 0 ? grid : result);
 
   while (grids-- > 0)

@@ -53,7 +53,7 @@ ls_prefetch (const LsPlane *plane, LsSpan span)
 {
   LsFormat format = plane->layout.format;
   uintptr_t row =
-      (uintptr_t) ls_pixel_at (plane, span.x, span.y) + 3 * (size_t) plane->layout.stride;
+      (uintptr_t) ls_pixel_at (plane, span.x, span.y) + 4 * (size_t) plane->layout.stride;
   size_t bytes = (size_t) span.count * ls_pixel_step (format) + 63;
 
   for (int c = format.sample == LS_WORKING ? format.channels : 1; c > 0; c--)

@@ -3,6 +3,8 @@
 #include "cpu/rows.h"
 #include "gaussian-blur/formulas.h"
 
+/* Rows summed down at once, sharing their loads, and vectors summed across at once. */
+#define TOGETHER 4
 #define BLOCK 6
 #define BLOCK_SAMPLES (BLOCK * LS_SHORT_LANES)
 #define TILE_SAMPLES 768
@@ -29,8 +31,9 @@ lay_out (const LsWork *work, LsScratch *scratch)
   int margins = 2 * settings->across.radius * work->out.layout.format.channels;
   Rows rows = { .pitch = ls_pitch (TILE_SAMPLES + margins, 2) };
 
-  rows.ring = ls_scratch_take (scratch, (size_t) (2 * settings->down.radius + 1) * rows.pitch, 2);
-  rows.column_sums = ls_scratch_take (scratch, rows.pitch, 2);
+  rows.ring =
+      ls_scratch_take (scratch, (size_t) (2 * settings->down.radius + TOGETHER) * rows.pitch, 2);
+  rows.column_sums = ls_scratch_take (scratch, TOGETHER * rows.pitch, 2);
   return rows;
 }
 
@@ -52,58 +55,74 @@ spread_weights (Weights *weights, const LsByteTaps *taps, bool last)
     weights->weights[k] = ls_shorts (taps->weights[k]);
 }
 
+/* The upper and the lower taps of a pair each slide through TOGETHER registers. */
+static void
+sum_down (const Rows *rows, const uint16_t *const *taps, int count, const Weights *weights)
+{
+  uint16_t *out = rows->column_sums;
+  ptrdiff_t pitch = rows->pitch;
+  ptrdiff_t radius = weights->radius;
+
+  for (ptrdiff_t x = 0; x < count; x += LS_SHORT_LANES)
+    {
+      LsShorts sums[TOGETHER], upper[TOGETHER], lower[TOGETHER];
+
+      LS_UNROLLED (i, TOGETHER)
+        {
+          upper[i] = ls_load_shorts (taps[i] + x);
+          lower[i] = ls_load_shorts (taps[2 * radius + i] + x);
+          sums[i] = weights->bias + ls_multiply_high (upper[i] + lower[i], weights->weights[0]);
+        }
+      LS_UNROLLED (k, LS_MAX_PAIRS - 1)
+        {
+          if (k == radius)
+            break;
+          LS_UNROLLED (i, TOGETHER - 1)
+            {
+              upper[i] = upper[i + 1];
+              lower[TOGETHER - 1 - i] = lower[TOGETHER - 2 - i];
+            }
+          upper[TOGETHER - 1] = ls_load_shorts (taps[k + TOGETHER] + x);
+          lower[0] = ls_load_shorts (taps[2 * radius - 1 - k] + x);
+          LS_UNROLLED (i, TOGETHER)
+            sums[i] += ls_multiply_high (upper[i] + lower[i], weights->weights[k + 1]);
+        }
+      LS_UNROLLED (i, TOGETHER)
+        ls_store (out + i * pitch + x, (LsInts) sums[i]);
+    }
+}
+
 LS_INLINE void
-sum_block (LsShorts sums[BLOCK], int vectors, const uint16_t *const *taps, ptrdiff_t offset,
+sum_block (LsShorts sums[BLOCK], int vectors, const uint16_t *left, ptrdiff_t step,
            const Weights *weights)
 {
+  const uint16_t *right = left + 2 * weights->radius * step;
+
   LS_UNROLLED (i, vectors)
     sums[i] = weights->bias;
-  for (ptrdiff_t k = 0, last = 2 * weights->radius; k <= last; k++, last--)
-    {
-      const uint16_t *a = taps[k] + offset;
-      const uint16_t *b = taps[last] + offset;
-
-      LS_UNROLLED (i, vectors)
-        sums[i] += ls_multiply_high (ls_load_shorts (a + i * LS_SHORT_LANES)
-                                         + ls_load_shorts (b + i * LS_SHORT_LANES),
-                                     weights->weights[k]);
-    }
+  for (const LsShorts *weight = weights->weights; left <= right;
+       left += step, right -= step, weight++)
+    LS_UNROLLED (i, vectors)
+      sums[i] += ls_multiply_high (ls_load_shorts (left + i * LS_SHORT_LANES)
+                                       + ls_load_shorts (right + i * LS_SHORT_LANES),
+                                   *weight);
 }
 
 static void
-sum_down (uint16_t *out, const uint16_t *const *taps, int count, const Weights *weights)
-{
-  LsShorts sums[BLOCK];
-  int x = 0;
-
-  for (; x + BLOCK_SAMPLES - LS_SHORT_LANES < count; x += BLOCK_SAMPLES)
-    {
-      sum_block (sums, BLOCK, taps, x, weights);
-      LS_UNROLLED (i, BLOCK)
-        ls_store (out + x + i * LS_SHORT_LANES, (LsInts) sums[i]);
-    }
-  for (; x < count; x += LS_SHORT_LANES)
-    {
-      sum_block (sums, 1, taps, x, weights);
-      ls_store (out + x, (LsInts) sums[0]);
-    }
-}
-
-static void
-sum_across (uint8_t *out, const uint16_t *const *taps, int count, const Weights *weights)
+sum_across (uint8_t *out, const uint16_t *row, int count, int step, const Weights *weights)
 {
   LsShorts sums[BLOCK];
   int x = 0;
 
   for (; x + BLOCK_SAMPLES <= count; x += BLOCK_SAMPLES)
     {
-      sum_block (sums, BLOCK, taps, x, weights);
+      sum_block (sums, BLOCK, row + x, step, weights);
       LS_UNROLLED (i, BLOCK)
         ls_narrow_bytes (out + x + i * LS_SHORT_LANES, sums[i] / LS_BYTE_SCALE);
     }
   for (; x < count; x += LS_SHORT_LANES)
     {
-      sum_block (sums, 1, taps, x, weights);
+      sum_block (sums, 1, row + x, step, weights);
       ls_narrow_some_bytes (out + x, count - x, sums[0] / LS_BYTE_SCALE);
     }
 }
@@ -114,31 +133,37 @@ run (const LsWork *work, LsRect tile, void *memory)
   const LsSmoothBytes *settings = work->settings;
   Rows rows = lay_out (work, &(LsScratch){ memory });
   int channels = work->out.layout.format.channels;
-  int ring_rows = 2 * settings->down.radius + 1;
+  int ring_rows = 2 * settings->down.radius + TOGETHER;
   LsSpan next = { tile.x - settings->across.radius, tile.y - settings->down.radius,
                   tile.width + 2 * settings->across.radius };
   int slot = 0;
-  const uint16_t *ring[2 * MAX_TAPS];
-  const uint16_t *columns[MAX_TAPS];
+  const uint16_t *ring[2 * (MAX_TAPS + TOGETHER)];
+
   Weights across, down;
 
   spread_weights (&down, &settings->down, false);
   spread_weights (&across, &settings->across, true);
   for (int k = 0; k < 2 * ring_rows; k++)
     ring[k] = rows.ring + k % ring_rows * rows.pitch;
-  for (int k = 0; k <= 2 * across.radius; k++)
-    columns[k] = rows.column_sums + k * channels;
 
-  for (int y = tile.y; y < tile.y + tile.height; y++)
+  for (int y = tile.y; y < tile.y + tile.height; y += TOGETHER)
     {
-      for (; next.y <= y + down.radius; next.y++)
+      int count = ls_min (TOGETHER, tile.y + tile.height - y);
+
+      /* Rows below the tile's reach may not exist yet; their sums are never used. */
+      for (; next.y < y + TOGETHER + down.radius; next.y++)
         {
-          ls_read_shorts (&work->in[0], next, LS_BYTE_SCALE, (uint16_t *) ring[slot]);
+          if (next.y < y + count + down.radius)
+            ls_read_shorts (&work->in[0], next, LS_BYTE_SCALE, (uint16_t *) ring[slot]);
           slot = slot + 1 < ring_rows ? slot + 1 : 0;
         }
-      sum_down (rows.column_sums, ring + slot, next.count * channels, &down);
-      ls_prefetch (&work->out, (LsSpan){ tile.x, y, tile.width });
-      sum_across (ls_pixel_at (&work->out, tile.x, y), columns, tile.width * channels, &across);
+      sum_down (&rows, ring + slot, next.count * channels, &down);
+      for (int i = 0; i < count; i++)
+        {
+          ls_prefetch (&work->out, (LsSpan){ tile.x, y + i, tile.width });
+          sum_across (ls_pixel_at (&work->out, tile.x, y + i), rows.column_sums + i * rows.pitch,
+                      tile.width * channels, channels, &across);
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 /* The float FIR. Rows are converted once into a ring that stays in the cache; each result row is
  * summed down the ring and then along itself. To keep every 2nd or 4th result, the row is first
  * dealt into that many phases, so that every tap is again a plain run of floats.
- * Cost for each vector of results: one load for each tap. */
+ * Where every result is kept, four rows are summed at once and share their loads.
+ * Cost for each vector of results: an addition for each tap. */
 #include "cpu/rows.h"
 #include "cpu/shuffles.h"
 #include "gaussian-blur/formulas.h"
@@ -9,6 +10,7 @@
 /* Vectors summed side by side, to hide the latency of the additions. */
 #define BLOCK 4
 #define MAX_TAPS (2 * LS_MAX_PAIRS)
+#define MAX_RING (MAX_TAPS + BLOCK)
 
 typedef struct
 {
@@ -28,6 +30,19 @@ count_inputs (const LsTaps *taps, int results)
   return ((results - 1) << taps->shift) + count_taps (taps);
 }
 
+/* How many rows of results are made at once. */
+static int
+count_together (const LsTaps *down)
+{
+  return down->shift == 0 ? BLOCK : 1;
+}
+
+static int
+count_ring_rows (const LsTaps *down)
+{
+  return count_inputs (down, count_together (down));
+}
+
 static Rows
 lay_out (const LsSmooth *settings, int width, LsScratch *scratch)
 {
@@ -36,10 +51,11 @@ lay_out (const LsSmooth *settings, int width, LsScratch *scratch)
   Rows rows = { .pitch = ls_pitch (ls_round_up (columns, LS_LANES << settings->across.shift), 4),
                 .phase_pitch = ls_pitch ((columns >> settings->across.shift) + LS_LANES, 4) };
 
-  rows.ring = ls_scratch_take (scratch, count_taps (&settings->down) * channels * rows.pitch, 4);
-  rows.column_sums = ls_scratch_take (scratch, rows.pitch, 4);
+  rows.ring =
+      ls_scratch_take (scratch, count_ring_rows (&settings->down) * channels * rows.pitch, 4);
+  rows.column_sums = ls_scratch_take (scratch, BLOCK * rows.pitch, 4);
   rows.phases = ls_scratch_take (scratch, rows.phase_pitch << settings->across.shift, 4);
-  rows.results = ls_scratch_take (scratch, channels * rows.pitch, 4);
+  rows.results = ls_scratch_take (scratch, BLOCK * channels * rows.pitch, 4);
   return rows;
 }
 
@@ -106,15 +122,69 @@ sum_row (float *out, const float *const *taps, ptrdiff_t offset, int count, cons
     sum_row_as (out, taps, offset, count, settings, false);
 }
 
+/* BLOCK rows of sum_row(), each starting one tap later than the one before. The upper and the lower
+ * taps of a pair each slide through BLOCK registers. */
 LS_INLINE void
-deal_phases (const Rows *rows, int columns, int phases)
+sum_rows_as (float *out, ptrdiff_t pitch, const float *const *taps, ptrdiff_t offset, int count,
+             const LsTaps *settings, bool steady)
+{
+  ptrdiff_t radius = settings->last;
+
+  for (ptrdiff_t x = offset; x < offset + count; x += LS_LANES, out += LS_LANES)
+    {
+      LsFloats sums[BLOCK], centres[BLOCK], upper[BLOCK], lower[BLOCK];
+
+      LS_UNROLLED (i, BLOCK)
+        {
+          centres[i] = ls_load_floats (taps[radius + i] + x);
+          upper[i] = ls_load_floats (taps[i] + x);
+          lower[i] = ls_load_floats (taps[2 * radius + i] + x);
+          sums[i] = ls_pair_term (settings->weights[0], upper[i], lower[i], centres[i], steady);
+        }
+      LS_UNROLLED (k, LS_MAX_PAIRS - 1)
+        {
+          if (k == radius)
+            break;
+          LS_UNROLLED (i, BLOCK - 1)
+            {
+              upper[i] = upper[i + 1];
+              lower[BLOCK - 1 - i] = lower[BLOCK - 2 - i];
+            }
+          upper[BLOCK - 1] = ls_load_floats (taps[k + BLOCK] + x);
+          lower[0] = ls_load_floats (taps[2 * radius - 1 - k] + x);
+          LS_UNROLLED (i, BLOCK)
+            sums[i] +=
+                ls_pair_term (settings->weights[k + 1], upper[i], lower[i], centres[i], steady);
+        }
+      LS_UNROLLED (i, BLOCK)
+        ls_store (out + i * pitch, ls_bits (ls_finish_sum (sums[i], centres[i], steady)));
+    }
+}
+
+static void
+sum_down (const Rows *rows, const float *const *ring, int channel, int count,
+          const LsSmooth *settings)
+{
+  float *out = rows->column_sums;
+  int offset = channel * rows->pitch;
+
+  if (settings->down.shift > 0)
+    sum_row (out, ring, offset, count, &settings->down, settings->steady);
+  else if (settings->steady)
+    sum_rows_as (out, rows->pitch, ring, offset, count, &settings->down, true);
+  else
+    sum_rows_as (out, rows->pitch, ring, offset, count, &settings->down, false);
+}
+
+LS_INLINE void
+deal_phases (const Rows *rows, const float *row, int columns, int phases)
 {
   for (int x = 0; x * phases < columns; x += LS_LANES)
     {
       LsInts vectors[4];
 
       LS_EACH_CHANNEL (i, phases)
-        vectors[i] = ls_load (rows->column_sums + x * phases + i * LS_LANES);
+        vectors[i] = ls_load (row + x * phases + i * LS_LANES);
       ls_unzip (vectors, phases);
       LS_EACH_CHANNEL (i, phases)
         ls_store (rows->phases + i * rows->phase_pitch + x, vectors[i]);
@@ -130,13 +200,14 @@ run (const LsWork *work, LsRect tile, void *memory)
   LsScratch scratch = { memory };
   Rows rows = lay_out (settings, tile.width, &scratch);
   int channels = settings->working.channels;
-  int ring_rows = count_taps (down);
+  int ring_rows = count_ring_rows (down);
+  int together = count_together (down);
   int phases = 1 << across->shift;
   LsSpan next = { (tile.x << across->shift) + across->first, (tile.y << down->shift) + down->first,
                   count_inputs (across, tile.width) };
   int slot = 0;
   /* The ring's rows twice over, so that any of them starts a list of all. */
-  const float *ring[2 * MAX_TAPS];
+  const float *ring[2 * MAX_RING];
   const float *columns[MAX_TAPS];
 
   /* Lanes past the end are summed too, and stale bits there could be slow denormals. */
@@ -147,25 +218,34 @@ run (const LsWork *work, LsRect tile, void *memory)
     columns[k] = phases == 1 ? rows.column_sums + k
                              : rows.phases + k % phases * rows.phase_pitch + k / phases;
 
-  for (int y = tile.y; y < tile.y + tile.height; y++)
+  for (int y = tile.y; y < tile.y + tile.height; y += together)
     {
-      for (; next.y <= (y << down->shift) + down->last; next.y++)
+      int count = ls_min (together, tile.y + tile.height - y);
+
+      /* Rows below the tile's reach may not exist yet; their sums are never used. */
+      for (; next.y <= ((y + together - 1) << down->shift) + down->last; next.y++)
         {
-          ls_read_values (&work->in[0], next, &settings->working, (float *) ring[slot], rows.pitch);
+          if (next.y <= ((y + count - 1) << down->shift) + down->last)
+            ls_read_values (&work->in[0], next, &settings->working, (float *) ring[slot],
+                            rows.pitch);
           slot = slot + 1 < ring_rows ? slot + 1 : 0;
         }
       for (int c = 0; c < channels; c++)
         {
-          sum_row (rows.column_sums, ring + slot, c * rows.pitch, next.count, down,
-                   settings->steady);
-          if (phases == 2)
-            deal_phases (&rows, next.count, 2);
-          else if (phases == 4)
-            deal_phases (&rows, next.count, 4);
-          sum_row (rows.results + c * rows.pitch, columns, 0, tile.width, across, settings->steady);
+          sum_down (&rows, ring + slot, c, next.count, settings);
+          for (int i = 0; i < count; i++)
+            {
+              if (phases == 2)
+                deal_phases (&rows, rows.column_sums + i * rows.pitch, next.count, 2);
+              else if (phases == 4)
+                deal_phases (&rows, rows.column_sums + i * rows.pitch, next.count, 4);
+              sum_row (rows.results + (i * channels + c) * rows.pitch, columns,
+                       phases == 1 ? i * rows.pitch : 0, tile.width, across, settings->steady);
+            }
         }
-      ls_write_values (&work->out, (LsSpan){ tile.x, y, tile.width }, &settings->working,
-                       rows.results, rows.pitch);
+      for (int i = 0; i < count; i++)
+        ls_write_values (&work->out, (LsSpan){ tile.x, y + i, tile.width }, &settings->working,
+                         rows.results + i * channels * rows.pitch, rows.pitch);
     }
 }
 

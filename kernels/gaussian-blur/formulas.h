@@ -10,7 +10,7 @@
 
 #include "pixel.h"
 
-#define LS_MAX_PAIRS 25
+#define LS_MAX_PAIRS 21
 #define LS_MAX_SHIFT 2
 /* Cell j of a grid m times as coarse covers the 4m pixels from (j - LS_GRID_PAD) m. The first and
  * last cells then see only the edge pixel, so the grid's edge repeats as the picture's does. */
