@@ -1,7 +1,14 @@
-foreach name : ['devices', 'presets', 'margin']
+formulas = static_library('formulas', 'formulas.c', dependencies: linseed_private_dep)
+
+foreach name : ['accuracy', 'devices', 'filters', 'jobs', 'margin', 'presets', 'recipes']
   test(
     name,
-    executable('test-' + name, 'test-' + name + '.c', dependencies: linseed_private_dep),
+    executable(
+      'test-' + name,
+      'test-' + name + '.c',
+      link_with: formulas,
+      dependencies: linseed_private_dep,
+    ),
     protocol: 'tap',
     suite: 'engine',
     timeout: 600,

@@ -1,0 +1,259 @@
+#include "formulas.h"
+
+#include <stdlib.h>
+
+static Picture *
+picture_new (LsShape shape)
+{
+  Picture *picture = g_new (Picture, 1);
+
+  picture->shape = shape;
+  picture->samples = g_new0 (double, (gsize) shape.width *shape.height * 4);
+  return picture;
+}
+
+void
+picture_free (Picture *picture)
+{
+  g_free (picture->samples);
+  g_free (picture);
+}
+
+double *
+picture_at (const Picture *picture, int x, int y)
+{
+  return picture->samples
+         + 4
+               * (CLAMP (y, 0, picture->shape.height - 1) * picture->shape.width
+                  + CLAMP (x, 0, picture->shape.width - 1));
+}
+
+Picture *
+picture_from_image (const LinseedImage *image)
+{
+  Picture *picture = picture_new (image->shape);
+  LsFormat format = image->shape.format;
+
+  for (int y = 0; y < image->shape.height; y++)
+    for (int i = 0; i < image->shape.width * format.channels; i++)
+      {
+        const void *row = image->pixels + y * image->stride;
+
+        picture_at (picture, i / format.channels, y)[i % format.channels] =
+            format.sample == LS_U8    ? ((const guint8 *) row)[i] / 255.0
+            : format.sample == LS_U16 ? ((const guint16 *) row)[i] / 65535.0
+                                      : ((const float *) row)[i];
+      }
+  return picture;
+}
+
+Picture *
+picture_render (const char *device, const LinseedRecipe *recipe, LinseedImage *image)
+{
+  LsShape shape = image->shape;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LinseedEngine) engine = linseed_engine_new (device, NULL);
+  g_autoptr (LinseedJob) job = linseed_job_new (engine, recipe, image, NULL);
+  g_autoptr (LinseedImage) result =
+      ls_image_new_blank (shape.width, shape.height, shape.format.channels, shape.format.sample,
+                          shape.format.linear, NULL);
+
+  linseed_job_render (job, 0, 0, shape.width, shape.height, result->owned, result->stride, &error);
+  g_assert_no_error (error);
+  return picture_from_image (result);
+}
+
+double
+srgb_encode (double linear)
+{
+  return linear <= 0.0031308 ? linear * 12.92 : 1.055 * pow (linear, 1 / 2.4) - 0.055;
+}
+
+double
+srgb_decode (double encoded)
+{
+  return encoded <= 0.04045 ? encoded / 12.92 : pow ((encoded + 0.055) / 1.055, 2.4);
+}
+
+static double
+relight (double value, gboolean from_linear, gboolean to_linear)
+{
+  return from_linear == to_linear ? value : to_linear ? srgb_decode (value) : srgb_encode (value);
+}
+
+static double
+setting (const Picture *in, const LinseedRecipe *recipe, const char *name)
+{
+  return linseed_recipe_resolve (recipe, 0, name, in->shape.width, in->shape.height);
+}
+
+static double
+alpha_of (const double *pixel, LsFormat format)
+{
+  return ls_has_alpha (format) ? pixel[format.channels - 1] : 1;
+}
+
+/* From encoded samples rounded to whole numbers up to full. */
+static int
+brightness (const double *pixel, LsFormat format, int full)
+{
+  int samples[3] = { 0 };
+
+  for (int c = 0; c < ls_colours (format); c++)
+    samples[c] = (int) floor (relight (CLAMP (pixel[c], 0, 1), format.linear, FALSE) * full + 0.5);
+  return format.channels < 3 ? samples[0]
+                             : (77 * samples[0] + 150 * samples[1] + 29 * samples[2] + 128) >> 8;
+}
+
+Picture *
+formula_oil_paint (const Picture *in, const LinseedRecipe *recipe)
+{
+  LsFormat format = in->shape.format;
+  int radius = (int) setting (in, recipe, "radius");
+  int levels = (int) setting (in, recipe, "levels");
+  double full = format.sample == LS_U8 ? 255 : 65535;
+  g_autoptr (Picture) bins = picture_new (in->shape);
+  Picture *out = picture_new (in->shape);
+
+  for (int i = 0; i < in->shape.width * in->shape.height; i++)
+    bins->samples[4 * i] = brightness (in->samples + 4 * i, format, 255) * levels >> 8;
+
+  for (int y = 0; y < in->shape.height; y++)
+    for (int x = 0; x < in->shape.width; x++)
+      {
+        double votes[256] = { 0 };
+        double sums[256][3] = { 0 };
+        int fullest = 0;
+
+        for (int v = y - radius; v <= y + radius; v++)
+          for (int u = x - radius; u <= x + radius; u++)
+            {
+              const double *pixel = picture_at (in, u, v);
+              int bin = (int) *picture_at (bins, u, v);
+              double weight = floor (alpha_of (pixel, format) * full + 0.5);
+
+              votes[bin] += weight;
+              for (int c = 0; c < ls_colours (format); c++)
+                sums[bin][c] +=
+                    weight
+                    * (format.sample == LS_FLOAT ? pixel[c] * full : round (pixel[c] * full));
+            }
+        for (int bin = 0; bin < levels; bin++)
+          fullest = votes[bin] > votes[fullest] ? bin : fullest;
+
+        memcpy (picture_at (out, x, y), picture_at (in, x, y), 4 * sizeof (double));
+        for (int c = 0; c < ls_colours (format) && votes[fullest] > 0; c++)
+          {
+            double mean = sums[fullest][c] / votes[fullest];
+
+            picture_at (out, x, y)[c] =
+                (format.sample == LS_FLOAT ? mean : floor (mean + 0.5)) / full;
+          }
+      }
+  return out;
+}
+
+/* Cut at 7 sigma. */
+static void
+blur_along (Picture *picture, double sigma, int step_x, int step_y)
+{
+  int radius = (int) ceil (7 * sigma);
+  gsize size = sizeof (double) * 4 * picture->shape.width * picture->shape.height;
+  g_autofree double *weights = g_new (double, radius + 1);
+  g_autofree double *before = g_memdup2 (picture->samples, size);
+  Picture in = { picture->shape, before };
+  double total = weights[0] = 1;
+
+  for (int k = 1; k <= radius; k++)
+    total += 2 * (weights[k] = exp (-0.5 * k * k / (sigma * sigma)));
+  memset (picture->samples, 0, size);
+  for (int y = 0; y < in.shape.height; y++)
+    for (int x = 0; x < in.shape.width; x++)
+      for (int k = -radius; k <= radius; k++)
+        {
+          const double *from = picture_at (&in, x + k * step_x, y + k * step_y);
+          double *to = picture_at (picture, x, y);
+
+          for (int c = 0; c < 4; c++)
+            to[c] += from[c] * (weights[abs (k)] / total);
+        }
+}
+
+static Picture *
+blurred_values (const Picture *in, gboolean linear, gboolean gray, double sigma_x, double sigma_y)
+{
+  LsFormat format = in->shape.format;
+  int full = format.sample == LS_U8 && !format.linear ? 255 : 65535;
+  Picture *values = picture_new (in->shape);
+
+  for (int i = 0; i < 4 * in->shape.width * in->shape.height; i += 4)
+    {
+      const double *pixel = in->samples + i;
+
+      values->samples[i + format.channels - 1] = alpha_of (pixel, format);
+      for (int c = 0; c < ls_colours (format); c++)
+        values->samples[i + c] =
+            alpha_of (pixel, format)
+            * (gray ? relight ((double) brightness (pixel, format, full) / full, FALSE, linear)
+                    : relight (pixel[c], format.linear, linear));
+    }
+  blur_along (values, sigma_x, 1, 0);
+  blur_along (values, sigma_y, 0, 1);
+  return values;
+}
+
+Picture *
+formula_gaussian_blur (const Picture *in, const LinseedRecipe *recipe)
+{
+  LsFormat format = in->shape.format;
+  gboolean linear = setting (in, recipe, "light") == 0;
+  Picture *out = blurred_values (in, linear, FALSE, setting (in, recipe, "sigma"),
+                                 setting (in, recipe, "sigma-y"));
+
+  for (int i = 0; i < 4 * in->shape.width * in->shape.height; i += 4)
+    for (int c = 0; c < ls_colours (format); c++)
+      out->samples[i + c] =
+          relight (out->samples[i + c] / MAX (alpha_of (out->samples + i, format), 1e-300), linear,
+                   format.linear);
+  return out;
+}
+
+Picture *
+formula_sobel (const Picture *in, const LinseedRecipe *recipe)
+{
+  LsFormat format = in->shape.format;
+  gboolean linear = setting (in, recipe, "light") == 0;
+  gboolean invert = setting (in, recipe, "invert") != 0;
+  int direction = (int) setting (in, recipe, "direction");
+  double gain = setting (in, recipe, "gain");
+  double smooth = setting (in, recipe, "smooth");
+  g_autoptr (Picture) values =
+      blurred_values (in, linear, setting (in, recipe, "gray") != 0, smooth, smooth);
+  Picture *out = picture_new (in->shape);
+
+  for (int y = 0; y < in->shape.height; y++)
+    for (int x = 0; x < in->shape.width; x++)
+      {
+        memcpy (picture_at (out, x, y), picture_at (in, x, y), 4 * sizeof (double));
+        for (int c = 0; c < ls_colours (format); c++)
+          {
+            double gx = 0, gy = 0;
+
+            for (int k = -1; k <= 1; k++)
+              {
+                gx +=
+                    (2 - abs (k))
+                    * (picture_at (values, x + 1, y + k)[c] - picture_at (values, x - 1, y + k)[c]);
+                gy +=
+                    (2 - abs (k))
+                    * (picture_at (values, x + k, y + 1)[c] - picture_at (values, x + k, y - 1)[c]);
+              }
+
+            double length = hypot (direction == 2 ? 0 : gx, direction == 1 ? 0 : gy);
+            double edge = relight (MIN (gain * length, 1), linear, FALSE);
+
+            picture_at (out, x, y)[c] = relight (invert ? 1 - edge : edge, FALSE, format.linear);
+          }
+      }
+  return out;
+}
