@@ -115,7 +115,7 @@ def list_rows(cv2: Any, linseed: Linseed, photo: Pixels) -> list[Row]:
         ("gaussian-blur --light encoded --sigma 20", "`GaussianBlur`", blur(20), 8),
         ("sobel", "two float `Sobel`, `magnitude`, to 8 bits", sobel, 4),
     ]
-    rows = [Row(f"`{recipe}`", ours(recipe), *peer) for recipe, *peer in peers]  # type: ignore[arg-type]
+    rows = [Row(f"`{text}`", ours(text), name, work, goal) for text, name, work, goal in peers]
 
     wide, narrow = "oil-paint --radius 32", "oil-paint --radius 4"
     rows.append(Row(f"`{wide}`", ours(wide), "radius 4", ours(narrow), 1.6, "costs"))

@@ -19,8 +19,6 @@
 #define COARSE_GRID_SIGMA 1.5
 #define FINE_GRID_SIGMA 2.5
 
-G_STATIC_ASSERT ((int) (2 * FINE_GRID_SIGMA * CUT) < LS_MAX_PAIRS);
-
 /* What a direction's blur still lacks, in cells: its second and fourth cumulants. The splines are
  * flatter at the top than a Gaussian, and making up for that halves the error. */
 typedef struct
@@ -45,6 +43,7 @@ gaussian_pairs (Missing missing, double weights[LS_MAX_PAIRS])
   int radius = sigma < 0.1 ? 0 : (int) ceil (CUT * sigma);
   double total = 0;
 
+  g_assert (radius < LS_MAX_PAIRS);
   for (int k = 0; k <= radius; k++)
     {
       double z2 = radius > 0 ? pow ((radius - k) / sigma, 2) : 0;

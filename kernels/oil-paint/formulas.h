@@ -41,7 +41,7 @@ ls_oil_split (LsInts sample, LsInts *high, LsInts *low)
 {
   LsFloats value = ls_from_bits (sample);
 
-  value = ls_select (value == value, value, ls_floats (0));
+  value = ls_select (ls_abs (value) <= INFINITY, value, ls_floats (0));
   value = ls_at_most (ls_at_least (value, -16777215.0f), 16777215.0f) * 128.0f;
   *high = ls_truncate (value);
   *low = ls_truncate ((value - ls_to_floats (*high)) * 2147483648.0f);
