@@ -34,9 +34,12 @@ batch_bytes_have (const BatchBytes *bytes, guint64 offset, const char *text)
          && memcmp (bytes->data + offset, text, strlen (text)) == 0;
 }
 
+/* No bytes for NULL. */
 static inline BatchBytes
 batch_bytes_of (GBytes *block)
 {
+  if (block == NULL)
+    return (BatchBytes){ 0 };
   return (BatchBytes){ g_bytes_get_data (block, NULL), g_bytes_get_size (block) };
 }
 
@@ -53,4 +56,12 @@ batch_bytes_append (GByteArray *array, guint64 number, guint width, gboolean lit
   guint8 bytes[8];
   batch_bytes_put (bytes, number, width, little_endian);
   g_byte_array_append (array, bytes, width);
+}
+
+/* block may be NULL. */
+static inline void
+batch_bytes_append_block (GByteArray *array, GBytes *block)
+{
+  BatchBytes bytes = batch_bytes_of (block);
+  g_byte_array_append (array, bytes.data, (guint) bytes.size);
 }

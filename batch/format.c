@@ -32,6 +32,8 @@ static const BatchFormat formats[] = {
   { BATCH_PPM, "PPM", { "ppm" }, NULL, 16, BATCH_MAX_SIDE, BATCH_HOLDS_COLOR },
   { BATCH_PGM, "PGM", { "pgm" }, NULL, 16, BATCH_MAX_SIDE, BATCH_HOLDS_GRAY },
   { BATCH_PBM, "PBM", { "pbm" }, NULL, 1, BATCH_MAX_SIDE, BATCH_HOLDS_GRAY, .substitute = "pgm" },
+  /* libvips's own loader fills in a short file, and misreads bits that no spaces separate. */
+  { BATCH_PLAIN_PNM, "PNM", { "pnm" }, "magickload_buffer" },
   { BATCH_PAM, "PAM", { "pam" }, "magickload_buffer", .substitute = "png" },
   { BATCH_BMP, "BMP", { "bmp" }, "magickload_buffer", .substitute = "png" },
 };
@@ -105,7 +107,7 @@ match_netpbm (const char *head)
 
   char next = head[2 + strspn (head + 2, " \t\r\n")];
   return head[1] >= '1' && head[1] <= '6' && (next == '#' || g_ascii_isdigit (next))
-             ? &formats[BATCH_PNM]
+             ? &formats[head[1] >= '5' ? BATCH_PNM : BATCH_PLAIN_PNM]
              : NULL;
 }
 

@@ -20,6 +20,7 @@ typedef enum
   BATCH_PPM,
   BATCH_PGM,
   BATCH_PBM,
+  BATCH_PLAIN_PNM, /* text or single bits, as read */
   BATCH_PAM,
   BATCH_BMP,
 } BatchFormatId;

@@ -1,10 +1,11 @@
-# libjpeg, Little CMS and libheif are libraries that libvips itself is built on.
+# The last four are libraries that libvips itself is built on.
 batch_deps = [
   dependency('vips', version: '>= 8.13', include_type: 'system'),
   dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system'),
   dependency('libjpeg'),
   dependency('lcms2'),
   dependency('libheif'),
+  dependency('zlib'),
 ]
 
 linseed_command = executable(
@@ -29,6 +30,7 @@ linseed_command = executable(
     'options.c',
     'output.c',
     'plan.c',
+    'png-chunks.c',
     'probe.c',
     'profile.c',
     'progress.c',
@@ -37,6 +39,8 @@ linseed_command = executable(
     'run.c',
     'selftest.c',
     'stream.c',
+    'tiff-probe.c',
+    'tiff-tags.c',
     'tiff.c',
     'writer.c',
   ),

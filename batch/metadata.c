@@ -36,20 +36,25 @@ batch_metadata_strip (VipsImage *image)
   remove_fields (image, is_dispensable);
 }
 
-/* EXIF's second directory describes the thumbnail. ImageMagick keeps whole EXIF and Photoshop
- * blocks as text in a PNG. */
+/* EXIF's second directory describes the thumbnail. */
 static gboolean
 is_thumbnail (const char *name)
 {
-  return g_str_equal (name, THUMBNAIL_BLOCK) || g_str_has_prefix (name, "exif-ifd1-")
-         || (g_str_has_prefix (name, "png-comment-") && strstr (name, "Raw profile type") != NULL);
+  return g_str_equal (name, THUMBNAIL_BLOCK) || g_str_has_prefix (name, "exif-ifd1-");
+}
+
+/* The writer copies the chunks themselves. */
+static gboolean
+is_png_text (const char *name)
+{
+  return g_str_has_prefix (name, "png-comment-");
 }
 
 static guint
 count_jpegs (VipsImage *image, const char *name)
 {
   g_autoptr (GBytes) block = batch_image_get_block (image, name);
-  BatchBytes bytes = block != NULL ? batch_bytes_of (block) : (BatchBytes){ 0 };
+  BatchBytes bytes = batch_bytes_of (block);
   guint count = 0;
 
   for (gsize at = 0; at < bytes.size; at++)
@@ -143,18 +148,15 @@ gather_resources (VipsImage *image, GByteArray *iptc, GByteArray *others)
 {
   g_autoptr (GBytes) iptc_block = batch_image_get_block (image, VIPS_META_IPTC_NAME);
   g_autoptr (GBytes) photoshop_block = batch_image_get_block (image, PHOTOSHOP_BLOCK);
-  BatchBytes bytes = iptc_block != NULL ? batch_bytes_of (iptc_block) : (BatchBytes){ 0 };
+  BatchBytes bytes = batch_bytes_of (iptc_block);
 
   if (batch_bytes_have (&bytes, 0, PHOTOSHOP_SIGNATURE))
     sort_resources (&bytes, sizeof PHOTOSHOP_SIGNATURE, iptc, others);
   else if (batch_bytes_have (&bytes, 0, "\x1c"))
     g_byte_array_append (iptc, bytes.data, (guint) bytes.size);
 
-  if (photoshop_block != NULL)
-    {
-      bytes = batch_bytes_of (photoshop_block);
-      sort_resources (&bytes, 0, iptc, others);
-    }
+  bytes = batch_bytes_of (photoshop_block);
+  sort_resources (&bytes, 0, iptc, others);
 }
 
 /* A JPEG has IPTC among Photoshop's resources and a TIFF has it bare, but libvips copies either to
@@ -171,7 +173,7 @@ clean_resources (VipsImage *image, const BatchFormat *format, BatchNotes *notes)
 
   if (format->id == BATCH_TIFF)
     {
-      batch_bytes_append (iptc, 0, -iptc->len % 4, FALSE);
+
       batch_image_set_block (image, VIPS_META_IPTC_NAME, iptc->data, iptc->len);
       batch_image_set_block (image, PHOTOSHOP_BLOCK, others->data, others->len);
       return;
@@ -198,6 +200,7 @@ batch_metadata_clean (VipsImage *image, const BatchFormat *format, BatchNotes *n
 
   /* From libvips 8.18 on, a gain map would be written back. */
   vips_image_remove (image, "gainmap-data");
+  remove_fields (image, is_png_text);
   clean_exif (image, notes);
   clean_xmp (image, format, notes);
   clean_resources (image, format, notes);

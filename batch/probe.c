@@ -1,12 +1,13 @@
 #include "probe.h"
 
+#include "png-chunks.h"
 #include "profile.h"
-#include "tiff.h"
+#include "tiff-probe.h"
 
 #include <libheif/heif.h>
 
-static gboolean
-refuse_cut (GError **error)
+gboolean
+batch_probe_refuse_cut (GError **error)
 {
   return batch_fail (error, BATCH_ERROR_FAILED, _("the file is damaged or ends early"));
 }
@@ -33,65 +34,67 @@ probe_jpeg (BatchProbe *probe, const BatchBytes *bytes)
     }
 }
 
+static guint64
+skip_gif_palette (guint64 at, guint64 flags)
+{
+  return at + (flags & 0x80 ? 3ULL << ((flags & 7) + 1) : 0);
+}
+
+/* libvips takes the frames before a cut for the whole animation. */
 static gboolean
-probe_png (BatchProbe *probe, const BatchBytes *bytes, GError **error)
+probe_gif (const BatchBytes *bytes, GError **error)
 {
   enum
   {
-    SIGNATURE = 8,
-    CHUNK_FRAME = 12,
-    USUAL_GAMMA = 45455,
+    EXTENSION = 0x21,
+    PICTURE = 0x2c,
+    TRAILER = 0x3b,
   };
-  g_autoptr (GByteArray) colors = g_byte_array_new ();
-  gboolean overruled = FALSE, unusual = FALSE;
+  guint64 at = skip_gif_palette (13, batch_bytes_get (bytes, 10, 1));
+  gboolean loops = FALSE;
+  guint frames = 0;
+  guint64 kind;
 
-  for (guint64 at = SIGNATURE, size; !batch_bytes_have (bytes, at + 4, "IDAT"); at += size)
+  while ((kind = batch_bytes_get (bytes, at, 1)) == EXTENSION || kind == PICTURE)
     {
-      size = CHUNK_FRAME + batch_bytes_get (bytes, at, 4);
-      guint64 first_number = batch_bytes_get (bytes, at + 8, 4);
-      gboolean is_gamma = batch_bytes_have (bytes, at + 4, "gAMA");
-
-      if (!batch_bytes_cover (bytes, at, size))
-        return refuse_cut (error);
-      if (batch_bytes_have (bytes, at + 4, "acTL") && first_number > 1)
-        return batch_fail (error, BATCH_ERROR_FAILED,
-                           _("this is an animated PNG of %u frames, which cannot be read; convert "
-                             "it to WebP or GIF first"),
-                              (guint) first_number);
-
-      overruled |=
-          batch_bytes_have (bytes, at + 4, "iCCP") || batch_bytes_have (bytes, at + 4, "sRGB");
-      unusual |= is_gamma && ABS ((gint64) first_number - USUAL_GAMMA) > 500;
-      if (is_gamma || batch_bytes_have (bytes, at + 4, "cHRM"))
-        g_byte_array_append (colors, bytes->data + at, (guint) size);
+      loops |= batch_bytes_have (bytes, at + 3, "NETSCAPE");
+      frames += kind == PICTURE;
+      at =
+          kind == PICTURE ? skip_gif_palette (at + 11, batch_bytes_get (bytes, at + 9, 1)) : at + 2;
+      for (guint64 size = 1; size > 0; at += 1 + size)
+        size = batch_bytes_get (bytes, at, 1);
     }
-  if (unusual && !overruled)
-    probe->png_colors = g_byte_array_free_to_bytes (g_steal_pointer (&colors));
-  return TRUE;
+
+  /* Some programs leave the trailer off a still picture. */
+  return kind == TRAILER || (at <= bytes->size && frames == 1 && !loops)
+         || batch_probe_refuse_cut (error);
+}
+
+/* A binary PNM file may be a run of pictures, of which libvips reads the first. */
+static gboolean
+probe_pnm (const BatchBytes *bytes, GError **error)
+{
+  guint64 numbers[3] = { 0 }; /* width, height, white */
+  guint64 at = 2;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+    {
+      for (gboolean in_comment = FALSE;
+           at < bytes->size && (in_comment || !g_ascii_isdigit (bytes->data[at])); at++)
+        in_comment = bytes->data[at] == '#' || (in_comment && bytes->data[at] != '\n');
+      for (; at < bytes->size && g_ascii_isdigit (bytes->data[at]); at++)
+        numbers[i] = MIN (numbers[i] * 10 + g_ascii_digit_value (bytes->data[at]), G_MAXINT / 2);
+    }
+
+  at += 1 + numbers[0] * numbers[1] * (numbers[2] > 255 ? 2 : 1) * (bytes->data[1] == '6' ? 3 : 1);
+  if (batch_bytes_have (bytes, at, "P"))
+    return batch_fail (error, BATCH_ERROR_FAILED,
+                       _("this PNM file holds several pictures; split it first"));
+  return at <= bytes->size || batch_probe_refuse_cut (error);
 }
 
 static gboolean
-probe_tiff (BatchProbe *probe, const BatchBytes *bytes, GError **error)
-{
-  enum
-  {
-    FORMAT_FLOAT = 3,
-  };
-  BatchTiff tiff;
-  batch_tiff_open (&tiff, *bytes);
-  guint bits = (guint) batch_tiff_get_number (&tiff, tiff.first, BATCH_TAG_BITS_PER_SAMPLE);
-
-  if (batch_tiff_get_number (&tiff, tiff.first, BATCH_TAG_SAMPLE_FORMAT) == FORMAT_FLOAT)
-    probe->odd_samples = bits != 32 ? g_strdup_printf (_("%u-bit float samples"), bits) : NULL;
-  else if (bits > 32 || (bits & (bits - 1)) != 0)
-    probe->odd_samples = g_strdup_printf (_("%u-bit samples"), bits);
-
-  probe->pages = batch_tiff_count_pages (&tiff);
-  return probe->pages > 0 || refuse_cut (error);
-}
-
-static void
-probe_webp (BatchProbe *probe, const BatchBytes *bytes)
+probe_webp (BatchProbe *probe, const BatchBytes *bytes, GError **error)
 {
   enum
   {
@@ -108,12 +111,34 @@ probe_webp (BatchProbe *probe, const BatchBytes *bytes)
         + (batch_bytes_have (&riff, at, "ANMF") ? FRAME_HEADER
                                                 : (batch_bytes_get (&riff, at + 4, 4) + 1) & ~1ULL);
   probe->lossless_webp = batch_bytes_have (&riff, at, "VP8L");
+  return batch_bytes_cover (&riff, CHUNK_HEADER, batch_bytes_get (&riff, 4, 4))
+         || batch_probe_refuse_cut (error);
+}
+
+/* libvips knows XMP only if it lacks the usual opening. */
+static GBytes *
+read_heif_xmp (const struct heif_image_handle *picture)
+{
+  heif_item_id id;
+
+  if (heif_image_handle_get_list_of_metadata_block_IDs (picture, "mime", &id, 1) < 1
+      || g_strcmp0 (heif_image_handle_get_metadata_content_type (picture, id),
+                    "application/rdf+xml")
+             != 0)
+    return NULL;
+
+  gsize size = heif_image_handle_get_metadata_size (picture, id);
+  void *data = g_malloc0 (size + 1);
+  heif_image_handle_get_metadata (picture, id, data);
+  return g_bytes_new_take (data, size);
 }
 
 static void
 probe_heif_picture (BatchProbe *probe, const struct heif_image_handle *picture)
 {
   struct heif_color_profile_nclx *tags = NULL;
+
+  probe->xmp = read_heif_xmp (picture);
 
   if (heif_image_handle_get_number_of_auxiliary_images (picture,
                                                         LIBHEIF_AUX_IMAGE_FILTER_OMIT_ALPHA)
@@ -173,12 +198,15 @@ batch_probe (BatchProbe *probe, const BatchFormat *format, GBytes *file, GError 
       probe_jpeg (probe, &bytes);
       return TRUE;
     case BATCH_PNG:
-      return probe_png (probe, &bytes, error);
+      return batch_png_probe (probe, &bytes, error);
     case BATCH_TIFF:
-      return probe_tiff (probe, &bytes, error);
+      return batch_tiff_probe (probe, &bytes, error);
     case BATCH_WEBP:
-      probe_webp (probe, &bytes);
-      return TRUE;
+      return probe_webp (probe, &bytes, error);
+    case BATCH_GIF:
+      return probe_gif (&bytes, error);
+    case BATCH_PNM:
+      return probe_pnm (&bytes, error);
     case BATCH_AVIF:
     case BATCH_HEIC:
       return probe_heif (probe, &bytes, error);
@@ -193,4 +221,9 @@ batch_probe_clear (BatchProbe *probe)
   g_free (probe->odd_samples);
   g_bytes_unref (probe->png_colors);
   g_bytes_unref (probe->profile);
+  g_bytes_unref (probe->exif);
+  g_bytes_unref (probe->iptc);
+  g_bytes_unref (probe->xmp);
+  g_clear_pointer (&probe->patches, g_array_unref);
+  g_bytes_unref (probe->png_texts);
 }

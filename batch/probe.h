@@ -1,6 +1,7 @@
 /* What a file's container says and libvips passes over in silence. */
 #pragma once
 
+#include "bytes.h"
 #include "format.h"
 #include "note.h"
 
@@ -8,12 +9,21 @@ typedef struct
 {
   int pages; /* to load; -1 for all */
   gboolean lossless_webp;
-  char *odd_samples;  /* words for a kind of sample that libvips may not read, or NULL */
-  GBytes *png_colors; /* the chunks that describe a PNG's colors without a profile, or NULL */
-  GBytes *profile;    /* made from a HEIF file's color tags, or NULL */
+  gboolean premultiplied;
+  gboolean png_colors_matter; /* png_colors are far from sRGB */
   BatchNotes notes;
+
+  /* Each of these may be NULL. */
+  char *odd_samples;         /* words for a kind of sample that libvips may not read */
+  GArray *patches;           /* of BatchPatch */
+  GBytes *png_colors;        /* the chunks that describe a PNG's colors without a profile */
+  GBytes *png_texts;         /* its titles, authors and comments, as chunks */
+  GBytes *profile;           /* made from a HEIF file's color tags */
+  GBytes *exif, *iptc, *xmp; /* where libvips would miss them */
 } BatchProbe;
 
 /* Fails for a file of which libvips would read only a part. */
 gboolean batch_probe (BatchProbe *probe, const BatchFormat *format, GBytes *file, GError **error);
 void batch_probe_clear (BatchProbe *probe);
+/* Says that the file is damaged or ends early, and returns FALSE. */
+gboolean batch_probe_refuse_cut (GError **error);

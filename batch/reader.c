@@ -3,6 +3,7 @@
 #include "bytes.h"
 #include "input.h"
 #include "profile.h"
+#include "tiff-probe.h"
 
 static int
 get_int (VipsImage *image, const char *name, int otherwise)
@@ -11,6 +12,21 @@ get_int (VipsImage *image, const char *name, int otherwise)
   return vips_image_get_typeof (image, name) != 0 && vips_image_get_int (image, name, &value) == 0
              ? value
              : otherwise;
+}
+
+static VipsBlob *
+make_blob (const BatchReader *reader)
+{
+  BatchBytes bytes = batch_bytes_of (reader->file);
+
+  if (reader->format->id != BATCH_PLAIN_PNM || batch_bytes_have (&bytes, 0, "P4"))
+    return vips_blob_new (NULL, bytes.data, bytes.size);
+
+  /* ImageMagick takes a text that ends with its last number for one that ends early. */
+  char *text = g_malloc (bytes.size + 1);
+  memcpy (text, bytes.data, bytes.size);
+  text[bytes.size] = '\n';
+  return vips_blob_new ((VipsCallbackFn) vips_area_free_cb, text, bytes.size + 1);
 }
 
 /* The loader gets a descriptor, never a name, in which it would look for options. With 0 pages it
@@ -26,15 +42,17 @@ call_loader (const BatchReader *reader, int fd, int pages)
 
   if (g_str_has_suffix (loader, "_buffer"))
     {
-      BatchBytes bytes = batch_bytes_of (reader->file);
-      VipsBlob *blob = vips_blob_new (NULL, bytes.data, bytes.size);
+      VipsBlob *blob = make_blob (reader);
       vips_call (loader, blob, &image, "fail_on", fail_on, pages != 0 ? "n" : NULL, pages, NULL);
       vips_area_unref (VIPS_AREA (blob));
       return image;
     }
 
   lseek (fd, 0, SEEK_SET);
-  VipsSource *source = vips_source_new_from_descriptor (fd);
+  BatchBytes patched = batch_bytes_of (reader->file);
+  VipsSource *source = reader->probe.patches != NULL
+                           ? vips_source_new_from_memory (patched.data, patched.size)
+                           : vips_source_new_from_descriptor (fd);
   if (source != NULL)
     vips_call (loader, source, &image, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", fail_on,
                pages != 0 ? "n" : NULL, pages, NULL);
@@ -56,9 +74,34 @@ refuse_header (const BatchReader *reader, GError **error)
   return batch_libvips_fail (error, what);
 }
 
+/* The changes are to a private mapping, never to the file. */
+static gboolean
+apply_patches (BatchReader *reader, int fd, GError **error)
+{
+  const GArray *patches = reader->probe.patches;
+  g_autoptr (GMappedFile) copy = g_mapped_file_new_from_fd (fd, TRUE, error);
+
+  if (copy == NULL)
+    return FALSE;
+  if (g_mapped_file_get_length (copy) != g_bytes_get_size (reader->file))
+    return batch_probe_refuse_cut (error);
+
+  for (guint i = 0; i < patches->len; i++)
+    {
+      const BatchPatch *patch = &g_array_index (patches, BatchPatch, i);
+      memcpy (g_mapped_file_get_contents (copy) + patch->offset, patch->bytes, patch->size);
+    }
+  g_bytes_unref (reader->file);
+  reader->file = g_mapped_file_get_bytes (copy);
+  return TRUE;
+}
+
 static gboolean
 load (BatchReader *reader, int fd, GError **error)
 {
+  if (reader->probe.patches != NULL && !apply_patches (reader, fd, error))
+    return FALSE;
+
   reader->loaded = call_loader (reader, fd, 0);
   if (reader->loaded == NULL)
     return refuse_header (reader, error);
@@ -136,10 +179,24 @@ convert_to_rgb (BatchReader *reader, BatchChain *chain)
 static void
 drop_extra_channels (BatchReader *reader, BatchChain *chain)
 {
-  if (chain->image->Bands <= 4)
+  int most = chain->image->Type == VIPS_INTERPRETATION_CMYK ? 5 : 4;
+
+  if (chain->image->Bands <= most)
     return;
   reader->notes |= BATCH_NOTED (BATCH_NOTE_CHANNELS);
-  BATCH_STEP (chain, vips_extract_band, 0, "n", 4);
+  BATCH_STEP (chain, vips_extract_band, 0, "n", most);
+}
+
+static void
+divide_by_alpha (BatchChain *chain)
+{
+  VipsBandFormat stored = chain->image->BandFmt;
+  /* Some versions of libvips take any alpha under 0.01 for none. */
+  double gain = stored == VIPS_FORMAT_FLOAT ? 65536 : 1;
+
+  batch_chain_scale (chain, gain, VIPS_FORMAT_DOUBLE);
+  BATCH_STEP (chain, vips_unpremultiply, "max_alpha", gain * batch_full_range (stored));
+  batch_chain_scale (chain, 1 / gain, stored);
 }
 
 /* The sample that means white. libvips leaves a PNM's numbers as they are, and shifts those of a
@@ -184,6 +241,13 @@ find_light (const BatchReader *reader)
   return is_linear ? LINSEED_LIGHT_LINEAR : LINSEED_LIGHT_ENCODED;
 }
 
+static void
+attach (VipsImage *image, const char *name, GBytes *block)
+{
+  if (block != NULL)
+    batch_image_set_block (image, name, g_bytes_get_data (block, NULL), g_bytes_get_size (block));
+}
+
 static gboolean
 prepare_pixels (BatchReader *reader, int fd, GError **error)
 {
@@ -197,19 +261,20 @@ prepare_pixels (BatchReader *reader, int fd, GError **error)
       chain.next = batch_jpeg_decode (reader->jpeg, reader->loaded);
       batch_chain_advance (&chain, chain.next == NULL);
     }
-  convert_to_rgb (reader, &chain);
   drop_extra_channels (reader, &chain);
+  if (reader->probe.premultiplied)
+    divide_by_alpha (&chain);
+  convert_to_rgb (reader, &chain);
   convert_samples (reader, &chain);
   batch_chain_label (&chain);
   if (!batch_chain_check (&chain, error))
     return FALSE;
 
   reader->image = g_steal_pointer (&chain.image);
-  if (reader->probe.profile != NULL)
-    {
-      BatchBytes profile = batch_bytes_of (reader->probe.profile);
-      batch_image_set_block (reader->image, VIPS_META_ICC_NAME, profile.data, profile.size);
-    }
+  attach (reader->image, VIPS_META_ICC_NAME, reader->probe.profile);
+  attach (reader->image, VIPS_META_EXIF_NAME, reader->probe.exif);
+  attach (reader->image, VIPS_META_IPTC_NAME, reader->probe.iptc);
+  attach (reader->image, VIPS_META_XMP_NAME, reader->probe.xmp);
   reader->orientation = vips_image_get_orientation (reader->image);
   reader->light = find_light (reader);
   return TRUE;

@@ -34,8 +34,8 @@ batch_tiff_get_entry_size (const BatchTiff *tiff)
   return 4 + 2 * tiff->word;
 }
 
-static guint64
-locate_entry (const BatchTiff *tiff, guint64 directory, guint64 index)
+guint64
+batch_tiff_locate_entry (const BatchTiff *tiff, guint64 directory, guint64 index)
 {
   return directory + batch_tiff_get_count_size (tiff) + index * batch_tiff_get_entry_size (tiff);
 }
@@ -46,7 +46,8 @@ batch_tiff_count_entries (const BatchTiff *tiff, guint64 directory)
   guint64 count = batch_bytes_get (&tiff->bytes, directory, batch_tiff_get_count_size (tiff));
 
   return directory > 0 && count <= G_MAXUINT16
-                 && batch_bytes_cover (&tiff->bytes, directory, locate_entry (tiff, 0, count))
+                 && batch_bytes_cover (&tiff->bytes, directory,
+                                       batch_tiff_locate_entry (tiff, 0, count))
              ? (guint) count
              : 0;
 }
@@ -56,7 +57,7 @@ batch_tiff_entry_at (const BatchTiff *tiff, guint64 directory, guint index)
 {
   static const guint8 units[] = { 0, 1, 1, 2, 4, 4, 1, 1, 2, 4, 4, 4, 8, 4, 0, 0, 8, 8, 8 };
   const BatchBytes *bytes = &tiff->bytes;
-  guint64 place = locate_entry (tiff, directory, index);
+  guint64 place = batch_tiff_locate_entry (tiff, directory, index);
   BatchTiffEntry entry = {
     .tag = (guint) batch_bytes_get (bytes, place, 2),
     .type = (guint) batch_bytes_get (bytes, place + 2, 2),
@@ -74,23 +75,31 @@ batch_tiff_entry_at (const BatchTiff *tiff, guint64 directory, guint index)
   return entry;
 }
 
-guint64
-batch_tiff_get_number (const BatchTiff *tiff, guint64 directory, guint tag)
+BatchTiffEntry
+batch_tiff_find (const BatchTiff *tiff, guint64 directory, guint tag)
 {
   for (guint i = 0, count = batch_tiff_count_entries (tiff, directory); i < count; i++)
     {
       BatchTiffEntry entry = batch_tiff_entry_at (tiff, directory, i);
-      if (entry.tag == tag && entry.size > 0)
-        return batch_bytes_get (&tiff->bytes, entry.offset, entry.unit);
+      if (entry.tag == tag)
+        return entry;
     }
-  return 0;
+  return (BatchTiffEntry){ 0 };
+}
+
+guint64
+batch_tiff_get_number (const BatchTiff *tiff, guint64 directory, guint tag)
+{
+  BatchTiffEntry entry = batch_tiff_find (tiff, directory, tag);
+  return entry.size > 0 ? batch_bytes_get (&tiff->bytes, entry.offset, entry.unit) : 0;
 }
 
 guint64
 batch_tiff_get_next (const BatchTiff *tiff, guint64 directory)
 {
   guint count = batch_tiff_count_entries (tiff, directory);
-  return batch_bytes_get (&tiff->bytes, locate_entry (tiff, directory, count), tiff->word);
+  return batch_bytes_get (&tiff->bytes, batch_tiff_locate_entry (tiff, directory, count),
+                          tiff->word);
 }
 
 gboolean

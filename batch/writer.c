@@ -1,9 +1,11 @@
 #include "writer.h"
 
 #include "adapt.h"
-#include "bytes.h"
+
 #include "input.h"
 #include "metadata.h"
+#include "png-chunks.h"
+#include "tiff-tags.h"
 
 #include <errno.h>
 
@@ -12,7 +14,7 @@ enum
   JPEG_SIGNATURE_BYTES = 2,
   PNG_HEADER_BYTES = 33,
   /* Compression can also grow a file, which must stay under 4 GiB. */
-  MOST_PLAIN_TIFF_MEGABYTES = 3500,
+  MOST_PLAIN_TIFF_MEGABYTES = 2500,
 };
 
 typedef struct
@@ -20,6 +22,7 @@ typedef struct
   const BatchReader *reader;
   const BatchFormat *format;
   const BatchOptions *options;
+  BatchNotes *notes;
   int fd;
   int write_error; /* an errno; not every saver passes on the failure of its last write */
   /* What libvips cannot be made to write goes in after this many of its bytes. */
@@ -31,9 +34,8 @@ gboolean
 batch_writer_check (const BatchReader *reader, const BatchFormat *format, GError **error)
 {
   /* HEIF holds a collection of pictures, but no animation. */
-  gboolean holds_frames =
-      (format->holds & BATCH_HOLDS_FRAMES) != 0
-      || (format->id != BATCH_PNM && g_strcmp0 (format->loader, reader->format->loader) == 0);
+  gboolean holds_frames = (format->holds & BATCH_HOLDS_FRAMES) != 0
+                          || g_strcmp0 (format->loader, reader->format->loader) == 0;
 
   if (reader->frames > 1 && !holds_frames)
     return batch_fail (error, BATCH_ERROR_FAILED,
@@ -123,29 +125,57 @@ save_jpeg (Writer *writer, VipsImage *image, VipsTarget *target, int quality)
   return vips_jpegsave_target (image, target, "Q", quality, "strip", writer->options->strip, NULL);
 }
 
+/* For a block that is written here, not by the saver. */
+static GBytes *
+take_block (VipsImage *image, const char *name)
+{
+  GBytes *block = batch_image_get_block (image, name);
+
+  vips_image_remove (image, name);
+  return block;
+}
+
 static int
 save_png (Writer *writer, VipsImage *image, VipsTarget *target)
 {
-  if (writer->reader->probe.png_colors != NULL)
-    {
-      writer->insert = g_bytes_ref (writer->reader->probe.png_colors);
-      writer->bytes_before_insert = PNG_HEADER_BYTES;
-    }
-  /* On photos this is both faster and smaller than libvips's default of 6 with no filter. */
+  g_autoptr (GBytes) xmp = take_block (image, VIPS_META_XMP_NAME);
+  GByteArray *chunks = g_byte_array_new ();
+
+  batch_bytes_append_block (chunks, writer->reader->probe.png_colors);
+  if (!writer->options->strip)
+    batch_bytes_append_block (chunks, writer->reader->probe.png_texts);
+  if (xmp != NULL)
+    batch_png_append_xmp (chunks, xmp);
+  writer->insert = g_byte_array_free_to_bytes (chunks);
+  writer->bytes_before_insert = PNG_HEADER_BYTES;
+
+  /* On photos this is faster, and mostly smaller, than libvips's default of 6 with no filter. */
   return vips_pngsave_target (image, target, "compression", 2, "filter", VIPS_FOREIGN_PNG_FILTER_UP,
                               NULL);
 }
 
 static int
-save_tiff (VipsImage *image, VipsTarget *target)
+save_tiff (Writer *writer, VipsImage *image, VipsTarget *target)
 {
+  g_autoptr (GBytes) exif = take_block (image, VIPS_META_EXIF_NAME);
+  g_autoptr (GBytes) iptc = take_block (image, VIPS_META_IPTC_NAME);
   gboolean is_big = VIPS_IMAGE_SIZEOF_IMAGE (image) >> 20 > MOST_PLAIN_TIFF_MEGABYTES;
+  /* LZW is several times faster, but makes deep pictures larger than no compression does. */
+  VipsForeignTiffCompression compression = image->BandFmt == VIPS_FORMAT_UCHAR
+                                               ? VIPS_FOREIGN_TIFF_COMPRESSION_LZW
+                                               : VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE;
+  VipsForeignTiffPredictor predictor = image->BandFmt == VIPS_FORMAT_FLOAT
+                                           ? VIPS_FOREIGN_TIFF_PREDICTOR_FLOAT
+                                           : VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL;
 
-  return vips_tiffsave_target (
-      image, target, "compression", VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE, "predictor",
-      image->BandFmt == VIPS_FORMAT_FLOAT ? VIPS_FOREIGN_TIFF_PREDICTOR_FLOAT
-                                          : VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL,
-      "bigtiff", is_big, NULL);
+  if (vips_tiffsave_target (image, target, "compression", compression, "predictor", predictor,
+                            "bigtiff", is_big, NULL)
+      != 0)
+    return -1;
+  if ((exif != NULL || iptc != NULL) && writer->write_error == 0
+      && !batch_tiff_tags_add (writer->fd, exif, iptc, writer->notes))
+    writer->write_error = errno;
+  return 0;
 }
 
 static int
@@ -165,7 +195,7 @@ save (Writer *writer, VipsImage *image, VipsTarget *target)
     case BATCH_PNG:
       return save_png (writer, image, target);
     case BATCH_TIFF:
-      return save_tiff (image, target);
+      return save_tiff (writer, image, target);
     case BATCH_WEBP:
       /* For a lossless file Q is only the effort. */
       return vips_webpsave_target (image, target, "Q", lossless ? 50 : quality, "lossless",
@@ -218,11 +248,11 @@ batch_writer_write (BatchStream *stream, const BatchFormat *format, const BatchO
     batch_metadata_strip (chain.image);
   else
     batch_metadata_clean (chain.image, format, notes);
-  if (reader->probe.png_colors != NULL && format->id != BATCH_PNG)
+  if (reader->probe.png_colors_matter && format->id != BATCH_PNG)
     *notes |= BATCH_NOTED (BATCH_NOTE_PROFILE);
   vips_image_set_int (chain.image, VIPS_META_PAGE_HEIGHT, stream->height);
 
-  Writer writer = { reader, format, options, batch_output_get_fd (output) };
+  Writer writer = { reader, format, options, notes, batch_output_get_fd (output) };
   gboolean saved = save_to_descriptor (&writer, chain.image);
 
   if (stream->error != NULL)

@@ -1,4 +1,4 @@
-foreach name : ['commands', 'filters']
+foreach name : ['commands', 'corpus', 'damage', 'filters', 'formats', 'metadata', 'runs']
   test(
     name,
     python,

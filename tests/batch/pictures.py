@@ -54,10 +54,16 @@ def magick(*arguments, **options):
 
 def read_rgba(path, *operations):
     """The stored numbers as 16-bit RGBA, through ImageMagick, with frames one below another."""
-    words = [*operations, "-set", "colorspace", "sRGB", "-append", "-alpha", "set", "-depth", "16"]
-    pam = magick(path, *words, "-type", "TrueColorAlpha", "pam:-")
+    # ImageMagick 6 reads HEIF as YCbCr, and would apply a PNG's gamma.
+    space = (
+        ["-colorspace"]
+        if Path(path).suffix in (".avif", ".heic", ".heif")
+        else ["-set", "colorspace"]
+    )
+    words = [*operations, *space, "sRGB", "-append", "-alpha", "set", "-depth", "16"]
+    pam = magick(path, *words, "-strip", "-type", "TrueColorAlpha", "pam:-")
     header, samples = pam.split(b"ENDHDR\n", 1)
-    fields = dict(line.split() for line in header.splitlines()[1:])
+    fields = dict(line.split()[:2] for line in header.splitlines() if line[:1] in b"HWD" and line)
     shape = [int(fields[name]) for name in (b"HEIGHT", b"WIDTH", b"DEPTH")]
     pixels = np.frombuffer(samples, ">u2").reshape(shape).astype(np.uint16)
     return pixels if shape[2] == 4 else pixels[..., [0, 0, 0, 1]]
@@ -78,3 +84,81 @@ def read(path):
 def difference(a, b):
     assert a.shape == b.shape
     return np.abs(a.astype(float) - b)
+
+
+def noise_jpeg(path, width=320, height=240, **options):
+    return save(path, noise(width, height), **{"quality": 90, **options})
+
+
+def jpeg_segment(marker, data):
+    return bytes([0xFF, marker]) + struct.pack(">H", len(data) + 2) + data
+
+
+def add_jpeg_segment(path, marker, data):
+    path.write_bytes(b"\xff\xd8" + jpeg_segment(marker, data) + path.read_bytes()[2:])
+
+
+def tiff_directory(offset, tags, following=0):
+    """A little-endian directory to be put at this offset. A value is a number, bytes or an array."""
+    entries, values = b"", b""
+    for tag, value in sorted(tags.items()):
+        if isinstance(value, int):
+            entries += struct.pack("<HHII", tag, 4, 1, value)
+        else:
+            place = offset + 6 + 12 * len(tags) + len(values)
+            entries += struct.pack(
+                "<HHII", tag, 7 if type(value) is bytes else 4, len(value), place
+            )
+            values += bytes(value.data if isinstance(value, np.ndarray) else value)
+    return struct.pack("<H", len(tags)) + entries + struct.pack("<I", following) + values
+
+
+def write_tiff(path, *pages):
+    """Each page is an array of any type, or a pair of one and further tags."""
+    file = bytearray(b"II*\0\0\0\0\0")
+    link = 4
+    for page in pages:
+        pixels, extra = page if isinstance(page, tuple) else (page, {})
+        height, width, channels = pixels.shape
+        tags = {256: width, 257: height, 258: 8 * pixels.itemsize, 262: 1 + (channels >= 3)}
+        tags |= {273: len(file), 277: channels, 278: height, 279: pixels.nbytes}
+        tags |= {339: {"u": 1, "i": 2, "f": 3}[pixels.dtype.kind], **extra}
+        if tags.get(284) == 2:
+            pixels, size = pixels.transpose(2, 0, 1), pixels.nbytes // channels
+            tags[273] = np.uint32(len(file) + size * np.arange(channels))
+            tags[279] = np.uint32([size] * channels)
+        file += pixels.tobytes() + bytes(pixels.nbytes % 2)
+        file[link : link + 4] = struct.pack("<I", len(file))
+        link = len(file) + 2 + 12 * len(tags)
+        file += tiff_directory(len(file), tags)
+    Path(path).write_bytes(file)
+    return Path(path)
+
+
+def make_profile(gamma, gray=False):
+    """An ICC profile with Adobe RGB's primaries, or a gray one, and a plain power curve."""
+
+    def xyz(*numbers):
+        return b"XYZ \0\0\0\0" + b"".join(struct.pack(">i", round(n * 65536)) for n in numbers)
+
+    white = xyz(0.9642, 1, 0.8249)
+    curve = b"curv" + struct.pack(">IIHH", 0, 1, round(gamma * 256), 0)
+    tags = {b"wtpt": white, b"kTRC": curve}
+    if not gray:
+        tags = {b"wtpt": white, b"rTRC": curve, b"gTRC": curve, b"bTRC": curve}
+        tags[b"rXYZ"] = xyz(0.60974, 0.31111, 0.01947)
+        tags[b"gXYZ"] = xyz(0.20528, 0.62567, 0.06087)
+        tags[b"bXYZ"] = xyz(0.14919, 0.06322, 0.74457)
+    # libpng takes a profile that compresses to under a hundred bytes for a broken one.
+    tags[b"cprt"] = b"text\0\0\0\0" + bytes(range(32, 127)) + b"\0"
+    table, body = struct.pack(">I", len(tags)), b""
+    for name, data in tags.items():
+        table += name + struct.pack(">II", 132 + 12 * len(tags) + len(body), len(data))
+        body += data
+    head = struct.pack(">III", 128 + len(table) + len(body), 0, 0x02100000)
+    head += b"mntr" + (b"GRAY" if gray else b"RGB ") + b"XYZ " + bytes(12) + b"acsp" + bytes(28)
+    return (head + white[8:]).ljust(128, b"\0") + table + body
+
+
+def profile_chunk(profile):
+    return png_chunk(b"iCCP", b"made\0\0" + zlib.compress(profile))

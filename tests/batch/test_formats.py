@@ -1,0 +1,352 @@
+"""Depth, alpha, color and frames, from each format to each."""
+
+import io
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pictures import (
+    difference,
+    magick,
+    make_profile,
+    noise,
+    png_chunk,
+    profile_chunk,
+    read,
+    read_like,
+    read_rgba,
+    save,
+    smooth,
+    write_png,
+    write_tiff,
+)
+from PIL import Image, ImageCms, ImageSequence, JpegImagePlugin
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize(
+    ("extension", "channels"),
+    [(e, c) for e in ("png", "tif") for c in (1, 2, 3, 4)] + [("pgm", 1), ("ppm", 3), ("pnm", 1)],
+)
+def test_lossless_formats_return_every_sample(linseed, extension, channels, dtype):
+    pixels = noise(37, 41, channels, dtype)
+    write_png("in.png", pixels)
+    assert linseed.notes(f"in.png -o out.{extension}") == set()
+    linseed.copy(f"out.{extension} -o back.png")
+    assert np.array_equal(read_like(f"out.{extension}", pixels), pixels)
+    assert np.array_equal(read_like("back.png", pixels), pixels)
+    assert Path("back.png").read_bytes()[24:26] == Path("in.png").read_bytes()[24:26]
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+@pytest.mark.parametrize("extension", ["webp", "avif", "heic"])
+def test_lossy_formats_keep_the_picture_and_its_alpha(linseed, extension, channels, dtype):
+    pixels = smooth(channels=channels, dtype=dtype)
+    write_png("in.png", pixels)
+    notes = linseed.notes(f"in.png -o out.{extension}")
+    linseed.copy(f"out.{extension} -o back.png")
+    assert notes == ({"depth"} if dtype == np.uint16 else set())
+    assert difference(read_rgba("back.png"), read_rgba("in.png")).mean() < 2 * 257
+
+
+@pytest.mark.parametrize("kind", ["jpg", "png", "tif", "webp", "heic", "gif", "ppm", "pam", "bmp"])
+def test_a_format_is_known_by_content_whatever_the_name(linseed, kind):
+    magick(save("source.png"), f"made.{kind}")
+    expected = read_rgba(f"made.{kind}")
+    Path(f"made.{kind}").rename("wrong.gif" if kind == "png" else "wrong.png")
+    linseed.copy(*Path().glob("wrong.*"), "-o out.tif")
+    assert difference(read_rgba("out.tif"), expected).max() <= (2 * 257 if kind == "heic" else 0)
+
+
+def test_results_keep_their_names_unless_the_format_is_not_written(linseed):
+    for name in ("a.JPEG", "b.bmp", "c.pbm", "d.tiff"):
+        save(f"in/{name}", format="PPM" if name == "c.pbm" else None)
+    save("in/scan.001", format="PNG")
+    linseed("sobel in -o out")
+    formats = {path.name: Image.open(path).format for path in Path("out").iterdir()}
+    assert formats == {
+        "a.JPEG": "JPEG",
+        "b.png": "PNG",
+        "c.pgm": "PPM",
+        "d.tiff": "TIFF",
+        "scan.001.png": "PNG",
+    }
+
+
+def test_alpha_into_jpeg_becomes_white_and_is_noted_once(linseed):
+    pixels = np.zeros((16, 48, 4), np.uint16)
+    pixels[:, 16:32], pixels[:, 32:] = (0, 0, 0, 32768), (51400, 0, 0, 65535)
+    for name in "abc":
+        write_png(f"in/{name}.png", pixels)
+    lines = linseed.copy("in --format jpg -o out").lines
+    expected = np.array([[255, 255, 255], [127, 127, 127], [200, 0, 0]])
+    assert difference(read("out/b.jpg")[8, 8::16], expected).max() <= 2
+    assert sum("alpha" in line for line in lines) == sum("depth" in line for line in lines) == 1
+    assert linseed.copy("in --format jpg -o quiet --quiet").lines == []
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_dropping_an_opaque_alpha_changes_no_sample(linseed, dtype):
+    pixels = noise(channels=4, dtype=dtype)
+    pixels[..., 3] = np.iinfo(dtype).max
+    linseed.copy(write_png("in.png", pixels), "-o out.ppm")
+    assert np.array_equal(read_like("out.ppm", pixels), pixels)
+
+
+def test_sixteen_bits_are_rounded_to_eight(linseed):
+    ramp = np.arange(65536, dtype=np.uint16).reshape(256, 256, 1).repeat(3, 2)
+    linseed.copy(write_png("in.png", ramp), "--quality 100 -o out.webp")
+    assert np.array_equal(read("out.webp"), np.rint(ramp / 257))
+
+
+def test_pnm_outputs_have_the_kind_that_their_extension_says(linseed):
+    gray = smooth(channels=1)
+    save("gray.png", gray)
+    save("color.png", gray.repeat(3, 2))
+    assert linseed.notes("gray.png -o out.ppm") == set()
+    assert linseed.notes("color.png -o out.pgm") == {"color"}
+    assert linseed.notes("gray.png -o out.pbm") == {"depth"}
+    assert np.array_equal(read("out.ppm"), read("color.png"))
+    assert difference(read("out.pgm"), gray).max() <= 1
+    assert np.array_equal(read("out.pbm"), gray >= 128)
+
+
+@pytest.mark.parametrize("white", [1, 15, 100, 1023, 4095])
+@pytest.mark.parametrize("magic", ["P2", "P5"])
+def test_a_pnm_is_scaled_by_its_own_white(linseed, magic, white):
+    numbers = np.arange(white + 1)
+    dtype = np.uint8 if white < 256 else np.uint16
+    binary = numbers.astype(np.dtype(dtype).newbyteorder(">")).tobytes()
+    body = binary if magic == "P5" else " ".join(map(str, numbers)).encode()
+    Path("in.pgm").write_bytes(f"{magic}\n# made\n{white + 1} 1\n{white}\n".encode() + body)
+    linseed.copy("in.pgm -o out.png")
+    result = read_like("out.png", noise(channels=1, dtype=dtype)).ravel()
+    assert difference(result, numbers * np.iinfo(dtype).max / white).max() <= 0.5
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.int16, np.int32])
+def test_float_and_signed_samples_come_back_from_tiff(linseed, dtype):
+    pixels = (noise(channels=1, dtype=np.uint16).astype(np.int32) - 32768).astype(dtype)
+    linseed.copy(write_tiff("in.tif", pixels), "-o out.tif")
+    assert np.array_equal(read("out.tif"), pixels)
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_linear_floats_are_encoded_for_an_integer_format(linseed, channels):
+    light = np.float32([-1, 0, 0.001, 0.18, 0.5, 1, 7])
+    pixels = light.reshape(1, -1, 1).repeat(channels, 2)
+    expected = np.array([0, 0, 847, 30235, 48192, 65535, 65535])[None, :, None].repeat(channels, 2)
+    if channels % 2 == 0:
+        pixels[..., -1], expected[..., -1] = 0.25, 16384
+    write_tiff("in.tif", (pixels, {338: 2} if channels % 2 == 0 else {}))
+    assert linseed.notes("in.tif -o out.png") == {"depth", "range"}
+    assert difference(read_like("out.png", expected.astype(np.uint16)), expected).max() <= 1
+
+
+def test_channels_beyond_alpha_are_left_out_with_a_note(linseed):
+    pixels = noise(channels=6)
+    assert linseed.notes(write_tiff("in.tif", pixels), "-o out.png") == {"channels"}
+    assert np.array_equal(read("out.png"), pixels[..., :4])
+
+
+@pytest.mark.parametrize(("gamma", "middle"), [(1, 32768), (2.2, 48192)])
+@pytest.mark.parametrize("channels", [1, 3])
+def test_the_profile_says_whether_samples_are_linear(linseed, channels, gamma, middle):
+    stripes = np.tile(np.uint16([0, 65535]), (40, 20))[..., None].repeat(channels, 2)
+    profile = make_profile(gamma, gray=channels == 1)
+    write_png("in.png", stripes, profile_chunk(profile))
+    linseed("gaussian-blur --sigma 3 in.png -o out.png")
+    assert abs(int(read_like("out.png", stripes)[20, 20, 0]) - middle) <= 128
+    assert Image.open("out.png").info["icc_profile"] == profile
+
+
+@pytest.mark.parametrize(("extension", "channels"), [("gif", 3), ("webp", 1)])
+def test_colors_become_srgb_where_their_profile_cannot_go(linseed, extension, channels):
+    profile = make_profile(1, gray=channels == 1)
+    write_png("in.png", np.full((16, 16, channels), 128, np.uint8), profile_chunk(profile))
+    assert "srgb" in linseed.notes(f"in.png -o out.{extension}")
+    assert difference(read(f"out.{extension}")[8, 8], np.full(3, 188)).max() <= 2
+
+
+def test_a_pngs_gamma_stays_in_png_and_its_loss_is_noted_elsewhere(linseed):
+    write_png("in.png", noise(), png_chunk(b"gAMA", struct.pack(">I", 70000)))
+    assert linseed.notes("in.png -o out.png") == set()
+    assert linseed.notes("in.png -o out.tif") == {"profile"}
+    assert Image.open("out.png").info["gamma"] == 0.7
+    assert np.array_equal(read("out.png"), noise())
+
+
+@pytest.mark.parametrize("source", ["in.jpg", "in.tif"])
+@pytest.mark.parametrize("output", ["out.jpg", "out.png"])
+def test_cmyk_keeps_its_hues(linseed, source, output):
+    inks = np.uint8([[0, 0, 0, 0], [255, 0, 0, 0], [0, 255, 255, 0], [0, 0, 0, 255]])
+    Image.fromarray(inks[None].repeat(16, 0).repeat(16, 1), "CMYK").save(source)
+    assert linseed.notes(source, "-o", output) == {"cmyk-assumed"}
+    paper, cyan, red, black = read(output)[8, 8::16].astype(int)
+    assert paper.min() > 245 and black.max() < 60 and len(paper) == 3
+    assert cyan[0] < 60 and cyan[1] > 140 and cyan[2] > 200
+    assert red[0] > 200 and red[1:].max() < 70
+
+
+def test_lab_becomes_srgb(linseed):
+    spaces = ImageCms.createProfile("sRGB"), ImageCms.createProfile("LAB")
+    lab = ImageCms.profileToProfile(Image.fromarray(smooth()), *spaces, outputMode="LAB")
+    lab.save("in.tif")
+    assert linseed.notes("in.tif -o out.png") == {"srgb"}
+    assert difference(read("out.png"), smooth()).mean() < 8
+    assert b"Lab " not in Image.open("out.png").info.get("icc_profile", b"")[:24]
+
+
+def test_the_default_quality_suits_photographs(linseed):
+    save("in.png")
+    save("ninety.jpg", quality=90)
+    save("fifty.jpg", quality=50)
+    linseed.copy("in.png -o default.jpg")
+    linseed.copy("in.png -o asked.jpg --quality 50")
+    assert Image.open("default.jpg").quantization == Image.open("ninety.jpg").quantization
+    assert Image.open("asked.jpg").quantization == Image.open("fifty.jpg").quantization
+    assert JpegImagePlugin.get_sampling(Image.open("default.jpg")) == 0
+
+
+def test_a_lossless_webp_stays_lossless(linseed):
+    linseed.copy(save("in.webp", noise(), lossless=True), "-o out.webp")
+    assert np.array_equal(read("out.webp"), noise())
+
+
+COLORS = [(255, 0, 0), (0, 255, 0), (0, 0, 255)]
+
+
+def save_frames(path, **options):
+    first, *others = (Image.new("RGB", (24, 20), color) for color in COLORS)
+    first.save(path, save_all=True, append_images=others, **options)
+    return Path(path)
+
+
+@pytest.mark.parametrize("flags", ["", "--strip"])
+@pytest.mark.parametrize("output", ["gif", "webp", "tif"])
+@pytest.mark.parametrize("source", ["gif", "webp", "tif"])
+def test_frames_are_filtered_one_by_one(linseed, source, output, flags):
+    timing = {} if source == "tif" else {"duration": [100, 200, 300], "loop": 3, "lossless": True}
+    linseed(
+        "gaussian-blur --sigma 5", save_frames(f"in.{source}", **timing), flags, f"-o out.{output}"
+    )
+
+    durations = []
+    for frame, color in zip(
+        ImageSequence.Iterator(Image.open(f"out.{output}")), COLORS, strict=True
+    ):
+        assert difference(np.array(frame.convert("RGB")), np.full((20, 24, 3), color)).max() <= 3
+        durations.append(frame.info.get("duration"))
+    if "tif" not in (source, output):
+        assert durations == timing["duration"]
+    if source == output != "tif":
+        assert Image.open(f"out.{output}").info["loop"] == 3
+
+
+@pytest.mark.parametrize("output", ["png", "jpg", "avif", "pnm"])
+@pytest.mark.parametrize("source", ["gif", "webp", "tif"])
+def test_frames_that_the_output_cannot_hold_are_refused(linseed, source, output):
+    line = linseed.refuse("sobel", save_frames(f"in.{source}"), f"-o out.{output}")
+    assert f"in.{source}" in line and "3 frames" in line
+
+
+def test_an_animated_png_is_refused_by_name(linseed):
+    assert "animated PNG of 3 frames" in linseed.refuse(
+        "sobel", save_frames("in.png"), "-o out.gif"
+    )
+
+
+def test_pages_of_different_sizes_are_refused(linseed):
+    write_tiff("in.tif", noise(), noise(20, 20))
+    assert "2 pages differ" in linseed.refuse("sobel in.tif -o out.tif")
+
+
+def test_a_tiffs_thumbnail_is_no_page(linseed):
+    linseed.copy(write_tiff("in.tif", noise(), (noise(8, 8), {254: 1})), "-o out.png")
+    assert np.array_equal(read("out.png"), noise())
+
+
+@pytest.mark.parametrize("tags", [{50706: 1}, {254: 1, 330: 8}, {262: 32803}])
+def test_a_raw_file_is_never_read_as_its_thumbnail(linseed, tags):
+    save("in/a.jpg")
+    write_tiff("in/a.nef", (noise(), tags))
+    assert "camera raw" in linseed.refuse("sobel in/a.nef -o out.jpg")
+    assert "1 passed over" in linseed("sobel in -o out").lines[-1]
+
+
+def test_a_size_past_the_limit_is_refused_from_the_header(linseed):
+    write_png("in.png", noise(), claimed_size=(100000, 100000))
+    assert "limit of 4 gigapixels" in linseed.refuse("sobel in.png -o out.png")
+
+
+def test_a_size_past_the_formats_limit_is_refused(linseed):
+    write_png("in.png", noise(70000, 2))
+    assert "JPEG's limit of 65500" in linseed.refuse("sobel in.png -o out.jpg")
+    assert "WebP's limit of 16383" in linseed.refuse("sobel in.png -o out.webp")
+
+
+@pytest.mark.parametrize("size", [(1, 1), (1, 300), (12001, 35)])
+@pytest.mark.parametrize("extension", ["png", "tif", "jpg", "webp", "gif", "ppm"])
+def test_extreme_shapes_go_through(linseed, extension, size):
+    pixels = np.full((size[1], size[0], 3), 77, np.uint8)
+    linseed("gaussian-blur", save(f"in.{extension}", pixels), f"-o out.{extension}")
+    assert difference(read(f"out.{extension}"), pixels).max() <= 2
+
+
+@pytest.mark.parametrize("extension", ["png", "tif", "ppm"])
+def test_a_dash_is_standard_input_and_output(linseed, extension):
+    data = save(f"in.{extension}", noise()).read_bytes()
+    same = Image.open(io.BytesIO(linseed.copy("- -o -", input=data).stdout))
+    other = Image.open(io.BytesIO(linseed.copy("/dev/stdin -o - --format gif", input=data).stdout))
+    assert np.array_equal(same, noise()) and same.format == Image.open(f"in.{extension}").format
+    assert other.format == "GIF"
+    assert linseed.copy("- -o -", input=data[:-2000], status=1).stdout == b""
+
+
+def test_text_bits_need_no_spaces_between_them(linseed):
+    Path("in.pbm").write_text("P1\n# made\n4 2\n0110\n1000\n")
+    linseed.copy("in.pbm -o out.png")
+    assert read_like("out.png", noise(channels=1))[..., 0].tolist() == [
+        [255, 0, 0, 255],
+        [0, 255, 255, 255],
+    ]
+
+
+def test_a_run_of_pictures_in_one_pnm_file_is_refused(linseed):
+    Path("two.ppm").write_bytes(save("one.ppm").read_bytes() * 2)
+    assert "several pictures" in linseed.refuse("sobel two.ppm -o out.tif")
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize("channels", [2, 3, 4])
+def test_separate_planes_are_put_together(linseed, channels, dtype):
+    pixels = noise(channels=channels, dtype=dtype)
+    original = write_tiff("in.tif", (pixels, {284: 2})).read_bytes()
+    linseed.copy("in.tif -o out.png")
+    assert np.array_equal(read_like("out.png", pixels), pixels)
+    assert Path("in.tif").read_bytes() == original
+
+
+def test_separate_planes_that_would_be_scrambled_are_refused(linseed):
+    write_tiff("in.tif", *[(noise(), {284: 2})] * 2)
+    assert "separate planes" in linseed.refuse("sobel in.tif -o out.tif")
+
+
+@pytest.mark.parametrize("channels", [2, 4])
+@pytest.mark.parametrize(
+    ("stored", "straight"),
+    [
+        (np.uint8([100, 130]), np.uint8([196, 130])),
+        (np.uint8([2, 3]), np.uint8([170, 3])),
+        (np.uint16([1000, 1300]), np.uint16([50412, 1300])),
+        (np.float32([0.002, 0.004]), np.uint16([48192, 262])),
+    ],
+)
+def test_premultiplied_alpha_becomes_straight(linseed, channels, stored, straight):
+    layout = [0] * (channels - 1) + [1]
+    write_tiff("in.tif", (np.tile(stored[layout], (3, 3, 1)), {338: 1}))
+    expected = np.tile(straight[layout], (3, 3, 1))
+    linseed.copy("in.tif -o out.png")
+    assert np.array_equal(read_like("out.png", expected), expected)

@@ -1,0 +1,209 @@
+"""What travels with the pixels, and what must not."""
+
+import struct
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pictures import (
+    add_jpeg_segment,
+    difference,
+    magick,
+    make_profile,
+    noise,
+    png_chunk,
+    read,
+    read_like,
+    save,
+    smooth,
+    tiff_directory,
+    write_png,
+    write_tiff,
+)
+from PIL import Image, ImageOps, IptcImagePlugin
+
+ORIENTATION, MAKE, EXIF, GPS, TAKEN, LATITUDE = 274, 271, 34665, 34853, 36867, 2
+XMP = b"http://ns.adobe.com/xap/1.0/\0"
+TAGGED = ["jpg", "png", "tif", "webp", "avif", "heic"]
+SHARP = b"\xff\xd8\xff the unfiltered picture \xff\xd9"
+CAPTION = b"\x1c\x02\x78\x00\x07Harbour"
+
+
+def make_exif(orientation=1):
+    exif = Image.Exif()
+    exif[ORIENTATION], exif[MAKE] = orientation, "Obscura"
+    exif[EXIF] = {TAKEN: "2020:01:02 03:04:05"}
+    exif[GPS] = {LATITUDE: (48.0, 51.0, 30.5)}
+    return exif.tobytes()
+
+
+def make_xmp(attributes="", elements=""):
+    return (
+        '<?xpacket begin="" id="W5M0MpCehiHzreSzNTczkc9d"?>'
+        f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF><rdf:Description xmp:Rating="4"{attributes}>'
+        f"{elements}<dc:rights>Größe</dc:rights></rdf:Description></rdf:RDF></x:xmpmeta>"
+    ).encode()
+
+
+def make_resource(number, data):
+    return b"8BIM" + struct.pack(">HHI", number, 0, len(data)) + data + bytes(len(data) % 2)
+
+
+def make_photo(path="in.jpg"):
+    photo = save(path, exif=make_exif(), icc_profile=make_profile(2.2), dpi=(300, 300))
+    add_jpeg_segment(photo, 0xE1, XMP + make_xmp())
+    return photo
+
+
+def holds_profile(path):
+    if path.suffix in (".avif", ".heic"):
+        return b"colrrICC" + make_profile(2.2) in path.read_bytes().replace(
+            b"colrprof", b"colrrICC"
+        )
+    return Image.open(path).info["icc_profile"] == make_profile(2.2)
+
+
+def display(path):
+    return np.array(ImageOps.exif_transpose(Image.open(path)))
+
+
+@pytest.mark.parametrize("extension", TAGGED)
+def test_profile_exif_and_xmp_survive_each_format_that_holds_them(linseed, extension):
+    assert linseed.notes(make_photo(), f"-o out.{extension}") == set()
+    linseed.copy(f"out.{extension} -o back.jpg")
+
+    assert holds_profile(Path(f"out.{extension}"))
+    for path in ["back.jpg"] + ([] if extension in ("avif", "heic") else [f"out.{extension}"]):
+        image = Image.open(path)
+        exif = image.getexif()
+        assert image.info["icc_profile"] == make_profile(2.2)
+        assert exif[MAKE] == "Obscura"
+        assert exif.get_ifd(EXIF)[TAKEN] == "2020:01:02 03:04:05"
+        assert exif.get_ifd(GPS)[LATITUDE] == (48, 51, 30.5)
+        assert make_xmp() in Path(path).read_bytes()
+
+
+def test_resolution_is_kept(linseed):
+    linseed.copy(save("in.png", dpi=(300, 300)), "-o out.tif")
+    linseed.copy("out.tif -o out.jpg")
+    assert Image.open("out.jpg").info["dpi"] == pytest.approx((300, 300), abs=0.1)
+
+
+@pytest.mark.parametrize("extension", TAGGED)
+def test_strip_keeps_only_the_profile(linseed, extension):
+    linseed.copy(make_photo(), f"--strip -o out.{extension}")
+    data = Path(f"out.{extension}").read_bytes()
+    assert holds_profile(Path(f"out.{extension}"))
+    assert not any(word in data for word in (b"Obscura", b"2020:01", b"xmpmeta"))
+    assert extension != "jpg" or b"Exif" not in data
+
+
+def test_a_large_profile_survives_stripping(linseed):
+    profile = make_profile(2.2) + bytes(range(256)) * 600
+    linseed.copy(save("in.jpg", icc_profile=profile), "--strip -o out.jpg")
+    assert Image.open("out.jpg").info["icc_profile"] == profile
+
+
+def test_what_a_format_cannot_hold_is_noted(linseed):
+    assert linseed.notes(make_photo(), "-o out.ppm") == {"profile", "metadata"}
+    assert linseed.notes("in.jpg --strip -o stripped.ppm") == {"profile"}
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("output", ["out.tif", "out.png", "--strip out.tif", "out.ppm"])
+def test_x_and_y_mean_what_the_viewer_sees(linseed, orientation, output):
+    save("in.png", noise(40, 20), exif=make_exif(orientation))
+    save("upright.png", display("in.png"))
+    recipe = "gaussian-blur --sigma 2 --sigma-y 0 then sobel --direction y"
+    *flags, name = output.split()
+    linseed(recipe, "in.png", *flags, "-o", name)
+    linseed(recipe, "upright.png -o expected.png")
+
+    magick(name, "-auto-orient", "shown.ppm")
+    assert np.array_equal(read("shown.ppm"), read("expected.png"))
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_jpeg_displays_as_its_input_did(linseed, orientation):
+    shown = display(save("in.jpg", smooth(40, 20), exif=make_exif(orientation), quality=95))
+    linseed.copy("in.jpg -o kept.jpg")
+    linseed.copy("in.jpg -o stripped.jpg --strip")
+    assert difference(display("kept.jpg"), shown).mean() < 2
+    assert difference(read("stripped.jpg"), shown).mean() < 2
+
+
+@pytest.mark.parametrize("extension", ["png", "webp", "avif", "heic"])
+def test_turned_pixels_carry_no_tag_that_would_turn_them_again(linseed, extension):
+    photo = save("in.jpg", exif=make_exif(6), quality=95)
+    add_jpeg_segment(photo, 0xE1, XMP + make_xmp(' tiff:Orientation="6"'))
+    linseed.copy(photo, f"-o out.{extension}")
+    linseed.copy(f"out.{extension} -o back.jpg")
+    assert b"tiff:Orientation" not in Path(f"out.{extension}").read_bytes()
+    assert difference(read_like(f"out.{extension}", smooth()), display(photo)).mean() < 3
+    assert difference(display("back.jpg"), display(photo)).mean() < 3
+
+
+def test_turned_pages_stay_in_order(linseed):
+    pages = [noise(30, 21, seed=seed) for seed in range(3)]
+    write_tiff("in.tif", *((page, {ORIENTATION: 6}) for page in pages))
+    linseed.copy("in.tif --strip -o out.tif")
+    assert np.array_equal(
+        read_like("out.tif", pages[0]), np.vstack([np.rot90(p, -1) for p in pages])
+    )
+
+
+def make_exif_with_previews():
+    block = bytearray(b"II*\0\x08\0\0\0")
+    block += tiff_directory(8, {MAKE: b"Obscura\0", EXIF: 100}, following=200)
+    block = block.ljust(100, b"\0") + tiff_directory(100, {37500: b"notes " + SHARP})
+    block = block.ljust(200, b"\0") + tiff_directory(200, {513: 300, 514: len(SHARP)})
+    return b"Exif\0\0" + bytes(block.ljust(300, b"\0")) + SHARP
+
+
+@pytest.mark.parametrize("extension", TAGGED)
+def test_no_thumbnail_or_gain_map_carries_the_unfiltered_picture(linseed, extension):
+    photo = save("in.jpg", exif=make_exif_with_previews())
+    xmp = make_xmp(
+        ' xmlns:hdrgm="g" hdrgm:Version="1.0" GImage:Data=\'unfiltered\'',
+        "<xmp:Thumbnails><rdf:li><xmpGImg:image>unfiltered</xmpGImg:image></rdf:li></xmp:Thumbnails>"
+        '<Container:Directory>\n<Container:Item Item:Semantic="GainMap"/></Container:Directory>'
+        '<GDepth:Data rdf:resource="unfiltered"/>',
+    )
+    add_jpeg_segment(photo, 0xE1, XMP + xmp)
+    add_jpeg_segment(photo, 0xED, b"Photoshop 3.0\0" + make_resource(0x040C, SHARP))
+    add_jpeg_segment(photo, 0xE2, b"MPF\0II*\0")
+    photo.write_bytes(photo.read_bytes() + SHARP)
+
+    assert "extra-images" in linseed.notes(photo, f"-o out.{extension}")
+    data = Path(f"out.{extension}").read_bytes()
+    assert b"unfiltered" not in data and b"MPF" not in data
+    assert b"Obscura" in data and make_xmp() in data
+
+
+def test_blocks_kept_as_png_text_are_dropped_and_other_text_is_kept(linseed):
+    hidden = b"Raw profile type 8bim\0\0" + zlib.compress(SHARP.hex().encode())
+    write_png(
+        "in.png", noise(), png_chunk(b"zTXt", hidden) + png_chunk(b"tEXt", b"Creation Time\0Noon")
+    )
+    linseed.copy("in.png -o out.png")
+    assert Image.open("out.png").text == {"Creation Time": "Noon"}
+    linseed.copy("in.png -o stripped.png --strip")
+    assert Image.open("stripped.png").text == {}
+
+
+def test_iptc_goes_from_jpeg_to_tiff_and_back(linseed):
+    resources = make_resource(0x040C, SHARP) + make_resource(0x0404, CAPTION)
+    add_jpeg_segment(save("in.jpg"), 0xED, b"Photoshop 3.0\0" + resources)
+    for source, output in [("in.jpg", "a.jpg"), ("in.jpg", "b.tif"), ("b.tif", "c.jpg")]:
+        assert linseed.notes(source, "-o", output) == set()
+        assert IptcImagePlugin.getiptcinfo(Image.open(output)) == {(2, 120): b"Harbour"}
+    assert linseed.notes("in.jpg -o d.png") == {"metadata"}
+
+
+def test_exif_in_a_tiff_leaves_its_pages_whole(linseed):
+    pages = [noise(seed=seed) for seed in range(3)]
+    write_tiff("in.tif", (pages[0], {MAKE: b"Obscura\0"}), *pages[1:])
+    linseed.copy("in.tif -o out.tif")
+    assert b"Obscura" in Path("out.tif").read_bytes()
+    assert np.array_equal(read_like("out.tif", pages[0]), np.vstack(pages))
