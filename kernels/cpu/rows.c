@@ -323,9 +323,7 @@ ls_is_opaque (const LsPlane *plane, LsRect rect, int margin)
         }
       EACH_VECTOR (i, bytes, LS_VECTOR_SIZE)
         differences |= (ls_load (inside.pixels + i) & ls_load (alpha)) ^ ls_load (opaque);
-      for (int i = 1; i < LS_LANES; i++)
-        differences[0] |= differences[i];
-      if (differences[0] != 0)
+      if (ls_lane_bits (differences != 0) != 0)
         return false;
     }
   return true;

@@ -115,6 +115,20 @@ ls_select_ints (LsInts condition, LsInts yes, LsInts no)
   return (condition & yes) | (~condition & no);
 }
 
+/* One bit for each lane of a comparison. */
+LS_INLINE uint32_t
+ls_lane_bits (LsInts condition)
+{
+#if LS_LANES == 16
+  return _mm512_movepi32_mask ((__m512i) condition);
+#elif defined(LS_X86)
+  return LS_X86 (movemask_ps) ((LsFloats) condition);
+#else
+  condition &= 1 << LS_LANE_NUMBERS;
+  return condition[0] | condition[1] | condition[2] | condition[3];
+#endif
+}
+
 LS_INLINE LsFloats
 ls_select (LsInts condition, LsFloats yes, LsFloats no)
 {

@@ -2,117 +2,15 @@
  *
  * Each column of a tile keeps the votes and colour sums of its 2 radius + 1 rows, by bin; a new
  * row adds one pixel to each column and removes one. Along the row the window's votes stay in
- * registers as keys (keys.h), adding one column and dropping one, for the bins that are present.
- * Colour is summed for the winning bin alone: it slides while the winner stays, and is summed
- * afresh where it changes. No branch depends on the picture. */
-#include "cpu/rows.h"
-#include "oil-paint/formulas.h"
-#include "oil-paint/keys.h"
+ * registers as keys (cpu-keys.h), adding one column and dropping one, for the bins that are
+ * present. Colour is summed for the winning bin alone: it slides while the winner stays, and is
+ * summed afresh where it changes. No branch depends on a single pixel. */
+#include "oil-paint/cpu-columns.h"
+#include "oil-paint/cpu-keys.h"
 
 /* How many vectors of keys one sweep along the row holds. */
 #define SWEEP_VECTORS 4
 #define LONG_LANES (LS_LANES / 2)
-
-/* The widths of a tile's numbers. */
-typedef struct
-{
-  bool weighted;  /* else every vote counts 1, which gives the same means where alpha is full */
-  int key_bits;   /* 16, 32 or 64 */
-  int tag_bits;   /* the low bits of a key */
-  int field_bits; /* colour sums are packed into 64-bit words as fields of 21, 32 or 64 bits */
-  int fields;
-  int words;
-} Widths;
-
-/* The pixels of one row, as they are added to the columns and later removed. */
-typedef struct
-{
-  uint32_t *count_at; /* offsets into Tile.counts and Tile.sums */
-  uint32_t *sum_at;
-  uint32_t *weights;
-  uint64_t *colours; /* [word][column] */
-} Row;
-
-typedef struct
-{
-  LsFormat format;
-  Widths widths;
-  int levels, side;
-  int width, columns; /* of the tile, and with its margins */
-  int pitch;
-
-  uint8_t *counts; /* [vector of bins][column]: votes, shifted above the tag */
-  uint64_t *sums;  /* [word][bin][column] */
-  size_t state_size;
-  uint8_t *ring; /* the window's rows and one more */
-  size_t row_size;
-  uint32_t *present; /* for each row of the ring, a bit for each eight bins that it has */
-
-  int32_t *samples; /* [channel][column] */
-  int32_t *fields;  /* [field][column] */
-  LsInts *least;    /* for each pixel, the least keys so far, lane by lane */
-  uint32_t *winners, *votes, *changes;
-  uint64_t *totals; /* [word][pixel]: the winner's colour sums */
-  uint64_t *restarts;
-} Tile;
-
-static Widths
-choose_widths (const LsOilPaint *settings, LsFormat format, bool weighted)
-{
-  Widths widths = { .weighted = weighted, .key_bits = 16, .fields = ls_colours (format) };
-  uint64_t full = format.sample == LS_U8 ? 255 : 65535;
-  uint64_t side = 2 * settings->radius + 1;
-  uint64_t votes = side * side * (weighted ? full : 1);
-
-  while (8 << widths.tag_bits < ls_round_up (settings->levels, LS_SHORT_LANES))
-    widths.tag_bits++;
-  if (votes << widths.tag_bits >> 16 != 0)
-    {
-      widths.key_bits = votes >> 24 == 0 ? 32 : 64;
-      widths.tag_bits = 8;
-    }
-
-  if (format.sample == LS_FLOAT)
-    widths.fields *= 2;
-  widths.field_bits = format.sample == LS_FLOAT || votes * full >> 32 != 0 ? 64
-                      : votes * full >> 21 != 0                            ? 32
-                                                                           : 21;
-  widths.words = (widths.fields - 1) / (64 / widths.field_bits) + 1;
-  return widths;
-}
-
-static Tile
-lay_out (const LsWork *work, int width, bool weighted, LsScratch *scratch)
-{
-  const LsOilPaint *settings = work->settings;
-  Tile tile = {
-    .format = work->out.layout.format,
-    .widths = choose_widths (settings, work->out.layout.format, weighted),
-    .levels = settings->levels,
-    .side = 2 * settings->radius + 1,
-    .width = width,
-    .columns = width + 2 * settings->radius,
-  };
-  size_t pitch = tile.pitch = ls_pitch (tile.columns, 4);
-  size_t words = tile.widths.words;
-  size_t key_bytes = ls_round_up (tile.levels * tile.widths.key_bits / 8, LS_VECTOR_SIZE);
-
-  tile.counts = ls_scratch_take (scratch, pitch, key_bytes);
-  tile.sums = ls_scratch_take (scratch, words * tile.levels * pitch, 8);
-  tile.state_size = scratch->used;
-  tile.row_size = pitch * (3 * 4 + words * 8);
-  tile.ring = ls_scratch_take (scratch, tile.side + 1, tile.row_size);
-  tile.present = ls_scratch_take (scratch, tile.side + 1, 4);
-  tile.samples = ls_scratch_take (scratch, 4 * pitch, 4);
-  tile.fields = ls_scratch_take (scratch, 6 * pitch, 4);
-  tile.least = ls_scratch_take (scratch, pitch, LS_VECTOR_SIZE);
-  tile.winners = ls_scratch_take (scratch, pitch, 4);
-  tile.votes = ls_scratch_take (scratch, pitch, 4);
-  tile.changes = ls_scratch_take (scratch, pitch, 4);
-  tile.totals = ls_scratch_take (scratch, words * pitch, 8);
-  tile.restarts = ls_scratch_take (scratch, pitch, 8);
-  return tile;
-}
 
 static LsTiling
 tiling (const LsWork *work)
@@ -125,157 +23,6 @@ tiling (const LsWork *work)
 
   lay_out (work, width, ls_has_alpha (work->out.layout.format), &scratch);
   return (LsTiling){ width, ls_clamp (32 * settings->radius, 256, 1024), scratch.used };
-}
-
-static Row
-ring_row (const Tile *tile, int index)
-{
-  uint32_t *start = (uint32_t *) (tile->ring + index % (tile->side + 1) * tile->row_size);
-
-  return (Row){ start, start + tile->pitch, start + 2 * tile->pitch,
-                (uint64_t *) (start + 3 * tile->pitch) };
-}
-
-/* Gives each pixel its places in the columns, and returns which bins are present. */
-LS_INLINE uint32_t
-place_votes (const Tile *tile, LsFormat format, Row row)
-{
-  const int32_t *samples = tile->samples;
-  int pitch = tile->pitch;
-  int key_size = tile->widths.key_bits / 8;
-  int key_shift = __builtin_ctz (key_size);
-  int levels = tile->levels;
-  int columns = tile->columns;
-  bool weighted = tile->widths.weighted;
-  LsWords present = { 0 };
-
-  for (int x = 0; x < columns; x += LS_LANES)
-    {
-      LsInts column = LS_LANE_NUMBERS + x;
-      LsPixel pixel = { 0 };
-
-      LS_EACH_CHANNEL (c, format.channels)
-        pixel.c[c] = ls_load (samples + c * pitch + x) & (column < columns);
-
-      LsInts bin = ls_oil_bin (pixel, format, levels);
-      LsInts byte = bin << key_shift;
-
-      ls_store (row.count_at + x, (byte & -LS_VECTOR_SIZE) * pitch + column * LS_VECTOR_SIZE
-                                      + (byte & (LS_VECTOR_SIZE - 1)));
-      ls_store (row.sum_at + x, bin * pitch + column);
-      if (weighted)
-        ls_store (row.weights + x, ls_oil_weight (pixel, format));
-      present |= (LsWords) ((column < columns) & 1) << (LsWords) (bin >> 3);
-    }
-
-  for (int i = 1; i < LS_LANES; i++)
-    present[0] |= present[i];
-  return present[0];
-}
-
-static void
-pack_colours (const Tile *tile, Row row)
-{
-  const Widths *widths = &tile->widths;
-  const int32_t *fields = tile->samples;
-  int per_word = 64 / widths->field_bits;
-  int pitch = tile->pitch;
-  int columns = ls_round_up (tile->columns, LS_LANES);
-
-  if (tile->format.sample == LS_FLOAT)
-    {
-      for (int c = 0; c < ls_colours (tile->format); c++)
-        for (int x = 0; x < columns; x += LS_LANES)
-          {
-            LsInts high, low;
-
-            ls_oil_split (ls_load (tile->samples + c * pitch + x), &high, &low);
-            ls_store (tile->fields + 2 * c * pitch + x, high);
-            ls_store (tile->fields + (2 * c + 1) * pitch + x, low);
-          }
-      fields = tile->fields;
-    }
-
-  for (int word = 0; word < widths->words; word++)
-    {
-      const int32_t *from = fields + word * per_word * pitch;
-      uint64_t *restrict to = row.colours + word * pitch;
-      int count = ls_min (per_word, widths->fields - word * per_word);
-
-      if (count == 3)
-        for (int x = 0; x < columns; x++)
-          to[x] = (uint32_t) from[x] | (uint64_t) (uint32_t) from[pitch + x] << 21
-                  | (uint64_t) (uint32_t) from[2 * pitch + x] << 42;
-      else if (count == 2)
-        for (int x = 0; x < columns; x++)
-          to[x] = (uint32_t) from[x] | (uint64_t) (uint32_t) from[pitch + x] << 32;
-      else
-        for (int x = 0; x < columns; x++)
-          to[x] = (int64_t) from[x];
-
-      for (int x = 0; x < columns && widths->weighted; x++)
-        to[x] *= row.weights[x];
-    }
-}
-
-static void
-read_row (const Tile *tile, const LsPlane *plane, int x, int y, int index)
-{
-  const LsFormat rgb = { LS_U8, 3, 0 };
-  LsFormat format = tile->format;
-  Row row = ring_row (tile, index);
-  bool plain =
-      format.sample == LS_U8 && format.channels >= 3 && !format.linear && !tile->widths.weighted;
-
-  ls_read_samples (plane, (LsSpan){ x, y, tile->columns }, tile->samples, tile->pitch);
-  tile->present[index % (tile->side + 1)] =
-      plain ? place_votes (tile, rgb, row) : place_votes (tile, format, row);
-  pack_colours (tile, row);
-}
-
-LS_INLINE void
-add_to_count (uint8_t *count, uint64_t votes, int bits)
-{
-  if (bits == 16)
-    *(uint16_t *) count += votes;
-  else if (bits == 32)
-    *(uint32_t *) count += votes;
-  else
-    *(uint64_t *) count += votes;
-}
-
-/* Adds a row to the columns (sign 1), or removes it (sign -1). */
-LS_INLINE void
-count_row (const Tile *tile, int index, int sign, int bits)
-{
-  Row row = ring_row (tile, index);
-  uint8_t *counts = tile->counts;
-  uint64_t *sums = tile->sums;
-  uint64_t one_vote = (uint64_t) sign << tile->widths.tag_bits;
-  int columns = tile->columns;
-
-  if (tile->widths.weighted)
-    for (int x = 0; x < columns; x++)
-      {
-        add_to_count (counts + row.count_at[x], one_vote * row.weights[x], bits);
-        sums[row.sum_at[x]] += sign * row.colours[x];
-      }
-  else
-#pragma GCC unroll 4
-    for (int x = 0; x < columns; x++)
-      {
-        add_to_count (counts + row.count_at[x], one_vote, bits);
-        sums[row.sum_at[x]] += sign * row.colours[x];
-      }
-
-  for (int word = 1; word < tile->widths.words; word++)
-    {
-      sums += tile->levels * tile->pitch;
-      row.colours += tile->pitch;
-#pragma GCC unroll 4
-      for (int x = 0; x < columns; x++)
-        sums[row.sum_at[x]] += sign * row.colours[x];
-    }
 }
 
 /* Slides the window along the row for count vectors of bins, and lowers tile->least to them. */
@@ -387,53 +134,64 @@ sum_words (const uint64_t *words, int whole_vectors, LsLongs last_lanes)
   return sums[0] + sums[1];
 }
 
-/* Fills tile->totals with the colour sums of each pixel's winner. */
+/* Gives each pixel the place of its window in the winner's sums, and a mask that says whether the
+ * pixel before had the same winner. Lists the others, and returns their number. */
+static size_t
+find_changes (const Tile *tile)
+{
+  uint32_t *changes = tile->changes;
+  int width = tile->width;
+
+  for (int start = 0; start < width; start += 64)
+    {
+      uint64_t changed = 0;
+
+      for (int x = start; x < ls_min (start + 64, width); x += LS_LANES)
+        {
+          LsInts pixel = LS_LANE_NUMBERS + x;
+          LsInts winner = ls_load (tile->winners + x) & (pixel < width);
+          LsInts stays = (winner == ls_load (tile->winners + x - 1)) & (pixel > 0);
+
+          ls_store (tile->windows + x, winner * tile->pitch + pixel);
+          ls_store (tile->stays + x, stays);
+          changed |= (uint64_t) ls_lane_bits (~stays & (pixel < width)) << (x - start);
+        }
+      for (; changed != 0; changed &= changed - 1)
+        *changes++ = start + __builtin_ctzll (changed);
+    }
+  return changes - tile->changes;
+}
+
+/* Fills tile->totals with the colour sums of each pixel's winner: first with each window's step
+ * from the one before, or its whole sum where the winner changes, and then with their running sum.
+ */
 static void
 sum_colours (const Tile *tile)
 {
-  const uint32_t *winners = tile->winners;
-  uint32_t *changes = tile->changes;
-  uint64_t *restarts = tile->restarts;
-  size_t pitch = tile->pitch;
+  const uint32_t *windows = tile->windows;
+  const uint32_t *changes = tile->changes;
+  const int32_t *stays = tile->stays;
   size_t side = tile->side;
   size_t width = tile->width;
-  size_t n_changes = 1;
+  size_t n_changes = find_changes (tile);
   LsLongs last_lanes = (LsLongs) (LS_LANE_NUMBERS / 2 < (int) (side % LONG_LANES));
-
-  changes[0] = 0;
-#pragma GCC unroll 4
-  for (size_t x = 1; x < width; x++)
-    {
-      changes[n_changes] = x;
-      n_changes += winners[x] != winners[x - 1];
-    }
 
   for (int word = 0; word < tile->widths.words; word++)
     {
-      const uint64_t *sums = tile->sums + word * tile->levels * pitch;
-      uint64_t *totals = tile->totals + word * pitch;
+      const uint64_t *sums = tile->sums + word * tile->levels * tile->pitch;
+      const uint64_t *entering = sums + side - 1;
+      const uint64_t *leaving = sums - 1;
+      uint64_t *totals = tile->totals + word * tile->pitch;
       uint64_t carried = 0;
 
-      memset (restarts, 0, width * sizeof *restarts);
+#pragma GCC unroll 4
+      for (size_t x = 1; x < width; x++)
+        totals[x] = entering[windows[x]] - leaving[windows[x]];
       for (size_t i = 0; i < n_changes; i++)
-        {
-          size_t x = changes[i];
-
-          restarts[x] = sum_words (sums + winners[x] * pitch + x, side / LONG_LANES, last_lanes);
-        }
-
-      uint32_t previous = ~0u;
-
+        totals[changes[i]] = sum_words (sums + windows[changes[i]], side / LONG_LANES, last_lanes);
 #pragma GCC unroll 4
       for (size_t x = 0; x < width; x++)
-        {
-          const uint64_t *window = sums + winners[x] * pitch + x;
-          uint64_t stays = -(uint64_t) (winners[x] == previous);
-
-          previous = winners[x];
-          carried = ((carried + (window[side - 1] - window[-1])) & stays) | restarts[x];
-          totals[x] = carried;
-        }
+        totals[x] = carried = (carried & (int64_t) stays[x]) + totals[x];
     }
 }
 

@@ -1,0 +1,108 @@
+/* What the processor keeps while it paints a tile, and how wide those numbers must be. */
+#pragma once
+
+#include "cpu/rows.h"
+#include "oil-paint/formulas.h"
+
+/* The widths of a tile's numbers. */
+typedef struct
+{
+  bool weighted;  /* else every vote counts 1, which gives the same means where alpha is full */
+  int key_bits;   /* 16, 32 or 64 */
+  int tag_bits;   /* the low bits of a key */
+  int field_bits; /* colour sums are packed into 64-bit words as fields of 21, 32 or 64 bits */
+  int fields;
+  int words;
+} Widths;
+
+/* The pixels of one row, as they are added to the columns and later removed. */
+typedef struct
+{
+  uint32_t *count_at; /* offsets into Tile.counts and Tile.sums */
+  uint32_t *sum_at;
+  uint32_t *weights;
+  uint64_t *colours; /* [word][column] */
+} Row;
+
+typedef struct
+{
+  LsFormat format;
+  Widths widths;
+  int levels, side;
+  int width, columns; /* of the tile, and with its margins */
+  int pitch;
+
+  uint8_t *counts; /* [vector of bins][column]: votes, shifted above the tag */
+  uint64_t *sums;  /* [word][bin][column] */
+  size_t state_size;
+  uint8_t *ring; /* the window's rows and one more */
+  size_t row_size;
+  uint32_t *present; /* for each row of the ring, a bit for each eight bins that it has */
+
+  int32_t *samples; /* [channel][column] */
+  int32_t *fields;  /* [field][column] */
+  LsInts *least;    /* for each pixel, the least keys so far, lane by lane */
+  uint32_t *winners, *votes, *windows, *changes;
+  int32_t *stays;
+  uint64_t *totals; /* [word][pixel]: the winner's colour sums */
+
+} Tile;
+
+static Widths
+choose_widths (const LsOilPaint *settings, LsFormat format, bool weighted)
+{
+  Widths widths = { .weighted = weighted, .key_bits = 16, .fields = ls_colours (format) };
+  uint64_t full = format.sample == LS_U8 ? 255 : 65535;
+  uint64_t side = 2 * settings->radius + 1;
+  uint64_t votes = side * side * (weighted ? full : 1);
+
+  while (8 << widths.tag_bits < ls_round_up (settings->levels, LS_SHORT_LANES))
+    widths.tag_bits++;
+  if (votes << widths.tag_bits >> 16 != 0)
+    {
+      widths.key_bits = votes >> 24 == 0 ? 32 : 64;
+      widths.tag_bits = 8;
+    }
+
+  if (format.sample == LS_FLOAT)
+    widths.fields *= 2;
+  widths.field_bits = format.sample == LS_FLOAT || votes * full >> 32 != 0 ? 64
+                      : votes * full >> 21 != 0                            ? 32
+                                                                           : 21;
+  widths.words = (widths.fields - 1) / (64 / widths.field_bits) + 1;
+  return widths;
+}
+
+static Tile
+lay_out (const LsWork *work, int width, bool weighted, LsScratch *scratch)
+{
+  const LsOilPaint *settings = work->settings;
+  Tile tile = {
+    .format = work->out.layout.format,
+    .widths = choose_widths (settings, work->out.layout.format, weighted),
+    .levels = settings->levels,
+    .side = 2 * settings->radius + 1,
+    .width = width,
+    .columns = width + 2 * settings->radius,
+  };
+  size_t pitch = tile.pitch = ls_pitch (tile.columns, 4);
+  size_t words = tile.widths.words;
+  size_t key_bytes = ls_round_up (tile.levels * tile.widths.key_bits / 8, LS_VECTOR_SIZE);
+
+  tile.counts = ls_scratch_take (scratch, pitch, key_bytes);
+  tile.sums = ls_scratch_take (scratch, words * tile.levels * pitch, 8);
+  tile.state_size = scratch->used;
+  tile.row_size = pitch * (3 * 4 + words * 8);
+  tile.ring = ls_scratch_take (scratch, tile.side + 1, tile.row_size);
+  tile.present = ls_scratch_take (scratch, tile.side + 1, 4);
+  tile.samples = ls_scratch_take (scratch, 4 * pitch, 4);
+  tile.fields = ls_scratch_take (scratch, 6 * pitch, 4);
+  tile.least = ls_scratch_take (scratch, pitch, LS_VECTOR_SIZE);
+  tile.winners = ls_scratch_take (scratch, pitch, 4);
+  tile.votes = ls_scratch_take (scratch, pitch, 4);
+  tile.changes = ls_scratch_take (scratch, pitch, 4);
+  tile.totals = ls_scratch_take (scratch, words * pitch, 8);
+  tile.windows = ls_scratch_take (scratch, pitch, 4);
+  tile.stays = ls_scratch_take (scratch, pitch, 4);
+  return tile;
+}
