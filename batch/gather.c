@@ -9,7 +9,7 @@
 
 typedef struct Visit Visit;
 
-/* A folder that is not to be entered: one on the way here, or the output's. */
+/* A folder on the way here, which a link may lead back to. */
 struct Visit
 {
   struct stat status;
@@ -119,12 +119,21 @@ add_file (BatchPlan *plan, const BatchOptions *options, const char *input, const
 }
 
 static gboolean
-was_visited (const struct stat *status, const Visit *visit)
+is_same_file (const struct stat *a, const struct stat *b)
 {
-  for (; visit != NULL; visit = visit->outer)
-    if (visit->status.st_dev == status->st_dev && visit->status.st_ino == status->st_ino)
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* The output folder is looked up each time, since another shard may make it at any moment. */
+static gboolean
+is_off_limits (const Visit *visit, const BatchOptions *options)
+{
+  struct stat output;
+
+  for (const Visit *outer = visit->outer; outer != NULL; outer = outer->outer)
+    if (is_same_file (&outer->status, &visit->status))
       return TRUE;
-  return FALSE;
+  return stat (options->output, &output) == 0 && is_same_file (&output, &visit->status);
 }
 
 static int
@@ -169,7 +178,7 @@ add_folder (BatchPlan *plan, const BatchOptions *options, const char *input, con
         add_file (plan, options, path, folder, TRUE);
       else if (!S_ISDIR (inner.status.st_mode))
         plan->passed_over++;
-      else if (was_visited (&inner.status, visit))
+      else if (is_off_limits (&inner, options))
         continue;
       else if (options->recursive)
         add_folder (plan, options, path, subfolder, &inner);
@@ -181,15 +190,10 @@ add_folder (BatchPlan *plan, const BatchOptions *options, const char *input, con
 void
 batch_gather (BatchPlan *plan, const BatchOptions *options, const char *input, const char *folder)
 {
-  Visit output = { 0 };
   Visit top = { 0 };
 
   if (g_str_equal (input, "-") || stat (input, &top.status) != 0 || !S_ISDIR (top.status.st_mode))
-    {
-      add_file (plan, options, input, folder, FALSE);
-      return;
-    }
-  if (stat (folder, &output.status) == 0)
-    top.outer = &output;
-  add_folder (plan, options, input, folder, &top);
+    add_file (plan, options, input, folder, FALSE);
+  else
+    add_folder (plan, options, input, folder, &top);
 }

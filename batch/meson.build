@@ -48,3 +48,5 @@ linseed_command = executable(
   dependencies: [linseed_dep, math_dep, batch_deps],
   install: true,
 )
+
+install_data('linseed-array.sbatch')

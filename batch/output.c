@@ -68,7 +68,7 @@ open_temporary (BatchOutput *output, GError **error)
   g_autofree char *folder = g_path_get_dirname (output->path);
   g_autofree char *stem = get_temporary_stem (output->path);
   g_autofree char *temporary = g_strconcat (stem, RANDOM_PART, NULL);
-  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&unfinished_lock);
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&unfinished_lock);
   struct stat old;
 
   if (g_mkdir_with_parents (folder, 0777) == 0)
@@ -130,7 +130,7 @@ batch_output_commit (BatchOutput *output, GError **error)
   if (fsync (output->fd) != 0 || close (g_steal_fd (&output->fd)) != 0)
     return batch_output_fail (output, errno, error);
 
-  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&unfinished_lock);
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&unfinished_lock);
   if (!give_final_name (output, error))
     return FALSE;
   unfinished = g_slist_remove (unfinished, output);
@@ -145,7 +145,7 @@ batch_output_free (BatchOutput *output)
     close (output->fd);
   if (output->temporary != NULL)
     {
-      g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&unfinished_lock);
+      G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&unfinished_lock);
       unlink (output->temporary);
       unfinished = g_slist_remove (unfinished, output);
     }

@@ -1,11 +1,51 @@
-foreach name : ['commands', 'corpus', 'damage', 'filters', 'formats', 'metadata', 'runs']
+localhost_shim = shared_module('localhost', 'localhost.c', build_by_default: false)
+
+foreach name : [
+  'commands',
+  'corpus',
+  'damage',
+  'filters',
+  'formats',
+  'memory',
+  'metadata',
+  'runs',
+  'slurm',
+]
   test(
     name,
     python,
     args: pytest + [files('test_' + name + '.py')],
     env: test_environment,
     suite: 'batch',
-    depends: linseed_command,
+    depends: [linseed_command, localhost_shim],
     timeout: 600,
   )
 endforeach
+
+# For tools/fuzz.
+if cc.has_argument('-fsanitize=fuzzer-no-link')
+  foreach name : ['recipe', 'container']
+    executable(
+      'fuzz-' + name,
+      'fuzz-' + name + '.c',
+      objects: linseed_command.extract_objects(
+        'chain.c',
+        'format.c',
+        'input.c',
+        'message.c',
+        'metadata.c',
+        'png-chunks.c',
+        'probe.c',
+        'profile.c',
+        'tiff-probe.c',
+        'tiff-tags.c',
+        'tiff.c',
+      ),
+      c_args: '-D_GNU_SOURCE',
+      include_directories: include_directories('../../batch'),
+      dependencies: [linseed_static_dep, math_dep, batch_deps],
+      link_args: '-fsanitize=fuzzer',
+      build_by_default: false,
+    )
+  endforeach
+endif

@@ -99,7 +99,7 @@ def add_jpeg_segment(path, marker, data):
 
 
 def tiff_directory(offset, tags, following=0):
-    """A little-endian directory to be put at this offset. A value is a number, bytes or an array."""
+    """A little-endian directory for this offset. A value is a number, bytes or an array."""
     entries, values = b"", b""
     for tag, value in sorted(tags.items()):
         if isinstance(value, int):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from command import Command
 from pictures import difference, magick, read, read_rgba
 from PIL import Image, ImageCms
 
@@ -28,15 +29,27 @@ ROUNDED_EITHER_WAY = {
     "seq-4c-8b-rgba-50969cda.tiff",
     "anim.webp",
 }
-FOLDERS = "avif-heic bmp gif jpeg orientation photos png-extra pngsuite pnm tiff webp".split()
+FOLDERS = [
+    "avif-heic",
+    "bmp",
+    "gif",
+    "jpeg",
+    "orientation",
+    "photos",
+    "png-extra",
+    "pngsuite",
+    "pnm",
+    "tiff",
+    "webp",
+]
 
 
 @pytest.fixture(scope="module")
 def copies(build, corpus, tmp_path_factory):
     """The report's entry for each image, copied to TIFF, which holds every depth and frame."""
     out = tmp_path_factory.mktemp("corpus")
-    words = "gaussian-blur --sigma 0 --recursive --format tif --quiet --report - -o".split()
-    done = subprocess.run([build / "batch" / "linseed", *words, out, corpus], capture_output=True)
+    command = Command(build / "batch" / "linseed")
+    done = command.copy(corpus, "--recursive --format tif --quiet --report - -o", out, status=1)
     return {os.path.relpath(f["input"], corpus): f for f in json.loads(done.stdout)["files"]}
 
 

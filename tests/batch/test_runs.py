@@ -8,12 +8,12 @@ import re
 import resource
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 from pictures import noise, read, save
+from waiting import wait_for
 
 TREE = ["a.png", "b.jpg", "trip/c.png", "trip/day 2/d.tif"]
 # Slow enough that a run is always caught with files under way.
@@ -154,13 +154,6 @@ def test_an_output_that_cannot_be_made_is_named(linseed):
     os.mkfifo("pipe.png")
     assert "in.png/out.png: Not a directory" in linseed.refuse("sobel in.png -o in.png/out.png")
     assert "not a plain file" in linseed.refuse("sobel in.png -o pipe.png --overwrite")
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def start_slow_run(linseed, *flags):
