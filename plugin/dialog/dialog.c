@@ -75,7 +75,7 @@ update (Dialog *dialog)
   dialog->noticed = FALSE;
   if (problem != NULL)
     show_problem (problem, dialog);
-  else
+  if (dialog->mistake == NULL)
     preview_update (dialog->preview, dialog->engine, dialog->editing.recipe);
 }
 

@@ -147,5 +147,6 @@ main (int argc, char **argv)
 {
   static const GimpPlugInInfo plug_in = { .init_proc = init, .query_proc = query, .run_proc = run };
 
+  procedures_init ();
   return gimp_main (&plug_in, argc, argv);
 }

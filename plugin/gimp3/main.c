@@ -147,4 +147,9 @@ linseed_plug_in_init (LinseedPlugIn *plug_in)
 {
 }
 
-GIMP_MAIN (linseed_plug_in_get_type ())
+int
+main (int argc, char **argv)
+{
+  procedures_init ();
+  return gimp_main (linseed_plug_in_get_type (), argc, argv);
+}

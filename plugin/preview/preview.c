@@ -59,7 +59,7 @@ preview_update (Preview *preview, LinseedEngine *engine, const LinseedRecipe *re
 {
   g_clear_pointer (&preview->engine, linseed_engine_unref);
   g_clear_pointer (&preview->recipe, linseed_recipe_free);
-  preview->engine = linseed_engine_ref (engine);
+  preview->engine = engine != NULL ? linseed_engine_ref (engine) : NULL;
   preview->recipe = linseed_recipe_copy (recipe);
   request_frames (preview);
 }

@@ -19,4 +19,5 @@ void preview_free (Preview *preview);
 GtkWidget *preview_get_widget (const Preview *preview);
 const GeglRectangle *preview_get_extent (const Preview *preview);
 
+/* With no engine, the drawable is shown as it is. */
 void preview_update (Preview *preview, LinseedEngine *engine, const LinseedRecipe *recipe);

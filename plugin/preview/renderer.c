@@ -43,7 +43,7 @@ frame_free (Frame *frame)
 static void
 request_free (Request *request)
 {
-  linseed_engine_unref (request->engine);
+  g_clear_pointer (&request->engine, linseed_engine_unref);
   linseed_recipe_free (request->recipe);
   g_free (request);
 }
@@ -232,10 +232,14 @@ wait_for_request (Renderer *renderer)
 }
 
 static void *
-serve_requests (void *renderer)
+serve_requests (void *data)
 {
+  Renderer *renderer = data;
+
   for (Request *request; (request = wait_for_request (renderer)) != NULL; request_free (request))
-    if (render_draft (renderer, request) && carry_on (renderer, NULL))
+    if (request->engine == NULL)
+      publish (renderer, find_patch (renderer, &renderer->real_patch, &request->view), (Frame){ 0 });
+    else if (render_draft (renderer, request) && carry_on (renderer, NULL))
       render_real (renderer, request);
   return NULL;
 }
@@ -258,7 +262,7 @@ void
 renderer_request (Renderer *renderer, LinseedEngine *engine, const LinseedRecipe *recipe,
                   const View *view)
 {
-  Request request = { linseed_engine_ref (engine), linseed_recipe_copy (recipe), *view };
+  Request request = { engine != NULL ? linseed_engine_ref (engine) : NULL, linseed_recipe_copy (recipe), *view };
 
   interrupt (renderer, g_memdup2 (&request, sizeof request));
 }

@@ -12,7 +12,7 @@ typedef struct
 {
   View view;
   cairo_surface_t *before;
-  cairo_surface_t *after; /* NULL if there is a problem */
+  cairo_surface_t *after; /* NULL if there is a problem, or no engine */
   char *problem;
 
   /* Of the real result; a draft has no device. */
@@ -32,5 +32,6 @@ typedef struct Renderer Renderer;
 Renderer *renderer_new (const Subject *subject, FrameFunc deliver, void *data);
 void renderer_free (Renderer *renderer);
 
+/* With no engine there is one frame, of the subject as it is. */
 void renderer_request (Renderer *renderer, LinseedEngine *engine, const LinseedRecipe *recipe,
                        const View *view);

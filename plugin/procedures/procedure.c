@@ -9,9 +9,12 @@
 #include "script-text.h"
 
 #include <glib/gi18n-lib.h>
+#include <locale.h>
+
+static GArray *procedures;
 
 static void
-add_procedure (GArray *procedures, const char *name, const char *label, Procedure procedure)
+add_procedure (const char *name, const char *label, Procedure procedure)
 {
   procedure.name = g_strconcat ("plug-in-linseed-", name, NULL);
   procedure.title = label_plain (label);
@@ -19,18 +22,15 @@ add_procedure (GArray *procedures, const char *name, const char *label, Procedur
   g_array_append_val (procedures, procedure);
 }
 
-static GArray *
+static void
 list_procedures (void)
 {
-  GArray *procedures = g_array_new (FALSE, FALSE, sizeof (Procedure));
-
-  bindtextdomain (GETTEXT_PACKAGE, LINSEED_LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  procedures = g_array_new (FALSE, FALSE, sizeof (Procedure));
 
   const LinseedFilter *filter;
   for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
     add_procedure (
-        procedures, linseed_filter_get_name (filter), linseed_filter_get_label (filter),
+        linseed_filter_get_name (filter), linseed_filter_get_label (filter),
         (Procedure){
             .filter = filter,
             .help = linseed_filter_get_help (filter),
@@ -43,7 +43,7 @@ list_procedures (void)
                              });
 
   add_procedure (
-      procedures, "recipe",
+      "recipe",
       _("_Recipe"),
          (Procedure){
              .help = _("Run a chain of filters as one step"),
@@ -53,16 +53,23 @@ list_procedures (void)
                                       _("Filters and their settings, joined by “then” as on the "
                                     "command line; may hold --device"),
                                   });
-  return procedures;
+}
+
+void
+procedures_init (void)
+{
+  /* The plug-in uses GEGL's buffers but none of its operations, which take 200 ms to load. */
+  g_setenv ("GEGL_PATH", "", TRUE);
+
+  setlocale (LC_ALL, "");
+  bindtextdomain (GETTEXT_PACKAGE, LINSEED_LOCALEDIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  list_procedures ();
 }
 
 const Procedure *
 procedure_at (guint index)
 {
-  static GArray *procedures;
-
-  if (procedures == NULL)
-    procedures = list_procedures ();
   return index < procedures->len ? &g_array_index (procedures, Procedure, index) : NULL;
 }
 

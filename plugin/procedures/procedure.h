@@ -20,6 +20,9 @@ typedef struct
   const char *text_name, *text_label, *text_help;
 } Procedure;
 
+/* Call first, from main(). */
+void procedures_init (void);
+
 /* NULL past the end, or for an unknown name. */
 const Procedure *procedure_at (guint index);
 const Procedure *procedure_find (const char *name);

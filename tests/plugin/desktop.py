@@ -4,12 +4,13 @@ import os
 import subprocess
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 from gimp_session import PATIENCE
-from PIL import ImageGrab
 
+WIDTH, HEIGHT = 1440, 900
 T = TypeVar("T")
 
 
@@ -23,16 +24,22 @@ def wait_for(condition: Callable[[], T | None], what: str) -> T:
 
 
 class Desktop:
-    def __init__(self) -> None:
+    def __init__(self, folder: Path) -> None:
         reader, writer = os.pipe()
         self._server = subprocess.Popen(
-            ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1440x900x24", "-noreset"],
+            ["Xvfb", "-displayfd", str(writer), "-screen", "0", f"{WIDTH}x{HEIGHT}x24"]
+            + ["-noreset", "-nocursor", "-fbdir", str(folder)],
             pass_fds=[writer],
             stderr=subprocess.DEVNULL,
         )
         os.close(writer)
         with os.fdopen(reader) as announced:
             self.display = ":" + announced.readline().strip()
+
+        # Xvfb keeps the screen in an XWD file: a header, a palette, and rows of blue, green, red.
+        dump = np.memmap(folder / "Xvfb_screen0", np.uint8, "r")
+        self._screen = dump[-WIDTH * HEIGHT * 4 :].reshape(HEIGHT, WIDTH, 4)[..., 2::-1]
+
         self._environment = {"PATH": os.environ["PATH"], "DISPLAY": self.display}
         self._manager = subprocess.Popen(
             ["openbox"], env=self._environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
@@ -53,18 +60,30 @@ class Desktop:
             check=False,
         ).stdout
 
-    def press(self, *keys: str) -> None:
-        self.run("xdotool", "key", "--delay", 60, *keys)
+    def press(self, *keys: str, pause: int = 60) -> None:
+        self.run("xdotool", "key", "--delay", pause, *keys)
 
     def type(self, text: str) -> None:
         self.run("xdotool", "type", "--", text)
 
-    def find(self, title: str) -> str | None:
-        """A visible window whose title matches the regular expression."""
-        return next(iter(self.run("xdotool", "search", "--onlyvisible", "--name", title).split()), None)
+    def mouse(self, *actions: object) -> None:
+        self.run("xdotool", *actions)
 
-    def focus(self, title: str) -> str:
-        window = wait_for(lambda: self.find(title), f"the window {title}")
+    def drag(self, right: int, down: int) -> None:
+        """In steps, since the window manager may swallow a move that comes with the press."""
+        step = ["sleep", 0.05, "mousemove_relative", "--", right // 4, down // 4]
+        self.mouse("mousedown", 1, *step * 4, "mouseup", 1)
+
+    def put_mouse_aside(self) -> None:
+        """Where it brings up no tooltip."""
+        self.mouse("mousemove", WIDTH - 1, HEIGHT - 1)
+
+    def find(self, title: str, by: str = "--name") -> str | None:
+        """A visible window whose title matches the regular expression."""
+        return next(iter(self.run("xdotool", "search", "--onlyvisible", by, title).split()), None)
+
+    def focus(self, title: str, by: str = "--name") -> str:
+        window = wait_for(lambda: self.find(title, by), f"the window {title}")
         self.run("xdotool", "windowactivate", "--sync", window)
         return window
 
@@ -75,8 +94,19 @@ class Desktop:
         left, top = (int(told[f"Absolute upper-left {axis}"]) for axis in "XY")
         return left, top, left + int(told["Width"]), top + int(told["Height"])
 
-    def look(self, bounds: tuple[int, int, int, int] | None = None) -> np.ndarray:
-        return np.asarray(ImageGrab.grab(bounds, xdisplay=self.display))
+    def look(self, bounds: tuple[int, int, int, int] = (0, 0, WIDTH, HEIGHT)) -> np.ndarray:
+        left, top, right, bottom = bounds
+        return np.array(self._screen[top:bottom, left:right])
 
-    def clipboard(self) -> str:
-        return self.run("xclip", "-out", "-selection", "clipboard")
+    def shows(self, pixels: np.ndarray) -> bool:
+        """Whether these RGB pixels are anywhere on the screen."""
+        screen = self.look()
+        height, width, _ = pixels.shape
+        rows, columns = np.nonzero((screen[:-height, :-width] == pixels[0, 0]).all(axis=2))
+        for y, x in np.linspace((0, 0), (height - 1, width - 1), 20, dtype=int):
+            alike = (screen[rows + y, columns + x] == pixels[y, x]).all(axis=1)
+            rows, columns = rows[alike], columns[alike]
+        return any(
+            np.array_equal(screen[y : y + height, x : x + width], pixels)
+            for y, x in zip(rows, columns, strict=True)
+        )

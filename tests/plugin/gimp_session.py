@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
-PATIENCE = 60
+PATIENCE = 16
 INTERACTIVE, SCRIPTED, LAST_VALUES = range(3)
+REPLACE_MODE = 62
 
 # Answers each expression from one pipe with a line on another, until the first is closed.
 LISTENER = """
@@ -35,7 +36,13 @@ class GimpError(Exception):
     """A procedure failed; the text is what a script's author would see."""
 
 
+class Word(str):
+    """Goes into Scheme without quotes."""
+
+
 def to_scheme(value: Any) -> str:
+    if isinstance(value, Word):
+        return value
     if isinstance(value, (str, Path)):
         return json.dumps(str(value), ensure_ascii=False)
     if isinstance(value, list):
@@ -67,6 +74,7 @@ class Gimp:
     ):
         self.version = version
         self.home = home
+        home.mkdir(exist_ok=True)
         self.profile = home / "profile"
         self.log = home / "gimp.log"
         self.environment = {
@@ -119,6 +127,9 @@ class Gimp:
         for link, target in links.items():
             link.parent.mkdir(parents=True)
             link.symlink_to(target.resolve())
+        if self.version == 3:
+            # The welcome dialog also greets each version that the profile has not seen.
+            gimprc += '(show-welcome-dialog no) (config-version "999.0.0")'
         (self.profile / "gimprc").write_text(f"(plug-in-path {to_scheme(plug_ins)})\n{gimprc}\n")
 
     def close(self) -> None:
@@ -136,7 +147,7 @@ class Gimp:
         reply, deadline = b"", time.monotonic() + patience
         while not reply.endswith(b"\n"):
             if self.process.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError(f"GIMP did not answer:\n{self.log.read_text()}")
+                raise RuntimeError(f"GIMP did not answer:\n{self.log.read_text()[-1000:]}")
             if select.select([self._replies], [], [], 0.5)[0]:
                 reply += os.read(self._replies, 1 << 16)
         succeeded, result = from_scheme(reply.decode())
@@ -156,6 +167,28 @@ class Gimp:
     def filter(self, name: str, drawable: int, *arguments: Any, mode: int = SCRIPTED) -> None:
         image = self.call("gimp-item-get-image", drawable)
         self.call(f"plug-in-linseed-{name}", mode, image, self.drawables(drawable), *arguments)
+
+    def start_dialog(self, name: str, *drawables: int) -> None:
+        procedure = f"plug-in-linseed-{name}"
+        image = self.call("gimp-item-get-image", drawables[0])
+        # Script-Fu in 2.10 wants every argument, even those that a dialog ignores.
+        ignored = [blank for _, blank in self.arguments(procedure)[3:]] if self.version == 2 else []
+        self.start(procedure, INTERACTIVE, image, self.drawables(*drawables), *ignored)
+
+    def arguments(self, procedure: str) -> list[tuple[str, Any]]:
+        """The names of a procedure's arguments in GIMP 2.10, each with a value of its type."""
+        self.start("gimp-procedural-db-proc-info", procedure)
+        found = []
+        for index in range(self.finish()[6]):
+            self.start("gimp-procedural-db-proc-arg", procedure, index)
+            kind, name, _ = self.finish()
+            found.append((name, {3: 0.0, 4: ""}.get(kind, 0)))
+        return found
+
+    def top_layer(self, image: int) -> int:
+        self.start("gimp-image-get-layers", image)
+        layer: int = self.finish()[-1][0]
+        return layer
 
     def new_image(self, pixels: np.ndarray, linear: bool = False) -> int:
         """An empty image of the size, colour model and precision of these pixels."""

@@ -28,13 +28,22 @@ foreach gimp, built : plugins
   )
 
   probe = executable('probe-' + gimp, 'probe.c', dependencies: built['dependency'])
-  test(
-    gimp + '-headless',
-    python,
-    args: pytest + files('test_pixels.py', 'test_refusals.py'),
-    env: test_environment + {'LINSEED_GIMP': gimp.substring(-1)},
-    suite: 'plugin',
-    depends: [built['program'], gegl_module, linseed_command, probe],
-    timeout: 300,
-  )
+  scripts = {
+    'headless': files('test_pixels.py', 'test_refusals.py'),
+    'dialogs': files('test_dialogs.py'),
+  }
+  if gimp == 'gimp3'
+    scripts += {'own-features': files('test_gimp3.py')}
+  endif
+  foreach name, script : scripts
+    test(
+      gimp + '-' + name,
+      python,
+      args: pytest + script,
+      env: test_environment + {'LINSEED_GIMP': gimp.substring(-1)},
+      suite: 'plugin',
+      depends: [built['program'], gegl_module, linseed_command, probe],
+      timeout: 600,
+    )
+  endforeach
 endforeach

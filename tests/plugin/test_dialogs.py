@@ -1,0 +1,201 @@
+"""A windowed GIMP, used with keyboard and mouse. The layers are small enough to be previewed at
+100%, so the screen must come to hold exactly the command's pixels."""
+
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from desktop import wait_for
+from pictures import assert_same, picture
+
+PIXELS = picture()
+
+
+@pytest.fixture
+def gimp(user):
+    return user.gimp
+
+
+@pytest.fixture
+def presets(gimp):
+    folder = gimp.home / ".config/linseed/presets"
+    folder.mkdir(parents=True)
+    yield folder
+    shutil.rmtree(folder)
+
+
+def test_the_menu_opens_a_dialog_whose_preview_follows_and_whose_ok_applies(user, command):
+    layer = user.open(PIXELS)
+    user.choose_in_menu("o")
+    user.focus_dialog()
+    user.sees(command("oil-paint", PIXELS))
+
+    user.enter("alt+l", 6)
+    painted = command("oil-paint --levels 6", PIXELS)
+    user.sees(painted)
+    user.press("alt+o")
+    user.waits_until(layer, painted)
+
+    user.press_in_gimp("ctrl+f")
+    user.waits_until(layer, command("oil-paint --levels 6", painted))
+    user.press_in_gimp("ctrl+z")
+    user.waits_until(layer, painted)
+    user.press_in_gimp("ctrl+z")
+    user.waits_until(layer, PIXELS)
+
+
+def test_every_filter_has_a_dialog_and_cancel_changes_nothing(user, gimp, command, build):
+    listed = json.loads(subprocess.check_output([build / "batch/linseed", "filters", "--json"]))
+    image, layer = gimp.open(PIXELS)
+    gimp.call("gimp-image-clean-all", image)
+    for name in (described["name"] for described in listed["filters"]):
+        user.open_dialog(name, layer)
+        user.sees(command(name, PIXELS))
+        user.cancel()
+    assert_same(gimp.read(layer, PIXELS), PIXELS)
+    assert not gimp.call("gimp-image-is-dirty", image)
+
+
+def test_a_dialog_remembers_what_was_applied_until_reset(user, gimp, command):
+    user.open_dialog("sobel", gimp.open(PIXELS)[1])
+    user.press("alt+i")
+    user.confirm()
+
+    user.open_dialog("sobel", gimp.open(PIXELS)[1])
+    user.sees(command("sobel --invert", PIXELS))
+    user.press("alt+t")
+    user.sees(command("sobel", PIXELS))
+    user.cancel()
+
+
+def test_a_number_counts_even_if_ok_is_pressed_while_typing(user, gimp, command):
+    _, layer = gimp.open(PIXELS)
+    user.open_dialog("gaussian-blur", layer)
+    user.press("alt+s", "ctrl+a", "7")
+    user.confirm()
+    assert_same(gimp.read(layer, PIXELS), command("gaussian-blur --sigma 7", PIXELS))
+
+
+def test_a_size_keeps_its_length_in_another_unit(user, gimp):
+    user.open_dialog("oil-paint", gimp.open(picture(width=500, height=400))[1])
+    user.enter("alt+r", 2)
+    user.press("Up")
+    assert user.copy_command() == "linseed oil-paint --radius 8 INPUT -o OUTPUT"
+    user.cancel()
+
+
+def test_chained_sizes_move_together(user, gimp):
+    user.open_dialog("gaussian-blur", gimp.open(PIXELS)[1])
+    user.enter("alt+v", 3)
+    assert user.copy_command() == "linseed gaussian-blur --sigma 3 INPUT -o OUTPUT"
+    user.cancel()
+
+
+def test_the_split_shows_before_and_after_and_the_preview_turns_off(user, gimp, command):
+    user.open_dialog("sobel", gimp.open(PIXELS)[1])
+    user.press("alt+b")
+    user.sees(PIXELS[40:, :140])
+    user.sees(command("sobel", PIXELS)[40:, 160:])
+    user.press("alt+w")
+    user.sees(PIXELS)
+    user.cancel()
+
+
+def test_the_preview_zooms_and_pans_over_a_large_layer(user, gimp, command):
+    pixels = picture(width=1600, height=1200)
+    edges = command("sobel", pixels)
+    left, top, _, _ = user.bounds(user.open_dialog("sobel", gimp.open(pixels)[1]))
+
+    user.mouse("mousemove", left + 60, top + 60, "click", 1)
+    user.press("1")
+    user.sees(edges[500:700, 650:950])
+    user.mouse("mousemove", left + 30, top + 30)
+    user.drag(940, 540)
+    user.sees(edges[:200, :300])
+    user.press("plus")
+    user.sees(edges[200:300, 250:400].repeat(2, 0).repeat(2, 1))
+    user.cancel()
+
+
+def test_a_recipe_in_a_selection_is_previewed_applied_and_undone_in_one_step(user, gimp, command):
+    layer = user.open(PIXELS)
+    gimp.call("gimp-image-select-ellipse", gimp.call("gimp-item-get-image", layer), 2, 9, 9, 280, 180)
+    user.open_dialog("recipe", layer)
+    user.press("ctrl+a")
+    user.type("sobel then oil-paint --radius 2")
+    user.sees(command("sobel then oil-paint --radius 2", PIXELS)[60:140, 60:240])
+    user.sees(PIXELS[:30, :30])
+    user.confirm()
+
+    assert not np.array_equal(gimp.read(layer, PIXELS), PIXELS)
+    user.press_in_gimp("ctrl+z")
+    user.waits_until(layer, PIXELS)
+
+
+def test_a_recipe_with_a_mistake_cannot_be_applied(user, gimp, command):
+    _, layer = gimp.open(PIXELS)
+    user.open_dialog("recipe", layer)
+    user.press("ctrl+a")
+    user.type("sobel --gain")
+    user.press("alt+o")
+    user.type(" 3")
+    user.confirm()
+    assert_same(gimp.read(layer, PIXELS), command("sobel --gain 3", PIXELS))
+
+
+def test_a_saved_preset_serves_the_command(user, gimp, command, presets, monkeypatch):
+    user.open_dialog("oil-paint", gimp.open(PIXELS)[1])
+    user.enter("alt+l", 5)
+    user.press("alt+p", "Tab", "space")
+    user.focus("^Save Preset$")
+    user.type("<mine>&")
+    user.press("Return")
+    wait_for((presets / "<mine>&.linseed").exists, "the preset's file")
+    user.focus_dialog()
+    user.cancel()
+
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(gimp.home / ".config"))
+    assert_same(command("run <mine>&", PIXELS), command("oil-paint --levels 5", PIXELS))
+
+
+def test_presets_are_listed_by_filter_and_a_damaged_one_changes_nothing(
+    user, gimp, command, presets
+):
+    (presets / "a1.linseed").write_text("oil-paint --radius 3")
+    (presets / "a2.linseed").write_text("sobel --gray")
+    (presets / "a3.linseed").write_bytes(b"sobel --gain \xff\0")
+    _, layer = gimp.open(PIXELS)
+    user.open_dialog("sobel", layer)
+    user.press("alt+p", "Down")
+    user.sees(command("sobel --gray", PIXELS))
+    user.press("Down")
+    user.confirm()
+    assert_same(gimp.read(layer, PIXELS), command("sobel --gray", PIXELS))
+
+
+def test_a_preset_is_deleted_only_when_confirmed(user, gimp, presets):
+    preset = presets / "a.linseed"
+    preset.write_text("sobel --gray")
+    user.open_dialog("sobel", gimp.open(PIXELS)[1])
+    user.press("alt+p", "Down", "Tab", "Tab", "space")
+    user.focus("^Delete Preset$")
+    assert preset.exists()
+    user.press("alt+d")
+    wait_for(lambda: not preset.exists(), "the preset to go")
+    user.focus_dialog()
+    user.cancel()
+
+
+def test_a_remembered_device_that_is_gone_must_be_changed(user, gimp, command):
+    (gimp.profile / "linseedrc").write_text(
+        "[dialog]\ndevice=cuda:99\nwidth=wide\n[plug-in-linseed-sobel]\nrecipe=sobel --gian\n"
+    )
+    _, layer = gimp.open(PIXELS)
+    user.open_dialog("sobel", layer)
+    user.sees(PIXELS)
+    user.press("alt+o", "alt+e", "Home")
+    user.sees(command("sobel", PIXELS))
+    user.confirm()
+    assert_same(gimp.read(layer, PIXELS), command("sobel", PIXELS))

@@ -1,0 +1,92 @@
+"""What only GIMP 3 has: several selected layers, named arguments and layer effects."""
+
+import pytest
+from gimp_session import REPLACE_MODE, SCRIPTED, GimpError, Word
+from pictures import assert_same, picture
+
+PIXELS = picture()
+OTHER = picture(4, width=150, height=260, seed=1)
+
+
+def test_several_layers_are_filtered_and_undone_together(user, command):
+    gimp = user.gimp
+    below = user.open(PIXELS)
+    above = gimp.new_layer(gimp.call("gimp-item-get-image", below), OTHER)
+    user.open_dialog("sobel", below, above)
+    user.confirm()
+    assert_same(gimp.read(below, PIXELS), command("sobel", PIXELS))
+    assert_same(gimp.read(above, OTHER), command("sobel", OTHER))
+
+    user.press_in_gimp("ctrl+z")
+    user.waits_until(above, OTHER)
+    assert_same(gimp.read(below, PIXELS), PIXELS)
+
+
+def test_one_locked_layer_of_several_leaves_all_as_they_were(gimp):
+    image, free = gimp.open(PIXELS)
+    locked = gimp.new_layer(image, OTHER, "Sky <1>")
+    gimp.call("gimp-item-set-lock-content", locked, True)
+    with pytest.raises(GimpError, match="Sky <1>.*locked"):
+        gimp.call("plug-in-linseed-recipe", SCRIPTED, image, [free, locked], "sobel")
+    assert_same(gimp.read(free, PIXELS), PIXELS)
+
+
+def test_arguments_go_by_name_and_have_defaults(gimp, command):
+    image, layer = gimp.open(PIXELS)
+    named = {"run-mode": SCRIPTED, "image": image, "drawables": [layer], "levels": 8}
+    words = [word for name, value in named.items() for word in (Word(f"#:{name}"), value)]
+    gimp.call("plug-in-linseed-oil-paint", *words)
+    assert_same(gimp.read(layer, PIXELS), command("oil-paint --radius 10 --levels 8", PIXELS))
+
+
+def render(gimp, image, like):
+    """What the canvas shows."""
+    visible = gimp.call("gimp-layer-new-from-visible", image, image, "Visible")
+    gimp.call("gimp-image-insert-layer", image, visible, 0, 0)
+    pixels = gimp.read(visible, like)[..., :3]
+    gimp.call("gimp-image-remove-layer", image, visible)
+    return pixels
+
+
+def test_a_layer_effect_reopens_with_its_settings_and_renders_the_same(gimp, command, tmp_path):
+    image, layer = gimp.open(PIXELS)
+    settings = ("radius", 2.5, "levels", 9, "unit", "percent")
+    gimp.call(
+        "gimp-drawable-append-new-filter", layer, "linseed:oil-paint", "", REPLACE_MODE, 1.0, *settings
+    )
+    painted = command("oil-paint --radius 2.5% --levels 9", PIXELS)
+    assert_same(render(gimp, image, PIXELS), painted)
+
+    gimp.call("gimp-xcf-save", SCRIPTED, image, tmp_path / "effect.xcf")
+    reopened = gimp.call("gimp-xcf-load", SCRIPTED, tmp_path / "effect.xcf")
+    layer = gimp.top_layer(reopened)
+    assert_same(render(gimp, reopened, PIXELS), painted)
+    assert_same(gimp.read(layer, PIXELS), PIXELS)
+
+    gimp.call("linseed-probe", "effect", layer, tmp_path / "settings")
+    stored = (tmp_path / "settings").read_text().splitlines()
+    assert stored == ["radius 2.500000", "levels 9", 'unit "percent"']
+
+
+@pytest.mark.parametrize(
+    ("channels", "dtype", "linear"),
+    [(4, "uint8", False), (1, "uint8", False), (3, "uint16", False), (3, "float32", True)],
+)
+def test_a_merged_layer_effect_gives_the_commands_pixels(gimp, command, channels, dtype, linear):
+    pixels = picture(channels, dtype, width=900, height=700)
+    _, layer = gimp.open(pixels, linear)
+    gimp.call(
+        "gimp-drawable-merge-new-filter", layer, "linseed:gaussian-blur", "", REPLACE_MODE, 1.0, "sigma", 12.0
+    )
+    assert_same(gimp.read(layer, pixels), command("gaussian-blur --sigma 12", pixels, linear))
+
+
+def test_the_menu_adds_a_layer_effect_that_previews_on_the_canvas(user, command):
+    gimp = user.gimp
+    layer = user.open(PIXELS)
+    user.choose_in_menu("End", "Right", "o")
+    user.focus("^Linseed Oil Paint")
+    user.press("alt+o")
+    user.sees(command("oil-paint --radius 10", PIXELS)[2:-2, 2:-2])
+    assert len(gimp.call("gimp-drawable-get-filters", layer)) == 1
+    assert_same(gimp.read(layer, PIXELS), PIXELS)

@@ -1,0 +1,54 @@
+"""Somebody at the desktop, with GIMP open."""
+
+import numpy as np
+from desktop import Desktop, wait_for
+from gimp_session import Gimp
+
+
+class User(Desktop):
+    gimp: Gimp
+
+    def open(self, pixels: np.ndarray) -> int:
+        """Shows a new image in GIMP's window, and returns its layer."""
+        image, layer = self.gimp.open(pixels)
+        self.gimp.call("gimp-display-new", image)
+        return layer
+
+    def press_in_gimp(self, *keys: str) -> None:
+        self.focus("GIMP$")
+        self.press(*keys)
+
+    def choose_in_menu(self, *keys: str) -> None:
+        """The keys are pressed in Filters > Linseed, below which 2.10 lists Script-Fu."""
+        to_linseed = ["End", "Up"] if self.gimp.version == 2 else ["End"]
+        self.press_in_gimp("alt+r")
+        self.press(*to_linseed, "Right", *keys, pause=300)
+
+    def focus_dialog(self) -> str:
+        return self.focus("^linseed$", by="--classname")
+
+    def open_dialog(self, name: str, *drawables: int) -> str:
+        self.gimp.start_dialog(name, *drawables)
+        return self.focus_dialog()
+
+    def confirm(self) -> None:
+        self.press("alt+o")
+        self.gimp.finish()
+
+    def cancel(self) -> None:
+        self.press("Escape")
+        self.gimp.finish()
+
+    def enter(self, mnemonic: str, number: float) -> None:
+        self.press(mnemonic, "ctrl+a")
+        self.type(f"{number}\t")
+
+    def copy_command(self) -> str:
+        self.press("alt+m")
+        return wait_for(lambda: self.run("xclip", "-out", "-selection", "clipboard"), "a command")
+
+    def sees(self, pixels: np.ndarray) -> None:
+        wait_for(lambda: self.shows(pixels), "the picture to appear")
+
+    def waits_until(self, layer: int, pixels: np.ndarray) -> None:
+        wait_for(lambda: np.array_equal(self.gimp.read(layer, pixels), pixels), "the layer")
