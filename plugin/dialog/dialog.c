@@ -199,6 +199,7 @@ window_new (const char *title, const Choices *choices)
                        _("Rese_t"), RESPONSE_RESET,
                           _("_Cancel"), GTK_RESPONSE_CANCEL, _("_OK"), GTK_RESPONSE_OK, NULL);
 
+  gtk_dialog_set_default_response (GTK_DIALOG (window), GTK_RESPONSE_OK);
   gtk_window_set_default_size (GTK_WINDOW (window),
                                choices->width > 0 ? choices->width : FIRST_WIDTH,
                                choices->height > 0 ? choices->height : FIRST_HEIGHT);

@@ -120,6 +120,7 @@ question_new (const PresetBar *bar, const char *title, const char *answer, GtkWi
       gimp_dialog_new (title, "linseed-preset", bar->widget, GTK_DIALOG_MODAL, NULL, NULL,
                        _("_Cancel"), GTK_RESPONSE_CANCEL, answer, GTK_RESPONSE_OK, NULL);
 
+  gtk_dialog_set_default_response (GTK_DIALOG (question), GTK_RESPONSE_OK);
   gtk_window_set_position (GTK_WINDOW (question), GTK_WIN_POS_CENTER_ON_PARENT);
   gtk_container_set_border_width (GTK_CONTAINER (content), WIDE_GAP);
   gtk_widget_show_all (pack (gtk_dialog_get_content_area (GTK_DIALOG (question)), content));

@@ -49,7 +49,6 @@ host_slider_new (const HostSlider *slider, GtkAdjustment **adjustment)
   gtk_container_child_set (GTK_CONTAINER (table), GIMP_SCALE_ENTRY_LABEL (entry), "top-attach", 0,
                            "bottom-attach", 1, "left-attach", 1, "right-attach", 3, NULL);
   gtk_table_set_col_spacing (GTK_TABLE (table), 1, 6);
-  gtk_entry_set_activates_default (GTK_ENTRY (GIMP_SCALE_ENTRY_SPINBUTTON (entry)), TRUE);
 
   *adjustment = GTK_ADJUSTMENT (entry);
   return table;

@@ -44,7 +44,6 @@ host_slider_new (const HostSlider *slider, GtkAdjustment **adjustment)
 
   gimp_spin_scale_set_scale_limits (GIMP_SPIN_SCALE (scale), slider->minimum,
                                     slider->slider_maximum);
-  gtk_entry_set_activates_default (GTK_ENTRY (scale), TRUE);
   gtk_widget_set_tooltip_text (scale, slider->help);
   return scale;
 }

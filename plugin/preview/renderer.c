@@ -238,7 +238,8 @@ serve_requests (void *data)
 
   for (Request *request; (request = wait_for_request (renderer)) != NULL; request_free (request))
     if (request->engine == NULL)
-      publish (renderer, find_patch (renderer, &renderer->real_patch, &request->view), (Frame){ 0 });
+      publish (renderer, find_patch (renderer, &renderer->real_patch, &request->view),
+               (Frame){ 0 });
     else if (render_draft (renderer, request) && carry_on (renderer, NULL))
       render_real (renderer, request);
   return NULL;
@@ -262,7 +263,8 @@ void
 renderer_request (Renderer *renderer, LinseedEngine *engine, const LinseedRecipe *recipe,
                   const View *view)
 {
-  Request request = { engine != NULL ? linseed_engine_ref (engine) : NULL, linseed_recipe_copy (recipe), *view };
+  Request request = { engine != NULL ? linseed_engine_ref (engine) : NULL,
+                      linseed_recipe_copy (recipe), *view };
 
   interrupt (renderer, g_memdup2 (&request, sizeof request));
 }

@@ -130,7 +130,8 @@ save_effect (GimpDrawable *drawable, const char *path)
 
   GObject *config = G_OBJECT (gimp_drawable_filter_get_config (effects[0]));
   guint count;
-  g_autofree GParamSpec **properties = g_object_class_list_properties (G_OBJECT_GET_CLASS (config), &count);
+  g_autofree GParamSpec **properties =
+      g_object_class_list_properties (G_OBJECT_GET_CLASS (config), &count);
   g_autoptr (GString) text = g_string_new (NULL);
   for (guint i = 0; i < count; i++)
     {
@@ -139,7 +140,8 @@ save_effect (GimpDrawable *drawable, const char *path)
       g_autofree char *contents = g_strdup_value_contents (&value);
       g_string_append_printf (text, "%s %s\n", properties[i]->name, contents);
     }
-  return g_file_set_contents (path, text->str, -1, NULL) ? GIMP_PDB_SUCCESS : GIMP_PDB_EXECUTION_ERROR;
+  return g_file_set_contents (path, text->str, -1, NULL) ? GIMP_PDB_SUCCESS
+                                                         : GIMP_PDB_EXECUTION_ERROR;
 }
 
 static GimpValueArray *

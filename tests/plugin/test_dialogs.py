@@ -121,7 +121,9 @@ def test_the_preview_zooms_and_pans_over_a_large_layer(user, gimp, command):
 
 def test_a_recipe_in_a_selection_is_previewed_applied_and_undone_in_one_step(user, gimp, command):
     layer = user.open(PIXELS)
-    gimp.call("gimp-image-select-ellipse", gimp.call("gimp-item-get-image", layer), 2, 9, 9, 280, 180)
+    gimp.call(
+        "gimp-image-select-ellipse", gimp.call("gimp-item-get-image", layer), 2, 9, 9, 280, 180
+    )
     user.open_dialog("recipe", layer)
     user.press("ctrl+a")
     user.type("sobel then oil-paint --radius 2")

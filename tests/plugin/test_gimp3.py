@@ -52,7 +52,13 @@ def test_a_layer_effect_reopens_with_its_settings_and_renders_the_same(gimp, com
     image, layer = gimp.open(PIXELS)
     settings = ("radius", 2.5, "levels", 9, "unit", "percent")
     gimp.call(
-        "gimp-drawable-append-new-filter", layer, "linseed:oil-paint", "", REPLACE_MODE, 1.0, *settings
+        "gimp-drawable-append-new-filter",
+        layer,
+        "linseed:oil-paint",
+        "",
+        REPLACE_MODE,
+        1.0,
+        *settings,
     )
     painted = command("oil-paint --radius 2.5% --levels 9", PIXELS)
     assert_same(render(gimp, image, PIXELS), painted)
@@ -76,7 +82,14 @@ def test_a_merged_layer_effect_gives_the_commands_pixels(gimp, command, channels
     pixels = picture(channels, dtype, width=900, height=700)
     _, layer = gimp.open(pixels, linear)
     gimp.call(
-        "gimp-drawable-merge-new-filter", layer, "linseed:gaussian-blur", "", REPLACE_MODE, 1.0, "sigma", 12.0
+        "gimp-drawable-merge-new-filter",
+        layer,
+        "linseed:gaussian-blur",
+        "",
+        REPLACE_MODE,
+        1.0,
+        "sigma",
+        12.0,
     )
     assert_same(gimp.read(layer, pixels), command("gaussian-blur --sigma 12", pixels, linear))
 

@@ -7,7 +7,10 @@ from pictures import assert_same, picture, profile
 # Each filter's procedure with every argument off its default, and the same as a command.
 CALLS = {
     "oil-paint": ((5.0, 12, "pixels", ""), "--radius 5 --levels 12"),
-    "gaussian-blur": ((2.5, 7.0, "encoded", "pixels", ""), "--sigma 2.5 --sigma-y 7 --light encoded"),
+    "gaussian-blur": (
+        (2.5, 7.0, "encoded", "pixels", ""),
+        "--sigma 2.5 --sigma-y 7 --light encoded",
+    ),
     "sobel": (
         ("x", 0.5, 1.5, True, True, "linear", "pixels", ""),
         "--direction x --gain 0.5 --smooth 1.5 --gray --invert --light linear",

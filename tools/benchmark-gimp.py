@@ -165,7 +165,9 @@ def main() -> int:
     met = []
     for version in versions:
         with tempfile.TemporaryDirectory() as folder:
-            met.append(measure(version, options.build.resolve(), pixels, options.runs, Path(folder)))
+            met.append(
+                measure(version, options.build.resolve(), pixels, options.runs, Path(folder))
+            )
     return 0 if all(met) else 1
 
 
