@@ -42,22 +42,6 @@ ls_truncate (LsFloats value)
   return (int32_t) value;
 }
 
-LS_INLINE LsInts
-ls_bits (LsFloats value)
-{
-  LsInts bits;
-  memcpy (&bits, &value, sizeof bits);
-  return bits;
-}
-
-LS_INLINE LsFloats
-ls_from_bits (LsInts bits)
-{
-  LsFloats value;
-  memcpy (&value, &bits, sizeof value);
-  return value;
-}
-
 LS_INLINE LsFloats
 ls_select (LsInts condition, LsFloats yes, LsFloats no)
 {
@@ -83,6 +67,25 @@ ls_at_least (LsFloats value, float limit)
   return value > limit ? value : limit;
 }
 
+/* A GPU has these from dialect.h. */
+#ifndef LS_GPU
+
+LS_INLINE LsInts
+ls_bits (LsFloats value)
+{
+  LsInts bits;
+  memcpy (&bits, &value, sizeof bits);
+  return bits;
+}
+
+LS_INLINE LsFloats
+ls_from_bits (LsInts bits)
+{
+  LsFloats value;
+  memcpy (&value, &bits, sizeof value);
+  return value;
+}
+
 LS_INLINE LsFloats
 ls_divide (LsFloats dividend, LsFloats divisor)
 {
@@ -94,6 +97,8 @@ ls_sqrt (LsFloats value)
 {
   return sqrtf (value);
 }
+
+#endif
 
 /* From a table of 16, by the low four bits of the index. */
 #define ls_look_up(table, index) ((table)[(index) &15])

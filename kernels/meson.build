@@ -6,6 +6,9 @@ serial_sources = files(
   'sobel/serial.c',
 )
 
+# Each has a gpu.cl and a launch.c.
+gpu_programs = ['gaussian-blur', 'oil-paint', 'sobel']
+
 vector_sources = files(
   'cpu/rows.c',
   'gaussian-blur/cpu-bytes.c',
@@ -27,7 +30,10 @@ endif
 # Samples are read as their bits, and no kernel looks at errno or the exception flags.
 kernel_flags = ['-fno-strict-aliasing', '-fno-math-errno', '-fno-trapping-math']
 
+subdir('gpu')
+
 kernel_libraries = [
+  gpu_library,
   static_library(
     'kernels-serial',
     serial_sources,

@@ -144,7 +144,7 @@ ls_to_working (LsPixel pixel, LsFormat format, LsWorking working)
 
       LS_EACH_CHANNEL (c, format.channels)
         {
-          if (c == format.channels - 1)
+          if (c >= ls_colours (format))
             values.c[c] = alpha;
           else if (format.sample == LS_FLOAT) /* Even a NaN may hide under alpha 0. */
             values.c[c] = ls_select (alpha == 0.0f, ls_floats (0), values.c[c] * cover);
@@ -176,7 +176,7 @@ ls_from_working (LsValues values, LsFormat format, LsWorking working)
       scale = ls_select (alpha + 0.5f < 1.0f, ls_floats (0), scale);
       LS_EACH_CHANNEL (c, format.channels)
         {
-          if (c == format.channels - 1)
+          if (c >= ls_colours (format))
             pixel.c[c] = ls_value_sample (alpha, format);
           else if (format.sample == LS_FLOAT)
             values.c[c] = ls_select (alpha == 0.0f, ls_floats (0), ls_divide (values.c[c], alpha));

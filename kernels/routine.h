@@ -27,6 +27,9 @@ typedef struct
   void (*run) (const LsWork *work, LsRect tile, void *scratch);
 } LsRoutine;
 
+/* Its counterpart for a GPU, in gpu/launch.h. */
+typedef struct LsGpuRoutine LsGpuRoutine;
+
 /* Hands out consecutive, aligned parts of a routine's scratch. With no memory behind it, it only
  * counts, so that one function both sizes and divides the scratch. */
 typedef struct
@@ -59,11 +62,13 @@ typedef enum
 #define LS_CPU(name) LS_PASTE (name, LS_ISA)
 
 #define LS_DECLARE_ROUTINES(name)                                                                  \
+  extern const LsGpuRoutine name##_gpu;                                                            \
   extern const LsRoutine name##_serial, name##_baseline, name##_avx2, name##_avx512
 
 #ifdef __x86_64__
 #define LS_ROUTINES(name)                                                                          \
-  .serial = &name##_serial, .cpu = { &name##_baseline, &name##_avx2, &name##_avx512 }
+  .serial = &name##_serial, .gpu = &name##_gpu,                                                    \
+  .cpu = { &name##_baseline, &name##_avx2, &name##_avx512 }
 #else
-#define LS_ROUTINES(name) .serial = &name##_serial, .cpu = { &name##_baseline }
+#define LS_ROUTINES(name) .serial = &name##_serial, .gpu = &name##_gpu, .cpu = { &name##_baseline }
 #endif

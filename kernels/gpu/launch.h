@@ -1,0 +1,43 @@
+/* How the engine learns to launch a kernel. Each filter's launch.c runs on the host, and shapes
+ * the blocks for the work and the card at hand. */
+#pragma once
+
+#include "gpu/frame.h"
+#include "routine.h"
+
+/* What a device offers. Kernels make do with 64 threads and 31 KiB. */
+typedef struct
+{
+  int units;   /* multiprocessors */
+  int threads; /* in a block, at most LS_MOST_THREADS */
+  int shared;  /* bytes for a block */
+} LsRoom;
+
+typedef struct
+{
+  const char *entry;
+  int threads, shared;
+  int tile_width, tile_height, depth;
+  double tile_cost; /* roughly, in instructions of single threads */
+} LsLaunch;
+
+struct LsGpuRoutine
+{
+  const char *program; /* the folder of its gpu.cl */
+  /* Sees the formats and settings of the work, but no pixels. */
+  LsLaunch (*shape) (const LsWork *work, LsRect rect, LsRoom room);
+};
+
+typedef struct
+{
+  const char *entry;
+  int in, out;
+} LsVariant;
+
+#define LS_VARIANT(name, in, out) { #name "_" #in "_" #out, LS_FOR_##in, LS_FOR_##out },
+
+/* The entry of the first variant that suits the work. Unless special is set, its settings need the
+ * general one. */
+const char *ls_pick_variant (const LsVariant *variants, const LsWork *work, int special);
+/* A tile height from least to most that occupies the whole device, given the rest of the launch. */
+int ls_pick_tile_height (const LsLaunch *launch, LsRect rect, LsRoom room, int least, int most);
