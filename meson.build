@@ -9,6 +9,7 @@ project(
 
 cc = meson.get_compiler('c')
 glib_dep = dependency('glib-2.0', version: '>= 2.72')
+dl_dep = cc.find_library('dl')
 math_dep = cc.find_library('m')
 
 add_project_arguments(

@@ -88,6 +88,17 @@ batch_progress_finish_task (BatchProgress *progress, const BatchTask *task)
   count_task (progress, task);
 }
 
+void
+batch_progress_say_notice (BatchProgress *progress, LinseedEngine *engine)
+{
+  g_autofree char *notice = linseed_engine_take_notice (engine);
+
+  if (notice == NULL)
+    return;
+  erase_bar (progress);
+  batch_say ("%s", notice);
+}
+
 double
 batch_progress_get_seconds (const BatchProgress *progress)
 {

@@ -20,6 +20,8 @@ typedef struct
 void batch_progress_start (BatchProgress *progress, const BatchPlan *plan,
                            const BatchOptions *options);
 void batch_progress_finish_task (BatchProgress *progress, const BatchTask *task);
+/* Says why the engine has done without its GPU, if it has. */
+void batch_progress_say_notice (BatchProgress *progress, LinseedEngine *engine);
 /* The amounts are those done of the files under way. */
 void batch_progress_draw (BatchProgress *progress, double bytes, double megapixels);
 double batch_progress_get_seconds (const BatchProgress *progress);

@@ -62,6 +62,8 @@ take_delivery (void *data)
   Run *run = delivery->run;
 
   run->finished++;
+  for (guint i = 0; i < run->engines->len; i++)
+    batch_progress_say_notice (&run->progress, g_array_index (run->engines, BatchEngine, i).engine);
   if (run->jobs > 1 && deserves_a_try_alone (delivery->result.error))
     {
       g_error_free (delivery->result.error);
@@ -128,6 +130,8 @@ work_through (Run *run, const GPtrArray *tasks, guint jobs)
   run->workers = workers;
   run->jobs = jobs;
   batch_engines_share (run->engines, run->options, jobs);
+  for (guint i = 0; i < run->engines->len; i++)
+    linseed_engine_expect_jobs (g_array_index (run->engines, BatchEngine, i).engine, tasks->len);
 
   for (guint i = 0; i < jobs; i++)
     {

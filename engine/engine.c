@@ -1,5 +1,6 @@
 #include "engine.h"
 
+#include "devices/gpu/pinned.h"
 #include "devices/processor.h"
 
 /* A job takes only what its bands need; this is where it is refused. */
@@ -8,7 +9,9 @@
 
 struct LinseedEngine
 {
-  const LinseedDevice *device; /* NULL for "auto" */
+  const LinseedDevice *device;
+  LsGpu *gpu;
+  LsChooser *chooser;
   GMutex lock;
   guint threads;
   guint64 memory;
@@ -17,15 +20,18 @@ struct LinseedEngine
 LinseedEngine *
 linseed_engine_new (const char *device, GError **error)
 {
-  const LinseedDevice *found = NULL;
+  gboolean automatic = device == NULL || g_str_equal (device, "auto");
+  const LinseedDevice *found = automatic ? ls_cpu_device () : ls_device_find (device, error);
+  LsGpu *gpu = NULL;
 
-  if (device != NULL && !g_str_equal (device, "auto")
-      && (found = ls_device_find (device, error)) == NULL)
+  if (found == NULL || (found->api != NULL && (gpu = ls_gpu_open (found, error)) == NULL))
     return NULL;
 
   LinseedEngine *engine = g_atomic_rc_box_new0 (LinseedEngine);
 
   engine->device = found;
+  engine->gpu = gpu;
+  engine->chooser = automatic ? ls_chooser_new () : NULL;
   g_mutex_init (&engine->lock);
   return engine;
 }
@@ -37,9 +43,13 @@ linseed_engine_ref (LinseedEngine *engine)
 }
 
 static void
-clear_engine (gpointer engine)
+clear_engine (gpointer data)
 {
-  g_mutex_clear (&((LinseedEngine *) engine)->lock);
+  LinseedEngine *engine = data;
+
+  g_clear_pointer (&engine->chooser, ls_chooser_free);
+  g_clear_pointer (&engine->gpu, ls_gpu_unref);
+  g_mutex_clear (&engine->lock);
 }
 
 void
@@ -78,8 +88,42 @@ ls_engine_get_limits (LinseedEngine *engine)
   };
 }
 
-const LinseedDevice *
-ls_engine_choose_device (LinseedEngine *engine, const LsPlan *plan)
+void
+linseed_engine_expect_jobs (LinseedEngine *engine, guint count)
 {
-  return engine->device != NULL ? engine->device : ls_cpu_device ();
+  if (engine->chooser != NULL)
+    ls_chooser_expect_jobs (engine->chooser, count);
+}
+
+char *
+linseed_engine_take_notice (LinseedEngine *engine)
+{
+  return engine->chooser != NULL ? ls_chooser_take_notice (engine->chooser) : NULL;
+}
+
+void *
+linseed_pixels_new (LinseedEngine *engine, gsize size, GError **error)
+{
+  return ls_pixels_new (engine->chooser != NULL
+                            ? ls_chooser_get_gpu (engine->chooser, NULL, (LsFormat){ 0 })
+                            : engine->gpu,
+                        size, error);
+}
+
+const LinseedDevice *
+ls_engine_get_device (LinseedEngine *engine)
+{
+  return engine->device;
+}
+
+LsGpu *
+ls_engine_get_gpu (LinseedEngine *engine)
+{
+  return engine->gpu;
+}
+
+LsChooser *
+ls_engine_get_chooser (LinseedEngine *engine)
+{
+  return engine->chooser;
 }

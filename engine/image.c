@@ -1,5 +1,7 @@
 #include "image.h"
 
+#include "lanes.h"
+
 #include <stdlib.h>
 
 G_STATIC_ASSERT ((int) LINSEED_SAMPLE_U8 == LS_U8 && (int) LINSEED_SAMPLE_U16 == LS_U16
@@ -131,4 +133,14 @@ ls_image_read (const LinseedImage *image, LsRect rect, guint8 *pixels, gsize str
     memcpy (pixels + y * stride, image->pixels + (rect.y + y) * image->stride + rect.x * size,
             rect.width * size);
   return TRUE;
+}
+
+gboolean
+ls_samples_agree (int expected, int found, LsFormat format)
+{
+  float value = ls_from_bits (expected);
+
+  return expected == found
+         || (format.sample == LS_FLOAT
+             && fabsf (value - ls_from_bits (found)) <= 1e-5f * MAX (1, fabsf (value)));
 }

@@ -1,13 +1,10 @@
-#include "engine.h"
-#include "tiler.h"
+#include "relay.h"
 
 struct LinseedJob
 {
   LinseedEngine *engine;
   LinseedImage *image;
-  LsPlan *plan;
-  const LinseedDevice *device;
-  LsTiler *tiler;
+  LsRelay *relay;
   LsWatch watch;
   double milliseconds[LINSEED_PHASE_DOWNLOAD + 1];
 };
@@ -20,10 +17,8 @@ ls_job_new (LinseedEngine *engine, const LinseedRecipe *recipe, LinseedImage *im
 
   job->engine = linseed_engine_ref (engine);
   job->image = linseed_image_ref (image);
-  job->plan = ls_plan_new (recipe, image->shape);
-  job->device = ls_engine_choose_device (engine, job->plan);
-  job->tiler = ls_tiler_new (job->device, job->plan, image, limits, error);
-  return job->tiler != NULL ? g_steal_pointer (&job) : NULL;
+  job->relay = ls_relay_new (engine, recipe, image, limits, error);
+  return job->relay != NULL ? g_steal_pointer (&job) : NULL;
 }
 
 LinseedJob *
@@ -38,8 +33,7 @@ linseed_job_new (LinseedEngine *engine, const LinseedRecipe *recipe, LinseedImag
 void
 linseed_job_free (LinseedJob *job)
 {
-  g_clear_pointer (&job->tiler, ls_tiler_free);
-  ls_plan_free (job->plan);
+  g_clear_pointer (&job->relay, ls_relay_free);
   linseed_image_unref (job->image);
   linseed_engine_unref (job->engine);
   g_free (job);
@@ -71,9 +65,11 @@ linseed_job_render (LinseedJob *job, int x, int y, int width, int height, void *
                     _("%d by %d pixels at %d, %d do not lie within an image of %d by %d"), width,
                        height, x, y, shape.width, shape.height);
 
+  job->watch.reported = 0;
+
   gboolean done = ls_check_rows (shape.format, width, pixels, stride, error)
                   && ls_watch_advance (&job->watch, 0, error)
-                  && ls_tiler_render (job->tiler, (LsRect){ x, y, width, height }, pixels, stride,
+                  && ls_relay_render (job->relay, (LsRect){ x, y, width, height }, pixels, stride,
                                       &job->watch, job->milliseconds, error);
 
   job->milliseconds[LINSEED_PHASE_TOTAL] += ls_milliseconds () - start;
@@ -85,13 +81,13 @@ linseed_job_render (LinseedJob *job, int x, int y, int width, int height, void *
 int
 linseed_job_get_band_height (LinseedJob *job)
 {
-  return ls_tiler_get_band_height (job->tiler);
+  return ls_relay_get_band_height (job->relay);
 }
 
 const LinseedDevice *
 linseed_job_get_device (LinseedJob *job)
 {
-  return job->device;
+  return ls_relay_get_device (job->relay);
 }
 
 double
@@ -99,7 +95,7 @@ linseed_job_get_milliseconds (LinseedJob *job, LinseedPhase phase)
 {
   g_return_val_if_fail ((guint) phase < G_N_ELEMENTS (job->milliseconds), -1);
 
-  return phase == LINSEED_PHASE_TOTAL || !job->device->table->shares_memory
+  return phase == LINSEED_PHASE_TOTAL || !linseed_job_get_device (job)->table->shares_memory
              ? job->milliseconds[phase]
              : -1;
 }

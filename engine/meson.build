@@ -1,6 +1,13 @@
 engine_sources = files(
+  'chooser.c',
   'common.c',
   'devices/devices.c',
+  'devices/gpu/api.c',
+  'devices/gpu/gpu.c',
+  'devices/gpu/pinned.c',
+  'devices/gpu/pipeline.c',
+  'devices/gpu/steps.c',
+  'devices/gpu/trust.c',
   'devices/host.c',
   'devices/processor.c',
   'engine.c',
@@ -17,6 +24,8 @@ engine_sources = files(
   'presets.c',
   'recipe-text.c',
   'recipe.c',
+  'relay.c',
+  'replay.c',
   'rings.c',
   'setting.c',
   'tiler.c',
@@ -27,12 +36,26 @@ engine_sources = files(
 
 public_include = [root_include, include_directories('include')]
 private_include = [public_include, kernels_include, include_directories('.')]
-engine_deps = [glib_dep, math_dep, dependency('threads')]
+engine_deps = [glib_dep, math_dep, dependency('threads'), dl_dep]
+engine_flags = ['-D_GNU_SOURCE']
+
+if have_cuda
+  engine_sources += files('devices/cuda/cuda.c', 'devices/cuda/driver.c') + [cuda_programs]
+  engine_flags += cuda_flags + ['-DLS_HAVE_CUDA']
+endif
+if have_opencl
+  engine_sources += files(
+    'devices/opencl/build.c',
+    'devices/opencl/driver.c',
+    'devices/opencl/opencl.c',
+  ) + [opencl_programs]
+  engine_flags += ['-DLS_HAVE_OPENCL']
+endif
 
 engine_archive = static_library(
   'linseed-engine',
   engine_sources,
-  c_args: '-D_GNU_SOURCE',
+  c_args: engine_flags,
   include_directories: private_include,
   dependencies: engine_deps,
   link_whole: kernel_libraries,

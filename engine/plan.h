@@ -8,6 +8,8 @@
 typedef struct
 {
   gsize settings_size;
+  double nanoseconds; /* roughly, for an 8-bit sample on one thread: "auto" plans with it */
+  const LsGpuRoutine *gpu;
   const LsRoutine *serial;
   const LsRoutine *cpu[LS_N_ISAS];
 } LsKernel;

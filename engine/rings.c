@@ -32,6 +32,14 @@ trace_back (const LsPlan *plan, LsRect rect)
   return areas;
 }
 
+LsRect
+ls_plan_trace_back (const LsPlan *plan, LsRect rect)
+{
+  g_autofree LsRect *areas = trace_back (plan, rect);
+
+  return areas[0];
+}
+
 void
 ls_rings_place (LsRing *rings, const LsPlan *plan, LsRect area)
 {
@@ -118,7 +126,7 @@ ls_rings_size (LsRing *rings, const LsPlan *plan, int band)
       LsLayout *layout = &rings[i].plane.layout;
 
       layout->rows = i == last ? band : count_rows_in_use (rings, plan, i, last_readers[i]);
-      layout->rows = MIN (layout->rows, rings[i].area.height);
+      layout->rows = MIN (layout->rows + (rings[i].spare ? band : 0), rings[i].area.height);
       if (!rings[i].borrowed)
         size += (guint64) layout->rows * layout->stride;
     }

@@ -8,10 +8,14 @@ typedef struct
 {
   LsPlane plane;
   gboolean borrowed; /* the plane is the caller's memory */
+  gboolean spare;    /* it has a band more, which is copied in or out while kernels use the rest */
   LsRect area;       /* all that the requests can need */
   int made;          /* the first row not yet made */
   int step;          /* the most rows that are made at once */
 } LsRing;
+
+/* The part of the image that a rectangle of the result is made from. */
+LsRect ls_plan_trace_back (const LsPlan *plan, LsRect rect);
 
 /* Starts the rings afresh, for this area of the result. */
 void ls_rings_place (LsRing *rings, const LsPlan *plan, LsRect area);

@@ -2,6 +2,9 @@
 
 #include "rings.h"
 
+/* Fewer at a time would leave a GPU waiting for the calls that queue them. */
+#define LEAST_GPU_PIXELS (256 << 10)
+
 struct LsTiler
 {
   const LsDeviceTable *table;
@@ -58,6 +61,26 @@ ls_tiler_free (LsTiler *tiler)
   g_free (tiler);
 }
 
+/* The rows that the device takes at a time. A GPU overlaps its copies with its kernels only within
+ * a request, so it cuts into four what would otherwise be all of one. */
+static int
+step_for (const LsTiler *tiler, LsRect area, int band)
+{
+  if (tiler->table->shares_memory)
+    return band;
+
+  int request = tiler->image->read != NULL ? band : area.height;
+
+  return MIN (band, MAX ((request + 3) / 4, MAX (LEAST_GPU_PIXELS / area.width, 64)));
+}
+
+static guint64
+step_size (const LsTiler *tiler, const LsRing *rings)
+{
+  return (guint64) rings[0].step * rings[0].area.width
+         * linseed_image_get_pixel_size (tiler->image);
+}
+
 /* Sizes the rings for the tallest band that the budget allows, or else for one row. Returns the
  * band's height, and the memory that it takes. */
 static int
@@ -71,24 +94,41 @@ fit_rings (const LsTiler *tiler, LsRing *rings, LsRect area, guint64 *memory)
   ls_rings_place (rings, tiler->plan, area);
   rings[0].borrowed = tiler->table->shares_memory && !streamed;
   rings[tiler->last].borrowed = tiler->table->shares_memory;
+  rings[0].spare = rings[tiler->last].spare = !tiler->table->shares_memory;
   for (band = MIN (MIN (band, area.height), tiler->limits.tile_height);; band /= 2)
     {
-      *memory = ls_rings_size (rings, tiler->plan, band)
-                + tiler->table->overhead (tiler->session, band * row_size)
-                + (streamed ? band * row_size : 0);
+      *memory = ls_rings_size (rings, tiler->plan, step_for (tiler, area, band));
+      *memory += tiler->table->overhead (tiler->session, step_size (tiler, rings))
+                 + (streamed ? band * row_size : 0);
       if (*memory <= tiler->limits.memory || band == 1)
         return band;
     }
 }
 
-int
-ls_tiler_get_band_height (LsTiler *tiler)
+static int
+fit_whole_image (const LsTiler *tiler, guint64 *memory)
 {
   g_autofree LsRing *rings = g_new0 (LsRing, tiler->last + 1);
   LsShape shape = tiler->image->shape;
+
+  return fit_rings (tiler, rings, (LsRect){ 0, 0, shape.width, shape.height }, memory);
+}
+
+int
+ls_tiler_get_band_height (LsTiler *tiler)
+{
   guint64 memory;
 
-  return fit_rings (tiler, rings, (LsRect){ 0, 0, shape.width, shape.height }, &memory);
+  return fit_whole_image (tiler, &memory);
+}
+
+gboolean
+ls_tiler_fits (LsTiler *tiler)
+{
+  guint64 memory;
+
+  fit_whole_image (tiler, &memory);
+  return memory <= tiler->limits.memory;
 }
 
 static gboolean
@@ -114,6 +154,8 @@ start (LsTiler *tiler, LsRect rect, GError **error)
   if (memory > tiler->limits.memory)
     return refuse (memory, tiler->limits.memory, error);
 
+  if (tiler->table->prepare != NULL)
+    tiler->table->prepare (tiler->session, step_size (tiler, tiler->rings));
   for (guint i = 0; i <= tiler->last; i++)
     {
       LsPlane *plane = &tiler->rings[i].plane;
@@ -170,6 +212,23 @@ make_rows (LsTiler *tiler, const LsPass *pass, int end, LsWatch *watch, GError *
   return TRUE;
 }
 
+/* In two parts where the ring wraps. */
+static gboolean
+deliver (LsTiler *tiler, LsRect band, guint8 *pixels, gsize stride, GError **error)
+{
+  for (int y = band.y, end = band.y + band.height; y < end;)
+    {
+      LsPlane plane = ls_ring_view (&tiler->rings[tiler->last], y);
+      LsRect part = { band.x, y, band.width, MIN (end, plane.layout.top + plane.layout.rows) - y };
+
+      if (!tiler->table->deliver (tiler->session, &plane, part, pixels + (y - band.y) * stride,
+                                  stride, error))
+        return FALSE;
+      y += part.height;
+    }
+  return TRUE;
+}
+
 static gboolean
 make_request (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch *watch,
               GError **error)
@@ -199,15 +258,10 @@ make_request (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch
 
   while (result->made < end)
     {
-      LsRect band = ls_ring_next_rows (result, end, TRUE);
+      LsRect band = ls_ring_next_rows (result, end, FALSE);
 
-      if (!make_rows (tiler, pass, band.y + band.height, watch, error))
-        return FALSE;
-
-      LsPlane plane = ls_ring_view (result, band.y);
-
-      if (!tiler->table->deliver (tiler->session, &plane, band, pixels + (band.y - rect.y) * stride,
-                                  stride, error))
+      if (!make_rows (tiler, pass, band.y + band.height, watch, error)
+          || !deliver (tiler, band, pixels + (band.y - rect.y) * stride, stride, error))
         return FALSE;
     }
   return TRUE;

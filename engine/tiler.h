@@ -15,6 +15,8 @@ LsTiler *ls_tiler_new (const LinseedDevice *device, const LsPlan *plan, const Li
 void ls_tiler_free (LsTiler *tiler);
 /* For requests as wide as the image. */
 int ls_tiler_get_band_height (LsTiler *tiler);
+/* Whether the budget is enough for them. */
+gboolean ls_tiler_fits (LsTiler *tiler);
 /* milliseconds, by LinseedPhase, is added to by the devices that time their phases. */
 gboolean ls_tiler_render (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch *watch,
                           double *milliseconds, GError **error);

@@ -53,16 +53,6 @@ render (LinseedEngine *engine, const LsLimits *limits, const LinseedRecipe *reci
 }
 
 static gboolean
-samples_agree (int expected, int found, LsFormat format)
-{
-  float value = ls_from_bits (expected);
-
-  return expected == found
-         || (format.sample == LS_FLOAT
-             && fabsf (value - ls_from_bits (found)) <= 1e-5f * MAX (1, fabsf (value)));
-}
-
-static gboolean
 compare (const LsPlane *expected, const LsPlane *found, LsRect rect, GError **error)
 {
   LsFormat format = expected->layout.format;
@@ -80,7 +70,7 @@ compare (const LsPlane *expected, const LsPlane *found, LsRect rect, GError **er
           if (!inside && pixel.c[c] != untouched)
             return ls_fail (error, LINSEED_ERROR_DEVICE,
                             _("pixel %d, %d was written but not asked for"), x, y);
-          else if (inside && !samples_agree (right.c[c], pixel.c[c], format))
+          else if (inside && !ls_samples_agree (right.c[c], pixel.c[c], format))
             return ls_fail (error, LINSEED_ERROR_DEVICE,
                             _("channel %d of pixel %d, %d is %.9g where serial has %.9g"), c, x, y,
                                ls_sample_value (pixel.c[c], format),

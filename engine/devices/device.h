@@ -29,6 +29,8 @@ typedef struct
 
   /* The bytes that the session itself holds, besides the planes, when a band has this many. */
   guint64 (*overhead) (gpointer session, guint64 band_size);
+  /* Optional: gives the size of the bands to come, before their planes are allocated. */
+  void (*prepare) (gpointer session, guint64 band_size);
   guint8 *(*allocate) (gpointer session, guint64 size, GError **error);
   void (*release) (gpointer session, guint8 *pixels);
 
@@ -44,15 +46,30 @@ typedef struct
   gboolean (*finish) (gpointer session, double *milliseconds, GError **error);
 } LsDeviceTable;
 
+typedef struct LsGpuApi LsGpuApi;
+
 struct LinseedDevice
 {
   const char *name;
   const char *description;
   const char *problem;
   const LsDeviceTable *table;
+
+  /* The rest is for the entries of a GPU driver. Such a device runs plans only once it has been
+   * opened (gpu/gpu.h). */
+  int ordinal;     /* -1 for the entry of a driver that offers no device */
+  gboolean no_gpu; /* it stands for no GPU, working or not, so "auto" passes over it in silence */
+  const LsGpuApi *api;
+  gconstpointer details;
 };
+
+/* The list starts with these: "serial" and "cpu". */
+#define LS_HOST_DEVICES 2
 
 const LinseedDevice *ls_serial_device (void);
 const LinseedDevice *ls_cpu_device (void);
+/* Each loads its driver, and appends at least one LinseedDevice. */
+void ls_list_cuda_devices (GArray *devices);
+void ls_list_opencl_devices (GArray *devices);
 /* Fails with the reason if the device is unknown or unusable. */
 const LinseedDevice *ls_device_find (const char *name, GError **error);

@@ -28,10 +28,13 @@ typedef struct
 } Missing;
 
 static const LsKernel smooth_kernel = { .settings_size = sizeof (LsSmooth),
+                                        .nanoseconds = 0.8,
                                         LS_ROUTINES (ls_smooth) };
 static const LsKernel enlarge_kernel = { .settings_size = sizeof (LsEnlarge),
+                                         .nanoseconds = 0.5,
                                          LS_ROUTINES (ls_enlarge) };
 static const LsKernel bytes_kernel = { .settings_size = sizeof (LsSmoothBytes),
+                                       .nanoseconds = 0.4,
                                        LS_ROUTINES (ls_smooth_bytes) };
 
 /* Fills in the weights of the pairs, from the outermost to the centre, and returns the radius. */

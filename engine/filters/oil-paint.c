@@ -23,7 +23,9 @@ static const LinseedSetting settings[] = {
                    { 0 },
                    };
 
-static const LsKernel kernel = { .settings_size = sizeof (LsOilPaint), LS_ROUTINES (ls_oil_paint) };
+static const LsKernel kernel = { .settings_size = sizeof (LsOilPaint),
+                                 .nanoseconds = 3,
+                                 LS_ROUTINES (ls_oil_paint) };
 
 static void
 plan_oil_paint (LsPlan *plan, const double *values)

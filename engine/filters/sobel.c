@@ -56,7 +56,9 @@ static const LinseedSetting settings[] = {
                           { 0 },
                           };
 
-static const LsKernel kernel = { .settings_size = sizeof (LsSobel), LS_ROUTINES (ls_sobel) };
+static const LsKernel kernel = { .settings_size = sizeof (LsSobel),
+                                 .nanoseconds = 0.3,
+                                 LS_ROUTINES (ls_sobel) };
 
 static void
 plan_sobel (LsPlan *plan, const double *values)

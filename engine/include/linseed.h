@@ -219,6 +219,18 @@ LINSEED_API void linseed_engine_unref (LinseedEngine *engine);
  * processors that the process may use. Memory is what a job allocates, not the caller's pixels. */
 LINSEED_API void linseed_engine_set_threads (LinseedEngine *engine, guint threads);
 LINSEED_API void linseed_engine_set_memory (LinseedEngine *engine, guint64 bytes);
+/* Says how many jobs, much like the next, are coming. "auto" then starts a GPU that would pay over
+ * them all, in the background, and uses the processor until it is ready. */
+LINSEED_API void linseed_engine_expect_jobs (LinseedEngine *engine, guint count);
+/* If "auto" has had to do without a GPU that is there, returns a line for the user that says why.
+ * An engine gives one at most, and NULL otherwise. Free with g_free(). */
+LINSEED_API char *linseed_engine_take_notice (LinseedEngine *engine);
+
+/* Memory for an image or a result that the engine's GPU reaches directly, which saves a copy. Where
+ * there is no GPU at work it is ordinary memory. It may outlive the engine. Making it is slow, so
+ * it pays only if it is used again and again. */
+LINSEED_API void *linseed_pixels_new (LinseedEngine *engine, gsize size, GError **error);
+LINSEED_API void linseed_pixels_free (void *pixels);
 
 /* Jobs --------------------------------------------------------------------------------------- */
 

@@ -103,6 +103,9 @@ on_device_chosen (void *data)
 
   g_clear_pointer (&dialog->engine, linseed_engine_unref);
   dialog->engine = linseed_engine_new (dialog->choices->device, &error);
+  /* A dialog lives through many previews, so a GPU should be ready by the time of OK. */
+  if (dialog->engine != NULL)
+    linseed_engine_expect_jobs (dialog->engine, 50);
   g_free (dialog->device_problem);
   dialog->device_problem = error ? g_strdup (error->message) : NULL;
   update (dialog);

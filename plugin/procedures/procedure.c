@@ -126,6 +126,10 @@ procedure_run (const Procedure *procedure, const Call *call, GError **error)
                      error))
     return FALSE;
 
+  g_autofree char *notice = linseed_engine_take_notice (engine);
+  if (notice != NULL)
+    gimp_message (notice);
+
   if (call->mode != GIMP_RUN_NONINTERACTIVE)
     gimp_displays_flush ();
   return TRUE;

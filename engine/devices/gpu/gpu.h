@@ -1,0 +1,34 @@
+/* A GPU that an engine has opened, with all that is kept from one job to the next. It may be used
+ * from several threads at once. */
+#pragma once
+
+#include "devices/gpu/api.h"
+
+typedef struct
+{
+  LinseedDevice device; /* what the tiler is given, and by which the pipeline finds the rest */
+  const LinseedDevice *listed;
+  gpointer context;
+  LsRoom room;
+
+  GMutex lock;
+  GQueue idle_buffers; /* the latest first */
+  GQueue idle_queues;
+  GHashTable *trusted; /* see trust.h */
+} LsGpu;
+
+/* How every GPU runs a plan. */
+extern const LsDeviceTable ls_pipeline_table;
+
+LsGpu *ls_gpu_open (const LinseedDevice *device, GError **error);
+LsGpu *ls_gpu_ref (LsGpu *gpu);
+void ls_gpu_unref (LsGpu *gpu);
+
+/* Of at least this size. Nothing may be queued on a buffer that is given back. */
+LsBuffer *ls_gpu_take_buffer (LsGpu *gpu, gboolean pinned, guint64 size, GError **error);
+void ls_gpu_give_buffer (LsGpu *gpu, LsBuffer *buffer);
+gpointer ls_gpu_take_queues (LsGpu *gpu, GError **error);
+/* Every step must have been waited for. */
+void ls_gpu_give_queues (LsGpu *gpu, gpointer queues);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LsGpu, ls_gpu_unref)

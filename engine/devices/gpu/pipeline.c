@@ -1,0 +1,278 @@
+/* Runs a plan on a GPU. While one band is filtered, the next is uploaded and the last downloaded.
+ *
+ * Planes between passes never leave the device, and the queue of kernels keeps them in order. Only
+ * the image's ring and the result's are shared between queues. A step waits for the rows that it
+ * reads, and for the readers of the rows that it overwrites, which the spare rows of those two
+ * rings have usually let finish. A plane's "pixels" are its LsBuffer. */
+#include "devices/gpu/pinned.h"
+#include "devices/gpu/steps.h"
+
+/* Pinned memory is scarce, so ordinary memory goes through a few buffers in each direction. */
+#define STAGES 4
+#define STAGE_SIZE (8 << 20)
+
+typedef struct
+{
+  LsSteps steps;
+  const LsPlan *plan;
+  guint64 stage_size;
+  LsBuffer *stages[LS_N_QUEUES][STAGES];
+} Session;
+
+static gpointer
+begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits, GError **error)
+{
+  Session *session = g_new0 (Session, 1);
+
+  ls_steps_init (&session->steps, (LsGpu *) device, limits->threads);
+  session->plan = plan;
+  return session;
+}
+
+static guint64
+stage_size (const Session *session, guint64 band_size)
+{
+  LsShape image = ((const LsPass *) session->plan->passes->pdata[0])->out;
+  guint64 row_size = (guint64) image.width * ls_pixel_step (image.format);
+
+  return MIN (band_size, MAX (STAGE_SIZE, row_size));
+}
+
+static guint64
+overhead (gpointer session, guint64 band_size)
+{
+  return 2 * STAGES * stage_size (session, band_size);
+}
+
+static void
+prepare (gpointer data, guint64 band_size)
+{
+  Session *session = data;
+
+  for (int queue = 0; queue < LS_N_QUEUES; queue++)
+    for (int i = 0; i < STAGES; i++)
+      if (session->stages[queue][i] != NULL)
+        ls_gpu_give_buffer (session->steps.gpu, g_steal_pointer (&session->stages[queue][i]));
+  session->stage_size = stage_size (session, band_size);
+}
+
+static void
+end (gpointer session)
+{
+  prepare (session, 0);
+  g_free (session);
+}
+
+static guint8 *
+allocate (gpointer session, guint64 size, GError **error)
+{
+  return (guint8 *) ls_gpu_take_buffer (((Session *) session)->steps.gpu, FALSE, size, error);
+}
+
+static void
+release (gpointer session, guint8 *pixels)
+{
+  ls_gpu_give_buffer (((Session *) session)->steps.gpu, (LsBuffer *) pixels);
+}
+
+/* The staging buffer for the queue's next step, once the step that used it last is done. */
+static guint8 *
+take_stage (Session *session, LsQueue queue, GError **error)
+{
+  LsBuffer **stage = &session->stages[queue][session->steps.issued[queue] % STAGES];
+
+  if (!ls_steps_wait (&session->steps, queue, STAGES - 1, error))
+    return NULL;
+  if (*stage == NULL)
+    *stage = ls_gpu_take_buffer (session->steps.gpu, TRUE, session->stage_size, error);
+  return *stage != NULL ? (*stage)->pixels : NULL;
+}
+
+/* The copy of the rectangle's rows from y on. The caller's own rows are used if they are pinned;
+ * else host is NULL, and the copy has no more rows than a stage holds. */
+static LsCopy
+plan_copy (const Session *session, const LsPlane *plane, LsRect rect, int y, LsRows callers)
+{
+  gsize row_size = (gsize) rect.width * ls_pixel_step (plane->layout.format);
+  LsCopy copy = { .host_stride = row_size,
+                  .buffer = (const LsBuffer *) plane->pixels,
+                  .first_row = y - plane->layout.top,
+                  .stride = plane->layout.stride,
+                  .row_size = row_size,
+                  .rows = rect.y + rect.height - y };
+
+  if (callers.pixels != NULL
+      && ls_pixels_are_pinned (session->steps.gpu, callers.pixels,
+                               (copy.rows - 1) * callers.stride + row_size))
+    {
+      copy.host = callers.pixels;
+      copy.host_stride = callers.stride;
+    }
+  else
+    copy.rows = MIN (copy.rows, session->stage_size / row_size);
+  return copy;
+}
+
+static LsRows
+image_rows (const LinseedImage *image, int x, int y)
+{
+  if (image->read != NULL)
+    return (LsRows){ NULL };
+  return (LsRows){ (guint8 *) image->pixels + y * image->stride
+                       + x * linseed_image_get_pixel_size (image),
+                   image->stride };
+}
+
+static gboolean
+fill_stage (Session *session, const LinseedImage *image, int x, int y, LsCopy *copy, GError **error)
+{
+  int width = (int) (copy->row_size / linseed_image_get_pixel_size (image));
+
+  if ((copy->host = take_stage (session, LS_UPLOADS, error)) == NULL)
+    return FALSE;
+  if (image->read != NULL)
+    return ls_image_read (image, (LsRect){ x, y, width, (int) copy->rows }, copy->host,
+                          copy->host_stride, error);
+  ls_copy_rows ((LsRows){ copy->host, copy->host_stride }, image_rows (image, x, y), copy->row_size,
+                copy->rows, session->steps.threads);
+  return TRUE;
+}
+
+static gboolean
+fetch (gpointer data, const LinseedImage *image, const LsPlane *plane, LsRect rect, GError **error)
+{
+  Session *session = data;
+
+  for (int y = rect.y; y < rect.y + rect.height;)
+    {
+      LsCopy copy = plan_copy (session, plane, rect, y, image_rows (image, rect.x, y));
+
+      if (copy.host == NULL && !fill_stage (session, image, rect.x, y, &copy, error))
+        return FALSE;
+      y += (int) copy.rows;
+      if (!ls_steps_follow_readers (&session->steps, LS_UPLOADS, LS_KERNELS, y - plane->layout.rows,
+                                    error)
+          || !ls_steps_copy (&session->steps, LS_UPLOADS, &copy, (LsPending){ G_MAXINT }, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+deliver (gpointer data, const LsPlane *plane, LsRect rect, guint8 *pixels, gsize stride,
+         GError **error)
+{
+  Session *session = data;
+
+  for (int y = rect.y; y < rect.y + rect.height;)
+    {
+      LsRows destination = { pixels + (y - rect.y) * stride, stride };
+      LsCopy copy = plan_copy (session, plane, rect, y, destination);
+      LsPending pending = { y, .destination = destination, copy.row_size, copy.rows };
+
+      if (copy.host == NULL)
+        {
+          if ((copy.host = take_stage (session, LS_DOWNLOADS, error)) == NULL)
+            return FALSE;
+          pending.staged = (LsRows){ copy.host, copy.host_stride };
+        }
+      if (!ls_steps_follow (&session->steps, LS_DOWNLOADS, LS_KERNELS, error)
+          || !ls_steps_copy (&session->steps, LS_DOWNLOADS, &copy, pending, error))
+        return FALSE;
+      y += (int) copy.rows;
+    }
+  return TRUE;
+}
+
+/* All but the run of tiles. Sets the first row that the call reads from the image's ring. */
+static LsCall
+describe_call (const LsPass *pass, const LsWork *work, LsRect rect, const LsLaunch *launch,
+               int *first_row)
+{
+  LsCall call = { pass->kernel->gpu->program,
+                  launch->entry,
+                  .threads = launch->threads,
+                  .shared = launch->shared,
+                  .frame = { .out = work->out.layout,
+                             rect,
+                             launch->tile_width,
+                             launch->tile_height,
+                             .depth = launch->depth },
+                  .settings = pass->settings,
+                  .settings_size = pass->kernel->settings_size };
+  LsLayout *layouts[LS_MAX_INPUTS] = { &call.frame.in, &call.frame.second };
+
+  for (int i = 0; i < LS_MAX_INPUTS; i++)
+    {
+      int used = pass->in[i].pass != NULL ? i : 0;
+      LsRect needed = ls_input_needed (&pass->in[used], rect);
+
+      call.buffers[i] = (const LsBuffer *) work->in[used].pixels;
+      *layouts[i] = work->in[used].layout;
+      layouts[i]->width = needed.x + needed.width;
+      layouts[i]->height = needed.y + needed.height;
+      if (pass->in[used].pass->kernel == NULL)
+        *first_row = MIN (*first_row, needed.y);
+    }
+  call.buffers[LS_MAX_INPUTS] = (const LsBuffer *) work->out.pixels;
+  return call;
+}
+
+static gboolean
+run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch *watch,
+     GError **error)
+{
+  Session *session = data;
+  LsSteps *steps = &session->steps;
+  LsLaunch launch = pass->kernel->gpu->shape (work, rect, steps->gpu->room);
+  LsPending pending = { G_MAXINT };
+  LsCall call = describe_call (pass, work, rect, &launch, &pending.first_row);
+  int tiles =
+      ((rect.width - 1) / launch.tile_width + 1) * ((rect.height - 1) / launch.tile_height + 1);
+
+  if (pending.first_row != G_MAXINT && !ls_steps_follow (steps, LS_KERNELS, LS_UPLOADS, error))
+    return FALSE;
+  if (pass == ls_plan_last (session->plan)
+      && !ls_steps_follow_readers (steps, LS_KERNELS, LS_DOWNLOADS,
+                                   rect.y + rect.height - work->out.layout.rows, error))
+    return FALSE;
+
+  for (; call.frame.first_tile < tiles; call.frame.first_tile += call.blocks)
+    {
+      double affordable = MAX (steps->allowance / launch.tile_cost, steps->gpu->room.units);
+
+      call.blocks = (int) MIN (affordable, tiles - call.frame.first_tile);
+      pending.cost = call.blocks * launch.tile_cost;
+      if (!ls_steps_launch (steps, &call, pending, error)
+          || !ls_watch_advance (watch, (double) rect.width * rect.height * call.blocks / tiles,
+                                error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+finish (gpointer data, double *milliseconds, GError **error)
+{
+  LsSteps *steps = &((Session *) data)->steps;
+  gboolean finished = ls_steps_finish (steps, error);
+
+  milliseconds[LINSEED_PHASE_UPLOAD] += steps->milliseconds[LS_UPLOADS];
+  milliseconds[LINSEED_PHASE_KERNELS] += steps->milliseconds[LS_KERNELS];
+  milliseconds[LINSEED_PHASE_DOWNLOAD] += steps->milliseconds[LS_DOWNLOADS];
+  memset (steps->milliseconds, 0, sizeof steps->milliseconds);
+  return finished;
+}
+
+const LsDeviceTable ls_pipeline_table = {
+  .begin = begin,
+  .end = end,
+  .overhead = overhead,
+  .prepare = prepare,
+  .allocate = allocate,
+  .release = release,
+  .fetch = fetch,
+  .run = run,
+  .deliver = deliver,
+  .finish = finish,
+};

@@ -1,0 +1,56 @@
+/* The steps that a job has queued on a GPU and not yet seen finished. */
+#pragma once
+
+#include "devices/gpu/gpu.h"
+
+/* Rows in host memory. */
+typedef struct
+{
+  guint8 *pixels;
+  gsize stride;
+} LsRows;
+
+/* What is remembered about a step until it is done. */
+typedef struct
+{
+  int first_row; /* the lowest that it reads in the ring that another queue fills, or G_MAXINT */
+  double cost;   /* of a launch */
+  /* A download by way of a staging buffer ends with a copy on the host. */
+  LsRows staged, destination;
+  gsize row_size, rows;
+} LsPending;
+
+typedef struct
+{
+  LsGpu *gpu;
+  guint threads;
+  gpointer queues; /* NULL while nothing is queued */
+  gboolean broken;
+  double allowance; /* the cost that one launch may have */
+  double milliseconds[LS_N_QUEUES];
+
+  guint64 issued[LS_N_QUEUES], done[LS_N_QUEUES];
+  guint64 ordered[LS_N_QUEUES][LS_N_QUEUES]; /* how many of the second's steps the first awaits */
+  LsPending pending[LS_N_QUEUES][LS_SLOTS];
+} LsSteps;
+
+void ls_steps_init (LsSteps *steps, LsGpu *gpu, guint threads);
+
+gboolean ls_steps_copy (LsSteps *steps, LsQueue queue, const LsCopy *copy, LsPending pending,
+                        GError **error);
+/* First waits until little work is left on the device, so that a cancel is never far off. */
+gboolean ls_steps_launch (LsSteps *steps, const LsCall *call, LsPending pending, GError **error);
+
+/* Makes the queue's later steps follow all that the other has been given. */
+gboolean ls_steps_follow (LsSteps *steps, LsQueue queue, LsQueue other, GError **error);
+/* The same for just those of the other's steps that read a row above this one. */
+gboolean ls_steps_follow_readers (LsSteps *steps, LsQueue queue, LsQueue other, int row,
+                                  GError **error);
+
+/* Waits until no more than this many of the queue's steps are pending. */
+gboolean ls_steps_wait (LsSteps *steps, LsQueue queue, guint most_pending, GError **error);
+/* Leaves nothing running, whether or not it or an earlier call fails. */
+gboolean ls_steps_finish (LsSteps *steps, GError **error);
+
+/* On several threads, since one cannot keep up with the bus. */
+void ls_copy_rows (LsRows to, LsRows from, gsize row_size, gsize rows, guint threads);

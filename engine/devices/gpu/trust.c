@@ -1,0 +1,150 @@
+#include "devices/gpu/trust.h"
+
+#include "devices/processor.h"
+#include "filter.h"
+#include "pixel.h"
+#include "tiler.h"
+
+/* Wider than a block's strip, and a multiple of nothing. */
+#define WIDTH 131
+#define HEIGHT 13
+
+/* Small and large sizes take different kernels. */
+static const double sizes[] = { 0, 2, 9 };
+
+static char *
+trust_key (const LinseedFilter *filter, LsFormat format)
+{
+  return g_strdup_printf ("%s %d %d %d", filter->name, format.sample, format.channels,
+                          format.linear);
+}
+
+static gboolean
+has_passed (LsGpu *gpu, const LinseedFilter *filter, LsFormat format)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gpu->lock);
+  g_autofree char *key = trust_key (filter, format);
+
+  return g_hash_table_contains (gpu->trusted, key);
+}
+
+gboolean
+ls_gpu_is_trusted (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format)
+{
+  const LinseedFilter *filter;
+
+  for (guint step = 0; (filter = linseed_recipe_filter_at (recipe, step)) != NULL; step++)
+    if (!has_passed (gpu, filter, format))
+      return FALSE;
+  return TRUE;
+}
+
+static LsPlane
+new_plane (LsFormat format)
+{
+  int stride = WIDTH * ls_pixel_step (format);
+
+  return (LsPlane){ g_malloc0 ((gsize) stride * HEIGHT),
+                    { format, WIDTH, HEIGHT, .rows = HEIGHT, .stride = stride } };
+}
+
+/* Grain on a slope: full-range noise would have edges everywhere, and clip them all to white. */
+static void
+draw_question (const LsPlane *plane)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  LsFormat format = plane->layout.format;
+
+  for (int y = 0; y < HEIGHT; y++)
+    for (int x = 0; x < WIDTH; x++)
+      {
+        LsPixel pixel = { 0 };
+
+        for (int c = 0; c < format.channels; c++)
+          pixel.c[c] = ls_value_sample (
+              (float) (0.8 * x / WIDTH + 0.2 * g_rand_double (rand)) * ls_full (format), format);
+        ls_store_pixel (plane, x, y, pixel);
+      }
+}
+
+static gboolean
+answer (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *image,
+        const LsPlane *result, GError **error)
+{
+  LsLimits limits = { 1, G_MAXUINT32, ls_best_isa (), LINSEED_MAX_SIDE, LINSEED_MAX_SIDE };
+  g_autoptr (LsTiler) tiler = ls_tiler_new (device, plan, image, &limits, error);
+  double milliseconds[LINSEED_PHASE_DOWNLOAD + 1] = { 0 };
+
+  return tiler != NULL
+         && ls_tiler_render (tiler, (LsRect){ 0, 0, WIDTH, HEIGHT }, result->pixels,
+                             result->layout.stride, &(LsWatch){ 0 }, milliseconds, error);
+}
+
+static gboolean
+planes_agree (const LsPlane *expected, const LsPlane *found)
+{
+  LsFormat format = expected->layout.format;
+
+  for (int i = 0; i < WIDTH * HEIGHT; i++)
+    for (int c = 0; c < format.channels; c++)
+      if (!ls_samples_agree (ls_load_pixel (expected, i % WIDTH, i / WIDTH).c[c],
+                             ls_load_pixel (found, i % WIDTH, i / WIDTH).c[c], format))
+        return FALSE;
+  return TRUE;
+}
+
+/* The filter with every size at this many pixels, or at its default for 0. */
+static LsPlan *
+plan_question (const LinseedFilter *filter, double size, LsShape shape)
+{
+  g_autoptr (LinseedRecipe) recipe = linseed_recipe_new ();
+
+  linseed_recipe_append (recipe, filter->name, NULL);
+  for (const LinseedSetting *setting = filter->settings; setting->name != NULL; setting++)
+    if (setting->kind == LINSEED_SETTING_SIZE && size > 0)
+      linseed_recipe_set_number (recipe, 0, setting->name, size, LINSEED_UNIT_PIXELS, NULL);
+  return ls_plan_new (recipe, shape);
+}
+
+static gboolean
+test_filter (LsGpu *gpu, const LinseedFilter *filter, LsFormat format, GError **error)
+{
+  LsPlane question = new_plane (format), expected = new_plane (format), found = new_plane (format);
+  LinseedImage image = { { format, WIDTH, HEIGHT }, question.pixels, question.layout.stride };
+  gboolean passed = TRUE;
+
+  draw_question (&question);
+  for (guint i = 0; i < G_N_ELEMENTS (sizes) && passed; i++)
+    {
+      g_autoptr (LsPlan) plan = plan_question (filter, sizes[i], image.shape);
+
+      passed = answer (ls_cpu_device (), plan, &image, &expected, error)
+               && answer (&gpu->device, plan, &image, &found, error)
+               && (planes_agree (&expected, &found)
+                   || ls_fail (error, LINSEED_ERROR_DEVICE,
+                               _("%s gave wrong pixels in a test of %s; its driver may be faulty"),
+                                  gpu->device.name, filter->name));
+    }
+  g_free (question.pixels);
+  g_free (expected.pixels);
+  g_free (found.pixels);
+  return passed;
+}
+
+gboolean
+ls_gpu_earn_trust (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format, GError **error)
+{
+  const LinseedFilter *filter;
+
+  for (guint step = 0; (filter = linseed_recipe_filter_at (recipe, step)) != NULL; step++)
+    {
+      if (has_passed (gpu, filter, format))
+        continue;
+      if (!test_filter (gpu, filter, format, error))
+        return FALSE;
+      g_mutex_lock (&gpu->lock);
+      g_hash_table_add (gpu->trusted, trust_key (filter, format));
+      g_mutex_unlock (&gpu->lock);
+    }
+  return TRUE;
+}

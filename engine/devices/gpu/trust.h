@@ -1,0 +1,11 @@
+/* The known-answer test. A GPU is trusted with a filter in a pixel format once it has painted a
+ * small picture as the processor does, which also loads or builds the kernels. */
+#pragma once
+
+#include "devices/gpu/gpu.h"
+
+/* Whether all of the recipe's filters have passed. */
+gboolean ls_gpu_is_trusted (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format);
+/* Tests those that have not. */
+gboolean ls_gpu_earn_trust (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format,
+                            GError **error);

@@ -1,0 +1,225 @@
+/* Modules and launches. A module is recognised by its bytes. A kernel's name and arguments must be
+ * those in nvcc's PTX, and what runs is the same source as OpenCL. */
+#include "inside.h"
+
+#include "devices/gpu/api.h"
+
+#define MOST_PARAMETERS 8
+#define SHARED_WITHOUT_ASKING (48 << 10)
+
+extern const LsProgram ls_cuda_programs[], ls_opencl_programs[], ls_ptx_programs[];
+
+struct CUmod_st
+{
+  int index; /* in the three tables */
+  GSList *functions;
+  guint users;
+};
+
+typedef struct
+{
+  gsize offset, size;
+  gboolean is_pointer;
+} Parameter;
+
+struct CUfunc_st
+{
+  CUmodule module;
+  const char *name;
+  Parameter parameters[MOST_PARAMETERS];
+  guint n_parameters, most_threads, most_shared;
+  gsize size;
+};
+
+typedef struct
+{
+  CUfunction function;
+  size_t items, group, shared;
+  guint8 *arguments;
+  Memory *memories[MOST_PARAMETERS];
+} Launch;
+
+const Backend *
+get_backend (void)
+{
+  static Backend backend;
+  cl_platform_id platforms[16];
+  cl_uint count = 0;
+
+  if (backend.queue != NULL)
+    return &backend;
+  clGetPlatformIDs (G_N_ELEMENTS (platforms), platforms, &count);
+  for (cl_uint i = 0; i < MIN (count, G_N_ELEMENTS (platforms)) && backend.device == NULL; i++)
+    clGetDeviceIDs (platforms[i], CL_DEVICE_TYPE_CPU, 1, &backend.device, NULL);
+  if (backend.device == NULL)
+    g_error ("stand-in CUDA: an OpenCL driver for the processor, such as PoCL, is needed");
+  backend.context = clCreateContext (NULL, 1, &backend.device, NULL, NULL, NULL);
+  backend.queue = clCreateCommandQueue (backend.context, backend.device, 0, NULL);
+  REQUIRE (backend.queue != NULL);
+  return &backend;
+}
+
+/* Programs are kept for the whole process, since tests start many contexts. */
+static cl_program
+get_program (int index)
+{
+  static cl_program programs[64];
+  const char *source = ls_opencl_programs[index].data;
+
+  REQUIRE (index < (int) G_N_ELEMENTS (programs));
+  if (programs[index] == NULL)
+    {
+      programs[index] = clCreateProgramWithSource (get_backend ()->context, 1, &source, NULL, NULL);
+      REQUIRE (clBuildProgram (programs[index], 0, NULL, "-cl-std=CL1.2 -w", NULL, NULL)
+               == CL_SUCCESS);
+    }
+  return programs[index];
+}
+
+CUresult
+cuModuleLoadData (CUmodule *module, const void *image)
+{
+  BEGIN_OR_FAIL (NEEDS_CONTEXT);
+  REQUIRE ((guintptr) image % 8 == 0);
+
+  /* A fat binary's header ends with its size. */
+  for (const LsProgram *known = ls_cuda_programs; known->name != NULL; known++)
+    if (memcmp (known->data, image, 16) == 0 && memcmp (known->data, image, known->size) == 0)
+      {
+        *module = new_object (MODULE, sizeof **module);
+        (*module)->index = (int) (known - ls_cuda_programs);
+        get_program ((*module)->index);
+        return CUDA_SUCCESS;
+      }
+  return CUDA_ERROR_INVALID_IMAGE;
+}
+
+CUresult
+cuModuleUnload (CUmodule hmod)
+{
+  BEGIN (NEEDS_CONTEXT);
+  REQUIRE (((CUmodule) check_object (hmod, MODULE))->users == 0);
+  for (const GSList *link = hmod->functions; link != NULL; link = link->next)
+    free_object (link->data, FUNCTION);
+  g_slist_free (hmod->functions);
+  free_object (hmod, MODULE);
+  return outcome;
+}
+
+/* The line is ".param .u64 name" for a pointer, and ".param .align A .b8 name[size]" otherwise. */
+static void
+add_parameter (CUfunction function, const char *line)
+{
+  gboolean is_pointer = strstr (line, ".u64") != NULL;
+
+  REQUIRE (function->n_parameters < MOST_PARAMETERS);
+  REQUIRE (is_pointer || (strstr (line, ".align") != NULL && strchr (line, '[') != NULL));
+
+  gsize align = is_pointer ? 8 : g_ascii_strtoull (strstr (line, ".align") + 6, NULL, 10);
+  Parameter parameter = { (function->size + align - 1) / align * align,
+                          is_pointer ? 8 : g_ascii_strtoull (strchr (line, '[') + 1, NULL, 10),
+                          is_pointer };
+
+  function->parameters[function->n_parameters++] = parameter;
+  function->size = parameter.offset + parameter.size;
+}
+
+CUresult
+cuModuleGetFunction (CUfunction *hfunc, CUmodule hmod, const char *name)
+{
+  BEGIN_OR_FAIL (NEEDS_CONTEXT);
+  check_object (hmod, MODULE);
+
+  g_autofree char *opening = g_strdup_printf (".entry %s(", name);
+  const char *entry = strstr (ls_ptx_programs[hmod->index].data, opening);
+
+  if (entry == NULL)
+    return CUDA_ERROR_NOT_FOUND;
+
+  g_autofree char *head = g_strndup (entry, strcspn (entry, "{"));
+  g_auto (GStrv) lines = g_strsplit (head, "\n", -1);
+  CUfunction function = new_object (FUNCTION, sizeof *function);
+
+  *function = (struct CUfunc_st){ hmod, g_intern_string (name), .most_threads = 1024,
+                                  .most_shared = SHARED_WITHOUT_ASKING };
+  for (char **line = lines; *line != NULL; line++)
+    if (strstr (*line, ".param ") != NULL)
+      add_parameter (function, *line);
+    else if (g_str_has_prefix (*line, ".maxntid "))
+      function->most_threads = g_ascii_strtoull (*line + strlen (".maxntid "), NULL, 10);
+  hmod->functions = g_slist_prepend (hmod->functions, function);
+  *hfunc = function;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuFuncSetAttribute (CUfunction hfunc, CUfunction_attribute attrib, int value)
+{
+  BEGIN_OR_FAIL (NEEDS_CONTEXT);
+  REQUIRE (attrib == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  REQUIRE (value >= 0 && value <= 227 << 10);
+  ((CUfunction) check_object (hfunc, FUNCTION))->most_shared = value;
+  return CUDA_SUCCESS;
+}
+
+static void
+run_launch (gpointer data)
+{
+  g_autofree Launch *launch = data;
+  g_autofree guint8 *arguments = launch->arguments;
+  CUfunction function = launch->function;
+  cl_kernel kernel = clCreateKernel (get_program (function->module->index), function->name, NULL);
+  cl_int status = CL_SUCCESS;
+
+  REQUIRE (kernel != NULL);
+  for (guint i = 0; i < function->n_parameters; i++)
+    {
+      Parameter parameter = function->parameters[i];
+
+      if (parameter.is_pointer)
+        launch->memories[i]->users--;
+      status |= clSetKernelArg (kernel, i, parameter.size,
+                                parameter.is_pointer ? (gpointer) &launch->memories[i]->on_device
+                                                     : arguments + parameter.offset);
+    }
+  status |= clSetKernelArg (kernel, function->n_parameters, MAX (launch->shared, 1), NULL);
+  status |= clEnqueueNDRangeKernel (get_backend ()->queue, kernel, 1, NULL, &launch->items,
+                                    &launch->group, 0, NULL, NULL);
+  status |= clFinish (get_backend ()->queue);
+  REQUIRE (status == CL_SUCCESS);
+  clReleaseKernel (kernel);
+  function->module->users--;
+}
+
+CUresult
+cuLaunchKernel (CUfunction f, unsigned int gridDimX, unsigned int gridDimY, unsigned int gridDimZ,
+                unsigned int blockDimX, unsigned int blockDimY, unsigned int blockDimZ,
+                unsigned int sharedMemBytes, CUstream hStream, void **kernelParams, void **extra)
+{
+  BEGIN_OR_FAIL (NEEDS_CONTEXT);
+  check_object (f, FUNCTION);
+  REQUIRE (gridDimX >= 1 && gridDimX <= G_MAXINT && gridDimY == 1 && gridDimZ == 1);
+  REQUIRE (blockDimX >= 1 && blockDimX <= f->most_threads && blockDimY == 1 && blockDimZ == 1);
+  REQUIRE (sharedMemBytes <= f->most_shared);
+  /* Only in this form do the arguments have a size that can be checked. */
+  REQUIRE (kernelParams == NULL && extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER
+           && extra[2] == CU_LAUNCH_PARAM_BUFFER_SIZE && extra[4] == CU_LAUNCH_PARAM_END);
+  REQUIRE (*(const size_t *) extra[3] == f->size);
+
+  Launch launch = { f, (size_t) gridDimX * blockDimX, blockDimX, sharedMemBytes,
+                    g_memdup2 (extra[1], f->size) };
+
+  for (guint i = 0; i < f->n_parameters; i++)
+    if (f->parameters[i].is_pointer)
+      {
+        CUdeviceptr address = *(const CUdeviceptr *) (launch.arguments + f->parameters[i].offset);
+
+        launch.memories[i] = find_memory (DEVICE_MEMORY, address, 1);
+        REQUIRE (launch.memories[i]->address == address);
+        launch.memories[i]->users++;
+      }
+  f->module->users++;
+  note_maximum ("grid", gridDimX);
+  queue_work (hStream, KERNEL, run_launch, g_memdup2 (&launch, sizeof launch));
+  return CUDA_SUCCESS;
+}

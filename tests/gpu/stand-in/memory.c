@@ -1,0 +1,157 @@
+/* Memory and copies. Device memory is an OpenCL buffer, at an address that the host cannot read. */
+#include "inside.h"
+
+#include <string.h>
+
+#define GARBAGE 0xc9
+
+static GList *allocations[PINNED_MEMORY + 1];
+static gsize used_on_device;
+
+Memory *
+find_memory (Kind kind, CUdeviceptr address, gsize size)
+{
+  for (const GList *link = allocations[kind]; link != NULL; link = link->next)
+    {
+      Memory *memory = link->data;
+
+      if (address >= memory->address && address + size <= memory->address + memory->size)
+        return check_object (memory, kind);
+    }
+  g_error ("stand-in CUDA: %zu bytes at %llx are not all in one allocation of %s memory", size,
+           address, kind == PINNED_MEMORY ? "pinned" : "device");
+}
+
+static Memory *
+add_memory (Kind kind, Memory described)
+{
+  Memory *memory = new_object (kind, sizeof *memory);
+
+  REQUIRE (described.size > 0);
+  *memory = described;
+  allocations[kind] = g_list_prepend (allocations[kind], memory);
+  return memory;
+}
+
+static Memory
+remove_memory (Kind kind, CUdeviceptr address)
+{
+  Memory *memory = find_memory (kind, address, 1);
+  Memory removed = *memory;
+
+  REQUIRE (memory->address == address && memory->users == 0);
+  allocations[kind] = g_list_remove (allocations[kind], memory);
+  free_object (memory, kind);
+  return removed;
+}
+
+CUresult
+cuMemAlloc (CUdeviceptr *dptr, size_t bytesize)
+{
+  static CUdeviceptr next_address = 0xdead000000000000;
+
+  BEGIN_OR_FAIL (NEEDS_CONTEXT);
+  if (used_on_device + bytesize > (gsize) get_number ("memory", 1 << 30))
+    return CUDA_ERROR_OUT_OF_MEMORY;
+
+  g_autofree guint8 *garbage = memset (g_malloc (bytesize + 1), GARBAGE, bytesize);
+  cl_mem buffer =
+      clCreateBuffer (get_backend ()->context, CL_MEM_COPY_HOST_PTR, bytesize, garbage, NULL);
+
+  REQUIRE (buffer != NULL);
+  *dptr = add_memory (DEVICE_MEMORY, (Memory){ next_address, bytesize, buffer })->address;
+  next_address += (bytesize / 256 + 2) * 256;
+  used_on_device += bytesize;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemFree (CUdeviceptr dptr)
+{
+  BEGIN (NEEDS_CONTEXT);
+
+  Memory memory = remove_memory (DEVICE_MEMORY, dptr);
+
+  clReleaseMemObject (memory.on_device);
+  used_on_device -= memory.size;
+  return outcome;
+}
+
+CUresult
+cuMemHostAlloc (void **pp, size_t bytesize, unsigned int Flags)
+{
+  BEGIN_OR_FAIL (NEEDS_CONTEXT);
+  REQUIRE (Flags == 0);
+  *pp = memset (g_malloc (bytesize), GARBAGE, bytesize);
+  add_memory (PINNED_MEMORY, (Memory){ (guintptr) *pp, bytesize, .on_host = *pp });
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemFreeHost (void *p)
+{
+  BEGIN (NEEDS_CONTEXT);
+  g_free (remove_memory (PINNED_MEMORY, (guintptr) p).on_host);
+  return outcome;
+}
+
+typedef struct
+{
+  gboolean up;
+  Memory *device, *host;
+  size_t offset, pitch, host_pitch, region[3];
+  guint8 *pixels;
+} Copy;
+
+static void
+run_copy (gpointer data)
+{
+  g_autofree Copy *copy = data;
+  size_t origin[3] = { copy->offset % copy->pitch, copy->offset / copy->pitch };
+  size_t zero[3] = { 0 };
+  cl_command_queue queue = get_backend ()->queue;
+  cl_mem buffer = copy->device->on_device;
+  cl_int status = copy->up
+                      ? clEnqueueWriteBufferRect (queue, buffer, CL_TRUE, origin, zero,
+                                                  copy->region, copy->pitch, 0, copy->host_pitch, 0,
+                                                  copy->pixels, 0, NULL, NULL)
+                      : clEnqueueReadBufferRect (queue, buffer, CL_TRUE, origin, zero, copy->region,
+                                                 copy->pitch, 0, copy->host_pitch, 0, copy->pixels,
+                                                 0, NULL, NULL);
+
+  REQUIRE (status == CL_SUCCESS);
+  if (!copy->up && get_number ("wrong", 0))
+    copy->pixels[copy->region[0] - 1] ^= 1;
+  copy->device->users--;
+  copy->host->users--;
+}
+
+CUresult
+cuMemcpy2DAsync (const CUDA_MEMCPY2D *pCopy, CUstream hStream)
+{
+  BEGIN_OR_FAIL (NEEDS_CONTEXT);
+
+  gboolean up = pCopy->srcMemoryType == CU_MEMORYTYPE_HOST;
+  CUdeviceptr address = up ? pCopy->dstDevice : pCopy->srcDevice;
+  size_t width = pCopy->WidthInBytes, height = pCopy->Height;
+  Copy copy = { up, .pitch = up ? pCopy->dstPitch : pCopy->srcPitch,
+                .host_pitch = up ? pCopy->srcPitch : pCopy->dstPitch,
+                .region = { width, height, 1 },
+                .pixels = up ? (guint8 *) pCopy->srcHost : pCopy->dstHost };
+
+  REQUIRE ((up ? pCopy->dstMemoryType : pCopy->srcMemoryType) == CU_MEMORYTYPE_DEVICE);
+  REQUIRE (up || pCopy->dstMemoryType == CU_MEMORYTYPE_HOST);
+  REQUIRE ((pCopy->srcXInBytes | pCopy->srcY | pCopy->dstXInBytes | pCopy->dstY) == 0);
+  REQUIRE (width > 0 && height > 0 && MIN (copy.pitch, copy.host_pitch) >= width);
+  REQUIRE (MAX (copy.pitch, copy.host_pitch) <= G_MAXINT);
+
+  /* CUDA would take ordinary memory too, but then nothing overlaps. */
+  copy.host =
+      find_memory (PINNED_MEMORY, (guintptr) copy.pixels, (height - 1) * copy.host_pitch + width);
+  copy.device = find_memory (DEVICE_MEMORY, address, (height - 1) * copy.pitch + width);
+  copy.offset = address - copy.device->address;
+  copy.device->users++;
+  copy.host->users++;
+  queue_work (hStream, up ? UPLOAD : DOWNLOAD, run_copy, g_memdup2 (&copy, sizeof copy));
+  return CUDA_SUCCESS;
+}

@@ -1,0 +1,113 @@
+#include "support.h"
+
+static gboolean
+read_in_order (int x, int y, int width, int height, void *pixels, gsize stride, void *data,
+               GError **error)
+{
+  Sample *sample = data;
+
+  g_assert_cmpint (y, ==, sample->next_row);
+  sample->next_row += height;
+  if (sample->failing_row >= 0 && sample->next_row > sample->failing_row)
+    {
+      g_set_error_literal (error, G_FILE_ERROR, G_FILE_ERROR_IO, "the file ends early");
+      return FALSE;
+    }
+  return ls_image_read (sample->image, (LsRect){ x, y, width, height }, pixels, stride, error);
+}
+
+Sample *
+sample_new (const char *recipe, int width, int height)
+{
+  Sample *sample = g_new0 (Sample, 1);
+  g_autoptr (LinseedEngine) cpu = open_engine ("cpu");
+
+  sample->recipe = linseed_recipe_parse (recipe, NULL);
+  sample->image = linseed_image_new_generated (width, height, 4, LINSEED_SAMPLE_U8,
+                                               LINSEED_LIGHT_ENCODED, NULL);
+  sample->streamed = linseed_image_new_from_reader (
+      width, height, 4, LINSEED_SAMPLE_U8, LINSEED_LIGHT_ENCODED, read_in_order, sample, NULL);
+  sample->stride = (gsize) width * 4;
+  sample->size = sample->stride * height;
+  sample->expected = g_malloc (sample->size);
+  sample->failing_row = -1;
+
+  g_autoptr (LinseedJob) job = linseed_job_new (cpu, sample->recipe, sample->image, NULL);
+
+  g_assert_true (
+      linseed_job_render (job, 0, 0, width, height, sample->expected, sample->stride, NULL));
+  return sample;
+}
+
+void
+sample_free (Sample *sample)
+{
+  linseed_recipe_free (sample->recipe);
+  linseed_image_unref (sample->image);
+  linseed_image_unref (sample->streamed);
+  g_free (sample->expected);
+  g_free (sample);
+}
+
+const char *
+sample_render (Sample *sample, LinseedEngine *engine, Manner manner, GError **error)
+{
+  LsShape shape = sample->image->shape;
+  LsLimits limits = ls_engine_get_limits (engine);
+  int rows = (shape.height - 1) / MAX (manner.requests, 1) + 1;
+  g_autofree guint8 *found = g_malloc0 (sample->size);
+
+  if (manner.band > 0)
+    limits.tile_height = manner.band;
+  if (manner.streamed)
+    sample->next_row = 0;
+
+  g_autoptr (LinseedJob) job = ls_job_new (
+      engine, sample->recipe, manner.streamed ? sample->streamed : sample->image, &limits, error);
+
+  if (job == NULL)
+    return NULL;
+  linseed_job_set_progress (job, manner.progress, manner.data);
+  for (int y = 0; y < shape.height; y += rows)
+    if (!linseed_job_render (job, 0, y, shape.width, MIN (rows, shape.height - y),
+                             found + y * sample->stride, sample->stride, error))
+      return NULL;
+  g_assert_cmpmem (found, sample->size, sample->expected, sample->size);
+  return linseed_device_get_name (linseed_job_get_device (job));
+}
+
+void
+assert_renders_on (Sample *sample, LinseedEngine *engine, Manner manner, const char *device)
+{
+  g_autoptr (GError) error = NULL;
+  const char *used = sample_render (sample, engine, manner, &error);
+
+  g_assert_no_error (error);
+  g_assert_cmpstr (used, ==, device);
+}
+
+LinseedEngine *
+open_engine (const char *device)
+{
+  g_autoptr (GError) error = NULL;
+  LinseedEngine *engine = linseed_engine_new (device, &error);
+
+  g_assert_no_error (error);
+  return engine;
+}
+
+LinseedEngine *
+open_eager_engine (void)
+{
+  LinseedEngine *engine = open_engine ("auto");
+
+  ls_chooser_make_eager (ls_engine_get_chooser (engine));
+  return engine;
+}
+
+void
+assert_contains (const char *text, const char *part)
+{
+  if (text == NULL || strstr (text, part) == NULL)
+    g_error ("\"%s\" is not in \"%s\"", part, text != NULL ? text : "(nothing)");
+}

@@ -1,0 +1,150 @@
+/* The device named in LINSEED_TEST_DEVICE gives the bytes of "serial", however the work is cut. */
+#include "devices/processor.h"
+#include "pixel.h"
+#include "support.h"
+
+static LinseedEngine *engine;
+
+static void
+assert_trial (GRand *rand, const LinseedRecipe *recipe, LinseedImage *image)
+{
+  g_autoptr (GError) error = NULL;
+
+  ls_trial_run (rand, engine, ls_best_isa (), recipe, image, &error);
+  g_assert_no_error (error);
+}
+
+static const LinseedFilter *
+random_filter (GRand *rand)
+{
+  int count = 0;
+
+  while (linseed_filter_at (count) != NULL)
+    count++;
+  return linseed_filter_at (g_rand_int_range (rand, 0, count));
+}
+
+/* For a NULL filter, chains of any. */
+static void
+test_same_bytes (gconstpointer filter)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (g_str_hash (g_test_get_path ())
+                                                 + g_str_hash (g_getenv ("STAND_IN_CUDA")));
+
+  for (guint i = 0; i < (g_test_thorough () ? 40 : 3) * LS_N_FORMATS; i++)
+    {
+      g_autoptr (LinseedRecipe) recipe = linseed_recipe_new ();
+      /* The formats that have kernels of their own come up as often as all others together. */
+      LsFormat format =
+          i % 2 == 0 ? ls_format_at (i / 2) : (LsFormat){ LS_U8, 3 + (int) i / 2 % 2 };
+
+      if (filter != NULL)
+        ls_random_step (rand, recipe, filter, g_rand_boolean (rand) ? 12 : 2000);
+      else
+        for (int steps = g_rand_int_range (rand, 2, 5); steps > 0; steps--)
+          ls_random_step (rand, recipe, random_filter (rand), 12);
+
+      g_autoptr (LinseedImage) image =
+          ls_random_image (rand, ls_random_shape (rand, format, recipe, 40000));
+
+      assert_trial (rand, recipe, image);
+    }
+}
+
+/* Each makes the most of shared memory, on a picture wide enough for two blocks. */
+static void
+test_extremes (void)
+{
+  static const char *const recipes[] = {
+    "oil-paint --radius 127 --levels 256",
+    "oil-paint --radius 48",
+    "gaussian-blur --sigma 2.99",
+    "gaussian-blur --sigma 4 --light encoded",
+    "gaussian-blur --sigma 7 --sigma-y 2.99",
+    "sobel --smooth 4.99",
+  };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+
+  for (guint i = 0; i < G_N_ELEMENTS (recipes) * 6; i++)
+    {
+      g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (recipes[i / 6], NULL);
+      LsShape shape = { { (int) i % 3, 3 + (int) i % 2 }, 270, i < 12 ? 2 : 70 };
+      g_autoptr (LinseedImage) image = ls_random_image (rand, shape);
+
+      assert_trial (rand, recipe, image);
+    }
+}
+
+/* A later step may bin these values, so within 1e-5 would not do. */
+static void
+test_float_means (void)
+{
+  enum
+  {
+    SIDE = 64
+  };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (2);
+  g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse ("oil-paint --radius 1 --levels 2", NULL);
+  g_autoptr (LinseedEngine) serial = open_engine ("serial");
+  static float pixels[SIDE][SIDE][4], results[2][SIDE][SIDE][4];
+
+  for (int i = 0; i < SIDE * SIDE * 4; i++)
+    pixels[i / 4 / SIDE][i / 4 % SIDE][i % 4] =
+        (float) (i % 4 == 3 ? g_rand_double (rand)
+                            : ldexp (g_rand_double_range (rand, -1, 1), i / 4 / SIDE - 38));
+
+  g_autoptr (LinseedImage) image = linseed_image_new_from_memory (
+      SIDE, SIDE, 4, LINSEED_SAMPLE_FLOAT, LINSEED_LIGHT_LINEAR, pixels, sizeof *pixels, NULL);
+
+  for (int i = 0; i < 2; i++)
+    {
+      g_autoptr (LinseedJob) job = linseed_job_new (i == 0 ? serial : engine, recipe, image, NULL);
+
+      g_assert_true (linseed_job_render (job, 0, 0, SIDE, SIDE, results[i], sizeof *pixels, NULL));
+    }
+  g_assert_cmpmem (results[0], sizeof pixels, results[1], sizeof pixels);
+}
+
+static void
+test_any_budget (void)
+{
+  g_autoptr (Sample) sample = sample_new (
+      "gaussian-blur --sigma 9 then oil-paint --radius 3 then sobel --smooth 1", 150, 400);
+  g_autoptr (LinseedEngine) frugal = open_engine (g_getenv ("LINSEED_TEST_DEVICE"));
+  g_autoptr (GError) error = NULL;
+  guint64 budget = 8 << 20;
+
+  for (; error == NULL; budget /= 2)
+    {
+      linseed_engine_set_memory (frugal, budget);
+      sample_render (sample, frugal, (Manner){ .streamed = TRUE, .requests = 3 }, &error);
+    }
+  g_assert_error (error, LINSEED_ERROR, LINSEED_ERROR_MEMORY);
+  g_assert_cmpuint (budget, <, sample->size / 2);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_setenv ("STAND_IN_CUDA", "", FALSE);
+  g_setenv ("LINSEED_TEST_DEVICE", "opencl", FALSE);
+  engine = open_engine (g_getenv ("LINSEED_TEST_DEVICE"));
+
+  for (guint i = 0; linseed_filter_at (i) != NULL; i++)
+    {
+      g_autofree char *path = g_strdup_printf ("/pixels/%s-has-the-bytes-of-serial",
+                                               linseed_filter_get_name (linseed_filter_at (i)));
+
+      g_test_add_data_func (path, linseed_filter_at (i), test_same_bytes);
+    }
+  g_test_add_data_func ("/pixels/a-chain-has-the-bytes-of-serial", NULL, test_same_bytes);
+  g_test_add_func ("/pixels/the-largest-windows-have-the-bytes-of-serial", test_extremes);
+  g_test_add_func ("/pixels/oil-paint-averages-floats-to-the-last-bit", test_float_means);
+  g_test_add_func ("/pixels/any-budget-gives-the-same-picture-or-a-refusal", test_any_budget);
+
+  int status = g_test_run ();
+
+  linseed_engine_unref (engine);
+  return status;
+}
