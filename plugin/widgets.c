@@ -57,7 +57,7 @@ combo_new (const char *help)
   GtkWidget *combo = gtk_combo_box_text_new ();
   g_autoptr (GList) cells = gtk_cell_layout_get_cells (GTK_CELL_LAYOUT (combo));
 
-  g_object_set (cells->data, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  g_object_set (cells->data, "ellipsize", PANGO_ELLIPSIZE_END, "width", 120, NULL);
   gtk_widget_set_tooltip_text (combo, help);
   return combo;
 }

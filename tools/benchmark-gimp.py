@@ -75,7 +75,8 @@ def run_rival(gimp: Gimp, rival: tuple[object, ...], image: int, layer: int) -> 
 def compare(gimp: Gimp, build: Path, photo: Path, image: int, case: int, runs: int) -> bool:
     recipe, least_gain, rival2, rival3 = RIVALS[case]
     rival = rival2 if gimp.version == 2 else rival3
-    trips, engines, ours, theirs = [], [], [], []
+    trips, engines, ours = [], [], []
+    theirs: list[float] = []
     for run in range(runs):
         trips.append(
             time_on_copy(gimp, image, lambda _, x: gimp.call("linseed-probe", "round-trip", x, ""))
@@ -89,7 +90,7 @@ def compare(gimp: Gimp, build: Path, photo: Path, image: int, case: int, runs: i
     overhead, gain = our / (trip + engine), their / our
     print(f"  {recipe}: {our:.0f} ms ({min(ours):.0f} to {max(ours):.0f})")
     print(
-        f"    {overhead:.2f} times the round trip ({trip:.0f} ms) plus the engine ({engine:.0f} ms);"
+        f"    {overhead:.2f} times round trip ({trip:.0f} ms) plus engine ({engine:.0f} ms);"
         f" at most {MOST_OVERHEAD}: {verdict(overhead <= MOST_OVERHEAD)}"
     )
     print(

@@ -33,7 +33,11 @@ typedef struct
 static void
 show_status (Dialog *dialog, const char *text, gboolean is_problem)
 {
-  gtk_label_set_text (GTK_LABEL (dialog->status), text);
+  /* Word joiners keep a line from ending on the dashes of a flag. */
+  g_autoptr (GString) joined = g_string_new (text);
+  g_string_replace (joined, "--", "-\u2060-\u2060", 0);
+
+  gtk_label_set_text (GTK_LABEL (dialog->status), joined->str);
   gtk_widget_set_visible (dialog->warning, is_problem);
 }
 

@@ -104,8 +104,11 @@ paint_caption (const Canvas *canvas, cairo_t *cr, const char *text, int x, int s
 static void
 paint_divider (const Canvas *canvas, cairo_t *cr, int x)
 {
-  cairo_move_to (cr, x + 0.5, 0);
-  cairo_rel_line_to (cr, 0, canvas->viewport.height);
+  /* An image that is lower than the window is centred in it. */
+  int top = MAX (canvas->viewport.top, 0);
+
+  cairo_move_to (cr, x + 0.5, top);
+  cairo_line_to (cr, x + 0.5, canvas->viewport.height - top);
   cairo_set_source_rgba (cr, 0, 0, 0, 0.6);
   cairo_set_line_width (cr, 3);
   cairo_stroke_preserve (cr);

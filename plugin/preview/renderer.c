@@ -4,6 +4,8 @@
 
 /* A larger view is reduced further for its draft. */
 #define DRAFT_PIXELS 600000.0
+/* How long a draft may hold up a newer request. */
+#define DRAFT_PATIENCE (250 * G_TIME_SPAN_MILLISECOND)
 /* Rows of the view that are reduced between two looks for a newer request. */
 #define STRIP_ROWS 32
 
@@ -75,6 +77,13 @@ publish (Renderer *renderer, const Patch *patch, Frame frame)
     renderer->delivery = g_idle_add_full (G_PRIORITY_DEFAULT, deliver_frame, renderer, NULL);
 }
 
+static void
+publish_problem (Renderer *renderer, const Patch *patch, const GError *error)
+{
+  if (!g_error_matches (error, LINSEED_ERROR, LINSEED_ERROR_CANCELLED))
+    publish (renderer, patch, (Frame){ .problem = g_strdup (error->message) });
+}
+
 /* Names the job that a newer request is to cancel, or none. Returns whether the request in hand
  * is still the newest. */
 static gboolean
@@ -133,8 +142,25 @@ scale_recipe (const LinseedRecipe *recipe, const GeglRectangle *extent, double s
   return scaled;
 }
 
+typedef struct
+{
+  Renderer *renderer;
+  LinseedJob *job;
+  gint64 safe_until;
+} Draft;
+
+static void
+on_draft_progress (double fraction, void *data)
+{
+  const Draft *draft = data;
+
+  if (g_get_monotonic_time () > draft->safe_until && !carry_on (draft->renderer, NULL))
+    linseed_job_cancel (draft->job);
+}
+
 static gboolean
-filter_patch (const Patch *patch, const Request *request, guint8 *filtered, GError **error)
+filter_patch (Renderer *renderer, const Patch *patch, const Request *request, guint8 *filtered,
+              GError **error)
 {
   const Source *source = &patch->subject->source;
   const PixelFormat *format = &source->format;
@@ -147,8 +173,12 @@ filter_patch (const Patch *patch, const Request *request, guint8 *filtered, GErr
       width, height, format->channels, format->sample, format->light, patch->pixels, stride, error);
   g_autoptr (LinseedJob) job =
       image ? linseed_job_new (request->engine, recipe, image, error) : NULL;
+  if (job == NULL)
+    return FALSE;
 
-  return job != NULL && linseed_job_render (job, 0, 0, width, height, filtered, stride, error);
+  Draft draft = { renderer, job, g_get_monotonic_time () + DRAFT_PATIENCE };
+  linseed_job_set_progress (job, on_draft_progress, &draft);
+  return linseed_job_render (job, 0, 0, width, height, filtered, stride, error);
 }
 
 static gboolean
@@ -161,10 +191,10 @@ render_draft (Renderer *renderer, const Request *request)
 
   g_autofree guint8 *filtered = patch_new_pixels (patch);
   g_autoptr (GError) error = NULL;
-  if (filter_patch (patch, request, filtered, &error))
+  if (filter_patch (renderer, patch, request, filtered, &error))
     publish (renderer, patch, (Frame){ .after = patch_show_merged (patch, filtered) });
   else
-    publish (renderer, patch, (Frame){ .problem = g_strdup (error->message) });
+    publish_problem (renderer, patch, error);
   return error == NULL;
 }
 
@@ -204,8 +234,8 @@ render_real (Renderer *renderer, const Request *request)
   Frame frame = { 0 };
   g_autoptr (GError) error = NULL;
   g_autoptr (GeglBuffer) result = filter_region (renderer, request, &region, &frame, &error);
-  if (error != NULL && !g_error_matches (error, LINSEED_ERROR, LINSEED_ERROR_CANCELLED))
-    publish (renderer, patch, (Frame){ .problem = g_strdup (error->message) });
+  if (error != NULL)
+    publish_problem (renderer, patch, error);
   if (result == NULL)
     return;
 

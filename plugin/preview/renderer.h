@@ -1,6 +1,7 @@
 /* Renders previews on a thread of its own. A request gets two frames: at once a draft, filtered
  * from the reduced picture, and then the real result, filtered at full size and reduced afterwards.
- * A newer request stops the real result but never a draft, so a moving slider always gets frames.
+ * A newer request stops the real result, but a draft only if it is slow, so a moving slider gets
+ * frames.
  *
  * The subject's buffers fetch their tiles from GIMP, over a connection that takes one thread at a
  * time: from the first request until renderer_free(), no other thread may call GIMP. */

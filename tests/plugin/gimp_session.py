@@ -138,6 +138,11 @@ class Gimp:
         os.close(self._requests)
         os.close(self._replies)
 
+    def is_filtering(self) -> bool:
+        """Whether the plug-in's process is there."""
+        search = ["pgrep", "--exact", "--parent", str(self.process.pid), "linseed"]
+        return subprocess.run(search, stdout=subprocess.DEVNULL, check=False).returncode == 0
+
     def start(self, procedure: str, *arguments: Any) -> None:
         call = f"({procedure} {' '.join(map(to_scheme, arguments))})\n"
         os.write(self._requests, call.encode())

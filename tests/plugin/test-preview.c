@@ -134,6 +134,23 @@ test_stale_work (Fixture *fixture, const void *view)
 }
 
 static void
+test_slow_draft (Fixture *fixture, const void *data)
+{
+  const View view = { 1, { 0, 0, 900, 600 } };
+  g_autoptr (GeglBuffer) result =
+      picture_filter (fixture->subject.source.buffer, "sobel", LINSEED_LIGHT_ENCODED);
+
+  /* Here even the draft would take the serial device minutes. */
+  linseed_engine_unref (fixture->engine);
+  fixture->engine = linseed_engine_new ("serial", NULL);
+  request (fixture, "oil-paint --radius 127 then oil-paint --radius 127", &view);
+  g_usleep (G_USEC_PER_SEC / 10);
+
+  request (fixture, "sobel", &view);
+  assert_shows (last_frame (fixture)->after, result, &view);
+}
+
+static void
 test_selection (Fixture *fixture, const void *view)
 {
   Subject *subject = &fixture->subject;
@@ -260,6 +277,7 @@ main (int argc, char **argv)
   add ("/preview/larger-than-a-draft-ends-at-full-detail", test_view, &large);
   add ("/preview/has-no-dark-edge-at-any-zoom", test_edges, NULL);
   add ("/preview/a-new-request-stops-the-one-before", test_stale_work, &whole);
+  add ("/preview/a-new-request-stops-a-slow-draft", test_slow_draft, NULL);
   add ("/preview/changes-only-what-is-selected", test_selection, &crop);
   add ("/preview/keeps-locked-alpha", test_locked_alpha, &crop);
   add ("/preview/a-failure-is-told-over-the-unfiltered-layer", test_problem, &crop);

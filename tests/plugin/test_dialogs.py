@@ -58,6 +58,32 @@ def test_every_filter_has_a_dialog_and_cancel_changes_nothing(user, gimp, comman
     assert not gimp.call("gimp-image-is-dirty", image)
 
 
+def test_cancel_on_the_progress_bar_leaves_the_layer_as_it_was(user, gimp, command):
+    (gimp.profile / "linseedrc").write_text(
+        "[dialog]\ndevice=serial\n[plug-in-linseed-oil-paint]\nrecipe=oil-paint --radius 127\n"
+    )
+    pixels = picture(width=900, height=900)
+    layer = user.open(pixels)
+    user.choose_in_menu("o")
+    user.focus_dialog()
+    user.press("alt+o")
+
+    # With the docks hidden, the button is in the window's corner.
+    user.press_in_gimp("Tab")
+    assert gimp.is_filtering()
+
+    def cancel():
+        _, _, right, bottom = user.bounds(user.find("GIMP$"))
+        user.mouse("mousemove", right - 45, bottom - 18, "click", 1)
+        return not gimp.is_filtering()
+
+    wait_for(cancel, "the plug-in to end")
+    user.press("Tab")
+    assert_same(gimp.read(layer, pixels), pixels)
+    gimp.filter("recipe", layer, "sobel")
+    assert_same(gimp.read(layer, pixels), command("sobel", pixels))
+
+
 def test_a_dialog_remembers_what_was_applied_until_reset(user, gimp, command):
     user.open_dialog("sobel", gimp.open(PIXELS)[1])
     user.press("alt+i")
@@ -100,6 +126,16 @@ def test_the_split_shows_before_and_after_and_the_preview_turns_off(user, gimp, 
     user.sees(command("sobel", PIXELS)[40:, 160:])
     user.press("alt+w")
     user.sees(PIXELS)
+    user.cancel()
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_linear_light_is_encoded_for_the_screen(user, gimp, channels):
+    shades = picture(channels) / 255
+    light = np.where(shades <= 0.04045, shades / 12.92, ((shades + 0.055) / 1.055) ** 2.4)
+    user.open_dialog("sobel", gimp.open(light.astype("float32"), linear=True)[1])
+    user.press("alt+w")
+    user.sees(picture(channels).repeat(3 // channels, axis=2))
     user.cancel()
 
 
