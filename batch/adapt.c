@@ -15,7 +15,10 @@ get_source_bits (const BatchReader *reader)
 int
 batch_adapt_get_bits (const BatchReader *reader, const BatchFormat *format)
 {
-  return MIN (get_source_bits (reader), format->bits);
+  int bits = MIN (get_source_bits (reader), format->bits);
+
+  /* libheif 1.15 aborts on a 10-bit AVIF: https://github.com/strukturag/libheif/issues/788 */
+  return format->id == BATCH_AVIF && bits > 8 ? format->bits : bits;
 }
 
 static gboolean

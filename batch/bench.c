@@ -184,7 +184,7 @@ batch_bench (const BatchOptions *options)
 
   if (engines != NULL && options->inputs->len > 0)
     reader = load_picture (options->inputs->pdata[0], &error);
-  if (error != NULL)
+  if (engines == NULL || error != NULL)
     return batch_complain (error);
 
   g_autofree char *recipe = linseed_recipe_to_string (options->recipe);

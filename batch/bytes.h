@@ -38,9 +38,10 @@ batch_bytes_have (const BatchBytes *bytes, guint64 offset, const char *text)
 static inline BatchBytes
 batch_bytes_of (GBytes *block)
 {
-  if (block == NULL)
-    return (BatchBytes){ 0 };
-  return (BatchBytes){ g_bytes_get_data (block, NULL), g_bytes_get_size (block) };
+  gsize size = 0;
+  const void *data = block != NULL ? g_bytes_get_data (block, &size) : NULL;
+
+  return (BatchBytes){ data != NULL ? data : "", size };
 }
 
 static inline void

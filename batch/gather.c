@@ -86,7 +86,7 @@ inspect (BatchTask *task, GError **error)
   task->inode = status.st_ino;
 
   const BatchFormat *content = batch_format_sniff (fd, error);
-  if (status.st_nlink == 0)
+  if (g_str_equal (task->input, "-") || !g_file_test (task->input, G_FILE_TEST_IS_REGULAR))
     task->spool = g_steal_fd (&fd);
   return content;
 }

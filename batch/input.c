@@ -84,6 +84,13 @@ decode_list (GBytes *file, GError **error)
   return text != NULL ? g_string_new (text) : NULL;
 }
 
+/* Spaces around a name are an editor's, unless a file really has them. */
+static char *
+trim_name (char *name)
+{
+  return g_file_test (name, G_FILE_TEST_EXISTS) ? name : g_strstrip (name);
+}
+
 GPtrArray *
 batch_input_read_list (const char *path, GError **error)
 {
@@ -106,7 +113,7 @@ batch_input_read_list (const char *path, GError **error)
       const char *name = text->str + start;
       length = strcspn (name, separators);
       if (strspn (name, " \t") < length)
-        g_ptr_array_add (names, g_strndup (name, length));
+        g_ptr_array_add (names, trim_name (g_strndup (name, length)));
     }
   return names;
 }

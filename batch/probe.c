@@ -160,17 +160,25 @@ probe_heif_picture (BatchProbe *probe, const struct heif_image_handle *picture)
   heif_nclx_color_profile_free (tags);
 }
 
+/* The first box names a main brand and others. Stills may claim HEVC's among the others. */
+static gboolean
+is_heif_sequence (const BatchBytes *bytes)
+{
+  guint64 end = MIN (batch_bytes_get (bytes, 0, 4), bytes->size);
+
+  for (guint64 at = 8; at < end; at += 4)
+    if (batch_bytes_have (bytes, at, "avis") || batch_bytes_have (bytes, at, "msf1"))
+      return TRUE;
+  return batch_bytes_have (bytes, 8, "hev");
+}
+
 static gboolean
 probe_heif (BatchProbe *probe, const BatchBytes *bytes, GError **error)
 {
-  static const char *const sequence_brands[] = { "avis", "msf1", "hevc", "hevx", "hevm", "hevs" };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (sequence_brands); i++)
-    if (batch_bytes_have (bytes, 8, sequence_brands[i]))
-      return batch_fail (
-          error, BATCH_ERROR_FAILED,
-          _("this is an animated AVIF or HEIC, whose frames cannot be read; convert "
-                           "it to WebP or GIF first"));
+  if (is_heif_sequence (bytes))
+    return batch_fail (error, BATCH_ERROR_FAILED,
+                       _("this is an animated AVIF or HEIC, whose frames cannot be read; convert "
+                         "it to WebP or GIF first"));
 
   /* If this fails, so does libvips, which then says why. */
   struct heif_context *context = heif_context_alloc ();

@@ -13,6 +13,27 @@ enum
   CURVE_POINTS = 1024,
 };
 
+static cmsHPROFILE
+open_profile (GBytes *profile)
+{
+  return cmsOpenProfileFromMem (g_bytes_get_data (profile, NULL),
+                                (cmsUInt32Number) g_bytes_get_size (profile));
+}
+
+int
+batch_profile_count_channels (GBytes *profile)
+{
+  cmsHPROFILE opened = open_profile (profile);
+  if (opened == NULL)
+    return 0;
+
+  cmsColorSpaceSignature space = cmsGetColorSpace (opened);
+  cmsCloseProfile (opened);
+  return space == cmsSigGrayData || space == cmsSigRgbData || space == cmsSigCmykData
+             ? (int) cmsChannelsOf (space)
+             : 0;
+}
+
 static gboolean
 has_linear_curve (cmsHPROFILE profile, cmsTagSignature tag)
 {
@@ -24,9 +45,7 @@ has_linear_curve (cmsHPROFILE profile, cmsTagSignature tag)
 gboolean
 batch_profile_is_linear (GBytes *profile)
 {
-  gsize size;
-  const void *data = g_bytes_get_data (profile, &size);
-  cmsHPROFILE opened = cmsOpenProfileFromMem (data, (cmsUInt32Number) size);
+  cmsHPROFILE opened = open_profile (profile);
   if (opened == NULL)
     return FALSE;
 

@@ -10,6 +10,8 @@ typedef struct
   double red[2], green[2], blue[2], white[2];
 } BatchColorTags;
 
+/* 1 for gray, 3 for RGB, 4 for CMYK, and 0 for any other profile or a broken one. */
+int batch_profile_count_channels (GBytes *profile);
 /* Whether the profile says that samples are proportional to light. */
 gboolean batch_profile_is_linear (GBytes *profile);
 /* A profile that says what the tags say, or NULL if they mean sRGB or nothing. */

@@ -178,6 +178,9 @@ batch_progress_sum_up (BatchProgress *progress, gboolean stopped)
              ngettext ("%u subfolder left out (see --recursive)",
                        "%u subfolders left out (see --recursive)", plan->folders_unread),
              plan->folders_unread);
-  add_count (summary, stopped ? pending : 0, _("%u not done (--skip-existing resumes)"), pending);
+  add_count (summary, stopped ? pending : 0, _("%u not done"), pending);
+  /* After --overwrite, an output that exists may be an old one. */
+  if (stopped && !progress->options->overwrite)
+    g_string_append (summary, _("; --skip-existing resumes"));
   batch_say ("%s", summary->str);
 }

@@ -11,7 +11,8 @@ enum
   TYPE_LONG = 4,
   TYPE_BYTES = 7,
   TYPE_LONG8 = 16,
-  MOST_VALUE_BYTES = 1 << 16,
+  /* The block must fit one JPEG segment. */
+  MOST_VALUE_BYTES = 60000,
 };
 
 typedef struct

@@ -157,3 +157,24 @@ def test_a_phone_photo_loses_its_thumbnail_and_gain_map(linseed, corpus):
     assert source.read_bytes().count(b"\xff\xd8\xff") > 2 and data.count(b"\xff\xd8\xff") == 1
     assert b"hdrgm" not in data and b"Pixel 4a" in data
     assert read("out.jpg").shape == read(source).shape
+
+
+@pytest.mark.parametrize("extension", ["jpg", "png", "webp", "avif", "heic", "gif", "pnm"])
+def test_each_kind_of_sample_can_be_written_in_each_format(linseed, corpus, extension):
+    patterns = [
+        "avif-heic/*_10_*",
+        "avif-heic/seine*",
+        "tiff/*32b*",
+        "tiff/int16.tif",
+        "tiff/cmyk*",
+    ]
+    patterns += ["tiff/logluv*", "pngsuite/s01n*", "pngsuite/basn*16*", "png-extra/*_g1.png"]
+    sources = [path for pattern in patterns for path in corpus.glob(pattern)]
+    done = linseed.copy(*sources, f"--format {extension} -o out --report -")
+    again = linseed.copy("out --format tif -o back --report -")
+
+    def sizes(done):
+        files = json.loads(done.stdout)["files"]
+        return {Path(file["input"]).stem: (file["width"], file["height"]) for file in files}
+
+    assert sizes(done) == sizes(again) and len(sizes(done)) == 15

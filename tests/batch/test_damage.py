@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pictures import magick, noise, noise_jpeg, read, save
-from PIL import Image
+from pictures import difference, magick, make_profile, noise, noise_jpeg, read, save, smooth
 
 KINDS = {
     "baseline.jpg": "",
@@ -92,11 +91,12 @@ def test_a_jpeg_with_a_harmless_quirk_is_read(linseed, quirk):
     assert np.array_equal(read("out.png"), read("in.jpg"))
 
 
-def test_a_broken_profile_does_not_cost_the_picture(linseed):
-    save("in.jpg", icc_profile=b"no profile" * 20)
-    for extension in ("png", "tif", "gif", "jpg"):
+@pytest.mark.parametrize("profile", [b"no profile" * 20, make_profile(1)], ids=["broken", "rgb"])
+def test_a_profile_that_does_not_fit_a_gray_picture_is_ignored(linseed, profile):
+    save("in.jpg", smooth(channels=1), icc_profile=profile)
+    for extension in ("png", "tif", "gif", "jpg", "webp"):
         linseed.copy(f"in.jpg -o out.{extension}")
-        assert Image.open(f"out.{extension}").size == (96, 64)
+        assert difference(read(f"out.{extension}")[..., :1], read("in.jpg")).mean() < 2
 
 
 def test_bad_files_are_named_and_the_run_goes_on(linseed):

@@ -2,6 +2,7 @@
 
 import io
 import struct
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -350,3 +351,11 @@ def test_premultiplied_alpha_becomes_straight(linseed, channels, stored, straigh
     expected = np.tile(straight[layout], (3, 3, 1))
     linseed.copy("in.tif -o out.png")
     assert np.array_equal(read_like("out.png", expected), expected)
+
+
+def test_cmyk_with_a_profile_is_converted_through_it(linseed):
+    colors = smooth() // 4 + 96
+    words = ["vips", "icc_transform", save("rgb.png", colors), "in.tif", "cmyk"]
+    subprocess.run([*words, "--input-profile", "srgb"], check=True)
+    assert linseed.notes("in.tif -o out.png") == {"cmyk"}
+    assert difference(read("out.png"), colors).mean() < 8
