@@ -41,6 +41,7 @@ RIVALS: list[tuple[str, float, tuple[object, ...], tuple[object, ...]]] = [
     ),
     ("sobel", 2, ("plug-in-sobel", True, True, False), ("gegl:edge-sobel",)),
 ]
+MNEMONICS = {"oil-paint": "alt+r", "gaussian-blur": "alt+s", "sobel": "alt+g"}
 
 
 def verdict(met: bool) -> str:
@@ -101,13 +102,12 @@ def compare(gimp: Gimp, build: Path, photo: Path, image: int, case: int, runs: i
 
 
 def time_preview(user: User, layer: int, recipe: str) -> bool:
-    """From a key press on the first slider until the screen changes, with work under way."""
+    """From a key press on a slider until the screen changes, with work under way."""
     name = recipe.split()[0]
     (user.gimp.profile / "linseedrc").write_text(f"[plug-in-linseed-{name}]\nrecipe={recipe}\n")
     left, top, _, _ = user.bounds(user.open_dialog(name, layer))
     middle = (left + 200, top + 200, left + 500, top + 400)
-    if name == "sobel":
-        user.press("alt+g")
+    user.press(MNEMONICS[name])
     time.sleep(4)
 
     delays = []

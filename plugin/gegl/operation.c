@@ -150,6 +150,24 @@ get_engine (void)
 }
 
 static gboolean
+render (GeglOperation *operation, const Source *source, const GeglRectangle *region,
+        GeglBuffer *output)
+{
+  LinseedEngine *engine = get_engine ();
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LinseedRecipe) recipe = make_recipe (operation);
+  g_autoptr (LinseedJob) job = source_new_job (source, engine, recipe, &error);
+  gboolean done = job != NULL && source_render (source, job, region, output, NULL, NULL, &error);
+
+  g_autofree char *notice = linseed_engine_take_notice (engine);
+  if (notice != NULL)
+    g_message ("%s", notice);
+  if (!done)
+    g_warning ("%s: %s", gegl_operation_get_name (operation), error->message);
+  return done;
+}
+
+static gboolean
 process (GeglOperation *operation, GeglBuffer *input, GeglBuffer *output,
          const GeglRectangle *wanted, int level)
 {
@@ -159,21 +177,12 @@ process (GeglOperation *operation, GeglBuffer *input, GeglBuffer *output,
     .format = pixel_format_for (gegl_operation_get_format (operation, "input")),
   };
   GeglRectangle region;
-  g_autoptr (GError) error = NULL;
 
-  if (input == NULL)
-    return TRUE;
-  if (gegl_rectangle_intersect (&region, wanted, &source.extent))
-    {
-      g_autoptr (LinseedRecipe) recipe = make_recipe (operation);
-      g_autoptr (LinseedJob) job = source_new_job (&source, get_engine (), recipe, &error);
-      if (job != NULL && source_render (&source, job, &region, output, NULL, NULL, &error))
-        return TRUE;
-      g_warning ("%s: %s", gegl_operation_get_name (operation), error->message);
-    }
-
-  /* The unfiltered picture is a smaller loss than a hole. */
-  gegl_buffer_copy (input, wanted, GEGL_ABYSS_NONE, output, wanted);
+  /* After a failure, the unfiltered picture is a smaller loss than a hole. */
+  if (input != NULL
+      && !(gegl_rectangle_intersect (&region, wanted, &source.extent)
+           && render (operation, &source, &region, output)))
+    gegl_buffer_copy (input, wanted, GEGL_ABYSS_NONE, output, wanted);
   return TRUE;
 }
 

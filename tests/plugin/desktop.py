@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from gimp_session import PATIENCE
 
+PATIENCE = 30  # seconds
 WIDTH, HEIGHT = 1440, 900
 T = TypeVar("T")
 
 
 def wait_for(condition: Callable[[], T | None], what: str) -> T:
-    deadline = time.monotonic() + PATIENCE / 2
+    deadline = time.monotonic() + PATIENCE
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise AssertionError(f"waited in vain for {what}")

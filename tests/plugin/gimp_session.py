@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-PATIENCE = 16
+PATIENCE = 180  # seconds, for a busy machine whose PoCL has yet to compile its kernels
 INTERACTIVE, SCRIPTED, LAST_VALUES = range(3)
 REPLACE_MODE = 62
 

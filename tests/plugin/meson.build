@@ -35,14 +35,17 @@ foreach gimp, built : plugins
   if gimp == 'gimp3'
     scripts += {'own-features': files('test_gimp3.py')}
   endif
+  if have_stand_in
+    scripts += {'gpu': files('test_gpu.py')}
+  endif
   foreach name, script : scripts
     test(
       gimp + '-' + name,
       python,
       args: pytest + script,
-      env: test_environment + {'LINSEED_GIMP': gimp.substring(-1)},
+      env: gpu_environment + {'LINSEED_GIMP': gimp.substring(-1)},
       suite: 'plugin',
-      depends: [built['program'], gegl_module, linseed_command, probe],
+      depends: [built['program'], gegl_module, linseed_command, probe, stand_in],
       timeout: 600,
     )
   endforeach
