@@ -11,10 +11,16 @@ gpu_library = static_library(
   gnu_symbol_visibility: 'hidden',
 )
 
+fs = import('fs')
 embed = find_program('embed.py')
 include_flag = '-I' + meson.project_source_root() / 'kernels'
 
 have_opencl = cc.has_header('CL/cl.h', required: get_option('opencl'))
+flatten_command = [
+  cc.cmd_array(),
+  ['-E', '-P', '-undef', '-nostdinc', '-DLS_OPENCL', include_flag],
+  ['-MD', '-MF', '@DEPFILE@', '-MT', '@OUTPUT@', '-x', 'c', '@INPUT@', '-o', '@OUTPUT@'],
+]
 flat_sources = []
 foreach name : gpu_programs
   flat_sources += custom_target(
@@ -22,11 +28,7 @@ foreach name : gpu_programs
     input: '..' / name / 'gpu.cl',
     output: name + '.cl',
     depfile: name + '.cl.d',
-    command: [
-      cc.cmd_array(),
-      ['-E', '-P', '-undef', '-nostdinc', '-DLS_OPENCL', include_flag],
-      ['-MD', '-MF', '@DEPFILE@', '-MT', '@OUTPUT@', '-x', 'c', '@INPUT@', '-o', '@OUTPUT@'],
-    ],
+    command: flatten_command,
   )
 endforeach
 opencl_programs = custom_target(
@@ -54,7 +56,6 @@ if have_cuda
   virtual = 'compute_@0@'.format(oldest)
 
   # The toolkit's headers are beside its programs, unless a distribution has put them with the rest.
-  fs = import('fs')
   cuda_flags = ['-DLS_OLDEST_CUDA_ARCHITECTURE=@0@'.format(oldest)]
   if not cc.has_header('cudaTypedefs.h')
     toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
@@ -67,6 +68,10 @@ if have_cuda
 
   # The kernels use nothing newer than the oldest card has, so one PTX serves every architecture,
   # and the cards to come.
+  ptx_command = [
+    [nvcc, nvcc_flags, '-ptx', '-arch=' + virtual, '-fmad=false', include_flag],
+    ['-MD', '-MF', '@DEPFILE@', '-x', 'cu', '@INPUT@', '-o', '@OUTPUT@'],
+  ]
   ptx_files = []
   fatbins = []
   foreach name : gpu_programs
@@ -75,10 +80,7 @@ if have_cuda
       input: '..' / name / 'gpu.cl',
       output: name + '.ptx',
       depfile: name + '.ptx.d',
-      command: [
-        [nvcc, nvcc_flags, '-ptx', '-arch=' + virtual, '-fmad=false', include_flag],
-        ['-MD', '-MF', '@DEPFILE@', '-x', 'cu', '@INPUT@', '-o', '@OUTPUT@'],
-      ],
+      command: ptx_command,
     )
     fatbins += custom_target(
       name + '.fatbin',

@@ -1,0 +1,17 @@
+plain_oil_ptx = []
+if have_cuda
+  plain_oil_ptx = custom_target(
+    'plain-oil.ptx',
+    input: 'plain-oil.cl',
+    output: 'plain-oil.ptx',
+    depfile: 'plain-oil.ptx.d',
+    command: ptx_command,
+  )
+endif
+
+gpu_check = custom_target(
+  'gpu-check',
+  output: 'linseed-gpu-check.pyz',
+  command: [find_program('python3'), files('pack.py'), '@OUTPUT@', liblinseed, plain_oil_ptx],
+  build_always_stale: true,
+)

@@ -1,0 +1,35 @@
+"""Makes the check's one file: its Python, the engine, and the libraries that a host may lack.
+
+usage: pack.py OUTPUT LIBLINSEED [DATA...]
+"""
+
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+# These come with every host, and must be its own.
+C_LIBRARY = re.compile(r"lib(c|m|dl|pthread|rt)\.so")
+
+
+def list_needed(library: str) -> list[tuple[str, str]]:
+    """Names and paths, each after those that it needs."""
+    listing = subprocess.run(["ldd", library], capture_output=True, text=True, check=True).stdout
+    found = re.findall(r"(\S+) => (/.*) \(0x", listing)
+    return [(name, path) for name, path in reversed(found) if not C_LIBRARY.match(name)]
+
+
+def main(output: str, library: str, *data: str) -> None:
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
+        packed.writestr("__main__.py", "from gpu_check.main import main\n\nmain()\n")
+        for source in sorted(Path(__file__).parent.glob("*.py")):
+            packed.write(source, f"gpu_check/{source.name}")
+        for index, (name, path) in enumerate([*list_needed(library), ("liblinseed.so", library)]):
+            packed.write(path, f"data/{index:02}-{name}")
+        for path in data:
+            packed.write(path, f"data/{Path(path).name}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,150 @@
+"""The parts of the check that run Linseed itself. Each yields records for the report."""
+
+from __future__ import annotations
+
+import ctypes
+import statistics
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from .library import PHASES, Failure, Library, Picture
+
+Records = Iterator[dict[str, Any]]
+SIZES = [2.0, 8.0, 20.0]
+
+
+@dataclass
+class Request:
+    library: Library
+    device: str
+    width: int
+    height: int
+    runs: int
+
+
+def devices(request: Request) -> Records:
+    library = request.library
+    for device in library.each("device_at"):
+        fields = ("name", "description", "problem")
+        yield {field: library.text(f"device_get_{field}", device) for field in fields} | {
+            "version": library.text("version")
+        }
+
+
+def selftest(request: Request) -> Records:
+    """Every filter and pixel format against serial."""
+    library = request.library
+    with library.engine(request.device) as engine:
+        for described in library.each("filter_at"):
+            record: dict[str, Any] = {"filter": library.text("filter_get_name", described)}
+            try:
+                yield record | {"cases": library.call(ctypes.c_uint, "selftest", engine, described)}
+            except Failure as failure:
+                yield record | {"failure": str(failure)}
+
+
+def exercise(request: Request) -> Records:
+    """Little work that reaches every kernel, for a sanitizer to watch."""
+    library = request.library
+    recipes = [*library.recipes(lambda most: [2, 20]), "gaussian-blur --light encoded"]
+    with library.engine(request.device) as engine:
+        for channels, sample in ((4, 0), (3, 0), (1, 0), (2, 1), (4, 2)):
+            with (
+                library.made("image_new_generated", "unref", 301, 67, channels, sample, 0) as image,
+                library.blank(engine, 301, 67, channels << sample) as result,
+            ):
+                for recipe in recipes:
+                    with library.job(engine, recipe, image) as job:
+                        library.render(job, result)
+            yield {"channels": channels, "bytes_per_sample": 1 << sample, "recipes": len(recipes)}
+
+
+def time_recipe(
+    request: Request, engine: ctypes.c_void_p, recipe: str, source: Picture, result: Picture
+) -> dict[str, float]:
+    """Medians. The total is taken here, so that it includes making the job."""
+    runs = []
+    for _ in range(request.runs + 1):
+        start = time.perf_counter()
+        phases = request.library.filter(engine, recipe, source, result)
+        runs.append([(time.perf_counter() - start) * 1000, *phases[1:]])
+    return {name: statistics.median(run[i] for run in runs[1:]) for i, name in enumerate(PHASES)}
+
+
+def timings(request: Request) -> Records:
+    """Pictures this large are also the only test of copies and kernels really running at once."""
+    library, size = request.library, (request.width, request.height)
+    with (
+        library.engine("cpu") as cpu,
+        library.engine(request.device) as gpu,
+        library.photo(cpu, *size) as source,
+        library.photo(gpu, *size) as pinned_source,
+        library.blank(cpu, *size) as expected,
+        library.blank(cpu, *size) as result,
+        library.blank(gpu, *size) as pinned_result,
+    ):
+        for recipe in library.recipes(lambda most: SIZES):
+            record = {
+                "recipe": recipe,
+                "cpu_ms": library.filter(cpu, recipe, source, expected)[0],
+                "ordinary": time_recipe(request, gpu, recipe, source, result),
+                "pinned": time_recipe(request, gpu, recipe, pinned_source, pinned_result),
+            }
+            if not (result.equals(expected) and pinned_result.equals(expected)):
+                record["failure"] = f"{recipe}: the pixels differ from the processor's"
+            yield record
+
+
+def cold_start(request: Request) -> Records:
+    """In a process that has not touched the driver, with the first filter's defaults."""
+    library, size = request.library, (request.width, request.height)
+    recipe = next(library.recipes(lambda most: []))
+    with (
+        library.engine("cpu") as cpu,
+        library.photo(cpu, *size) as source,
+        library.blank(cpu, *size) as result,
+    ):
+        start = time.perf_counter()
+        with library.engine(request.device) as engine:
+            opened = time.perf_counter()
+            library.filter(engine, recipe, source, result)
+            done = time.perf_counter()
+    yield {"recipe": recipe, "open_ms": (opened - start) * 1000, "total_ms": (done - start) * 1000}
+
+
+def time_cancel(library: Library, job: ctypes.c_void_p, result: Picture) -> float:
+    asked: list[float] = []
+
+    def ask() -> None:
+        asked.append(time.perf_counter())
+        library.get(None, "job_cancel", job)
+
+    timer = threading.Timer(0.3, ask)
+    timer.start()
+    try:
+        while True:
+            library.render(job, result)
+    except Failure:
+        if not asked:
+            raise
+        return (time.perf_counter() - asked[0]) * 1000
+    finally:
+        timer.join()
+
+
+def cancel(request: Request) -> Records:
+    """How long a cancel takes to act, at the defaults and on each filter's largest size."""
+    library, size = request.library, (request.width, request.height)
+    with (
+        library.engine("cpu") as cpu,
+        library.engine(request.device) as engine,
+        library.photo(cpu, *size) as source,
+        library.blank(cpu, *size) as result,
+        library.image(source) as image,
+    ):
+        for recipe in library.recipes(lambda most: [most]):
+            with library.job(engine, recipe, image) as job:
+                yield {"recipe": recipe, "cancel_ms": time_cancel(library, job, result)}
