@@ -1,49 +1,151 @@
 opencl_dep = dependency('OpenCL', required: false)
-can_run_kernels = have_opencl and opencl_dep.found()
+oclgrind = find_program('oclgrind', required: false)
+can_run_kernels = have_opencl and opencl_dep.found() and fs.is_file('/etc/OpenCL/vendors/pocl.icd')
 have_stand_in = have_cuda and can_run_kernels
 
-# PoCL would otherwise compile each kernel again for every size of block.
 gpu_environment = test_environment + {
+  # PoCL would otherwise compile each kernel again for every size of block.
   'POCL_WORK_GROUP_SPECIALIZATION': '0',
+  # The tests must not depend on a card that the machine may have.
+  'OCL_ICD_VENDORS': 'pocl.icd',
   'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
 }
-support_dep = declare_dependency(
-  link_with: static_library('support', 'support.c', dependencies: linseed_private_dep),
-  dependencies: linseed_private_dep,
-)
-
-# By name: the program, and what it finds in its environment.
-runs = {}
-if can_run_kernels
-  runs += {'opencl-pixels': ['pixels', {'LINSEED_TEST_DEVICE': 'opencl'}]}
-endif
 stand_in = []
 if have_stand_in
   subdir('stand-in')
   gpu_environment += {'LD_LIBRARY_PATH': stand_in_folder}
-  foreach card, settings : {
-    'large-card': 'units=132,hasty=uploads',
-    'small-card': 'units=1,shared=32512,hasty=kernels',
-  }
-    runs += {'cuda-pixels-' + card: ['pixels', {'LINSEED_TEST_DEVICE': 'cuda', 'STAND_IN_CUDA': settings}]}
-  endforeach
 endif
 
+oclgrind_driver = ''
+if oclgrind.found()
+  oclgrind_driver = fs.parent(fs.parent(oclgrind.full_path())) / 'lib/oclgrind/liboclgrind-rt-icd.so'
+endif
+can_watch_threads = (
+  get_option('b_sanitize') == 'none'
+  and cc.has_multi_link_arguments('-fsanitize=thread')
+  and cc.has_header('sanitizer/tsan_interface.h')
+)
+
+# Whether each is there, and how a test that lacks it says so.
+needs = {
+  'nothing': [true],
+  'opencl': [can_run_kernels, 'OpenCL and PoCL'],
+  'stand-in': [have_stand_in, 'nvcc, OpenCL and PoCL'],
+  'oclgrind': [can_run_kernels and fs.is_file(oclgrind_driver), 'Oclgrind'],
+  'sanitizer': [have_stand_in and can_watch_threads, 'nvcc, OpenCL, PoCL and ThreadSanitizer'],
+}
+
+# By name: what it needs, its program, and what that finds in its environment.
+runs = {
+  'opencl-pixels': ['opencl', 'pixels', {'LINSEED_TEST_DEVICE': 'opencl'}],
+  'cuda-pixels-large-card': [
+    'stand-in',
+    'pixels',
+    {'LINSEED_TEST_DEVICE': 'cuda', 'STAND_IN_CUDA': 'units=132,hasty=uploads'},
+  ],
+  'cuda-pixels-small-card': [
+    'stand-in',
+    'pixels',
+    {'LINSEED_TEST_DEVICE': 'cuda', 'STAND_IN_CUDA': 'units=1,shared=31744,hasty=kernels'},
+  ],
+  'kernels': ['nothing', 'kernels', {}],
+  'opencl': ['opencl', 'opencl', {}],
+  'oclgrind': [
+    'oclgrind',
+    'oclgrind',
+    {
+      'OCL_ICD_VENDORS': oclgrind_driver,
+      'OCLGRIND_LOG': meson.current_build_dir() / 'oclgrind.log',
+      'OCLGRIND_DATA_RACES': '1',
+      # Oclgrind does not know the hints that its own compiler leaves where it inlines.
+      'OCLGRIND_BUILD_OPTIONS': '-Dalways_inline=noinline',
+      'OCLGRIND_CHECK_API': '1',
+      'OCLGRIND_MAX_WGSIZE': '64',
+      'OCLGRIND_MAX_ERRORS': '5',
+    },
+  ],
+  'drivers': ['stand-in', 'drivers', {}],
+  'faults': ['stand-in', 'faults', {}],
+  'pipeline': ['stand-in', 'pipeline', {}],
+  'auto': ['stand-in', 'auto', {}],
+  'threads': [
+    'sanitizer',
+    'threads',
+    {'G_SLICE': 'always-malloc', 'TSAN_OPTIONS': 'ignore_noninstrumented_modules=1:halt_on_error=1'},
+  ],
+}
+
+support = static_library('support', 'support.c', dependencies: linseed_private_dep, build_by_default: false)
 programs = {}
+if needs['sanitizer'][0]
+  wrapped = [
+    'g_mutex_lock',
+    'g_mutex_unlock',
+    'g_cond_wait',
+    'g_once_init_enter',
+    'g_once_init_leave',
+    'g_once_impl',
+    'g_atomic_rc_box_release_full',
+    'g_thread_pool_new',
+    'g_thread_pool_push',
+  ]
+  programs += {
+    'threads': executable(
+      'test-threads',
+      ['test-threads.c', 'glib-locks.c', 'support.c', engine_sources],
+      c_args: engine_flags + ['-fsanitize=thread', '-O1', '-g'],
+      link_args: ['-fsanitize=thread', '-Wl,--wrap=' + ',--wrap='.join(wrapped)],
+      include_directories: private_include,
+      dependencies: engine_deps,
+      link_with: [kernel_libraries, stand_in],
+      build_by_default: false,
+    ),
+  }
+endif
+
+shell = find_program('sh')
 foreach name, run : runs
-  if run[0] not in programs
+  if not needs[run[0]][0]
+    skip = 'echo "1..0 # SKIP needs @0@"'.format(needs[run[0]][1])
+    test(name, shell, args: ['-c', skip], protocol: 'tap', suite: 'gpu')
+    continue
+  endif
+  if run[1] not in programs
     programs += {
-      run[0]: executable('test-' + run[0], 'test-' + run[0] + '.c', dependencies: support_dep, link_with: stand_in),
+      run[1]: executable(
+        'test-' + run[1],
+        'test-' + run[1] + '.c',
+        dependencies: linseed_private_dep,
+        link_with: [support, stand_in],
+        build_by_default: false,
+      ),
     }
   endif
   test(
     name,
-    programs[run[0]],
-    env: gpu_environment + run[1],
+    programs[run[1]],
+    env: gpu_environment + run[2],
     protocol: 'tap',
     suite: 'gpu',
     # The first fills PoCL's cache for the others.
     is_parallel: name != 'opencl-pixels',
     timeout: 900,
   )
+endforeach
+
+foreach name : ['check', 'command', 'ptx']
+  if have_stand_in
+    test(
+      'gpu-' + name,
+      python,
+      args: pytest + [files('test_' + name + '.py')],
+      env: gpu_environment,
+      suite: 'gpu',
+      depends: [stand_in, gpu_check, linseed_command],
+      timeout: 900,
+    )
+  else
+    skip = 'echo "1..0 # SKIP needs @0@"'.format(needs['stand-in'][1])
+    test('gpu-' + name, shell, args: ['-c', skip], protocol: 'tap', suite: 'gpu')
+  endif
 endforeach

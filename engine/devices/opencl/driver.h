@@ -70,7 +70,7 @@ gboolean ls_opencl_check (const char *call, cl_int status, GError **error);
 /* The same for a call that returns an object and takes the status last. It is NULL on failure. */
 #define LS_OPENCL_NEW(error, name, ...)                                                            \
   G_GNUC_EXTENSION ({                                                                              \
-    cl_int status_ = CL_SUCCESS;                                                                   \
+    cl_int status_ = CL_INVALID_VALUE;                                                             \
     gpointer object_ = ls_opencl.name (__VA_ARGS__, &status_);                                     \
     ls_opencl_check ("cl" #name, status_, error) ? object_ : NULL;                                 \
   })

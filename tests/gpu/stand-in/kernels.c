@@ -7,7 +7,7 @@
 #define MOST_PARAMETERS 8
 #define SHARED_WITHOUT_ASKING (48 << 10)
 
-extern const LsProgram ls_cuda_programs[], ls_opencl_programs[], ls_ptx_programs[];
+extern const LsProgram ls_cuda_programs[], ls_source_programs[], ls_ptx_programs[];
 
 struct CUmod_st
 {
@@ -64,7 +64,7 @@ static cl_program
 get_program (int index)
 {
   static cl_program programs[64];
-  const char *source = ls_opencl_programs[index].data;
+  const char *source = ls_source_programs[index].data;
 
   REQUIRE (index < (int) G_N_ELEMENTS (programs));
   if (programs[index] == NULL)
@@ -76,22 +76,35 @@ get_program (int index)
   return programs[index];
 }
 
+static int
+find_program (const void *image)
+{
+  for (int i = 0; ls_ptx_programs[i].name != NULL; i++)
+    if (strcmp (ls_ptx_programs[i].data, image) == 0)
+      return i;
+
+  /* A fat binary's header ends with its size. */
+  REQUIRE ((guintptr) image % 8 == 0);
+  for (int i = 0; ls_cuda_programs[i].name != NULL; i++)
+    if (memcmp (ls_cuda_programs[i].data, image, 16) == 0
+        && memcmp (ls_cuda_programs[i].data, image, ls_cuda_programs[i].size) == 0)
+      return i;
+  return -1;
+}
+
 CUresult
 cuModuleLoadData (CUmodule *module, const void *image)
 {
   BEGIN_OR_FAIL (NEEDS_CONTEXT);
-  REQUIRE ((guintptr) image % 8 == 0);
 
-  /* A fat binary's header ends with its size. */
-  for (const LsProgram *known = ls_cuda_programs; known->name != NULL; known++)
-    if (memcmp (known->data, image, 16) == 0 && memcmp (known->data, image, known->size) == 0)
-      {
-        *module = new_object (MODULE, sizeof **module);
-        (*module)->index = (int) (known - ls_cuda_programs);
-        get_program ((*module)->index);
-        return CUDA_SUCCESS;
-      }
-  return CUDA_ERROR_INVALID_IMAGE;
+  int index = find_program (image);
+
+  if (index < 0)
+    return CUDA_ERROR_INVALID_IMAGE;
+  *module = new_object (MODULE, sizeof **module);
+  (*module)->index = index;
+  get_program (index);
+  return CUDA_SUCCESS;
 }
 
 CUresult

@@ -155,3 +155,69 @@ cuMemcpy2DAsync (const CUDA_MEMCPY2D *pCopy, CUstream hStream)
   queue_work (hStream, up ? UPLOAD : DOWNLOAD, run_copy, g_memdup2 (&copy, sizeof copy));
   return CUDA_SUCCESS;
 }
+
+/* The rest is for the GPU check's yardsticks, which may use ordinary memory. */
+
+typedef struct
+{
+  cl_mem from, to; /* NULL for the host's side */
+  void *host;
+  size_t size;
+} PlainCopy;
+
+static void
+run_plain_copy (gpointer data)
+{
+  g_autofree PlainCopy *copy = data;
+  cl_command_queue queue = get_backend ()->queue;
+  cl_int status = copy->from == NULL ? clEnqueueWriteBuffer (queue, copy->to, CL_TRUE, 0,
+                                                             copy->size, copy->host, 0, NULL, NULL)
+                  : copy->to == NULL ? clEnqueueReadBuffer (queue, copy->from, CL_TRUE, 0,
+                                                            copy->size, copy->host, 0, NULL, NULL)
+                                     : clEnqueueCopyBuffer (queue, copy->from, copy->to, 0, 0,
+                                                            copy->size, 0, NULL, NULL);
+
+  REQUIRE (status == CL_SUCCESS && clFinish (queue) == CL_SUCCESS);
+}
+
+static cl_mem
+buffer_at (CUdeviceptr address, size_t size)
+{
+  const Memory *memory = find_memory (DEVICE_MEMORY, address, size);
+
+  REQUIRE (memory->address == address);
+  return memory->on_device;
+}
+
+static CUresult
+queue_plain_copy (CUstream stream, WorkKind kind, PlainCopy copy)
+{
+  queue_work (stream, kind, run_plain_copy, g_memdup2 (&copy, sizeof copy));
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemcpyHtoDAsync (CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount, CUstream hStream)
+{
+  BEGIN_OR_FAIL (NEEDS_CONTEXT);
+  return queue_plain_copy (
+      hStream, UPLOAD,
+      (PlainCopy){ NULL, buffer_at (dstDevice, ByteCount), (void *) srcHost, ByteCount });
+}
+
+CUresult
+cuMemcpyDtoHAsync (void *dstHost, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream)
+{
+  BEGIN_OR_FAIL (NEEDS_CONTEXT);
+  return queue_plain_copy (
+      hStream, DOWNLOAD, (PlainCopy){ buffer_at (srcDevice, ByteCount), NULL, dstHost, ByteCount });
+}
+
+CUresult
+cuMemcpyDtoDAsync (CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream)
+{
+  BEGIN_OR_FAIL (NEEDS_CONTEXT);
+  return queue_plain_copy (hStream, KERNEL,
+                           (PlainCopy){ buffer_at (srcDevice, ByteCount),
+                                        buffer_at (dstDevice, ByteCount), NULL, ByteCount });
+}

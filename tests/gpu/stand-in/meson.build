@@ -1,14 +1,25 @@
-ptx_programs = custom_target(
-  'ptx-programs.c',
-  input: ptx_files,
-  output: 'ptx-programs.c',
-  command: [embed, 'ls_ptx_programs', '@OUTPUT@', '@INPUT@'],
+# It also runs the GPU check's plain kernel.
+plain_oil_source = custom_target(
+  'plain-oil.cl',
+  input: meson.project_source_root() / 'tools/gpu_check/plain-oil.cl',
+  output: 'plain-oil.cl',
+  depfile: 'plain-oil.cl.d',
+  command: flatten_command,
 )
+tables = [cuda_programs]
+foreach name, inputs : {'ptx': ptx_files + [plain_oil_ptx], 'source': flat_sources + [plain_oil_source]}
+  tables += custom_target(
+    name + '-programs.c',
+    input: inputs,
+    output: name + '-programs.c',
+    command: [embed, 'ls_' + name + '_programs', '@OUTPUT@', '@INPUT@'],
+  )
+endforeach
 
 # Never installed. Its own lock must not hide the engine's races from a sanitizer.
 stand_in = shared_library(
   'cuda',
-  ['calls.c', 'kernels.c', 'memory.c', 'streams.c', cuda_programs, opencl_programs, ptx_programs],
+  ['calls.c', 'kernels.c', 'memory.c', 'streams.c', tables],
   c_args: cuda_flags + ['-fno-sanitize=thread'],
   include_directories: private_include,
   dependencies: [glib_dep, opencl_dep],

@@ -1,0 +1,106 @@
+/* What can be known about the kernels without running them on a device. */
+#include "gpu/launch.h"
+#include "lanes.h"
+#include "support.h"
+
+#include "gpu/mend.h"
+
+/* How far OpenCL lets a result be off, and one more. */
+#define MOST_ERROR 4
+
+static float
+random_normal (GRand *rand)
+{
+  /* Mantissas at either end make results that cross a power of two. */
+  static const guint32 ends[] = { 0, 1, 2, 0x7ffffd, 0x7ffffe, 0x7fffff };
+  guint32 mantissa =
+      g_rand_boolean (rand) ? ends[g_rand_int_range (rand, 0, 6)] : g_rand_int (rand) >> 9;
+
+  return ls_from_bits (g_rand_int_range (rand, 70, 185) << 23 | (int) mantissa);
+}
+
+static void
+test_mending (void)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+
+  for (int i = 0; i < 300000; i++)
+    {
+      float a = random_normal (rand), b = random_normal (rand) * (i % 2 ? -1.0f : 1.0f);
+
+      for (int off = -MOST_ERROR; off <= MOST_ERROR; off++)
+        {
+          g_assert_true (ls_mend_quotient (a, b, ls_from_bits (ls_bits (a / b) + off)) == a / b);
+          g_assert_true (ls_mend_root (a, ls_from_bits (ls_bits (sqrtf (a)) + off)) == sqrtf (a));
+        }
+    }
+}
+
+static void
+test_special_values (void)
+{
+  static const float values[] = { 0, 1e-40f, FLT_MIN, 3, -3, FLT_MAX, INFINITY, NAN };
+
+  for (guint i = 0; i < G_N_ELEMENTS (values) * G_N_ELEMENTS (values); i++)
+    {
+      float a = values[i / G_N_ELEMENTS (values)], b = values[i % G_N_ELEMENTS (values)];
+      float quotient = a / b, root = sqrtf (a);
+
+      g_assert_cmphex (ls_bits (ls_mend_quotient (a, b, quotient)), ==, ls_bits (quotient));
+      g_assert_cmphex (ls_bits (ls_mend_root (a, root)), ==, ls_bits (root));
+    }
+}
+
+static void
+assert_fits (const LsPass *pass, LsRoom room)
+{
+  LsWork work = ls_pass_describe (pass);
+  LsRect rect = { 0, 0, pass->out.width, pass->out.height };
+  LsLaunch launch = pass->kernel->gpu->shape (&work, rect, room);
+
+  g_assert_cmpint (launch.threads, >=, 32);
+  g_assert_cmpint (launch.threads, <=, room.threads);
+  g_assert_cmpint (launch.shared, <=, room.shared);
+  g_assert_cmpint (launch.tile_width, >=, 4);
+  g_assert_cmpint (launch.tile_height, >=, 1);
+  g_assert_true (launch.shared == 0 || launch.depth >= 1);
+  g_assert_cmpfloat (launch.tile_cost, >, 0);
+}
+
+static void
+test_blocks_fit (gconstpointer filter)
+{
+  static const LsRoom rooms[] = {
+    { 1, 64, 31 << 10 }, { 8, 192, 31 << 10 }, { 40, 256, 64 << 10 }, { 132, 256, 227 << 10 }
+  };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+
+  for (guint i = 0; i < 1000 * LS_N_FORMATS; i++)
+    {
+      g_autoptr (LinseedRecipe) recipe = linseed_recipe_new ();
+
+      ls_random_step (rand, recipe, filter, LINSEED_MAX_SIDE);
+
+      g_autoptr (LsPlan) plan = ls_plan_new (recipe, (LsShape){ ls_format_at (i), 3000, 2000 });
+
+      for (guint pass = 1; pass < plan->passes->len; pass++)
+        for (guint room = 0; room < G_N_ELEMENTS (rooms); room++)
+          assert_fits (plan->passes->pdata[pass], rooms[room]);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/kernels/rough-quotients-and-roots-are-mended-exactly", test_mending);
+  g_test_add_func ("/kernels/mending-leaves-special-values-alone", test_special_values);
+  for (guint i = 0; linseed_filter_at (i) != NULL; i++)
+    {
+      g_autofree char *path = g_strdup_printf ("/kernels/the-blocks-of-%s-fit-any-device",
+                                               linseed_filter_get_name (linseed_filter_at (i)));
+
+      g_test_add_data_func (path, linseed_filter_at (i), test_blocks_fit);
+    }
+  return g_test_run ();
+}

@@ -1,0 +1,133 @@
+/* Runs every kernel under Oclgrind, which watches for races, overruns and divergent barriers. It
+ * takes a millisecond for a pixel, so the pictures are tiny, and there is no known-answer test. */
+#include "devices/opencl/driver.h"
+#include "filter.h"
+#include "support.h"
+#include "tiler.h"
+
+static LsOpenclDriver real;
+static GHashTable *entries;
+static LsGpu *gpu;
+
+static cl_kernel
+note_entry (cl_program program, const char *entry, cl_int *status)
+{
+  g_hash_table_add (entries, (gpointer) entry);
+  return real.CreateKernel (program, entry, status);
+}
+
+/* A crop, so that a read beyond the rectangle's needs is a read beyond its memory. */
+static GBytes *
+render (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *image)
+{
+  LsLimits limits = { 1, G_MAXUINT32, LS_ISA_BASELINE, LINSEED_MAX_SIDE, LINSEED_MAX_SIDE };
+  LsRect rect = { 0, 0, 15, 5 };
+  gsize stride = rect.width * linseed_image_get_pixel_size (image);
+  guint8 *pixels = g_malloc (stride * rect.height);
+  double milliseconds[LINSEED_PHASE_DOWNLOAD + 1] = { 0 };
+  g_autoptr (LsTiler) tiler = ls_tiler_new (device, plan, image, &limits, NULL);
+  g_autoptr (GError) error = NULL;
+
+  ls_tiler_render (tiler, rect, pixels, stride, &(LsWatch){ 0 }, milliseconds, &error);
+  g_assert_no_error (error);
+  return g_bytes_new_take (pixels, stride * rect.height);
+}
+
+/* The first size is as given; if unusual, every other setting is at its maximum. */
+static LinseedRecipe *
+make_recipe (const LinseedFilter *filter, double size, gboolean unusual)
+{
+  LinseedRecipe *recipe = linseed_recipe_new ();
+
+  linseed_recipe_append (recipe, filter->name, NULL);
+  for (const LinseedSetting *setting = filter->settings; setting->name != NULL; setting++)
+    if (setting->kind == LINSEED_SETTING_SIZE ? size > 0 : unusual)
+      linseed_recipe_set_number (
+          recipe, 0, setting->name,
+          setting->kind == LINSEED_SETTING_SIZE ? size : linseed_setting_get_maximum (setting),
+          LINSEED_UNIT_PIXELS, NULL);
+  return recipe;
+}
+
+/* Oclgrind's own exit status says nothing. */
+static void
+assert_log_is_empty (void)
+{
+  g_autofree char *log = NULL;
+
+  g_assert_true (g_file_get_contents (g_getenv ("OCLGRIND_LOG"), &log, NULL, NULL));
+  g_assert_cmpstr (log, ==, "");
+}
+
+static void
+test_filter (gconstpointer filter)
+{
+  static const struct
+  {
+    LsFormat format;
+    double size;
+    gboolean unusual;
+  } cases[] = {
+    { { LS_U8, 4 }, 0 },       { { LS_U8, 3 }, 0 },       { { LS_U8, 4 }, 3 },
+    { { LS_U8, 3 }, 3 },       { { LS_U8, 3 }, 1, TRUE }, { { LS_U8, 1 }, 1, TRUE },
+    { { LS_FLOAT, 4, 1 }, 1 }, { { LS_U16, 2 }, 3 },
+  };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (LinseedRecipe) recipe = make_recipe (filter, cases[i].size, cases[i].unusual);
+      g_autoptr (LinseedImage) image = ls_random_image (rand, (LsShape){ cases[i].format, 40, 20 });
+      g_autoptr (LsPlan) plan = ls_plan_new (recipe, image->shape);
+      g_autoptr (GBytes) expected = render (ls_serial_device (), plan, image);
+      g_autoptr (GBytes) found = render (&gpu->device, plan, image);
+
+      assert_log_is_empty ();
+      g_assert_true (g_bytes_equal (found, expected));
+    }
+}
+
+static void
+test_every_filter (void)
+{
+  g_autoptr (GRegex) declaration = g_regex_new ("__kernel\\s+void\\s+(\\w+)", 0, 0, NULL);
+
+  for (guint i = 0; linseed_filter_at (i) != NULL; i++)
+    test_filter (linseed_filter_at (i));
+
+  for (const LsProgram *program = ls_opencl_programs; program->name != NULL; program++)
+    {
+      g_autoptr (GMatchInfo) match = NULL;
+
+      g_assert_true (g_regex_match (declaration, program->data, 0, &match));
+      for (; g_match_info_matches (match); g_match_info_next (match, NULL))
+        {
+          g_autofree char *entry = g_match_info_fetch (match, 1);
+
+          if (!g_hash_table_contains (entries, entry))
+            g_test_fail_printf ("no case runs %s", entry);
+        }
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+
+  const LinseedDevice *device = ls_device_find ("opencl", NULL);
+
+  g_assert_nonnull (device);
+  assert_contains (device->description, "Oclgrind");
+  real = ls_opencl;
+  ls_opencl.CreateKernel = note_entry;
+  entries = g_hash_table_new (g_str_hash, g_str_equal);
+  gpu = ls_gpu_open (device, NULL);
+
+  g_test_add_func ("/oclgrind/no-kernel-races-or-strays-from-its-memory", test_every_filter);
+
+  int status = g_test_run ();
+
+  ls_gpu_unref (gpu);
+  return status;
+}

@@ -1,0 +1,127 @@
+"""The packed GPU check, run on the stand-in driver as a user would run it on a card."""
+
+import importlib
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.ndimage
+
+
+@pytest.fixture(scope="module")
+def packed(build):
+    return build / "tools" / "gpu_check" / "linseed-gpu-check.pyz"
+
+
+@pytest.fixture
+def check(packed, tmp_path):
+    def run(*arguments, **environment):
+        # Isolated and without site packages: the host has nothing but Python.
+        command = [sys.executable, "-IS", packed, "--sizes", "300x200", "--runs", "1", *arguments]
+        result = subprocess.run(
+            command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True
+        )
+        report = json.loads((tmp_path / "linseed-gpu-check.json").read_text())
+        return result, report, {part["part"]: part for part in report["parts"]}
+
+    return run
+
+
+def sanitizer_on_path(folder, script):
+    program = folder / "compute-sanitizer"
+    program.write_text(f"#!/bin/sh\ntool=$2 status=$4\nshift 4\n{script}\n")
+    program.chmod(0o755)
+    return f"{folder}:{os.environ['PATH']}"
+
+
+def test_a_working_device_passes_and_every_filter_is_timed(check, build, tmp_path):
+    path = sanitizer_on_path(
+        tmp_path, '[ "$tool" = memcheck ] && exec "$@"; echo "Device not supported"; exit 1'
+    )
+    result, report, parts = check("--device", "cuda:0", PATH=path)
+    listing = subprocess.check_output([build / "batch" / "linseed", "filters", "--json"])
+    filters = [described["name"] for described in json.loads(listing)["filters"]]
+
+    assert result.returncode == 0, result.stdout
+    assert report["passed"]
+    assert [r["filter"] for r in parts["selftest"]["records"] if r["cases"] > 0] == filters
+    timed = {record["recipe"]: record for record in parts["timings"]["records"]}
+    assert set(filters) | {"oil-paint --radius 8", "gaussian-blur --sigma 2"} <= set(timed)
+    assert all(value > 0 for record in timed.values() for value in record["pinned"].values())
+    for name in ("cold-start", "yardsticks", "cancel", "memcheck"):
+        assert parts[name]["outcome"] == "passed"
+        assert parts[name]["records"]
+    assert parts["racecheck"]["outcome"] == "unavailable"
+    assert "a thread for each pixel" in result.stdout
+
+
+def test_wrong_pixels_and_a_sanitizers_findings_fail(check, tmp_path):
+    path = sanitizer_on_path(tmp_path, 'echo "Invalid read"; exit "$status"')
+    result, report, parts = check("--device", "cuda:0", STAND_IN_CUDA="wrong=1", PATH=path)
+
+    assert result.returncode == 1
+    assert not report["passed"]
+    assert parts["selftest"]["outcome"] == parts["memcheck"]["outcome"] == "failed"
+    assert "wrong pixels" in parts["timings"]["reason"]
+    assert "Invalid read" in parts["memcheck"]["log"]
+
+
+def test_a_driver_that_hangs_ends_in_a_report(check):
+    result, report, parts = check("--device", "cuda:0", "--seconds", "3", STAND_IN_CUDA="held=1")
+
+    assert result.returncode == 1
+    assert not report["passed"]
+    assert parts["selftest"]["outcome"] == "unfinished"
+
+
+def test_without_a_gpu_the_report_says_why(check, tmp_path):
+    result, report, parts = check(STAND_IN_CUDA="devices=0", OCL_ICD_VENDORS=str(tmp_path))
+
+    assert result.returncode == 1
+    assert not report["passed"]
+    assert "no GPU" in result.stderr
+    assert "finds no GPU" in parts["devices"]["records"][2]["problem"]
+
+
+def test_the_stand_in_is_not_taken_for_a_gpu(check, tmp_path):
+    result, _, parts = check(OCL_ICD_VENDORS=str(tmp_path))
+
+    assert result.returncode == 1
+    assert list(parts) == ["devices"]
+
+
+def test_the_hosts_own_glib_is_not_needed(packed, tmp_path):
+    zipfile.ZipFile(packed).extractall(tmp_path)
+    script = (
+        "import pathlib, gpu_check.library as m; m.Library(pathlib.Path('data').resolve());"
+        "print(open('/proc/self/maps').read())"
+    )
+    maps = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    ours = {line.split()[-1] for line in maps.splitlines() if "glib" in line or "pcre" in line}
+
+    assert ours
+    assert {Path(path).parent for path in ours} == {tmp_path / "data"}
+
+
+def test_the_rivals_filters_are_the_same_filters(packed, monkeypatch, tmp_path):
+    zipfile.ZipFile(packed).extractall(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    library = importlib.import_module("gpu_check.library").Library(tmp_path / "data")
+    rivals = importlib.import_module("gpu_check.rivals")
+
+    with (
+        library.engine("cpu") as cpu,
+        library.photo(cpu, 200, 150) as photo,
+        library.blank(cpu, 200, 150) as result,
+    ):
+        pixels, ours = (np.asarray(p.view()).reshape(150, 200, 4) for p in (photo, result))
+        errors = []
+        for recipe, run in rivals.array_filters(np, scipy.ndimage):
+            library.filter(cpu, recipe + " --light encoded", photo, result)
+            errors.append(np.abs(run(pixels).astype(int) - ours)[..., :3].max())
+    assert max(errors) <= 1

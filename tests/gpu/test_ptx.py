@@ -1,0 +1,40 @@
+"""What nvcc made of the kernels, as far as it decides the pixels and cannot be run here."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+KERNELS = Path(__file__).resolve().parents[2] / "kernels"
+
+
+@pytest.fixture(params=sorted(path.parent.name for path in KERNELS.glob("*/gpu.cl")))
+def ptx(build, request):
+    return (build / "kernels" / "gpu" / f"{request.param}.ptx").read_text()
+
+
+def test_every_float_operation_is_rounded_as_on_the_processor(ptx):
+    """ptxas may fuse a multiply and an add that do not name their rounding."""
+    operations = set(re.findall(r"^\s*(?:@\S+ )?((?:\w+\.)+f(?:32|64))\s", ptx, re.MULTILINE))
+    moves = re.compile(r"(mov|selp|setp|ld|st|abs|neg|min|max|cvt)\.")
+    arithmetic = {operation for operation in operations if not moves.match(operation)}
+    rounded = {f"{name}.rn.f32" for name in ("add", "sub", "mul", "div", "rcp", "sqrt")}
+
+    assert "mul.rn.f32" in arithmetic
+    # The rough quotient is ls_divide_roughly(), which an integer check corrects.
+    assert arithmetic <= rounded | {"div.approx.f32"}
+    assert not [
+        operation for operation in operations if ".ftz" in operation or "64" in operation[-2:]
+    ]
+
+
+def test_no_kernel_keeps_an_array_in_local_memory(ptx):
+    assert ".local" not in ptx
+
+
+def test_sobel_moves_16_bytes_at_a_time(build):
+    ptx = (build / "kernels" / "gpu" / "sobel.ptx").read_text()
+    body = ptx.split(".entry sobel_RGBA8_RGBA8")[1].split(".entry")[0]
+
+    assert "ld.global.nc.v4" in body
+    assert "st.global.v4" in body
