@@ -76,11 +76,16 @@ def shell(command: str) -> None:
     subprocess.run(command, shell=True, check=True)
 
 
-def measure(command: str, files: int) -> float:
+def processor_seconds() -> float:
+    return os.times().children_user + os.times().children_system
+
+
+def measure(command: str, files: int) -> tuple[float, float]:
+    """Seconds on the clock, and of processor time."""
     shell("rm -rf out; mkdir out")
-    start = time.perf_counter()
+    start, used = time.perf_counter(), processor_seconds()
     shell(command)
-    seconds = time.perf_counter() - start
+    seconds = time.perf_counter() - start, processor_seconds() - used
     if len(os.listdir("out")) != files:
         sys.exit(f"{command}: outputs are missing")
     return seconds
@@ -93,15 +98,20 @@ def run(race: Race, rounds: int) -> bool:
 
     commands = {"linseed": f"./linseed {race.recipe} --device cpu --quality 85 --quiet in -o out"}
     commands |= race.peers
-    times: dict[str, list[float]] = {name: [] for name in commands}
+    times: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
     for _ in range(rounds):
         for name, command in commands.items():
             times[name].append(measure(command, race.files))
 
-    print(f"{race.recipe}: {race.files} files, {CORES} cores, seconds over {rounds} rounds")
-    medians = {name: statistics.median(seconds) for name, seconds in times.items()}
-    for name, seconds in times.items():
-        print(f"  {name:40} {medians[name]:7.2f}  ({min(seconds):.2f} to {max(seconds):.2f})")
+    print(f"{race.recipe}: {race.files} files, {CORES} cores, median seconds of {rounds} rounds")
+    medians = {}
+    for name, pairs in times.items():
+        clock, processor = zip(*pairs, strict=True)
+        medians[name] = statistics.median(clock)
+        print(
+            f"  {name:40} {medians[name]:7.2f} ({min(clock):.2f} to {max(clock):.2f}),"
+            f" processor {statistics.median(processor):.2f}"
+        )
     ratio = min(medians[name] for name in race.peers) / medians["linseed"]
     print(f"  linseed is {ratio:.2f} times as fast; the target is {race.target}", flush=True)
     return ratio >= race.target

@@ -6,6 +6,7 @@ foreach name : [
   'damage',
   'filters',
   'formats',
+  'gpus',
   'memory',
   'metadata',
   'runs',
@@ -15,9 +16,9 @@ foreach name : [
     name,
     python,
     args: pytest + [files('test_' + name + '.py')],
-    env: test_environment,
+    env: name == 'gpus' ? gpu_environment : test_environment,
     suite: 'batch',
-    depends: [linseed_command, localhost_shim],
+    depends: [linseed_command, localhost_shim, stand_in],
     timeout: 600,
   )
 endforeach

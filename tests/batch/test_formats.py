@@ -359,3 +359,13 @@ def test_cmyk_with_a_profile_is_converted_through_it(linseed):
     subprocess.run([*words, "--input-profile", "srgb"], check=True)
     assert linseed.notes("in.tif -o out.png") == {"cmyk"}
     assert difference(read("out.png"), colors).mean() < 8
+
+
+def test_a_heif_collection_stays_one(linseed):
+    pictures = [smooth(), smooth()[::-1]]
+    sources = [save(f"{number}.png", pixels) for number, pixels in enumerate(pictures)]
+    subprocess.run(["heif-enc", "-q", "90", *sources, "-o", "in.heic"], check=True)
+    assert "2 frames" in linseed.refuse("sobel in.heic -o out.jpg")
+    linseed.copy("in.heic -o out.avif")
+    linseed.copy("out.avif -o out.tif")
+    assert difference(read_like("out.tif", smooth()), np.vstack(pictures)).mean() < 3

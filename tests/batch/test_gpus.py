@@ -1,0 +1,44 @@
+"""The command on the stand-in CUDA driver, which meson puts on the library path."""
+
+import json
+import os
+
+import numpy as np
+import pytest
+from pictures import noise, read, save
+
+
+@pytest.fixture
+def two_cards(linseed, monkeypatch):
+    monkeypatch.setenv("STAND_IN_CUDA", "devices=2")
+    descriptions = [device["description"] for device in linseed.json("devices")["devices"]]
+    if not any("stand-in" in description.lower() for description in descriptions):
+        pytest.skip("needs the stand-in driver, and so nvcc, OpenCL and PoCL")
+
+
+def test_a_drivers_gpus_share_the_files(linseed, two_cards):
+    for number in range(12):
+        save(f"in/{number}.png", noise(300, 200, seed=number))
+    done = linseed("sobel in -o out --device cuda --report -")
+    linseed("sobel in -o serial --device serial")
+
+    assert {file["device"] for file in json.loads(done.stdout)["files"]} == {"cuda:0", "cuda:1"}
+    for name in os.listdir("in"):
+        assert np.array_equal(read(f"out/{name}"), read(f"serial/{name}"))
+
+
+def test_a_named_gpu_that_fails_writes_nothing(linseed, two_cards, monkeypatch):
+    monkeypatch.setenv("STAND_IN_CUDA", "fail=cuLaunchKernel")
+    assert "cuLaunchKernel" in linseed.refuse("sobel", save("in.png"), "-o out.png --device cuda")
+
+
+def test_bench_gives_a_gpus_phases(linseed, two_cards):
+    (result,) = linseed.json("bench sobel --device cuda:1 --sizes 64x64 --runs 1")["results"]
+    assert result["device"] == "cuda:1" and "stand-in" in result["description"].lower()
+    assert all(result[key] >= 0 for key in ("upload_ms", "kernel_ms", "download_ms"))
+
+
+def test_selftest_fails_a_gpu_that_paints_wrongly(linseed, two_cards, monkeypatch):
+    monkeypatch.setenv("STAND_IN_CUDA", "wrong=1")
+    done = linseed("selftest --device cuda:0 --json", status=1)
+    assert not json.loads(done.stdout)["passed"]
