@@ -47,7 +47,10 @@ parse_bytes (const char *bytes, gsize size, GError **error)
       return NULL;
     }
   if (g_str_has_prefix (bytes, "\xff\xfe") || g_str_has_prefix (bytes, "\xfe\xff"))
-    bytes = converted = g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, &size, NULL);
+    {
+      converted = g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, &size, NULL);
+      bytes = converted;
+    }
   if (bytes == NULL || strlen (bytes) != size)
     {
       ls_fail (error, LINSEED_ERROR_USAGE, _("not a recipe: save it as plain text in UTF-8"));

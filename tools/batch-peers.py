@@ -104,7 +104,7 @@ def run(race: Race, rounds: int) -> bool:
             times[name].append(measure(command, race.files))
 
     print(f"{race.recipe}: {race.files} files, {CORES} cores, median seconds of {rounds} rounds")
-    medians = {}
+    medians: dict[str, float] = {}
     for name, pairs in times.items():
         clock, processor = zip(*pairs, strict=True)
         medians[name] = statistics.median(clock)
