@@ -21,7 +21,7 @@ struct LsChooser
   LsGpu *gpu;
   gboolean given_up, eager, has_noticed;
   char *notice;
-  guint expected_jobs;
+  guint expected_jobs, live_jobs;
   double forgone; /* what a GPU would have saved so far */
 };
 
@@ -190,8 +190,17 @@ ls_chooser_announce (LsChooser *chooser, const LsProspect *prospect)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
 
+  chooser->live_jobs++;
   if (chooser->expected_jobs > 0)
     start_if_worthwhile (chooser, prospect, chooser->expected_jobs-- * predict_saving (prospect));
+}
+
+void
+ls_chooser_dismiss (LsChooser *chooser)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+
+  chooser->live_jobs--;
 }
 
 gboolean
@@ -202,9 +211,10 @@ ls_chooser_invite (LsChooser *chooser, const LsProspect *prospect)
   if (saving <= 0)
     return FALSE;
 
-  /* Where nobody says what is coming, a GPU is started once waiting has cost as much. */
+  /* Where nobody says what is coming, a GPU is started once waiting has cost as much. Jobs that
+   * run side by side share one wait. */
   g_mutex_lock (&chooser->lock);
-  chooser->forgone += saving;
+  chooser->forgone += chooser->eager ? saving : saving / chooser->live_jobs;
   gboolean invited = start_if_worthwhile (chooser, prospect, chooser->forgone);
   GThread *awaited = chooser->eager ? g_steal_pointer (&chooser->thread) : NULL;
   g_mutex_unlock (&chooser->lock);

@@ -23,6 +23,8 @@ typedef struct
 
 /* Tells of a new job, which may start the GPU for the expected ones. */
 void ls_chooser_announce (LsChooser *chooser, const LsProspect *prospect);
+/* Tells of its end. */
+void ls_chooser_dismiss (LsChooser *chooser);
 /* Whether a GPU would be faster at this work, and is ready or on its way. Starts it if that pays.
  */
 gboolean ls_chooser_invite (LsChooser *chooser, const LsProspect *prospect);

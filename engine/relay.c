@@ -86,6 +86,11 @@ ls_relay_new (LinseedEngine *engine, const LinseedRecipe *recipe, const LinseedI
                       *limits,
                       .device = ls_engine_get_device (engine),
                       .gpu_band = limits->tile_height };
+
+  LsProspect whole = prospect_of (relay, 1);
+
+  if (relay->chooser != NULL)
+    ls_chooser_announce (relay->chooser, &whole);
   relay->tiler =
       ls_tiler_new (gpu != NULL ? &gpu->device : relay->device, relay->plan, image, limits, error);
   if (relay->tiler == NULL)
@@ -93,18 +98,15 @@ ls_relay_new (LinseedEngine *engine, const LinseedRecipe *recipe, const LinseedI
       ls_relay_free (relay);
       return NULL;
     }
-
-  LsProspect whole = prospect_of (relay, 1);
-
   relay->band = ls_tiler_get_band_height (relay->tiler);
-  if (relay->chooser != NULL)
-    ls_chooser_announce (relay->chooser, &whole);
   return relay;
 }
 
 void
 ls_relay_free (LsRelay *relay)
 {
+  if (relay->chooser != NULL)
+    ls_chooser_dismiss (relay->chooser);
   g_clear_pointer (&relay->tiler, ls_tiler_free);
   g_clear_pointer (&relay->replay, ls_replay_free);
   ls_plan_free (relay->plan);

@@ -219,8 +219,8 @@ LINSEED_API void linseed_engine_unref (LinseedEngine *engine);
  * processors that the process may use. Memory is what a job allocates, not the caller's pixels. */
 LINSEED_API void linseed_engine_set_threads (LinseedEngine *engine, guint threads);
 LINSEED_API void linseed_engine_set_memory (LinseedEngine *engine, guint64 bytes);
-/* Says how many jobs, much like the next, are coming. "auto" then starts a GPU that would pay over
- * them all, in the background, and uses the processor until it is ready. */
+/* Says how many jobs, much like the next, are coming one after another. "auto" then starts a GPU
+ * that would pay over them all, in the background, and uses the processor until it is ready. */
 LINSEED_API void linseed_engine_expect_jobs (LinseedEngine *engine, guint count);
 /* If "auto" has had to do without a GPU that is there, returns a line for the user that says why.
  * An engine gives one at most, and NULL otherwise. Free with g_free(). */

@@ -87,7 +87,7 @@ if have_cuda
       input: ptx_files[-1],
       output: name + '.fatbin',
       command: [
-        [nvcc, nvcc_flags, ptxas_flags, '-fatbin', '-fmad=false', '-Xfatbin=-compress-all'],
+        [nvcc, nvcc_flags, ptxas_flags, '-fatbin', '-fmad=false', '-Xfatbin=-compress-all', '--threads=0'],
         ['-arch=' + virtual, '-code=' + ','.join(architectures + [virtual])],
         ['@INPUT@', '-o', '@OUTPUT@'],
       ],

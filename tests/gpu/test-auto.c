@@ -74,6 +74,24 @@ test_unannounced_jobs (void)
   g_assert_cmpuint (stand_in_count_calls ("cuDevicePrimaryCtxRetain"), ==, 1);
 }
 
+static void
+test_jobs_side_by_side (void)
+{
+  g_autoptr (Sample) sample = new_modest_sample ();
+  LinseedEngine *engine = open_auto ();
+  LinseedJob *others[7];
+
+  stand_in_set ("");
+  for (guint i = 0; i < G_N_ELEMENTS (others); i++)
+    others[i] = linseed_job_new (engine, sample->recipe, sample->image, NULL);
+  for (int i = 0; i < 150; i++)
+    assert_renders_on (sample, engine, (Manner){ 0 }, "cpu");
+  for (guint i = 0; i < G_N_ELEMENTS (others); i++)
+    linseed_job_free (others[i]);
+  linseed_engine_unref (engine);
+  g_assert_cmpuint (stand_in_count_calls (NULL), ==, 0);
+}
+
 typedef struct
 {
   LinseedEngine *engine;
@@ -170,6 +188,7 @@ main (int argc, char **argv)
   g_test_add_func ("/auto/light-work-touches-no-driver", test_light_work);
   g_test_add_func ("/auto/the-processor-works-while-the-gpu-starts", test_never_waits);
   g_test_add_func ("/auto/enough-small-jobs-start-the-gpu-once", test_unannounced_jobs);
+  g_test_add_func ("/auto/jobs-side-by-side-count-as-one-wait", test_jobs_side_by_side);
   g_test_add_func ("/auto/the-gpu-takes-over-in-mid-image", test_takes_over);
   g_test_add_func ("/auto/what-fits-the-budget-on-the-processor-is-never-refused",
                    test_tight_budget);

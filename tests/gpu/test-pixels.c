@@ -106,6 +106,61 @@ test_float_means (void)
 }
 
 static void
+test_odd_floats (void)
+{
+  enum
+  {
+    SIDE = 96,
+    SAMPLES = SIDE * SIDE * 4
+  };
+  static const char *const recipes[] = { "oil-paint --radius 2", "gaussian-blur --sigma 1",
+                                         "gaussian-blur --sigma 3.5", "sobel --smooth 1" };
+  static const float odd[] = { NAN, INFINITY, -INFINITY, -2, 1e30f, 1e-40f };
+  static float pixels[SAMPLES], results[2][SAMPLES];
+  g_autoptr (GRand) rand = g_rand_new_with_seed (3);
+  g_autoptr (LinseedEngine) serial = open_engine ("serial");
+  gsize stride = sizeof pixels / SIDE;
+
+  for (int i = 0; i < SAMPLES; i++)
+    pixels[i] = i < SAMPLES / 3 && i % 503 == 0 ? odd[i / 503 % 6] : (float) g_rand_double (rand);
+
+  g_autoptr (LinseedImage) image = linseed_image_new_from_memory (
+      SIDE, SIDE, 4, LINSEED_SAMPLE_FLOAT, LINSEED_LIGHT_ENCODED, pixels, stride, NULL);
+
+  for (guint r = 0; r < G_N_ELEMENTS (recipes); r++)
+    {
+      g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (recipes[r], NULL);
+
+      for (int i = 0; i < 2; i++)
+        {
+          g_autoptr (LinseedJob) job =
+              linseed_job_new (i == 0 ? serial : engine, recipe, image, NULL);
+
+          g_assert_true (linseed_job_render (job, 0, 0, SIDE, SIDE, results[i], stride, NULL));
+        }
+      for (int i = 0; i < SAMPLES; i++)
+        g_assert_true (isnan (results[0][i])
+                           ? isnan (results[1][i])
+                           : ls_samples_agree (ls_bits (results[0][i]), ls_bits (results[1][i]),
+                                               image->shape.format));
+    }
+}
+
+/* One row is longer than a staging buffer usually is, and one column has very many bands. */
+static void
+test_long_sides (void)
+{
+  g_autoptr (Sample) wide = sample_new ("sobel", 2200000, 3);
+  g_autoptr (Sample) tall = sample_new ("sobel", 1, 300000);
+  g_autoptr (GError) error = NULL;
+
+  sample_render (wide, engine, (Manner){ .streamed = TRUE }, &error);
+  g_assert_no_error (error);
+  sample_render (tall, engine, (Manner){ 0 }, &error);
+  g_assert_no_error (error);
+}
+
+static void
 test_any_budget (void)
 {
   g_autoptr (Sample) sample = sample_new (
@@ -141,6 +196,8 @@ main (int argc, char **argv)
   g_test_add_data_func ("/pixels/a-chain-has-the-bytes-of-serial", NULL, test_same_bytes);
   g_test_add_func ("/pixels/the-largest-windows-have-the-bytes-of-serial", test_extremes);
   g_test_add_func ("/pixels/oil-paint-averages-floats-to-the-last-bit", test_float_means);
+  g_test_add_func ("/pixels/nans-and-infinities-spread-as-on-serial", test_odd_floats);
+  g_test_add_func ("/pixels/very-wide-and-very-tall-pictures-are-right", test_long_sides);
   g_test_add_func ("/pixels/any-budget-gives-the-same-picture-or-a-refusal", test_any_budget);
 
   int status = g_test_run ();

@@ -204,7 +204,8 @@ describe_call (const LsPass *pass, const LsWork *work, LsRect rect, const LsLaun
 
   for (int i = 0; i < LS_MAX_INPUTS; i++)
     {
-      int used = pass->in[i].pass != NULL ? i : 0;
+      /* An argument that the kernel does not use repeats the first. */
+      int used = i > 0 && pass->in[i].pass != NULL ? i : 0;
       LsRect needed = ls_input_needed (&pass->in[used], rect);
 
       call.buffers[i] = (const LsBuffer *) work->in[used].pixels;

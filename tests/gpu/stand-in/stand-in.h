@@ -17,7 +17,7 @@
 #include <glib.h>
 
 /* What is not named returns to its default. */
-void stand_in_set (const char *settings);
+void stand_in_set (const char *text);
 /* Since stand_in_set(): the calls of this name, or all for NULL. */
 guint stand_in_count_calls (const char *name);
 /* The call that has been made to fail since then, or NULL. */
