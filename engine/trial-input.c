@@ -101,6 +101,16 @@ random_number (GRand *rand, const LinseedSetting *setting, double largest_size)
   return CLAMP (setting->whole ? round (number) : round (number * 100) / 100, least, most);
 }
 
+const LinseedFilter *
+ls_random_filter (GRand *rand)
+{
+  int count = 0;
+
+  while (linseed_filter_at (count) != NULL)
+    count++;
+  return linseed_filter_at (g_rand_int_range (rand, 0, count));
+}
+
 void
 ls_random_step (GRand *rand, LinseedRecipe *recipe, const LinseedFilter *filter,
                 double largest_size)

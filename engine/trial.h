@@ -10,6 +10,7 @@ LsFormat ls_format_at (guint index);
 
 /* Noise, patches or a ramp; opaque, cut out, veiled or with one hole; with odd strides. */
 LinseedImage *ls_random_image (GRand *rand, LsShape shape);
+const LinseedFilter *ls_random_filter (GRand *rand);
 /* Adds a step whose sizes are spread evenly over their orders of magnitude, up to largest_size. */
 void ls_random_step (GRand *rand, LinseedRecipe *recipe, const LinseedFilter *filter,
                      double largest_size);

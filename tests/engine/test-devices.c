@@ -9,16 +9,6 @@ typedef struct
   const LinseedFilter *filter; /* NULL for chains of any */
 } Subject;
 
-static const LinseedFilter *
-random_filter (GRand *rand)
-{
-  int count = 0;
-
-  while (linseed_filter_at (count) != NULL)
-    count++;
-  return linseed_filter_at (g_rand_int_range (rand, 0, count));
-}
-
 static void
 test_same_bytes (gconstpointer data)
 {
@@ -36,7 +26,7 @@ test_same_bytes (gconstpointer data)
         ls_random_step (rand, recipe, subject->filter, g_rand_boolean (rand) ? 12 : 2000);
       else
         for (int steps = g_rand_int_range (rand, 2, 5); steps > 0; steps--)
-          ls_random_step (rand, recipe, random_filter (rand), 20);
+          ls_random_step (rand, recipe, ls_random_filter (rand), 20);
 
       LsFormat format = ls_format_at (i);
       g_autoptr (LinseedImage) image =

@@ -169,7 +169,7 @@ test_random_requests (void)
     {
       g_autoptr (LinseedRecipe) recipe = linseed_recipe_new ();
 
-      ls_random_step (rand, recipe, linseed_filter_at (i % 3), 30);
+      ls_random_step (rand, recipe, ls_random_filter (rand), 30);
 
       g_autoptr (LinseedImage) image =
           ls_random_image (rand, ls_random_shape (rand, ls_format_at (i), recipe, 10000));

@@ -62,6 +62,63 @@ test_failing_calls (void)
   BREAK (GetEventProfilingInfo, refuse);
 }
 
+/* The latest kernel that the host has not waited for, and the queues that do wait for it. */
+static cl_event running;
+static GSList *waiting;
+
+static cl_int
+note_kernel (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+             const size_t *items, const size_t *group, cl_uint count, const cl_event *events,
+             cl_event *event)
+{
+  cl_int status = real.EnqueueNDRangeKernel (queue, kernel, dimensions, offset, items, group, count,
+                                             events, event);
+
+  running = *event;
+  g_clear_slist (&waiting, NULL);
+  return status;
+}
+
+static cl_int
+note_barrier (cl_command_queue queue, cl_uint count, const cl_event *events, cl_event *event)
+{
+  if (*events == running)
+    waiting = g_slist_prepend (waiting, queue);
+  return real.EnqueueBarrierWithWaitList (queue, count, events, event);
+}
+
+static cl_int
+note_wait (cl_uint count, const cl_event *events)
+{
+  running = *events == running ? NULL : running;
+  return real.WaitForEvents (count, events);
+}
+
+static cl_int
+check_upload (cl_command_queue queue, cl_mem buffer, cl_bool blocking, const size_t *origin,
+              const size_t *host_origin, const size_t *region, size_t pitch, size_t slice,
+              size_t host_pitch, size_t host_slice, const void *host, cl_uint count,
+              const cl_event *events, cl_event *event)
+{
+  g_assert_true (running == NULL || g_slist_find (waiting, queue) != NULL);
+  return real.EnqueueWriteBufferRect (queue, buffer, blocking, origin, host_origin, region, pitch,
+                                      slice, host_pitch, host_slice, host, count, events, event);
+}
+
+static void
+test_no_shared_buffer (void)
+{
+  g_autoptr (Sample) sample = sample_new ("sobel", 40, 200);
+  g_autoptr (LinseedEngine) engine = open_engine ("opencl");
+
+  ls_opencl.EnqueueNDRangeKernel = note_kernel;
+  ls_opencl.EnqueueBarrierWithWaitList = note_barrier;
+  ls_opencl.WaitForEvents = note_wait;
+  ls_opencl.EnqueueWriteBufferRect = check_upload;
+  assert_renders_on (sample, engine, (Manner){ .band = 16 }, "opencl:0");
+  ls_opencl = real;
+}
+
 static cl_program
 count_build (cl_context context, cl_uint count, const char **texts, const size_t *sizes,
              cl_int *status)
@@ -133,6 +190,8 @@ main (int argc, char **argv)
   real = ls_opencl;
 
   g_test_add_func ("/opencl/the-error-names-whichever-call-fails", test_failing_calls);
+  g_test_add_func ("/opencl/no-upload-writes-a-buffer-that-a-kernel-is-reading",
+                   test_no_shared_buffer);
   g_test_add_func ("/opencl/a-program-is-built-again-only-for-a-new-driver-or-a-damaged-file",
                    test_cache);
   return g_test_run ();

@@ -14,16 +14,6 @@ assert_trial (GRand *rand, const LinseedRecipe *recipe, LinseedImage *image)
   g_assert_no_error (error);
 }
 
-static const LinseedFilter *
-random_filter (GRand *rand)
-{
-  int count = 0;
-
-  while (linseed_filter_at (count) != NULL)
-    count++;
-  return linseed_filter_at (g_rand_int_range (rand, 0, count));
-}
-
 /* For a NULL filter, chains of any. */
 static void
 test_same_bytes (gconstpointer filter)
@@ -42,7 +32,7 @@ test_same_bytes (gconstpointer filter)
         ls_random_step (rand, recipe, filter, g_rand_boolean (rand) ? 12 : 2000);
       else
         for (int steps = g_rand_int_range (rand, 2, 5); steps > 0; steps--)
-          ls_random_step (rand, recipe, random_filter (rand), 12);
+          ls_random_step (rand, recipe, ls_random_filter (rand), 12);
 
       g_autoptr (LinseedImage) image =
           ls_random_image (rand, ls_random_shape (rand, format, recipe, 40000));

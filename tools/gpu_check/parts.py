@@ -7,6 +7,7 @@ import statistics
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,20 @@ class Request:
     width: int
     height: int
     runs: int
+
+    @property
+    def ordinal(self) -> int:
+        return int(self.device.partition(":")[2] or 0)
+
+    @contextmanager
+    def bench(self, device: str) -> Iterator[tuple[ctypes.c_void_p, Picture, Picture]]:
+        """An engine, a photo and room for the result, which are pinned if the device is a GPU."""
+        with (
+            self.library.engine(device) as engine,
+            self.library.photo(engine, self.width, self.height) as source,
+            self.library.blank(engine, self.width, self.height) as result,
+        ):
+            yield engine, source, result
 
 
 def devices(request: Request) -> Records:
@@ -76,15 +91,11 @@ def time_recipe(
 
 def timings(request: Request) -> Records:
     """Pictures this large are also the only test of copies and kernels really running at once."""
-    library, size = request.library, (request.width, request.height)
+    library = request.library
     with (
-        library.engine("cpu") as cpu,
-        library.engine(request.device) as gpu,
-        library.photo(cpu, *size) as source,
-        library.photo(gpu, *size) as pinned_source,
-        library.blank(cpu, *size) as expected,
-        library.blank(cpu, *size) as result,
-        library.blank(gpu, *size) as pinned_result,
+        request.bench("cpu") as (cpu, source, result),
+        request.bench(request.device) as (gpu, pinned_source, pinned_result),
+        library.blank(cpu, request.width, request.height) as expected,
     ):
         for recipe in library.recipes(lambda most: SIZES):
             record = {
@@ -100,13 +111,9 @@ def timings(request: Request) -> Records:
 
 def cold_start(request: Request) -> Records:
     """In a process that has not touched the driver, with the first filter's defaults."""
-    library, size = request.library, (request.width, request.height)
+    library = request.library
     recipe = next(library.recipes(lambda most: []))
-    with (
-        library.engine("cpu") as cpu,
-        library.photo(cpu, *size) as source,
-        library.blank(cpu, *size) as result,
-    ):
+    with request.bench("cpu") as (_, source, result):
         start = time.perf_counter()
         with library.engine(request.device) as engine:
             opened = time.perf_counter()
@@ -137,12 +144,10 @@ def time_cancel(library: Library, job: ctypes.c_void_p, result: Picture) -> floa
 
 def cancel(request: Request) -> Records:
     """How long a cancel takes to act, at the defaults and on each filter's largest size."""
-    library, size = request.library, (request.width, request.height)
+    library = request.library
     with (
-        library.engine("cpu") as cpu,
+        request.bench("cpu") as (_, source, result),
         library.engine(request.device) as engine,
-        library.photo(cpu, *size) as source,
-        library.blank(cpu, *size) as result,
         library.image(source) as image,
     ):
         for recipe in library.recipes(lambda most: [most]):

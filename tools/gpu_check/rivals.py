@@ -81,13 +81,9 @@ def read_photo(request: Request) -> bytearray:
         return bytearray(photo.view())
 
 
-def ordinal_of(request: Request) -> int:
-    return int(request.device.partition(":")[2] or 0)
-
-
 def cupy(request: Request) -> Records:
     arrays, ndimage = load("cupy"), load("cupyx.scipy.ndimage")
-    arrays.cuda.Device(ordinal_of(request)).use()
+    arrays.cuda.Device(request.ordinal).use()
     pixels = arrays.asarray(load("numpy").frombuffer(read_photo(request), "B"))
     pixels = pixels.reshape(request.height, request.width, 4)
     for recipe, run in array_filters(arrays, ndimage):
@@ -100,7 +96,7 @@ def pytorch(request: Request) -> Records:
     torch = load("torch")
     if not torch.cuda.is_available():
         raise Unavailable("this PyTorch has no CUDA")
-    torch.cuda.set_device(ordinal_of(request))
+    torch.cuda.set_device(request.ordinal)
     pixels = torch.frombuffer(read_photo(request), dtype=torch.uint8).cuda()
     pixels = pixels.reshape(request.height, request.width, 4)
     start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))

@@ -28,7 +28,7 @@ class Card:
     def __init__(self, request: Request) -> None:
         self.driver = ctypes.CDLL("libcuda.so.1")
         self.runs = request.runs
-        device = self.new(c_int, "cuDeviceGet", int(request.device.partition(":")[2] or 0))
+        device = self.new(c_int, "cuDeviceGet", request.ordinal)
         self.call("cuCtxPushCurrent_v2", self.new(c_void_p, "cuDevicePrimaryCtxRetain", device))
         self.stream = self.new(c_void_p, "cuStreamCreate", STREAM_NON_BLOCKING)
         self.events = [self.new(c_void_p, "cuEventCreate", 0) for _ in range(2)]
@@ -83,12 +83,8 @@ class Card:
 def yardsticks(request: Request) -> Records:
     library, size = request.library, (request.width, request.height)
     with (
-        library.engine("cpu") as cpu,
-        library.engine(request.device) as gpu,
-        library.photo(cpu, *size) as source,
-        library.photo(gpu, *size) as pinned_source,
-        library.blank(cpu, *size) as result,
-        library.blank(gpu, *size) as pinned_result,
+        request.bench("cpu") as (cpu, source, result),
+        request.bench(request.device) as (_, pinned_source, pinned_result),
     ):
         card = Card(request)
         length = c_size_t(source.size)

@@ -26,14 +26,7 @@ typedef struct
   Span spans[LS_N_QUEUES][LS_SLOTS];
 } Queues;
 
-#define CLEAN_UP(name, ...)                                                                        \
-  G_STMT_START                                                                                     \
-  {                                                                                                \
-    GError *failure = NULL;                                                                        \
-    LS_CUDA (&failure, name, __VA_ARGS__);                                                         \
-    ls_log_cleanup (failure);                                                                      \
-  }                                                                                                \
-  G_STMT_END
+#define CLEAN_UP(...) LS_CLEAN_UP (LS_CUDA, __VA_ARGS__)
 
 static gboolean
 enter (const Context *context, GError **error)
@@ -342,6 +335,7 @@ wait_for_step (gpointer data, LsStep step, double *milliseconds, GError **error)
 }
 
 const LsGpuApi ls_cuda_api = {
+  .shares_buffers = TRUE,
   .open = open_context,
   .close = close_context,
   .allocate = allocate,

@@ -55,6 +55,9 @@ typedef struct
 
 struct LsGpuApi
 {
+  /* Whether one queue may write some rows of a buffer while another reads others. */
+  gboolean shares_buffers;
+
   gpointer (*open) (const LinseedDevice *device, LsRoom *room, GError **error);
   void (*close) (gpointer context);
 
@@ -91,3 +94,13 @@ void ls_list_gpu (GArray *devices, const char *driver, int ordinal, LinseedDevic
 gpointer ls_driver_symbol (gpointer library, const char *name, const char **missing);
 /* For a failure while cleaning up, which nothing can remedy. Frees the error, if there is one. */
 void ls_log_cleanup (GError *error);
+
+/* Makes such a call through a driver's macro, which takes the error first. */
+#define LS_CLEAN_UP(CALL, ...)                                                                     \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    GError *failure = NULL;                                                                        \
+    CALL (&failure, __VA_ARGS__);                                                                  \
+    ls_log_cleanup (failure);                                                                      \
+  }                                                                                                \
+  G_STMT_END

@@ -150,6 +150,8 @@ ls_steps_follow_readers (LsSteps *steps, LsQueue queue, LsQueue other, int row, 
 {
   guint64 count = steps->issued[other];
 
+  if (!steps->gpu->device.api->shares_buffers)
+    row = G_MAXINT;
   while (count > steps->done[other]
          && steps->pending[other][(count - 1) % LS_SLOTS].first_row >= row)
     count--;

@@ -43,7 +43,8 @@ gboolean ls_steps_launch (LsSteps *steps, const LsCall *call, LsPending pending,
 
 /* Makes the queue's later steps follow all that the other has been given. */
 gboolean ls_steps_follow (LsSteps *steps, LsQueue queue, LsQueue other, GError **error);
-/* The same for just those of the other's steps that read a row above this one. */
+/* The same for just those of the other's steps that read a row above this one, or any row where
+ * the API cannot share a buffer. */
 gboolean ls_steps_follow_readers (LsSteps *steps, LsQueue queue, LsQueue other, int row,
                                   GError **error);
 

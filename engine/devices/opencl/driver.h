@@ -75,14 +75,7 @@ gboolean ls_opencl_check (const char *call, cl_int status, GError **error);
     ls_opencl_check ("cl" #name, status_, error) ? object_ : NULL;                                 \
   })
 
-#define LS_OPENCL_CLEAN_UP(name, ...)                                                              \
-  G_STMT_START                                                                                     \
-  {                                                                                                \
-    GError *failure = NULL;                                                                        \
-    LS_OPENCL (&failure, name, __VA_ARGS__);                                                       \
-    ls_log_cleanup (failure);                                                                      \
-  }                                                                                                \
-  G_STMT_END
+#define LS_OPENCL_CLEAN_UP(...) LS_CLEAN_UP (LS_OPENCL, __VA_ARGS__)
 
 /* From the user's cache if it has been built before, and else into it. */
 cl_program ls_opencl_build (cl_context context, const LsOpenclDevice *device, const char *program,

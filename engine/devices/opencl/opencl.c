@@ -258,6 +258,7 @@ wait_for_step (gpointer data, LsStep step, double *milliseconds, GError **error)
 }
 
 const LsGpuApi ls_opencl_api = {
+  .shares_buffers = FALSE, /* the specification leaves the result undefined */
   .open = open_context,
   .close = close_context,
   .allocate = allocate,
