@@ -104,7 +104,7 @@ test_editors (void)
 {
   const char *texts[] = {
     RECIPE,
-    "\xef\xbb\xbf" RECIPE "\r\n",
+    ("\xef\xbb\xbf" RECIPE "\r\n"),
     "\r\n# caf\xe9's\r\ngaussian-blur\t--sigma 2 \\\r\n --light encoded\r\n\r\nthen sobel --gray",
     "gaussian-blur --sigma 2 # soft\r--light encoded\rthen\rsobel --gray\r",
     "Gaussian-Blur --SIGMA 2 --Light=\"Encoded\" THEN Sobel --Gray  \n\n",
