@@ -6,7 +6,6 @@ gimp_sdks = {
   'gimp3': dependency('gimpui-3.0', required: false, include_type: 'system'),
 }
 
-in_prefix = ['prefix', get_option('prefix')]
 plugin_include = include_directories('.', 'dialog', 'preview', 'procedures')
 preview_renderer_sources = files('preview/patch.c', 'preview/renderer.c', 'preview/viewport.c')
 plugin_sources = preview_renderer_sources + files(
