@@ -69,7 +69,8 @@ paint_picture (const Canvas *canvas, cairo_t *cr, cairo_surface_t *picture, int 
                    round (viewport->top + view->area.y * size));
   cairo_rectangle (cr, 0, 0, round (view->area.width * size), round (view->area.height * size));
   cairo_clip (cr);
-  paint_checks (cr);
+  if (cairo_surface_get_content (picture) != CAIRO_CONTENT_COLOR)
+    paint_checks (cr);
 
   cairo_scale (cr, size, size);
   cairo_set_source_surface (cr, picture, 0, 0);

@@ -36,7 +36,8 @@ show (const Patch *patch, const guint8 *pixels)
 {
   const Babl *screen = babl_format ("cairo-ARGB32");
   cairo_surface_t *picture = cairo_image_surface_create (
-      CAIRO_FORMAT_ARGB32, patch->view.area.width, patch->view.area.height);
+      babl_format_has_alpha (get_format (patch)) ? CAIRO_FORMAT_ARGB32 : CAIRO_FORMAT_RGB24,
+      patch->view.area.width, patch->view.area.height);
   guint8 *shown = cairo_image_surface_get_data (picture);
 
   /* Rows of four-byte pixels have no padding. */
