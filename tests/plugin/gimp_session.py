@@ -28,6 +28,13 @@ LISTENER = """
     (listen (read requests))))
 """
 
+# One window with no docks, so that the status bar's Cancel button is in its corner.
+SESSION = """
+(session-info "toplevel" (factory-entry "gimp-single-image-window")
+  (position 0 0) (size 1100 800) (open-on-exit))
+(single-window-mode yes)
+"""
+
 # GimpPrecision's numbers for linear light; the encoded one is 50 more.
 PRECISIONS = {"uint8": 100, "uint16": 200, "uint32": 300, "float16": 500, "float32": 600}
 
@@ -127,6 +134,7 @@ class Gimp:
         for link, target in links.items():
             link.parent.mkdir(parents=True)
             link.symlink_to(target.resolve())
+        (self.profile / "sessionrc").write_text(SESSION)
         if self.version == 3:
             # The welcome dialog also greets each version that the profile has not seen.
             gimprc += '(show-welcome-dialog no) (config-version "999.0.0")'

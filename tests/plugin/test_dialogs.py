@@ -67,9 +67,7 @@ def test_cancel_on_the_progress_bar_leaves_the_layer_as_it_was(user, gimp, comma
     user.choose_in_menu("o")
     user.focus_dialog()
     user.press("alt+o")
-
-    # With the docks hidden, the button is in the window's corner.
-    user.press_in_gimp("Tab")
+    wait_for(lambda: not user.find("^Oil Paint$"), "the dialog to close")
     assert gimp.is_filtering()
 
     def cancel():
@@ -78,7 +76,6 @@ def test_cancel_on_the_progress_bar_leaves_the_layer_as_it_was(user, gimp, comma
         return not gimp.is_filtering()
 
     wait_for(cancel, "the plug-in to end")
-    user.press("Tab")
     assert_same(gimp.read(layer, pixels), pixels)
     gimp.filter("recipe", layer, "sobel")
     assert_same(gimp.read(layer, pixels), command("sobel", pixels))
