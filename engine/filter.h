@@ -16,6 +16,7 @@ struct LinseedFilter
   /* Adds the passes that filter the plan's last plane. values follow the order of the settings,
    * with sizes in pixels. */
   void (*plan) (LsPlan *plan, const double *values);
-  /* Optional: swaps the meanings of x and y. */
-  void (*transpose) (LsValue *values);
+  /* Optional: turns directions on the display into those of pixels stored under an EXIF orientation
+   * of 2 to 8. From 5 on, x and y are swapped. */
+  void (*orient) (LsValue *values, int orientation);
 };

@@ -21,8 +21,17 @@ static const struct
   { "backdrop", "gaussian-blur --sigma 3%" },
   { "broad-brush", "oil-paint --radius 1.2% --levels 12" },
   { "fine-brush", "oil-paint --radius 0.3% --levels 32" },
+  { "impasto", "brush-strokes --size 1.8% --length 2.5 --bristle 0.7 --relief 0.9 --shine 0.4" },
+  { "ink", "gaussian-blur --sigma 0.08% then brush-strokes --size 0.7% --length 7 --bristle 0 "
+           "--relief 0 then sobel --gray --invert --smooth 0.05% --gain 1.8" },
+  { "landscape", "brush-strokes --size 1.5% --length 6 --flow 0.8 --bristle 0.7 --relief 0.55 "
+                 "--shine 0.2 --stroke-angle 4" },
   { "neon", "sobel --smooth 0.15% --gain 4" },
   { "pencil", "sobel --gray --invert --smooth 0.08% --gain 2" },
+  { "portrait", "brush-strokes --size 0.9% --length 3 --flow 0.35 --bristle 0.35 --relief 0.35 "
+                "--shine 0.1 --stroke-angle 55" },
+  { "poster", "brush-strokes --size 1% --length 5 --bristle 0 --relief 0 then oilify --radius "
+              "0.25% --levels 24 --exponent 12 then oil-paint --radius 0.2% --levels 12" },
   { "soft-brush", "gaussian-blur --sigma 0.2% then oil-paint --radius 0.8% --levels 6" },
 };
 

@@ -161,12 +161,12 @@ linseed_recipe_resolve (const LinseedRecipe *recipe, guint step, const char *set
 void
 linseed_recipe_orient (LinseedRecipe *recipe, int orientation)
 {
-  /* No filter tells left from right or up from down; orientations 5 to 8 swap the axes. */
-  for (guint i = 0; i < recipe->steps->len && orientation >= 5 && orientation <= 8; i++)
+
+  for (guint i = 0; i < recipe->steps->len && orientation >= 2 && orientation <= 8; i++)
     {
       Step *step = &g_array_index (recipe->steps, Step, i);
 
-      if (step->filter->transpose != NULL)
-        step->filter->transpose (step->values);
+      if (step->filter->orient != NULL)
+        step->filter->orient (step->values, orientation);
     }
 }

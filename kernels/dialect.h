@@ -68,11 +68,21 @@ typedef ulong uint64_t;
 #define ls_quad(x, y, z, w) ((int4) (x, y, z, w))
 #define ls_bits(value) as_int ((float) (value))
 #define ls_from_bits(bits) as_float ((int) (bits))
-#define ls_divide(dividend, divisor) ls_mend_quotient (dividend, divisor, (dividend) / (divisor))
-#define ls_sqrt(value) ls_mend_root (value, sqrt (value))
 #define ls_divide_roughly(dividend, divisor) ((dividend) / (divisor))
 
 #include "gpu/mend.h"
+
+LS_INLINE float
+ls_divide (float dividend, float divisor)
+{
+  return ls_mend_quotient (dividend, divisor, dividend / divisor);
+}
+
+LS_INLINE float
+ls_sqrt (float value)
+{
+  return ls_mend_root (value, sqrt (value));
+}
 
 #else
 

@@ -1,20 +1,24 @@
 kernels_include = include_directories('.')
 
 serial_sources = files(
+  'brush-strokes/serial.c',
   'gaussian-blur/serial.c',
   'oil-paint/serial.c',
+  'oilify/serial.c',
   'sobel/serial.c',
 )
 
 # Each has a gpu.cl and a launch.c.
-gpu_programs = ['gaussian-blur', 'oil-paint', 'sobel']
+gpu_programs = ['brush-strokes', 'gaussian-blur', 'oil-paint', 'oilify', 'sobel']
 
 vector_sources = files(
+  'brush-strokes/cpu.c',
   'cpu/rows.c',
   'gaussian-blur/cpu-bytes.c',
   'gaussian-blur/cpu-enlarge.c',
   'gaussian-blur/cpu-smooth.c',
   'oil-paint/cpu.c',
+  'oilify/cpu.c',
   'sobel/cpu.c',
 )
 

@@ -1,4 +1,4 @@
-"""Times Linseed beside OpenCV on one photo, and checks the ratios against their targets.
+"""Times Linseed beside OpenCV and GEGL on one photo, and checks the ratios against their targets.
 
 Both work from memory to memory, into buffers made beforehand, held to the same instruction set.
 Their runs alternate, so that a busy machine slows both, and the fastest of each counts.
@@ -57,8 +57,41 @@ class Linseed:
         return run
 
 
+class Gegl:
+    def __init__(self) -> None:
+        os.environ["GEGL_THREADS"] = "1"
+        self.library = ctypes.CDLL("libgegl-0.4.so.0")
+        self.library.gegl_init(None, None)
+        # Without this GEGL hides Oilify, and would time a copy in its place.
+        self.call("g_object_set", self.call("gegl_config"), b"application-license", b"GPL3", None)
+        if not self.library.gegl_has_operation(b"gegl:oilify"):
+            sys.exit("this GEGL has no gegl:oilify")
+
+    def call(self, name: str, *arguments: Any) -> ctypes.c_void_p:
+        function = getattr(self.library, name)
+        function.restype = ctypes.c_void_p
+        return ctypes.c_void_p(function(*arguments))
+
+    def oilify(self, radius: int, photo: Pixels, result: Pixels) -> Work:
+        area = (ctypes.c_int * 4)(0, 0, photo.shape[1], photo.shape[0])
+        rgb = self.call("babl_format", b"R'G'B' u8")
+        buffer = self.call("gegl_buffer_new", area, rgb)
+        self.call("gegl_buffer_set", buffer, area, 0, rgb, photo.ctypes, 0)
+
+        def run() -> None:
+            graph = self.call("gegl_node_new")
+            child = ("gegl_node_new_child", graph, b"operation")
+            source = self.call(*child, b"gegl:buffer-source", b"buffer", buffer, None)
+            node = self.call(*child, b"gegl:oilify", b"mask-radius", radius, None)
+            self.call("gegl_node_link", source, node)
+            self.call("gegl_node_blit", node, ctypes.c_double(1), area, rgb, result.ctypes, 0, 0)
+            self.call("g_object_unref", graph)
+
+        return run
+
+
 def race(first: Work, second: Work, seconds: float) -> tuple[float, float]:
-    """Nanoseconds a pixel for each. In each round a quick one repeats, to get a like share."""
+    """Nanoseconds for each. In each round a quick one repeats, to get a like share."""
     fastest = [float("inf")] * 2
     end = time.perf_counter() + seconds
     rounds = 0
@@ -69,7 +102,7 @@ def race(first: Work, second: Work, seconds: float) -> tuple[float, float]:
                 work()
                 fastest[i] = min(fastest[i], time.perf_counter() - start)
         rounds += 1
-    return fastest[0] * 1e9 / (WIDTH * HEIGHT), fastest[1] * 1e9 / (WIDTH * HEIGHT)
+    return fastest[0] * 1e9, fastest[1] * 1e9
 
 
 @dataclass
@@ -80,6 +113,8 @@ class Row:
     other: Work
     target: float
     kind: str = "faster"  # or "costs" (a factor at most), or "adds" (nanoseconds at most)
+
+    pixels: tuple[int, int] = (WIDTH * HEIGHT, WIDTH * HEIGHT)
 
     def judge(self, ours: float, other: float) -> tuple[str, str, bool]:
         if self.kind == "faster":
@@ -117,6 +152,17 @@ def list_rows(cv2: Any, linseed: Linseed, photo: Pixels) -> list[Row]:
     ]
     rows = [Row(f"`{text}`", ours(text), name, work, goal) for text, name, work, goal in peers]
 
+    # GEGL is slow enough that every fourth row and column must do.
+    gegl, small = Gegl(), np.ascontiguousarray(photo[::4, ::4])
+    small_result, area = np.zeros_like(small), small.size // 3
+    for radius, goal in ((8, 20), (16, 35)):
+        text, peer = f"oilify --radius {radius}", gegl.oilify(radius, small, small_result)
+        work = linseed.work(text, small, small_result)
+        rows.append(Row(f"`{text}`", work, "`gegl:oilify`", peer, goal, pixels=(area, area)))
+    peer, name = gegl.oilify(8, small, small_result), "`gegl:oilify`, radius 8"
+    pixels = (WIDTH * HEIGHT, area)
+    rows.append(Row("`brush-strokes`", ours("brush-strokes"), name, peer, 3, pixels=pixels))
+
     wide, narrow = "oil-paint --radius 32", "oil-paint --radius 4"
     rows.append(Row(f"`{wide}`", ours(wide), "radius 4", ours(narrow), 1.6, "costs"))
     for recipe in (f"gaussian-blur --sigma {sigma}" for sigma in (1.5, 3.5, 5, 20)):
@@ -153,6 +199,7 @@ def main() -> int:
     for row in list_rows(cv2, Linseed(options.build), photo):
         if options.only in row.name:
             ours, other = race(row.ours, row.other, options.seconds)
+            ours, other = ours / row.pixels[0], other / row.pixels[1]
             result, target, met = row.judge(ours, other)
             cells = [row.name, f"{ours:.2f}", row.other_name, f"{other:.2f}", result, target]
             print("| " + " | ".join(cells) + (" |" if met else ", missed |"), flush=True)

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "filter.h"
-#include "pixel.h"
+#include "stencil/window.h"
 
 extern const LinseedFilter ls_oil_paint_filter;
 extern const LinseedFilter ls_gaussian_blur_filter;
 extern const LinseedFilter ls_sobel_filter;
+extern const LinseedFilter ls_brush_strokes_filter;
+extern const LinseedFilter ls_oilify_filter;
 
 /* The choices of every "light" setting. */
 extern const LsChoice ls_light_choices[];
@@ -21,3 +23,11 @@ enum
  * format: the image's own, or LS_WORKING. */
 void ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_y,
                        LsFormat result);
+/* Adds the passes that make the mean working values of squares 2^shift pixels wide. */
+void ls_plan_shrink (LsPlan *plan, LsWorking working, int shift);
+
+/* An LS_WORKING plane of another plane's size. */
+LsShape ls_working_shape (const LsPass *like, int channels);
+/* The stencil is the start of the kernel's settings. second may be NULL. */
+const LsPass *ls_plan_stencil (LsPlan *plan, const LsKernel *kernel, const LsStencil *stencil,
+                               LsShape out, const LsPass *in, const LsPass *second);

@@ -8,25 +8,24 @@ enum
 };
 
 static const LinseedSetting settings[] = {
-  [SIGMA] = {
-      .name = "sigma",
-      .label = N_("_Size"),
-                   .help = N_("The standard deviation of the blur"), .kind = LINSEED_SETTING_SIZE,
-                               .fallback = "1.5", .max = 1500, .slider_max = 100 },
-      [SIGMA_Y] = {
-          .name = "sigma-y",
-          .label = N_("_Vertical size"),
+  { .name = "sigma",
+    .label = N_("_Size"),
+                 .help = N_("The standard deviation of the blur"), .kind = LINSEED_SETTING_SIZE,
+                             .fallback = "1.5", .max = 1500, .slider_max = 100 },
+    { .name = "sigma-y",
+      .label =
+          N_("_Vertical size"),
               .help = N_("The standard deviation up and down, where it differs from that across"),
                           .kind = LINSEED_SETTING_SIZE, .leader = "sigma", .max = 1500,
                           .slider_max = 100 },
-          [LIGHT] = {
-              .name = "light",
-              .label = N_("_Light"),
-                  .help = N_("What is averaged; linear light leaves no dark band between colors"),
-                              .kind = LINSEED_SETTING_CHOICE, .fallback = "linear",
-                              .choices = ls_light_choices },
-              { 0 },
-              };
+      { .name = "light",
+        .label =
+            N_("_Light"),
+                .help = N_("What is averaged; linear light leaves no dark band between colors"),
+                            .kind = LINSEED_SETTING_CHOICE, .fallback = "linear",
+                            .choices = ls_light_choices },
+        { 0 },
+       };
 
 static void
 plan_gaussian_blur (LsPlan *plan, const double *values)
@@ -41,11 +40,11 @@ plan_gaussian_blur (LsPlan *plan, const double *values)
 }
 
 static void
-transpose (LsValue *values)
+orient (LsValue *values, int orientation)
 {
   LsValue across = values[SIGMA];
 
-  if (!values[SIGMA_Y].is_set)
+  if (orientation < 5 || !values[SIGMA_Y].is_set)
     return;
   if (!across.is_set)
     ls_value_parse (&across, &settings[SIGMA], settings[SIGMA].fallback, NULL);
@@ -57,5 +56,5 @@ const LinseedFilter ls_gaussian_blur_filter = {
   .name = "gaussian-blur",
   .label = N_("_Gaussian Blur"),
                .help = N_("Soften the picture, at nearly the same speed for any size"),
-                           .settings = settings, .plan = plan_gaussian_blur, .transpose = transpose,
+                           .settings = settings, .plan = plan_gaussian_blur, .orient = orient,
                };

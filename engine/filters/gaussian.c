@@ -230,3 +230,23 @@ ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_
                  (LsInput){ ls_plan_last (plan), spline_reach (&enlarges[grids].across),
                             spline_reach (&enlarges[grids].down) });
 }
+
+void
+ls_plan_shrink (LsPlan *plan, LsWorking working, int shift)
+{
+  do
+    {
+      const LsPass *in = ls_plan_last (plan);
+      int step = MIN (shift, LS_MAX_SHIFT);
+      float weight = 1.0f / (float) MAX (1 << step, 2);
+      LsTaps taps = { step, 0, (1 << step) - 1, { weight, weight } };
+      LsShape out = { { LS_WORKING, working.channels, working.linear },
+                      ((in->out.width - 1) >> step) + 1,
+                      ((in->out.height - 1) >> step) + 1 };
+
+      ls_plan_add (plan, &smooth_kernel, &(LsSmooth){ working, FALSE, taps, taps }, out,
+                   (LsInput){ in, taps_reach (&taps), taps_reach (&taps) });
+      shift -= step;
+    }
+  while (shift > 0);
+}

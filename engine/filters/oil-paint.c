@@ -8,20 +8,18 @@ enum
 };
 
 static const LinseedSetting settings[] = {
-  [RADIUS] = { .name = "radius",
-               .label = N_("Brush _radius"),
-                            .help = N_("How far a dab of paint reaches"),
-                                        .kind = LINSEED_SETTING_SIZE, .fallback = "0.5%",
-                                        .whole = TRUE, .min = 1, .max = 127, .slider_max = 64 },
-               [LEVELS] = {
-                   .name = "levels",
-                   .label =
-                       N_("_Levels"),
-                           .help = N_("How many shades of brightness the painter tells apart"),
-                                       .kind = LINSEED_SETTING_NUMBER, .fallback = "20",
-                                       .whole = TRUE, .min = 2, .max = 256 },
-                   { 0 },
-                   };
+  { .name = "radius",
+    .label = N_("Brush _radius"),
+                 .help = N_("How far a dab of paint reaches"), .kind = LINSEED_SETTING_SIZE,
+                             .fallback = "0.5%", .whole = TRUE, .min = 1, .max = 127,
+                             .slider_max = 64 },
+    { .name = "levels",
+      .label = N_("_Levels"),
+                   .help = N_("How many shades of brightness the painter tells apart"),
+                               .kind = LINSEED_SETTING_NUMBER, .fallback = "20", .whole = TRUE,
+                               .min = 2, .max = 256 },
+      { 0 },
+     };
 
 static const LsKernel kernel = { .settings_size = sizeof (LsOilPaint),
                                  .nanoseconds = 3,

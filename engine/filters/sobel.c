@@ -18,43 +18,36 @@ static const LsChoice directions[] = {
                                        };
 
 static const LinseedSetting settings[] = {
-  [DIRECTION] = {
-      .name = "direction",
-      .label = N_("_Direction"),
-                   .help = N_("Which way the changes that count as edges run"),
-                               .kind = LINSEED_SETTING_CHOICE, .fallback = "both",
-                               .choices = directions },
-      [GAIN] = {
-          .name = "gain",
-          .label = N_("_Gain"),
-                       .help = N_("How strongly edges are drawn"), .kind = LINSEED_SETTING_NUMBER,
-                                   .fallback = "1", .max = 100, .slider_max = 10 },
-          [SMOOTH] = {
-              .name = "smooth",
+  { .name = "direction",
+    .label = N_("_Direction"),
+                 .help = N_("Which way the changes that count as edges run"),
+                             .kind = LINSEED_SETTING_CHOICE, .fallback = "both",
+                             .choices = directions },
+    { .name = "gain",
+      .label = N_("_Gain"),
+                   .help = N_("How strongly edges are drawn"), .kind = LINSEED_SETTING_NUMBER,
+                               .fallback = "1", .max = 100, .slider_max = 10 },
+      { .name = "smooth",
+        .label = N_("_Smoothing"),
+                     .help = N_("The size of a blur that hides grain before edges are sought"),
+                                 .kind = LINSEED_SETTING_SIZE, .fallback = "0", .max = 100,
+                                 .slider_max = 10 },
+        { .name = "gray",
+          .label = N_("Gra_y"),
+                       .help = N_("Find edges in brightness instead of each color"),
+                                   .kind = LINSEED_SETTING_SWITCH, .fallback = "false" },
+          { .name = "invert",
+            .label = N_("_Invert"),
+                         .help = N_("Draw dark lines on white"), .kind = LINSEED_SETTING_SWITCH,
+                                     .fallback = "false" },
+            { .name = "light",
               .label =
-                  N_("_Smoothing"),
-                      .help = N_("The size of a blur that hides grain before edges are sought"),
-                                  .kind = LINSEED_SETTING_SIZE, .fallback = "0", .max = 100,
-                                  .slider_max = 10 },
-              [GRAY] = {
-                  .name = "gray",
-                  .label = N_("Gra_y"),
-                               .help = N_("Find edges in brightness instead of each color"),
-                                           .kind = LINSEED_SETTING_SWITCH, .fallback = "false" },
-                  [INVERT] = {
-                      .name = "invert",
-                      .label = N_("_Invert"),
-                                   .help = N_("Draw dark lines on white"),
-                                               .kind = LINSEED_SETTING_SWITCH,
-                                               .fallback = "false" },
-                      [LIGHT] = {
-                          .name = "light",
-                          .label = N_("_Light"),
-                              .help = N_("What is compared; encoded values show edges as the eye does"),
+                  N_("_Light"),
+                      .help = N_("What is compared; encoded values show edges as the eye does"),
                                   .kind = LINSEED_SETTING_CHOICE, .fallback = "encoded",
                                   .choices = ls_light_choices },
-                          { 0 },
-                          };
+              { 0 },
+             };
 
 static const LsKernel kernel = { .settings_size = sizeof (LsSobel),
                                  .nanoseconds = 0.3,
@@ -85,14 +78,14 @@ plan_sobel (LsPlan *plan, const double *values)
 }
 
 static void
-transpose (LsValue *values)
+orient (LsValue *values, int orientation)
 {
-  if (values[DIRECTION].is_set && values[DIRECTION].number != LS_SOBEL_BOTH)
+  if (orientation >= 5 && values[DIRECTION].is_set && values[DIRECTION].number != LS_SOBEL_BOTH)
     values[DIRECTION].number = values[DIRECTION].number == LS_SOBEL_X ? LS_SOBEL_Y : LS_SOBEL_X;
 }
 
 const LinseedFilter ls_sobel_filter = {
   .name = "sobel",
   .label = N_("_Sobel Edges"), .help = N_("Draw the picture's edges"), .settings = settings,
-                                            .plan = plan_sobel, .transpose = transpose,
+                                            .plan = plan_sobel, .orient = orient,
   };

@@ -200,11 +200,17 @@ ls_read_samples (const LsPlane *plane, LsSpan span, int32_t *samples, int pitch)
   LsFormat format = plane->layout.format;
   Inside inside;
 
-  find_inside (&inside, plane, span, LS_LANES * ls_pixel_step (format));
+  find_inside (&inside, plane, span,
+               format.sample == LS_WORKING ? 0 : LS_LANES * ls_pixel_step (format));
   WITH_FORMAT (read_samples, format, inside.pixels, ls_max (inside.count, LS_LANES),
                samples + inside.offset, pitch);
   for (int c = 0; c < format.channels; c++)
-    repeat_edges (samples + c * pitch, sizeof *samples, &inside, span.count);
+    {
+      if (format.sample == LS_WORKING)
+        memcpy (samples + c * pitch + inside.offset, inside.pixels + c * plane->layout.pitch,
+                inside.count * sizeof *samples);
+      repeat_edges (samples + c * pitch, sizeof *samples, &inside, span.count);
+    }
 }
 
 void
@@ -216,17 +222,13 @@ ls_read_values (const LsPlane *plane, LsSpan span, const LsWorking *working, flo
 
   if (format.sample == LS_WORKING)
     {
-      find_inside (&inside, plane, span, 0);
-      for (int c = 0; c < format.channels; c++)
-        memcpy (values + c * pitch + inside.offset, inside.pixels + c * plane->layout.pitch,
-                inside.count * sizeof *values);
+      ls_read_samples (plane, span, (int32_t *) values, pitch);
+      return;
     }
-  else
-    {
-      find_inside (&inside, plane, span, LS_LANES * ls_pixel_step (format));
-      WITH_FORMAT (read_values, format, *working, inside.pixels, ls_max (inside.count, LS_LANES),
-                   values + inside.offset, pitch);
-    }
+
+  find_inside (&inside, plane, span, LS_LANES * ls_pixel_step (format));
+  WITH_FORMAT (read_values, format, *working, inside.pixels, ls_max (inside.count, LS_LANES),
+               values + inside.offset, pitch);
   for (int c = 0; c < working->channels; c++)
     repeat_edges (values + c * pitch, sizeof *values, &inside, span.count);
 }
@@ -256,6 +258,13 @@ ls_write_samples (const LsPlane *plane, LsSpan span, const int32_t *samples, int
   uint8_t short_row[LS_LANES * 16];
 
   ls_prefetch (plane, span);
+  if (format.sample == LS_WORKING)
+    {
+      for (int c = 0; c < format.channels; c++)
+        memcpy (row + c * plane->layout.pitch, samples + c * pitch, span.count * sizeof *samples);
+      return;
+    }
+
   WITH_FORMAT (write_samples, format, span.count < LS_LANES ? short_row : row,
                ls_max (span.count, LS_LANES), samples, pitch);
   if (span.count < LS_LANES)
@@ -270,13 +279,13 @@ ls_write_values (const LsPlane *plane, LsSpan span, const LsWorking *working, co
   uint8_t *row = ls_pixel_at (plane, span.x, span.y);
   uint8_t short_row[LS_LANES * 16];
 
-  ls_prefetch (plane, span);
   if (format.sample == LS_WORKING)
     {
-      for (int c = 0; c < format.channels; c++)
-        memcpy (row + c * plane->layout.pitch, values + c * pitch, span.count * sizeof *values);
+      ls_write_samples (plane, span, (const int32_t *) values, pitch);
       return;
     }
+
+  ls_prefetch (plane, span);
 
   WITH_FORMAT (write_values, format, *working, span.count < LS_LANES ? short_row : row,
                ls_max (span.count, LS_LANES), values, pitch);

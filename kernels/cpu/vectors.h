@@ -174,6 +174,18 @@ ls_sqrt (LsFloats value)
 }
 
 LS_INLINE LsFloats
+ls_gather (const float *from, LsInts index)
+{
+#if LS_LANES == 16
+  return _mm512_i32gather_ps ((__m512i) index, from, 4);
+#elif LS_LANES == 8
+  return _mm256_i32gather_ps (from, (__m256i) index, 4);
+#else
+  return (LsFloats){ from[index[0]], from[index[1]], from[index[2]], from[index[3]] };
+#endif
+}
+
+LS_INLINE LsFloats
 ls_look_up (const float table[16], LsInts index)
 {
 #if LS_LANES == 16

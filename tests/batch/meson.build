@@ -9,6 +9,7 @@ foreach name : [
   'gpus',
   'memory',
   'metadata',
+  'oilify',
   'runs',
   'slurm',
 ]

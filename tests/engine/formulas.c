@@ -153,6 +153,52 @@ formula_oil_paint (const Picture *in, const LinseedRecipe *recipe)
   return out;
 }
 
+Picture *
+formula_oilify (const Picture *in, const LinseedRecipe *recipe)
+{
+  static const double luminance[3] = { 0.22248840, 0.71690369, 0.06060791 };
+  LsFormat format = in->shape.format;
+  int radius = (int) setting (in, recipe, "radius");
+  int levels = (int) setting (in, recipe, "levels");
+  double exponent = setting (in, recipe, "exponent");
+  g_autoptr (Picture) linear = picture_new (in->shape);
+  Picture *out = picture_new (in->shape);
+
+  /* The fourth channel is the bin. */
+  for (int i = 0; i < 4 * in->shape.width * in->shape.height; i += 4)
+    for (int c = 0; c < 3; c++)
+      {
+        linear->samples[i + c] =
+            relight (CLAMP (in->samples[i + c % ls_colours (format)], 0, 1), format.linear, TRUE);
+        linear->samples[i + 3] += linear->samples[i + c] * luminance[c] * (levels - 1) * (1 + 1e-7);
+      }
+
+  for (int y = 0; y < in->shape.height; y++)
+    for (int x = 0; x < in->shape.width; x++)
+      {
+        double bins[256][4] = { 0 };
+        double blend[4] = { 0 };
+
+        for (int dy = -radius; dy <= radius; dy++)
+          for (int dx = -radius; dx <= radius; dx++)
+            for (int c = 0; c < 4 && dx * dx + dy * dy <= radius * radius; c++)
+              {
+                const double *pixel = picture_at (linear, x + dx, y + dy);
+
+                bins[(int) pixel[3]][c] +=
+                    alpha_of (picture_at (in, x + dx, y + dy), format) * (c < 3 ? pixel[c] : 1);
+              }
+        for (int bin = 0; bin < levels; bin++)
+          for (int c = 0; c < 4 && bins[bin][3] > 0; c++)
+            blend[c] += pow (bins[bin][3], exponent - 1) * bins[bin][c];
+
+        memcpy (picture_at (out, x, y), picture_at (in, x, y), 4 * sizeof (double));
+        for (int c = 0; c < ls_colours (format) && blend[3] > 0; c++)
+          picture_at (out, x, y)[c] = relight (blend[c] / blend[3], TRUE, format.linear);
+      }
+  return out;
+}
+
 /* Cut at 7 sigma. */
 static void
 blur_along (Picture *picture, double sigma, int step_x, int step_y)

@@ -159,6 +159,38 @@ test_grid_on_bars (void)
     }
 }
 
+/* A pixel on the edge of a bin may fall either way and move its neighbours far, so this counts. */
+static void
+test_oilify_follows_formula (void)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (7);
+  double samples = 0, far_off = 0;
+
+  for (guint i = 0; i < 6 * LS_N_FORMATS; i++)
+    {
+      LsFormat format = ls_format_at (i);
+      g_autoptr (LinseedRecipe) recipe = linseed_recipe_new ();
+
+      ls_random_step (rand, recipe, linseed_filter_find ("oilify"), i % 7 == 0 ? 100 : 10);
+
+      g_autoptr (LinseedImage) image =
+          ls_random_image (rand, ls_random_shape (rand, format, recipe, 3000));
+      g_autoptr (Picture) in = picture_from_image (image);
+      g_autoptr (Picture) expected = formula_oilify (in, recipe);
+      g_autoptr (Picture) found = picture_render ("serial", recipe, image);
+
+      for (int at = 0; at < 4 * image->shape.width * image->shape.height; at += 4)
+        for (int c = 0; c < format.channels; c++, samples++)
+          far_off +=
+              levels_apart (MIN (expected->samples[at + c], 1), MIN (found->samples[at + c], 1),
+                            format, c == ls_colours (format))
+                  * (ls_has_alpha (format) ? in->samples[at + format.channels - 1] : 1)
+              > 1;
+    }
+  g_test_message ("%g of %g samples are off by more than a level", far_off, samples);
+  g_assert_cmpfloat (far_off / samples, <, 0.001);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -168,5 +200,6 @@ main (int argc, char **argv)
   g_test_add_data_func ("/sobel/follows-the-formula", &sobel, test_follows_formula);
   g_test_add_func ("/sobel/is-exact-for-opaque-integers", test_sobel_is_exact);
   g_test_add_func ("/gaussian-blur/is-close-on-white-bars", test_grid_on_bars);
+  g_test_add_func ("/oilify/follows-the-formula", test_oilify_follows_formula);
   return g_test_run ();
 }

@@ -1,6 +1,7 @@
 /* What the manual promises of each filter, on cases made for it. */
 #include "formulas.h"
 #include "oil-paint/formulas.h"
+#include "sobel/formulas.h"
 #include "trial.h"
 
 static const char *const blurs[] = {
@@ -70,6 +71,7 @@ test_flat_stays_flat (void)
             ls_clip (((float) level + (float) g_rand_double_range (rand, -0.4, 0.4)) / 255, 1),
             alpha);
       assert_unchanged ("oil-paint --radius 3", image, 0);
+      assert_unchanged (level % 16 < 2 ? "oilify --radius 100 --exponent 20" : "oilify", image, 0);
       for (guint k = 0; k < G_N_ELEMENTS (blurs); k++)
         {
           gboolean converted = (strstr (blurs[k], "encoded") == NULL) != format.linear;
@@ -136,9 +138,10 @@ test_cut_out_keeps_its_colour (void)
 static void
 test_hidden_colour_has_no_effect (void)
 {
-  static const char *const recipes[] = { "oil-paint --radius 4", "gaussian-blur",
+  static const char *const recipes[] = { "oil-paint --radius 4",    "gaussian-blur",
                                          "gaussian-blur --sigma 8", "sobel",
-                                         "sobel --gray --smooth 2" };
+                                         "sobel --gray --smooth 2", "oilify",
+                                         "brush-strokes",           "brush-strokes --size 9" };
 
   for (guint i = 1; i < LS_N_FORMATS; i += 2)
     for (guint k = 0; k < G_N_ELEMENTS (recipes); k++)
@@ -183,7 +186,7 @@ static void
 test_nan_stays_within_reach (void)
 {
   static const char *const recipes[] = { "oil-paint --radius 5", "gaussian-blur",
-                                         "gaussian-blur --sigma 5", "sobel --smooth 1" };
+                                         "gaussian-blur --sigma 5", "sobel --smooth 1", "oilify" };
   g_autoptr (LinseedImage) image =
       linseed_image_new_generated (150, 150, 3, LINSEED_SAMPLE_FLOAT, TRUE, NULL);
 
@@ -269,6 +272,17 @@ test_bins_do_not_depend_on_precision (void)
       }
 }
 
+/* A float's root is too high for about one pair in 600, and too low for one in two million. */
+static void
+test_roots_are_rounded_exactly (void)
+{
+  static const int pairs[][2] = { { 48615, 18124 }, { 16365, 46415 }, { 0, 0 }, { 65535, 0 } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (pairs); i++)
+    g_assert_cmpfloat (ls_sobel_whole_length ((float) pairs[i][0], (float) -pairs[i][1]), ==,
+                       round (hypot (pairs[i][0], pairs[i][1])));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -286,5 +300,6 @@ main (int argc, char **argv)
   g_test_add_func ("/oil-paint/the-largest-sums-fit", test_largest_sums_fit);
   g_test_add_func ("/oil-paint/bins-do-not-depend-on-precision",
                    test_bins_do_not_depend_on_precision);
+  g_test_add_func ("/sobel/16-bit-roots-are-rounded-exactly", test_roots_are_rounded_exactly);
   return g_test_run ();
 }

@@ -1,0 +1,207 @@
+#include "brush-strokes/formulas.h"
+#include "filters/filters.h"
+
+/* The grid is the coarsest on which the brush measures this many cells. */
+#define LEAST_CELLS 4
+
+enum
+{
+  SIZE,
+  LENGTH,
+  FLOW,
+  BRISTLE,
+  RELIEF,
+  SHINE,
+  LIGHT_ANGLE,
+  SEED,
+  STROKE_ANGLE,
+};
+
+static const LinseedSetting settings[] = {
+  { .name = "size",
+    .label =
+        N_("Brush si_ze"),
+            .help = N_("The width of a middling stroke; calm areas get wider ones, details finer"),
+                        .kind = LINSEED_SETTING_SIZE, .fallback = "1.25%", .min = 2, .max = 400,
+                        .slider_max = 100 },
+    { .name = "length",
+      .label = N_("_Length"),
+                   .help = N_("How many times as long as wide a stroke is"),
+                               .kind = LINSEED_SETTING_NUMBER, .fallback = "3.5", .min = 1,
+                               .max = 8 },
+      { .name = "flow",
+        .label =
+            N_("_Flow"),
+                .help = N_("From strokes that follow every small form to ones that sweep with the large"),
+                    .kind = LINSEED_SETTING_NUMBER, .fallback = "0.5", .max = 1 },
+        { .name = "bristle",
+          .label = N_("Bris_tles"),
+                       .help = N_("How clearly the brush's hairs show"),
+                                   .kind = LINSEED_SETTING_NUMBER, .fallback = "0.5", .max = 1 },
+          { .name = "relief",
+            .label = N_("Rel_ief"),
+                         .help = N_("How thickly the paint stands on the canvas"),
+                                     .kind = LINSEED_SETTING_NUMBER, .fallback = "0.5", .max = 1 },
+            { .name = "shine",
+              .label = N_("_Shine"),
+                           .help = N_("How wet the relief looks"), .kind = LINSEED_SETTING_NUMBER,
+                                       .fallback = "0.3", .max = 1 },
+              { .name = "light-angle",
+                .label =
+                    N_("Li_ght angle"),
+                        .help = N_("Where the light comes from, in degrees: 0 is the right, 90 the top"),
+                            .kind = LINSEED_SETTING_NUMBER, .fallback = "135", .max = 360 },
+                { .name = "seed",
+                  .label = N_("See_d"),
+                               .help = N_("Another number lays the strokes in other places"),
+                                           .kind = LINSEED_SETTING_NUMBER, .fallback = "0",
+                                           .whole = TRUE, .max = G_MAXINT32, .slider_max = 100 },
+                  { .name = "stroke-angle",
+                    .label = N_("Stro_ke angle"),
+                        .help = N_("How strokes lie where no form guides them, in degrees: 0 is level"),
+                            .kind = LINSEED_SETTING_NUMBER, .fallback = "10", .max = 180 },
+                    { 0 },
+                   };
+
+#define KERNEL(name)                                                                               \
+  static const LsKernel name##_kernel = { .settings_size = sizeof (LsBrush),                       \
+                                          .nanoseconds = 6,                                        \
+                                          LS_ROUTINES (name) };
+LS_BRUSH_STENCILS (KERNEL)
+
+static const LsKernel strokes_kernel = { .settings_size = sizeof (LsStrokes),
+                                         .nanoseconds = 12,
+                                         LS_ROUTINES (ls_brush_strokes) };
+
+/* A stencil from the grid to the grid. */
+static const LsPass *
+add_on_grid (LsPlan *plan, const LsKernel *kernel, LsBrush brush, int channels, const LsPass *in,
+             double margin, const LsPass *second, double second_margin)
+{
+  brush.stencil = (LsStencil){ .margins = { (int) ceil (margin), (int) ceil (second_margin) } };
+  return ls_plan_stencil (plan, kernel, &brush.stencil, ls_working_shape (in, channels), in,
+                          second);
+}
+
+static const LsPass *
+add_tensor_blur (LsPlan *plan, double sigma)
+{
+  ls_plan_gaussian (plan, (LsWorking){ .channels = 3, .rough = TRUE }, sigma, sigma,
+                    ls_plan_last (plan)->out.format);
+  return ls_plan_last (plan);
+}
+
+/* coats is how often the kind covers the canvas, where it is used. */
+static LsStrokeKind
+stroke_kind (double width, double length, double coats, double least_detail, double thickness)
+{
+  double half_width = MAX (width / 2, 1);
+  double half_length = half_width * length;
+  /* Strokes are on average 0.8 of the largest each way, and fill 0.7 of their rectangles. */
+  double area = 4 * half_width * half_length * 0.8 * 0.8 * 0.7;
+
+  return (LsStrokeKind){
+    .pitch = (int) (sqrt (area * LS_LAYERS_OF_A_KIND / coats) * (1 << LS_LATTICE_SHIFT)),
+    .reach = (int) hypot (half_length, half_width + LS_MOST_SAG * half_length) + 2,
+    .half_width = (float) half_width,
+    .half_length = (float) half_length,
+    .least_detail = (float) least_detail,
+    .thickness = (float) thickness,
+  };
+}
+
+static void
+add_strokes (LsPlan *plan, const double *values, const LsPass *flow, int shift)
+{
+  const LsPass *under = ls_plan_last (plan);
+  double light = values[LIGHT_ANGLE] * G_PI / 180;
+  LsStrokes strokes = {
+    .kinds = { stroke_kind (values[SIZE] * 2.4, values[LENGTH], 3.6, 0, 0.7),
+               stroke_kind (values[SIZE] * 1.25, values[LENGTH], 2.2, 0.07, 0.75),
+               stroke_kind (values[SIZE] * 0.6, values[LENGTH], 2, 0.22, 0.55) },
+    .grid_shift = shift,
+    .seed = (int) values[SEED],
+    .bristle = (float) values[BRISTLE],
+    .relief = (float) values[RELIEF],
+    .shine = (float) values[SHINE],
+    .light_x = (float) cos (light),
+    .light_y = (float) -sin (light),
+  };
+  int margin = 2 * strokes.kinds[0].reach;
+  LsReach cells = { .down = shift, .first = -(margin >> shift) - 1, .last = (margin >> shift) + 1 };
+  LsPass *pass = ls_plan_add (plan, &strokes_kernel, &strokes, under->out,
+                              ls_input_around (under, margin, margin));
+
+  pass->in[1] = (LsInput){ flow, cells, cells };
+}
+
+static void
+plan_brush_strokes (LsPlan *plan, const double *values)
+{
+  const LsPass *image = ls_plan_last (plan);
+  LsFormat format = image->out.format;
+  LsWorking encoded = { .channels = format.channels };
+  double calm = values[STROKE_ANGLE] * G_PI / 90;
+  int shift = 0;
+
+  while (values[SIZE] / (2 << shift) >= LEAST_CELLS)
+    shift++;
+
+  double size = values[SIZE] / (1 << shift);
+  LsBrush brush = {
+    .colour_scale = 1 / ls_white (format, encoded),
+    .alpha_scale = 1 / ls_full (format),
+    .pixel_size = 1.0f / (float) (1 << shift),
+    .size = (float) size,
+    .calm_x = (float) (0.0012 * cos (calm)),
+    .calm_y = (float) (0.0012 * -sin (calm)),
+    .step = (float) (size * (0.4 + 0.15 * values[LENGTH]) / LS_SMEAR_STEPS),
+  };
+  double ellipse = size * LS_KUWAHARA_RADIUS * (1 + LS_KUWAHARA_STRETCH) + 1;
+  double walk = brush.step * LS_SMEAR_STEPS + 1;
+
+  ls_plan_shrink (plan, encoded, shift);
+
+  const LsPass *paint =
+      add_on_grid (plan, &ls_brush_dip_kernel, brush, 4, ls_plan_last (plan), 0, NULL, 0);
+
+  add_on_grid (plan, &ls_brush_tensor_kernel, brush, 3, paint, 1, NULL, 0);
+
+  const LsPass *narrow = add_tensor_blur (plan, size * (0.25 + 0.9 * values[FLOW]));
+  const LsPass *wide = add_tensor_blur (plan, size * (2 + 2 * values[FLOW]));
+  const LsPass *flow = add_on_grid (plan, &ls_brush_flow_kernel, brush, 4, narrow, 0, wide, 0);
+
+  paint = add_on_grid (plan, &ls_brush_flatten_kernel, brush, 4, paint, ellipse, flow, 0);
+  paint = add_on_grid (plan, &ls_brush_smear_kernel, brush, 4, paint, walk, flow, walk);
+  brush.stencil = (LsStencil){ .shifts = { 0, shift }, .margins = { 0, 1 } };
+  ls_plan_stencil (plan, &ls_brush_enlarge_kernel, &brush.stencil, image->out, image, paint);
+  add_strokes (plan, values, flow, shift);
+}
+
+/* An angle on the display, as an angle in the stored pixels. */
+static void
+orient_angle (LsValue *values, int index, int orientation)
+{
+  static const int turns[9] = { 0, 0, 180, 180, 360, 270, 90, 90, 270 };
+  gboolean mirrored = orientation == 2 || orientation == 4 || orientation == 5 || orientation == 7;
+  LsValue *value = &values[index];
+
+  if (!value->is_set)
+    ls_value_parse (value, &settings[index], settings[index].fallback, NULL);
+  value->number = fmod (360 + turns[orientation] + (mirrored ? -value->number : value->number),
+                        settings[index].max);
+}
+
+static void
+orient (LsValue *values, int orientation)
+{
+  orient_angle (values, LIGHT_ANGLE, orientation);
+  orient_angle (values, STROKE_ANGLE, orientation);
+}
+
+const LinseedFilter ls_brush_strokes_filter = {
+  .name = "brush-strokes",
+  .label = N_("_Brush Strokes"),
+               .help = N_("Paint with strokes that follow the forms and catch the light"),
+                           .settings = settings, .plan = plan_brush_strokes, .orient = orient,
+               };

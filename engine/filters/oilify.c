@@ -1,0 +1,68 @@
+#include "filters/filters.h"
+#include "oilify/formulas.h"
+
+enum
+{
+  RADIUS,
+  LEVELS,
+  EXPONENT,
+};
+
+static const LinseedSetting settings[] = {
+  { .name = "radius",
+    .label = N_("Brush _radius"),
+                 .help = N_("How far a dab of paint reaches"), .kind = LINSEED_SETTING_SIZE,
+                             .fallback = "4", .whole = TRUE, .min = 1, .max = LS_OILIFY_MOST_RADIUS,
+                             .slider_max = 40 },
+    { .name = "levels",
+      .label = N_("_Levels"),
+                   .help = N_("How many shades of brightness the painter tells apart"),
+                               .kind = LINSEED_SETTING_NUMBER, .fallback = "128", .whole = TRUE,
+                               .min = 8, .max = 256 },
+      { .name = "exponent",
+        .label = N_("E_xponent"),
+                     .help = N_("How strongly the commonest shade wins; 1 is a plain blur"),
+                                 .kind = LINSEED_SETTING_NUMBER, .fallback = "8", .whole = TRUE,
+                                 .min = 1, .max = 20 },
+        { 0 },
+       };
+
+static const LsKernel ballot_kernel = { .settings_size = sizeof (LsOilify),
+                                        .nanoseconds = 0.6,
+                                        LS_ROUTINES (ls_oilify_ballot) };
+static const LsKernel kernel = { .settings_size = sizeof (LsOilify),
+                                 .nanoseconds = 10,
+                                 LS_ROUTINES (ls_oilify) };
+
+static void
+plan_oilify (LsPlan *plan, const double *values)
+{
+  const LsPass *image = ls_plan_last (plan);
+  LsOilify oilify = { .radius = (int) values[RADIUS],
+                      .levels = (int) values[LEVELS],
+                      .exponent = (int) values[EXPONENT],
+                      .unit = 1 << 22,
+                      .least_share = (float) exp2 (-90 / MAX (values[EXPONENT] - 1, 3)) };
+  double disc = 0;
+
+  for (int dx = 0; dx <= oilify.radius; dx++)
+    {
+      oilify.arcs[dx] = (int) sqrt (oilify.radius * oilify.radius - dx * dx);
+      disc += (dx > 0 ? 2 : 1) * (2 * oilify.arcs[dx] + 1);
+    }
+  while (disc * (oilify.unit + 2) > G_MAXINT32)
+    oilify.unit /= 2;
+
+  const LsPass *ballots = ls_plan_stencil (plan, &ballot_kernel, &oilify.stencil,
+                                           ls_working_shape (image, 4), image, NULL);
+  LsPass *pass = ls_plan_add (plan, &kernel, &oilify, image->out,
+                              ls_input_around (ballots, oilify.radius, oilify.radius));
+
+  pass->in[1] = ls_input_around (image, 0, 0);
+}
+
+const LinseedFilter ls_oilify_filter = {
+  .name = "oilify",
+  .label = N_("Oili_fy"), .help = N_("The soft look of GIMP's Oilify, without the wait"),
+                                       .settings = settings, .plan = plan_oilify,
+  };

@@ -1,0 +1,116 @@
+/* The flow field: for each cell of the grid, the direction in which the picture changes least.
+ * It is the structure tensor of Kyprianidis, Kang and Döllner (2009), blurred twice: narrowly, to
+ * follow the forms, and widely, to lend flat areas the direction of the forms around them. */
+#pragma once
+
+#include "brush-strokes/colour.h"
+
+/* What the passes on the grid share. Lengths are in cells. */
+typedef struct
+{
+  LsStencil stencil;
+  float colour_scale, alpha_scale; /* from the shrunken image's working values */
+  float pixel_size;
+  float size;
+  float calm_x, calm_y; /* the direction of strokes that nothing else guides, at twice its angle */
+  float step;           /* of the walk along the flow */
+} LsBrush;
+
+/* The channels of the flow field. */
+enum
+{
+  LS_FLOW_X,
+  LS_FLOW_Y,
+  LS_FLOW_ANISOTROPY, /* 0 where no direction stands out, to 1 */
+  LS_FLOW_DETAIL,     /* how much the colour changes over a brush's size */
+};
+
+/* From the shrunken image to paint. */
+LS_INLINE LsPixel
+ls_brush_dip (const LsWindow *in, const LsWindow *unused, int x, int y, const LsBrush *brush)
+{
+  LsFormat format = in->layout.format;
+  LsValues values = ls_window_values (in, x, y);
+  LsFloats alpha =
+      !ls_has_alpha (format)
+          ? ls_floats (1)
+          : ls_clip ((format.channels == 2 ? values.c[1] : values.c[3]) * brush->alpha_scale, 1.0f);
+  LsFloats scale = ls_divide (ls_floats (brush->colour_scale), ls_at_least (alpha, 1e-9f));
+  LsValues paint;
+
+  LS_UNROLLED (c, 3)
+    paint.c[c] =
+        ls_clip ((format.channels < 3 ? values.c[0] : values.c[c]) * scale, LS_BRIGHTEST_PAINT);
+  return ls_pixel_of (paint.c[0], paint.c[1], paint.c[2],
+                      ls_select (alpha > 1e-9f, alpha, ls_floats (0)));
+}
+
+LS_INLINE LsValues
+ls_premultiplied_at (const LsWindow *in, int x, int y)
+{
+  LsValues paint = ls_window_values (in, x, y);
+
+  LS_UNROLLED (c, 3)
+    paint.c[c] = paint.c[c] * paint.c[3];
+  return paint;
+}
+
+/* Gives G - E, -2F and E + G, divided by the gradient's length: so the first two point along the
+ * edge at twice its angle, and a strong edge does not drown a weaker one beside it. */
+LS_INLINE LsPixel
+ls_brush_tensor (const LsWindow *in, const LsWindow *unused, int x, int y, const LsBrush *brush)
+{
+  LsValues around[9];
+  LsFloats e = ls_floats (0), f = ls_floats (0), g = ls_floats (0);
+
+  LS_UNROLLED (i, 9)
+    around[i] = ls_premultiplied_at (in, x + i % 3 - 1, y + i / 3 - 1);
+  LS_UNROLLED (c, 4)
+    {
+      LsFloats falling = around[8].c[c] - around[0].c[c];
+      LsFloats rising = around[2].c[c] - around[6].c[c];
+      LsFloats across = (falling + rising) * 0.182f + (around[5].c[c] - around[3].c[c]) * 0.636f;
+      LsFloats down = (falling - rising) * 0.182f + (around[7].c[c] - around[1].c[c]) * 0.636f;
+
+      e = e + across * across;
+      f = f + across * down;
+      g = g + down * down;
+    }
+
+  /* Differences span two cells and three colours. */
+  LsFloats scale = ls_divide (ls_floats (brush->size * 0.29f), ls_sqrt (e + g + 1e-12f));
+
+  return ls_pixel_of ((g - e) * scale, f * scale * -2.0f, (e + g) * scale, ls_floats (0));
+}
+
+/* Grain in a flat area has a direction too, but a weak and changing one; following it would draw
+ * worms. So a tensor counts only as far as it is strong and of one mind. */
+LS_INLINE LsFloats
+ls_brush_trust (LsValues tensor, float faint)
+{
+  LsFloats power = tensor.c[0] * tensor.c[0] + tensor.c[1] * tensor.c[1];
+
+  return ls_divide (power, power + tensor.c[2] * tensor.c[2] * 0.08f + faint * faint);
+}
+
+LS_INLINE LsPixel
+ls_brush_flow (const LsWindow *narrow, const LsWindow *wide, int x, int y, const LsBrush *brush)
+{
+  LsValues near = ls_window_values (narrow, x, y);
+  LsValues far = ls_window_values (wide, x, y);
+  LsFloats near_trust = ls_brush_trust (near, 0.008f);
+  LsFloats far_trust = ls_brush_trust (far, 0.001f) * 0.4f;
+  LsFloats twice_x = near.c[0] * near_trust + far.c[0] * far_trust + brush->calm_x;
+  LsFloats twice_y = near.c[1] * near_trust + far.c[1] * far_trust + brush->calm_y;
+  LsFloats length = ls_sqrt (twice_x * twice_x + twice_y * twice_y);
+
+  /* Half the angle, by whichever of two forms does not cancel. */
+  LsFloats along_x = ls_select (twice_x > 0.0f, length + twice_x, twice_y) + 1e-12f;
+  LsFloats along_y = ls_select (twice_x > 0.0f, twice_y, length - twice_x);
+  LsFloats scale =
+      ls_divide (ls_floats (1), ls_sqrt (along_x * along_x + along_y * along_y + 1e-30f));
+  LsFloats strength = ls_sqrt (near.c[0] * near.c[0] + near.c[1] * near.c[1] + 1e-20f);
+
+  return ls_pixel_of (along_x * scale, along_y * scale,
+                      ls_at_most (ls_divide (strength, near.c[2] + 0.004f), 1.0f), near.c[2]);
+}

@@ -1,0 +1,22 @@
+#include "brush-strokes/formulas.h"
+#include "stencil/gpu.h"
+
+LS_GPU_STENCIL (ls_brush_dip, "brush-strokes", 100);
+LS_GPU_STENCIL (ls_brush_tensor, "brush-strokes", 400);
+LS_GPU_STENCIL (ls_brush_flow, "brush-strokes", 200);
+LS_GPU_STENCIL (ls_brush_flatten, "brush-strokes", 3500);
+LS_GPU_STENCIL (ls_brush_smear, "brush-strokes", 1000);
+LS_GPU_STENCIL (ls_brush_enlarge, "brush-strokes", 700);
+
+static LsLaunch
+shape (const LsWork *work, LsRect rect, LsRoom room)
+{
+  return (LsLaunch){ "brush_strokes_ANY_ANY",
+                     room.threads,
+                     room.threads * (int) sizeof (LsStroke),
+                     .tile_width = 16,
+                     .tile_height = room.threads / 16,
+                     .tile_cost = 4000.0 * room.threads };
+}
+
+const LsGpuRoutine ls_brush_strokes_gpu = { "brush-strokes", shape };

@@ -1,0 +1,229 @@
+/* A vector's worth of neighbouring columns slide their histograms down the tile together, so that
+ * no update waits for the one before. Each step adds the disc's lower arc and drops its upper one,
+ * and blends only the bins that the square around the discs has.
+ * Cost for a pixel: 4 radius + 2 updates of 16 bytes, and about a cycle for each such bin. */
+#include "stencil/cpu.h"
+#include "cpu/shuffles.h"
+#include "oilify/formulas.h"
+
+#include <stdlib.h>
+
+LS_CPU_STENCIL (ls_oilify_ballot, LsOilify);
+
+#define TILE_WIDTH 128
+
+typedef int32_t Entry __attribute__ ((vector_size (16)));
+
+/* A bin of all the columns is four vectors. Columns are placed in them so that turning entries into
+ * channels never crosses a vector's 16-byte parts. */
+#define BIN_SIZE (4 * LS_VECTOR_SIZE)
+#define PLACE(column) ((column) % 4 * LS_VECTOR_SIZE + (column) / 4 * 16)
+#define PAIR_WORDS(i, half) ((i) / 4 * 4 + (half) *2 + (i) % 4 / 2 + (i) % 2 * LS_LANES)
+#define PAIR_LONGS(i, half) ((i) / 4 * 4 + (half) *2 + (i) % 2 + (i) % 4 / 2 * LS_LANES)
+
+typedef struct
+{
+  int radius;
+  int pitch, rows;      /* of the tile with its margins */
+  Entry *ballots;       /* [row][pitch] */
+  uint16_t *bin_starts; /* [row][pitch], in bytes */
+  int32_t *samples;     /* [channel][pitch] */
+  uint8_t *histogram;
+  uint16_t *lowest, *highest; /* of each row's bin_starts, for the columns in hand */
+  LsValues *blends;           /* [row of the tile][vector] */
+  int arcs[2 * LS_OILIFY_MOST_RADIUS + 1];
+} Tile;
+
+static Tile
+lay_out (const LsOilify *settings, int height, LsScratch *scratch)
+{
+  Tile tile = { settings->radius, ls_pitch (TILE_WIDTH + 2 * settings->radius, 4),
+                height + 2 * settings->radius };
+
+  tile.ballots = ls_scratch_take (scratch, (size_t) tile.rows * tile.pitch, sizeof (Entry));
+  tile.bin_starts = ls_scratch_take (scratch, (size_t) tile.rows * tile.pitch, 2);
+  tile.samples = ls_scratch_take (scratch, 4 * tile.pitch, 4);
+  tile.histogram = ls_scratch_take (scratch, settings->levels, BIN_SIZE);
+  tile.lowest = ls_scratch_take (scratch, tile.rows, 2);
+  tile.highest = ls_scratch_take (scratch, tile.rows, 2);
+  tile.blends = ls_scratch_take (scratch, height * (TILE_WIDTH / LS_LANES), sizeof (LsValues));
+  return tile;
+}
+
+static LsTiling
+tiling (const LsWork *work)
+{
+  LsScratch scratch = { 0 };
+
+  lay_out (work->settings, 128, &scratch);
+  return (LsTiling){ TILE_WIDTH, 128, scratch.used };
+}
+
+static void
+read_ballots (const Tile *tile, const LsPlane *plane, LsRect rect)
+{
+  int columns = ls_round_up (rect.width, LS_LANES) + 2 * tile->radius;
+
+  /* What lies past the tile's last column is counted too: as no votes, for bin 0. */
+  memset (tile->samples, 0, 4 * tile->pitch * sizeof *tile->samples);
+  for (int y = 0; y < tile->rows; y++)
+    {
+      LsSpan span = { rect.x - tile->radius, rect.y - tile->radius + y,
+                      rect.width + 2 * tile->radius };
+
+      ls_read_samples (plane, span, tile->samples, tile->pitch);
+      for (int x = 0; x < columns; x += LS_LANES)
+        {
+          LsInts channels[4];
+
+          LS_UNROLLED (c, 4)
+            channels[c] = ls_load (tile->samples + c * tile->pitch + x);
+          ls_narrow ((uint8_t *) (tile->bin_starts + y * tile->pitch + x), 2,
+                     (channels[3] & 255) * BIN_SIZE);
+          channels[3] >>= 8;
+          ls_zip (channels, 4);
+          memcpy (tile->ballots + y * tile->pitch + x, channels, sizeof channels);
+        }
+    }
+}
+
+/* at is the first column's ballot. */
+LS_INLINE void
+count (const Tile *tile, ptrdiff_t at, bool adding)
+{
+  const uint16_t *bin_starts = tile->bin_starts + at;
+  const Entry *ballots = tile->ballots + at;
+  uint8_t *histogram = tile->histogram;
+
+  LS_UNROLLED (column, LS_LANES)
+    {
+      Entry *entry = (Entry *) (histogram + bin_starts[column] + PLACE (column));
+
+      *entry = adding ? *entry + ballots[column] : *entry - ballots[column];
+    }
+}
+
+LS_INLINE LsPixel
+load_bin (const uint8_t *bin)
+{
+  const LsInts *v = (const LsInts *) bin;
+  LsInts low[2] = { LS_SHUFFLE (v[0], v[1], PAIR_WORDS, 0),
+                    LS_SHUFFLE (v[2], v[3], PAIR_WORDS, 0) };
+  LsInts high[2] = { LS_SHUFFLE (v[0], v[1], PAIR_WORDS, 1),
+                     LS_SHUFFLE (v[2], v[3], PAIR_WORDS, 1) };
+
+  return (LsPixel){
+    { LS_SHUFFLE (low[0], low[1], PAIR_LONGS, 0), LS_SHUFFLE (low[0], low[1], PAIR_LONGS, 1),
+      LS_SHUFFLE (high[0], high[1], PAIR_LONGS, 0), LS_SHUFFLE (high[0], high[1], PAIR_LONGS, 1) }
+  };
+}
+
+LS_INLINE LsValues
+blend_bins (const uint8_t *first, const uint8_t *last, int exponent, float least_share)
+{
+  LsValues blend = { 0 };
+  LsInts most_votes = { 0 };
+
+  for (const uint8_t *bin = first; bin <= last; bin += BIN_SIZE)
+    {
+      LsInts votes = load_bin (bin).c[3];
+
+      most_votes = ls_select_ints (votes > most_votes, votes, most_votes);
+    }
+
+  LsFloats scale = ls_oilify_scale (most_votes);
+
+  for (const uint8_t *bin = first; bin <= last; bin += BIN_SIZE)
+    ls_oilify_blend (&blend, load_bin (bin), scale, exponent, least_share);
+  return blend;
+}
+
+LS_INLINE void
+find_range (const uint16_t *lows, const uint16_t *highs, int count, uint16_t *low, uint16_t *high)
+{
+  uint16_t least = UINT16_MAX, most = 0;
+
+  for (int i = 0; i < count; i++)
+    {
+      least = lows[i] < least ? lows[i] : least;
+      most = highs[i] > most ? highs[i] : most;
+    }
+  *low = least;
+  *high = most;
+}
+
+static void
+slide_down (const Tile *shared, int x, const LsOilify *settings)
+{
+  const Tile tile = *shared;
+  int radius = tile.radius;
+  int side = 2 * radius + 1;
+
+  for (int y = 0; y < tile.rows; y++)
+    {
+      const uint16_t *row = tile.bin_starts + y * tile.pitch + x;
+
+      find_range (row, row, LS_LANES + 2 * radius, &tile.lowest[y], &tile.highest[y]);
+    }
+
+  memset (tile.histogram, 0, (size_t) settings->levels * BIN_SIZE);
+  for (int dx = 0; dx < side; dx++)
+    for (int y = radius - tile.arcs[dx]; y <= radius + tile.arcs[dx]; y++)
+      count (&tile, y * tile.pitch + x + dx, true);
+
+  for (int y = 0; y < tile.rows - 2 * radius; y++)
+    {
+      ptrdiff_t centre = (y + radius) * tile.pitch + x;
+      uint16_t low, high;
+
+      for (int dx = 0; dx < side && y > 0; dx++)
+        {
+          count (&tile, centre - (tile.arcs[dx] + 1) * tile.pitch + dx, false);
+          count (&tile, centre + tile.arcs[dx] * tile.pitch + dx, true);
+        }
+      find_range (tile.lowest + y, tile.highest + y, side, &low, &high);
+
+      const uint8_t *first = tile.histogram + low;
+      const uint8_t *last = tile.histogram + high;
+
+      tile.blends[(y * TILE_WIDTH + x) / LS_LANES] =
+          settings->exponent == 8
+              ? blend_bins (first, last, 8, settings->least_share)
+              : blend_bins (first, last, settings->exponent, settings->least_share);
+    }
+}
+
+static void
+run (const LsWork *work, LsRect rect, void *memory)
+{
+  const LsOilify *settings = work->settings;
+  LsFormat format = work->out.layout.format;
+  Tile tile = lay_out (settings, rect.height, &(LsScratch){ memory });
+
+  for (int dx = 0; dx <= 2 * tile.radius; dx++)
+    tile.arcs[dx] = settings->arcs[abs (dx - tile.radius)];
+  read_ballots (&tile, &work->in[0], rect);
+  for (int x = 0; x < rect.width; x += LS_LANES)
+    slide_down (&tile, x, settings);
+
+  for (int y = 0; y < rect.height; y++)
+    {
+      LsSpan span = { rect.x, rect.y + y, rect.width };
+
+      ls_read_samples (&work->in[1], span, tile.samples, tile.pitch);
+      for (int x = 0; x < rect.width; x += LS_LANES)
+        {
+          LsPixel pixel;
+
+          LS_UNROLLED (c, 4)
+            pixel.c[c] = ls_load (tile.samples + c * tile.pitch + x);
+          pixel = ls_oilify_finish (tile.blends[(y * TILE_WIDTH + x) / LS_LANES], pixel, format,
+                                    settings->unit);
+          LS_UNROLLED (c, 3)
+            ls_store (tile.samples + c * tile.pitch + x, pixel.c[c]);
+        }
+      ls_write_samples (&work->out, span, tile.samples, tile.pitch);
+    }
+}
+
+const LsRoutine LS_CPU (ls_oilify) = { tiling, run };

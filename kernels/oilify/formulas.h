@@ -1,0 +1,110 @@
+/* Oilify: the pixels of a disc vote for bins of linear luminance, and the result blends every bin's
+ * mean colour by its votes to a power. Two passes: the first turns pixels into ballots, and the
+ * second slides a histogram of them down each column. Ballots are integers, so sliding is exact. */
+#pragma once
+
+#include "stencil/window.h"
+
+#define LS_OILIFY_MOST_RADIUS 100
+
+typedef struct
+{
+  LsStencil stencil;
+  int radius, levels, exponent;
+  float unit;        /* an opaque pixel's votes: as many as let a full disc fit 31 bits */
+  float least_share; /* of the fullest bin's votes; less would make its power a denormal */
+  int arcs[LS_OILIFY_MOST_RADIUS
+           + 1]; /* how far the disc reaches up and down, by column from its centre */
+} LsOilify;
+
+/* A ballot is an LsPixel: linear red, green and blue times its votes, then its votes above the
+ * eight bits of its bin. A histogram's entry has plain votes there. */
+
+LS_INLINE LsValues
+ls_oilify_linear (LsPixel pixel, LsFormat format)
+{
+  LsValues values;
+
+  LS_UNROLLED (c, 4)
+    {
+      LsInts sample = c == 3                ? ls_alpha_sample (pixel, format)
+                      : format.channels < 3 ? pixel.c[0]
+                                            : pixel.c[c];
+      LsFloats value = ls_clip (ls_sample_value (sample, format) * (1.0f / ls_full (format)), 1.0f);
+
+      values.c[c] = c == 3          ? ls_has_alpha (format) ? value : ls_floats (1)
+                             : format.linear ? value
+                                    : ls_decode (value, 0);
+    }
+  return values;
+}
+
+LS_INLINE LsPixel
+ls_oilify_ballot (const LsWindow *in, const LsWindow *unused, int x, int y,
+                  const LsOilify *settings)
+{
+  LsValues values = ls_oilify_linear (ls_window_pixel (in, x, y), in->layout.format);
+  LsFloats luminance =
+      values.c[0] * 0.22248840f + values.c[1] * 0.71690369f + values.c[2] * 0.06060791f;
+  /* The nudge keeps a value that lies on a bin's lower edge, such as white, in that bin. */
+  LsInts bin = ls_truncate (luminance * ((float) (settings->levels - 1) * 1.0000005f));
+  LsInts votes = ls_round (values.c[3] * settings->unit);
+  LsPixel ballot;
+
+  LS_UNROLLED (c, 3)
+    ballot.c[c] = ls_round (values.c[c] * ls_to_floats (votes));
+  ballot.c[3] = votes << 8 | bin;
+  return ballot;
+}
+
+/* What turns votes into shares of the fullest bin's. */
+LS_INLINE LsFloats
+ls_oilify_scale (LsInts most_votes)
+{
+  return ls_divide (ls_floats (1), ls_at_least (ls_to_floats (most_votes), 1.0f));
+}
+
+/* Adds a bin to the blend. Bins go from dark to light; an empty one changes nothing. */
+LS_INLINE void
+ls_oilify_blend (LsValues *blend, LsPixel entry, LsFloats scale, int exponent, float least_share)
+{
+  LsFloats share = ls_at_least (ls_to_floats (entry.c[3]) * scale, least_share);
+  LsFloats weight = ls_floats (1);
+
+  LS_UNROLLED (bit, 5)
+    {
+      if ((exponent - 1) >> bit & 1)
+        weight = weight * share;
+      if ((exponent - 1) >> bit > 1)
+        share = share * share;
+    }
+  LS_UNROLLED (c, 4)
+    blend->c[c] = blend->c[c] + ls_to_floats (entry.c[c]) * weight;
+}
+
+/* A sample stays as it is where the blend is the same but for the ballots' rounding. That keeps a
+ * flat area exact at any depth. */
+LS_INLINE LsPixel
+ls_oilify_finish (LsValues blend, LsPixel pixel, LsFormat format, float unit)
+{
+  LsValues own = ls_oilify_linear (pixel, format);
+  LsFloats scale = ls_divide (ls_floats (1), ls_at_least (blend.c[3], 1.0f));
+
+  LS_EACH_CHANNEL (c, ls_colours (format))
+    {
+      LsFloats mean = ls_select (blend.c[3] > 0.0f, blend.c[c] * scale, own.c[c]);
+      LsFloats change = ls_abs (mean - own.c[c]) * ls_at_least (own.c[3], 1.0f / 255) * unit;
+      LsFloats value = format.linear ? mean : ls_encode (mean, 0);
+
+      pixel.c[c] = ls_select_ints (change < 1.0f, pixel.c[c],
+                                   ls_value_sample (value * ls_full (format), format));
+    }
+  return pixel;
+}
+
+#ifndef LS_GPU
+#include "routine.h"
+
+LS_DECLARE_ROUTINES (ls_oilify_ballot);
+LS_DECLARE_ROUTINES (ls_oilify);
+#endif

@@ -1,0 +1,24 @@
+#include "oilify/formulas.h"
+#include "stencil/gpu.h"
+
+LS_GPU_STENCIL (ls_oilify_ballot, "oilify", 200);
+
+static LsLaunch
+shape (const LsWork *work, LsRect rect, LsRoom room)
+{
+  const LsOilify *settings = work->settings;
+  int histogram = 16 * settings->levels;
+  /* A block is one warp, or what part of one has room for its histograms. */
+  LsLaunch launch = { "oilify_ANY_ANY", .threads = ls_min (32, room.shared / histogram) };
+  int side = 2 * settings->radius + 1;
+
+  launch.shared = launch.threads * histogram;
+  launch.tile_width = launch.threads;
+  launch.tile_height = ls_pick_tile_height (&launch, rect, room, ls_min (side, 32), 256);
+  /* So few threads fit a multiprocessor that each instruction costs as much as several. */
+  launch.tile_cost =
+      8.0 * 32 * (25.0 * side * side + launch.tile_height * (60.0 * side + 10 * settings->levels));
+  return launch;
+}
+
+const LsGpuRoutine ls_oilify_gpu = { "oilify", shape };

@@ -1,0 +1,57 @@
+/* A fresh histogram of the whole disc for each pixel. */
+#include "stencil/serial.h"
+#include "oilify/formulas.h"
+
+LS_SERIAL_STENCIL (ls_oilify_ballot);
+
+static LsTiling
+tiling (const LsWork *work)
+{
+  const LsOilify *settings = work->settings;
+
+  return (LsTiling){ 64, settings->radius < 16 ? 32 : 2, 0 };
+}
+
+static LsValues
+blend_disc (const LsPlane *ballots, int x, int y, const LsOilify *settings)
+{
+  int radius = settings->radius;
+  LsPixel bins[256];
+  LsValues blend = { 0 };
+  int most_votes = 0;
+
+  memset (bins, 0, settings->levels * sizeof *bins);
+  for (int dy = -radius; dy <= radius; dy++)
+    for (int dx = -radius; dx <= radius; dx++)
+      if (dx * dx + dy * dy <= radius * radius)
+        {
+          LsPixel ballot = ls_load_pixel (ballots, x + dx, y + dy);
+          LsPixel *entry = &bins[ballot.c[3] & 255];
+
+          for (int c = 0; c < 3; c++)
+            entry->c[c] += ballot.c[c];
+          entry->c[3] += ballot.c[3] >> 8;
+          most_votes = ls_max (most_votes, entry->c[3]);
+        }
+
+  for (int bin = 0; bin < settings->levels; bin++)
+    if (bins[bin].c[3] > 0)
+      ls_oilify_blend (&blend, bins[bin], ls_oilify_scale (most_votes), settings->exponent,
+                       settings->least_share);
+  return blend;
+}
+
+static void
+run (const LsWork *work, LsRect tile, void *scratch)
+{
+  const LsOilify *settings = work->settings;
+
+  for (int y = tile.y; y < tile.y + tile.height; y++)
+    for (int x = tile.x; x < tile.x + tile.width; x++)
+      ls_store_pixel (&work->out, x, y,
+                      ls_oilify_finish (blend_disc (&work->in[0], x, y, settings),
+                                        ls_load_pixel (&work->in[1], x, y), work->out.layout.format,
+                                        settings->unit));
+}
+
+const LsRoutine ls_oilify_serial = { tiling, run };
