@@ -68,10 +68,10 @@ def test_cancel_on_the_progress_bar_leaves_the_layer_as_it_was(user, gimp, comma
     user.focus_dialog()
     user.press("alt+o")
     wait_for(lambda: not user.find("^Oil Paint$"), "the dialog to close")
+    _, _, right, bottom = user.bounds(user.focus("GIMP$"))
     assert gimp.is_filtering()
 
     def cancel():
-        _, _, right, bottom = user.bounds(user.find("GIMP$"))
         user.mouse("mousemove", right - 45, bottom - 18, "click", 1)
         return not gimp.is_filtering()
 
