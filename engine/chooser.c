@@ -53,7 +53,7 @@ ls_chooser_free (LsChooser *chooser)
 void
 ls_chooser_expect_jobs (LsChooser *chooser, guint count)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
 
   chooser->expected_jobs = count;
 }
@@ -101,7 +101,7 @@ leave_notice (LsChooser *chooser, const char *device, const char *reason)
 void
 ls_chooser_report (LsChooser *chooser, const LsGpu *gpu, const GError *failure)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
 
   leave_notice (chooser, gpu->device.name, failure->message);
   chooser->given_up |= !g_error_matches (failure, LINSEED_ERROR, LINSEED_ERROR_MEMORY);
@@ -110,7 +110,7 @@ ls_chooser_report (LsChooser *chooser, const LsGpu *gpu, const GError *failure)
 char *
 ls_chooser_take_notice (LsChooser *chooser)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
 
   return g_steal_pointer (&chooser->notice);
 }
@@ -132,7 +132,7 @@ open_first_gpu (LsChooser *chooser)
       failed = failed != NULL ? failed : device;
     }
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
 
   chooser->gpu = gpu;
   chooser->given_up |= gpu == NULL;
@@ -153,7 +153,7 @@ prepare_gpu (gpointer data)
   LsGpu *gpu = ls_chooser_get_gpu (chooser, NULL, chooser->format);
   gboolean ready =
       gpu != NULL && ls_gpu_earn_trust (gpu, chooser->recipe, chooser->format, &failure);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
 
   if (failure != NULL)
     leave_notice (chooser, gpu->device.name, failure->message);
@@ -188,7 +188,7 @@ start_if_worthwhile (LsChooser *chooser, const LsProspect *prospect, double savi
 void
 ls_chooser_announce (LsChooser *chooser, const LsProspect *prospect)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
 
   chooser->live_jobs++;
   if (chooser->expected_jobs > 0)
@@ -198,7 +198,7 @@ ls_chooser_announce (LsChooser *chooser, const LsProspect *prospect)
 void
 ls_chooser_dismiss (LsChooser *chooser)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
 
   chooser->live_jobs--;
 }
@@ -226,7 +226,7 @@ ls_chooser_invite (LsChooser *chooser, const LsProspect *prospect)
 LsGpu *
 ls_chooser_get_gpu (LsChooser *chooser, const LinseedRecipe *recipe, LsFormat format)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
   LsGpu *gpu = chooser->given_up ? NULL : chooser->gpu;
 
   return gpu != NULL && (recipe == NULL || ls_gpu_is_trusted (gpu, recipe, format)) ? gpu : NULL;

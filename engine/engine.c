@@ -61,7 +61,7 @@ linseed_engine_unref (LinseedEngine *engine)
 void
 linseed_engine_set_threads (LinseedEngine *engine, guint threads)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->lock);
 
   engine->threads = MIN (threads, MOST_THREADS);
 }
@@ -69,7 +69,7 @@ linseed_engine_set_threads (LinseedEngine *engine, guint threads)
 void
 linseed_engine_set_memory (LinseedEngine *engine, guint64 bytes)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->lock);
 
   engine->memory = bytes;
 }
@@ -77,7 +77,7 @@ linseed_engine_set_memory (LinseedEngine *engine, guint64 bytes)
 LsLimits
 ls_engine_get_limits (LinseedEngine *engine)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->lock);
 
   return (LsLimits){
     .threads = engine->threads > 0 ? engine->threads : ls_count_processors (),

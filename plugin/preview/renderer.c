@@ -70,7 +70,7 @@ publish (Renderer *renderer, const Patch *patch, Frame frame)
   frame.view = patch->view;
   frame.before = cairo_surface_reference (patch->picture);
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&renderer->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&renderer->lock);
   g_clear_pointer (&renderer->finished, frame_free);
   renderer->finished = g_memdup2 (&frame, sizeof frame);
   if (renderer->delivery == 0)
@@ -89,7 +89,7 @@ publish_problem (Renderer *renderer, const Patch *patch, const GError *error)
 static gboolean
 carry_on (Renderer *renderer, LinseedJob *job)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&renderer->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&renderer->lock);
 
   renderer->job = job;
   return renderer->next == NULL && !renderer->closing;
@@ -254,7 +254,7 @@ render_real (Renderer *renderer, const Request *request)
 static Request *
 wait_for_request (Renderer *renderer)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&renderer->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&renderer->lock);
 
   while (renderer->next == NULL && !renderer->closing)
     g_cond_wait (&renderer->wake, &renderer->lock);
@@ -279,7 +279,7 @@ serve_requests (void *data)
 static void
 interrupt (Renderer *renderer, Request *request)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&renderer->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&renderer->lock);
 
   g_clear_pointer (&renderer->next, request_free);
   renderer->next = request;

@@ -249,7 +249,7 @@ copy_rows (gpointer data, LsStep step, const LsCopy *copy, GError **error)
 static CUfunction
 find_function (Context *context, const LsCall *call, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
   CUfunction function = g_hash_table_lookup (context->functions, call->entry);
   CUmodule module = g_hash_table_lookup (context->modules, call->program);
 

@@ -85,7 +85,7 @@ ls_gpu_unref (LsGpu *gpu)
 static LsBuffer *
 take_idle_buffer (LsGpu *gpu, gboolean pinned, guint64 size)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gpu->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gpu->lock);
   LsBuffer *best = NULL;
 
   for (const GList *link = gpu->idle_buffers.head; link != NULL; link = link->next)
@@ -153,7 +153,7 @@ ls_gpu_take_queues (LsGpu *gpu, GError **error)
 void
 ls_gpu_give_queues (LsGpu *gpu, gpointer queues)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gpu->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gpu->lock);
 
   g_queue_push_head (&gpu->idle_queues, queues);
 }

@@ -22,7 +22,7 @@ trust_key (const LinseedFilter *filter, LsFormat format)
 static gboolean
 has_passed (LsGpu *gpu, const LinseedFilter *filter, LsFormat format)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gpu->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gpu->lock);
   g_autofree char *key = trust_key (filter, format);
 
   return g_hash_table_contains (gpu->trusted, key);

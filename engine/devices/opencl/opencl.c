@@ -174,7 +174,7 @@ copy_rows (gpointer data, LsStep step, const LsCopy *copy, GError **error)
 static cl_program
 find_program (Context *context, const char *name, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
   cl_program program = g_hash_table_lookup (context->programs, name);
 
   if (program == NULL

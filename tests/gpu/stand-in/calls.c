@@ -26,7 +26,7 @@ static _Thread_local int pushes;
 void
 stand_in_set (const char *text)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&driver_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&driver_lock);
 
   g_clear_pointer (&settings, g_hash_table_unref);
   g_clear_pointer (&counts, g_hash_table_unref);
@@ -71,7 +71,7 @@ note_maximum (const char *what, guint value)
 guint
 stand_in_count_calls (const char *name)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&driver_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&driver_lock);
 
   return count_of (name != NULL ? name : "all");
 }
@@ -91,7 +91,7 @@ stand_in_get_largest_grid (void)
 const char *
 stand_in_get_failed_call (void)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&driver_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&driver_lock);
 
   return failed_call;
 }
@@ -148,7 +148,7 @@ free_object (gpointer object, Kind kind)
 guint
 stand_in_count_objects (void)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&driver_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&driver_lock);
   guint count = pushes;
 
   for (CUcontext context = contexts; context < contexts + MOST_DEVICES; context++)

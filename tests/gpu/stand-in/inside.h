@@ -18,7 +18,7 @@
 /* Starts every function of the API. A call that destroys something does so even when it fails, and
  * returns the outcome itself. */
 #define BEGIN(needs)                                                                               \
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&driver_lock);                             \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&driver_lock);               \
   CUresult outcome = begin_call (G_STRFUNC, needs)
 #define BEGIN_OR_FAIL(needs)                                                                       \
   BEGIN (needs);                                                                                   \
