@@ -72,34 +72,43 @@ ls_rings_count_work (const LsRing *rings, const LsPlan *plan, LsRect rect)
   return pixels;
 }
 
-/* The most rows of an input that this many consecutive results reach, wherever they start. */
-static int
-count_reached (const LsInput *input, int results)
+typedef struct
 {
-  LsReach reach = input->down;
-  gint64 rows = ((((gint64) results - 1) << reach.up) + (1 << reach.down) - 1) >> reach.down;
+  gboolean reached;
+  gint64 first, last;
+} Rows;
 
-  return (int) MIN (rows + 1 + reach.last - reach.first, input->pass->out.height);
-}
-
-/* How far the passes that lie between can draw a plane ahead of, or keep it behind, the step that
- * its last reader is making. */
+/* The rows of a plane that one step of its last reader needs, directly or through the passes that
+ * lie between. The pattern repeats with the coarsest grid among them, so a step that is longer by
+ * one such cell covers every place where it could start. */
 static int
-count_rows_in_use (const LsRing *rings, const LsPlan *plan, guint plane, guint last_reader)
+count_rows_in_use (const LsRing *rings, const LsPlan *plan, const int *shifts, guint plane,
+                   guint last_reader)
 {
-  g_autofree int *rows = g_new0 (int, last_reader + 1);
+  g_autofree Rows *rows = g_new0 (Rows, last_reader + 1);
+  int coarsest = 0;
 
-  rows[last_reader] = rings[last_reader].step;
+  for (guint i = plane; i < last_reader; i++)
+    coarsest = MAX (coarsest, shifts[i] - shifts[last_reader]);
+  rows[last_reader] = (Rows){ TRUE, 0, rings[last_reader].step + (1 << coarsest) - 2 };
+
   for (guint i = last_reader; i > plane; i--)
     {
       const LsPass *pass = plan->passes->pdata[i];
 
-      /* The rows that two readers reach overlap, so their sum is enough. */
-      for (const LsInput *in = pass->in; in < pass->in + LS_MAX_INPUTS && in->pass != NULL; in++)
-        if (rows[i] > 0)
-          rows[in->pass->index] += count_reached (in, rows[i]);
+      for (int k = 0; k < LS_MAX_INPUTS && pass->in[k].pass != NULL && rows[i].reached; k++)
+        {
+          LsReach reach = pass->in[k].down;
+          Rows *known = &rows[pass->in[k].pass->index];
+          gint64 first = (rows[i].first * (1 << reach.up) >> reach.down) + reach.first;
+          gint64 last = (rows[i].last * (1 << reach.up) >> reach.down) + reach.last;
+
+          *known = known->reached
+                       ? (Rows){ TRUE, MIN (first, known->first), MAX (last, known->last) }
+                       : (Rows){ TRUE, first, last };
+        }
     }
-  return rows[plane];
+  return (int) MIN (rows[plane].last - rows[plane].first + 1, LINSEED_MAX_SIDE);
 }
 
 guint64
@@ -125,7 +134,7 @@ ls_rings_size (LsRing *rings, const LsPlan *plan, int band)
     {
       LsLayout *layout = &rings[i].plane.layout;
 
-      layout->rows = i == last ? band : count_rows_in_use (rings, plan, i, last_readers[i]);
+      layout->rows = i == last ? band : count_rows_in_use (rings, plan, shifts, i, last_readers[i]);
       layout->rows = MIN (layout->rows + (rings[i].spare ? band : 0), rings[i].area.height);
       if (!rings[i].borrowed)
         size += (guint64) layout->rows * layout->stride;

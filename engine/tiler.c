@@ -5,6 +5,12 @@
 /* Fewer at a time would leave a GPU waiting for the calls that queue them. */
 #define LEAST_GPU_PIXELS (256 << 10)
 
+/* Below this, margins cost more than threads win. */
+#define LOW_BAND 32
+/* On the host, larger rings would only leave the cache and bring page faults. */
+#define HANDY_MEMORY (32 << 20)
+#define HANDY_BAND 256
+
 struct LsTiler
 {
   const LsDeviceTable *table;
@@ -95,6 +101,18 @@ fit_rings (const LsTiler *tiler, LsRing *rings, LsRect area, guint64 *memory)
   rings[0].borrowed = tiler->table->shares_memory && !streamed;
   rings[tiler->last].borrowed = tiler->table->shares_memory;
   rings[0].spare = rings[tiler->last].spare = !tiler->table->shares_memory;
+  if (tiler->table->economise != NULL)
+    {
+      guint64 low =
+          ls_rings_size (rings, tiler->plan, LOW_BAND) + (streamed ? LOW_BAND * row_size : 0);
+
+      tiler->table->economise (tiler->session,
+                               tiler->limits.memory - MIN (low, tiler->limits.memory));
+    }
+  while (tiler->table->shares_memory && band >= 2 * HANDY_BAND
+         && ls_rings_size (rings, tiler->plan, band) > HANDY_MEMORY)
+    band /= 2;
+
   for (band = MIN (MIN (band, area.height), tiler->limits.tile_height);; band /= 2)
     {
       *memory = ls_rings_size (rings, tiler->plan, step_for (tiler, area, band));

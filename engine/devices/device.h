@@ -27,6 +27,8 @@ typedef struct
                      GError **error);
   void (*end) (gpointer session);
 
+  /* Optional: gives up threads, if that brings the overhead within this many bytes. */
+  void (*economise) (gpointer session, guint64 spare);
   /* The bytes that the session itself holds, besides the planes, when a band has this many. */
   guint64 (*overhead) (gpointer session, guint64 band_size);
   /* Optional: gives the size of the bands to come, before their planes are allocated. */

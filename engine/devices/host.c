@@ -13,6 +13,7 @@ typedef struct
 {
   gboolean serial;
   LsLimits limits;
+  guint threads;
   gsize scratch_size; /* for each thread */
   guint8 *scratch;
 } Session;
@@ -45,11 +46,7 @@ begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits, 
 
       session->scratch_size = MAX (session->scratch_size, (tiling.scratch + 63) / 64 * 64);
     }
-
-  /* Threads give way before the work is refused: their scratch may take half the budget. */
-  guint64 affordable = session->serial ? 1 : limits->memory / 2 / session->scratch_size;
-
-  session->limits.threads = CLAMP (affordable, 1, limits->threads);
+  session->threads = 1;
   return session;
 }
 
@@ -60,12 +57,24 @@ end (gpointer session)
   g_free (session);
 }
 
+static void
+economise (gpointer data, guint64 spare)
+{
+  Session *session = data;
+  guint threads =
+      CLAMP (spare / session->scratch_size, 1, session->serial ? 1 : session->limits.threads);
+
+  if (threads != session->threads)
+    g_clear_pointer (&session->scratch, free);
+  session->threads = threads;
+}
+
 static guint64
 overhead (gpointer data, guint64 band_size)
 {
   const Session *session = data;
 
-  return (guint64) session->limits.threads * session->scratch_size;
+  return (guint64) session->threads * session->scratch_size;
 }
 
 static guint8 *
@@ -115,7 +124,7 @@ run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch
   Session *session = data;
   Tiles tiles = { session, routine_of (session, pass), work, rect };
   LsTiling best = tiles.routine->tiling (work);
-  int threads = (int) session->limits.threads;
+  int threads = (int) session->threads;
 
   if (session->scratch == NULL
       && (session->scratch = ls_allocate (overhead (session, 0), error)) == NULL)
@@ -141,6 +150,7 @@ static const LsDeviceTable table = {
   .shares_memory = TRUE,
   .begin = begin,
   .end = end,
+  .economise = economise,
   .overhead = overhead,
   .allocate = allocate,
   .release = release,

@@ -9,6 +9,8 @@
 
 /* The tails beyond hold 6e-5 of the weight: a fifth of a level in the darkest linear light. */
 #define CUT 4.0
+/* Floats can hold highlights a thousand times white, whose halo would show a square edge there. */
+#define FLOAT_CUT 5.5
 /* Up to here the fixed-point FIR is faster than the grid. */
 #define MOST_BYTE_SIGMA 4.0
 #define MOST_GRIDS 8
@@ -39,11 +41,11 @@ static const LsKernel bytes_kernel = { .settings_size = sizeof (LsSmoothBytes),
 
 /* Fills in the weights of the pairs, from the outermost to the centre, and returns the radius. */
 static int
-gaussian_pairs (Missing missing, double weights[LS_MAX_PAIRS])
+gaussian_pairs (Missing missing, double cut, double weights[LS_MAX_PAIRS])
 {
   double sigma = sqrt (missing.variance);
   /* Under this, a neighbour's weight is below 1e-21, and would only make slow denormals. */
-  int radius = sigma < 0.1 ? 0 : (int) ceil (CUT * sigma);
+  int radius = sigma < 0.1 ? 0 : (int) ceil (cut * sigma);
   double total = 0;
 
   g_assert (radius < LS_MAX_PAIRS);
@@ -62,10 +64,10 @@ gaussian_pairs (Missing missing, double weights[LS_MAX_PAIRS])
 }
 
 static LsTaps
-gaussian_taps (Missing missing)
+gaussian_taps (Missing missing, double cut)
 {
   double weights[LS_MAX_PAIRS];
-  int radius = gaussian_pairs (missing, weights);
+  int radius = gaussian_pairs (missing, cut, weights);
   LsTaps taps = { .first = -radius, .last = radius };
 
   for (int k = 0; k <= radius; k++)
@@ -77,7 +79,7 @@ static LsByteTaps
 gaussian_byte_taps (Missing missing)
 {
   double weights[LS_MAX_PAIRS];
-  LsByteTaps taps = { .radius = gaussian_pairs (missing, weights) };
+  LsByteTaps taps = { .radius = gaussian_pairs (missing, CUT, weights) };
   double sum = 0;
   int rounded_sum = 0;
 
@@ -117,7 +119,7 @@ shrinking_taps (int shift)
   LsTaps taps = { shift, -(LS_GRID_PAD << shift), -1 };
 
   if (shift == 0)
-    return gaussian_taps ((Missing){ 0 });
+    return gaussian_taps ((Missing){ 0 }, CUT);
   for (int k = 0; k < 2 << shift; k++)
     taps.weights[k] = (float) (spline_at (k, shift) / (1 << shift));
   return taps;
@@ -191,6 +193,7 @@ ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_
   LsFormat grid = { LS_WORKING, working.channels, working.linear };
   int steady = image.format.sample == LS_FLOAT;
   double least = working.rough ? COARSE_GRID_SIGMA : FINE_GRID_SIGMA;
+  double cut = steady && working.rough ? FLOAT_CUT : CUT;
   Missing across = { sigma_x * sigma_x };
   Missing down = { sigma_y * sigma_y };
 
@@ -222,8 +225,9 @@ ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_
           grid);
     }
 
-  add_smooth (plan, &(LsSmooth){ working, steady, gaussian_taps (across), gaussian_taps (down) },
-              grids > 0 ? grid : result);
+  add_smooth (
+      plan, &(LsSmooth){ working, steady, gaussian_taps (across, cut), gaussian_taps (down, cut) },
+      grids > 0 ? grid : result);
 
   while (grids-- > 0)
     ls_plan_add (plan, &enlarge_kernel, &enlarges[grids], shapes[grids],

@@ -226,8 +226,7 @@ ls_flow_turn (const LsPlane *field, const LsStroke *stroke, float distance, int 
                                                                                        : sine;
 }
 
-/* The stroke of a lattice's cell. It reads the planes only if it can touch the rectangle, and then
- * within twice its kind's reach of it. */
+/* The stroke of a lattice's cell. It reads the planes only if it can touch the rectangle. */
 LS_INLINE LsStroke
 ls_make_stroke (const LsPlane *under, const LsPlane *field, LsRect rect, int layer, int cell_x,
                 int cell_y, LsStrokeKind kind, const LsStrokes *settings)

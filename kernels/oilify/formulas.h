@@ -83,17 +83,20 @@ ls_oilify_blend (LsValues *blend, LsPixel entry, LsFloats scale, int exponent, f
 }
 
 /* A sample stays as it is where the blend is the same but for the ballots' rounding. That keeps a
- * flat area exact at any depth. */
+ * flat area exact at any depth and alpha. */
 LS_INLINE LsPixel
 ls_oilify_finish (LsValues blend, LsPixel pixel, LsFormat format, float unit)
 {
   LsValues own = ls_oilify_linear (pixel, format);
-  LsFloats scale = ls_divide (ls_floats (1), ls_at_least (blend.c[3], 1.0f));
+  LsFloats scale = ls_divide (ls_floats (1), ls_at_least (blend.c[3], 0.5f));
+  LsFloats votes = ls_select (own.c[3] > 0.0f, own.c[3] * unit, ls_floats (unit));
 
   LS_EACH_CHANNEL (c, ls_colours (format))
     {
       LsFloats mean = ls_select (blend.c[3] > 0.0f, blend.c[c] * scale, own.c[c]);
-      LsFloats change = ls_abs (mean - own.c[c]) * ls_at_least (own.c[3], 1.0f / 255) * unit;
+      LsFloats raw = ls_sample_value (pixel.c[c], format);
+      LsFloats change = ls_select (ls_clip (raw, ls_full (format)) == raw,
+                                   ls_abs (mean - own.c[c]) * votes, ls_floats (1));
       LsFloats value = format.linear ? mean : ls_encode (mean, 0);
 
       pixel.c[c] = ls_select_ints (change < 1.0f, pixel.c[c],

@@ -159,6 +159,25 @@ test_grid_on_bars (void)
     }
 }
 
+static void
+test_bright_highlights (void)
+{
+  g_autoptr (LinseedImage) image = ls_image_new_blank (60, 1, 1, LINSEED_SAMPLE_FLOAT, TRUE, NULL);
+  g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse ("gaussian-blur --sigma 2", NULL);
+
+  for (int x = 0; x < 60; x++)
+    ((float *) image->owned)[x] = x < 30 ? 1000 : 0;
+
+  g_autoptr (Picture) in = picture_from_image (image);
+  g_autoptr (Picture) expected = formula_gaussian_blur (in, recipe);
+  g_autoptr (Picture) found = picture_render ("serial", recipe, image);
+
+  for (int x = 0; x < 60; x++)
+    g_assert_cmpfloat (levels_apart (*picture_at (expected, x, 0), *picture_at (found, x, 0),
+                                     image->shape.format, FALSE),
+                       <, 0.5);
+}
+
 /* A pixel on the edge of a bin may fall either way and move its neighbours far, so this counts. */
 static void
 test_oilify_follows_formula (void)
@@ -181,11 +200,10 @@ test_oilify_follows_formula (void)
 
       for (int at = 0; at < 4 * image->shape.width * image->shape.height; at += 4)
         for (int c = 0; c < format.channels; c++, samples++)
-          far_off +=
-              levels_apart (MIN (expected->samples[at + c], 1), MIN (found->samples[at + c], 1),
-                            format, c == ls_colours (format))
-                  * (ls_has_alpha (format) ? in->samples[at + format.channels - 1] : 1)
-              > 1;
+          far_off += levels_apart (MIN (expected->samples[at + c], 1), found->samples[at + c],
+                                   format, c == ls_colours (format))
+                         * (ls_has_alpha (format) ? in->samples[at + format.channels - 1] : 1)
+                     > 1;
     }
   g_test_message ("%g of %g samples are off by more than a level", far_off, samples);
   g_assert_cmpfloat (far_off / samples, <, 0.001);
@@ -201,5 +219,6 @@ main (int argc, char **argv)
   g_test_add_func ("/sobel/is-exact-for-opaque-integers", test_sobel_is_exact);
   g_test_add_func ("/gaussian-blur/is-close-on-white-bars", test_grid_on_bars);
   g_test_add_func ("/oilify/follows-the-formula", test_oilify_follows_formula);
+  g_test_add_func ("/gaussian-blur/is-close-beside-a-bright-highlight", test_bright_highlights);
   return g_test_run ();
 }

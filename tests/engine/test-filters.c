@@ -65,7 +65,9 @@ test_flat_stays_flat (void)
       LsFormat format = ls_format_at (i);
       guint level = i / LS_N_FORMATS;
       g_autoptr (LinseedImage) image = new_image (format, 3, 2);
-      float alpha = level % 2 == 0 ? 1 : (float) g_rand_double_range (rand, 0.004, 1);
+      float alpha = level % 2 == 0 ? 1
+                                   : powf (ls_full (format) == 255 ? 255 : 65535,
+                                           (float) -g_rand_double (rand));
 
       fill (image, (LsRect){ 0, 0, 3, 2 },
             ls_clip (((float) level + (float) g_rand_double_range (rand, -0.4, 0.4)) / 255, 1),
@@ -202,7 +204,7 @@ test_nan_stays_within_reach (void)
 
       for (int y = 0; y < 150; y++)
         for (int x = 0; x < 150; x++)
-          if (ABS (x - 40) > 30 || ABS (y - 40) > 30)
+          if (ABS (x - 40) > 35 || ABS (y - 40) > 35)
             g_assert_cmpfloat (*picture_at (clean, x, y), ==, *picture_at (spoilt, x, y));
     }
 }

@@ -145,12 +145,12 @@ test_large_blur_keeps_little (Fixture *fixture, gconstpointer unused)
 }
 
 static void
-test_refusal_names_a_size_that_is_enough (Fixture *fixture, gconstpointer unused)
+assert_refusal_names_enough (Fixture *fixture, const char *recipe)
 {
   g_autoptr (GError) error = NULL;
-  const char *recipe = "oil-paint --radius 127 --levels 256";
 
-  linseed_engine_set_threads (fixture->engine, 16);
+  fixture->next_row = 0;
+  linseed_engine_set_threads (fixture->engine, 64);
   linseed_engine_set_memory (fixture->engine, 100 << 10);
   g_assert_false (render_all (fixture, recipe, fixture->streamed, fixture->result, &error));
   g_assert_error (error, LINSEED_ERROR, LINSEED_ERROR_MEMORY);
@@ -163,6 +163,14 @@ test_refusal_names_a_size_that_is_enough (Fixture *fixture, gconstpointer unused
   g_assert_false (render_all (fixture, recipe, fixture->streamed, fixture->result, NULL));
   linseed_engine_set_memory (fixture->engine, mebibytes << 20);
   g_assert_true (render_all (fixture, recipe, fixture->streamed, fixture->result, NULL));
+}
+
+/* In one the threads' scratch outweighs the rings, in the other the rings do. */
+static void
+test_refusal_names_a_size_that_is_enough (Fixture *fixture, gconstpointer unused)
+{
+  assert_refusal_names_enough (fixture, "oil-paint --radius 127 --levels 256");
+  assert_refusal_names_enough (fixture, "brush-strokes --size 60");
 }
 
 static void

@@ -18,7 +18,7 @@ test_sum (void)
 
   get_margin ("oil-paint --radius 1% then sobel then gaussian-blur --sigma 2 --sigma-y 0", &across,
               &down);
-  g_assert_cmpint (across, ==, 30 + 1 + 8);
+  g_assert_cmpint (across, ==, 30 + 1 + 11);
   g_assert_cmpint (down, ==, 30 + 1);
 }
 
