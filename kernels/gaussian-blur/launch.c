@@ -26,7 +26,7 @@ shape_strip (const char *entry, LsRect rect, LsRoom room, Taps across, Taps down
 
   launch.depth = ls_round_up (((LS_RUN - 1) << down.shift) + down.count, LS_RUN);
   while (strip_size (launch.threads, launch.depth, words) > room.shared)
-    launch.threads -= launch.threads > 64 ? 32 : 16;
+    launch.threads -= launch.threads > 64 ? 32 : LS_RUN;
   launch.shared = strip_size (launch.threads, launch.depth, words);
   launch.tile_width = (((launch.threads - across.count) >> across.shift) + 1) / LS_RUN * LS_RUN;
 

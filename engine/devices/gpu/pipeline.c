@@ -228,6 +228,9 @@ run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch
   LsLaunch launch = pass->kernel->gpu->shape (work, rect, steps->gpu->room);
   LsPending pending = { G_MAXINT };
   LsCall call = describe_call (pass, work, rect, &launch, &pending.first_row);
+
+  g_assert (launch.tile_width > 0 && launch.shared <= steps->gpu->room.shared);
+
   int tiles =
       ((rect.width - 1) / launch.tile_width + 1) * ((rect.height - 1) / launch.tile_height + 1);
 
