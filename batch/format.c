@@ -26,7 +26,7 @@ static const BatchFormat formats[] = {
   { BATCH_AVIF, "AVIF", { "avif" }, "heifload_source",
     12, 16384, BATCH_HOLDS_COLOR | BATCH_HOLDS_ALPHA | TAGS, 80 },
   { BATCH_HEIC, "HEIC", { "heic", "heif", "hif" }, "heifload_source",
-    12, 16384, RGBA_FRAMES | TAGS, 60 },
+    12, 16384, BATCH_HOLDS_COLOR | BATCH_HOLDS_ALPHA | TAGS, 60 },
   { BATCH_GIF, "GIF", { "gif" }, "gifload_source", 8, 65535, RGBA_FRAMES },
   { BATCH_PNM, "PNM", { "pnm" }, "ppmload_source", 16, BATCH_MAX_SIDE, ANY_COLOR },
   { BATCH_PPM, "PPM", { "ppm" }, NULL, 16, BATCH_MAX_SIDE, BATCH_HOLDS_COLOR },

@@ -246,7 +246,7 @@ def test_frames_are_filtered_one_by_one(linseed, source, output, flags):
         assert Image.open(f"out.{output}").info["loop"] == 3
 
 
-@pytest.mark.parametrize("output", ["png", "jpg", "avif", "pnm"])
+@pytest.mark.parametrize("output", ["png", "jpg", "avif", "heic", "pnm"])
 @pytest.mark.parametrize("source", ["gif", "webp", "tif"])
 def test_frames_that_the_output_cannot_hold_are_refused(linseed, source, output):
     line = linseed.refuse("sobel", save_frames(f"in.{source}"), f"-o out.{output}")
