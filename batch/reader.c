@@ -200,7 +200,7 @@ convert_to_rgb (BatchReader *reader, BatchChain *chain)
 static void
 drop_extra_channels (BatchReader *reader, BatchChain *chain)
 {
-  int most = count_colors (chain->image) + 1;
+  int most = count_colors (chain->image) + !reader->probe.lacks_alpha;
 
   if (chain->image->Bands <= most)
     return;

@@ -9,6 +9,13 @@ enum
   PHOTOMETRIC_GRAY = 1,
   PHOTOMETRIC_RGB = 2,
   PHOTOMETRIC_INKS = 5,
+  PHOTOMETRIC_YCBCR = 6,
+  PHOTOMETRIC_LAB = 8,
+  PHOTOMETRIC_ICC_LAB = 9,
+  PHOTOMETRIC_ITU_LAB = 10,
+  COMPRESSION_OLD_JPEG = 6,
+  COMPRESSION_JPEG = 7,
+  ALPHA_NONE = 0,
   ALPHA_PREMULTIPLIED = 1,
   ALPHA_STRAIGHT = 2,
 };
@@ -63,6 +70,37 @@ probe_alpha (BatchProbe *probe, const BatchTiff *tiff, guint64 page, GError **er
   return TRUE;
 }
 
+/* Photoshop keeps a saved selection or a spot color so, and libvips would take it for alpha. */
+static gboolean
+has_spare_channel (const BatchTiff *tiff, guint64 page)
+{
+  return batch_tiff_find (tiff, page, BATCH_TAG_EXTRA_CHANNELS).size > 0
+         && batch_tiff_get_number (tiff, page, BATCH_TAG_EXTRA_CHANNELS) == ALPHA_NONE;
+}
+
+/* libvips hands these samples over as if they were RGB, or Lab's alpha as transparent. */
+static gboolean
+probe_colors (const BatchTiff *tiff, guint64 page, GError **error)
+{
+  guint64 photometric = batch_tiff_get_number (tiff, page, BATCH_TAG_PHOTOMETRIC);
+  guint64 compression = batch_tiff_get_number (tiff, page, BATCH_TAG_COMPRESSION);
+  const char *kind = NULL;
+
+  if (photometric == PHOTOMETRIC_YCBCR && compression != COMPRESSION_JPEG
+      && compression != COMPRESSION_OLD_JPEG)
+    kind = _("YCbCr without JPEG compression");
+  else if (photometric == PHOTOMETRIC_ICC_LAB || photometric == PHOTOMETRIC_ITU_LAB)
+    kind = _("ICC or ITU Lab");
+  else if (photometric == PHOTOMETRIC_LAB
+           && batch_tiff_get_number (tiff, page, BATCH_TAG_CHANNELS) > 3
+           && !has_spare_channel (tiff, page))
+    kind = _("Lab with alpha");
+
+  return kind == NULL
+         || batch_fail (error, BATCH_ERROR_FAILED,
+                        _("a TIFF file in %s cannot be read; save it as RGB"), kind);
+}
+
 static char *
 describe_odd_samples (const BatchTiff *tiff)
 {
@@ -83,11 +121,13 @@ batch_tiff_probe (BatchProbe *probe, const BatchBytes *bytes, GError **error)
   probe->odd_samples = describe_odd_samples (&tiff);
   probe->exif = batch_tiff_tags_get_exif (&tiff, &probe->notes);
   probe->iptc = batch_tiff_tags_get_iptc (&tiff);
+  probe->lacks_alpha = has_spare_channel (&tiff, tiff.first);
   probe->pages = batch_tiff_count_pages (&tiff);
 
   guint64 page = tiff.first;
   for (int i = 0; i < probe->pages; i++, page = batch_tiff_get_next (&tiff, page))
-    if (!probe_planes (probe, &tiff, page, error) || !probe_alpha (probe, &tiff, page, error))
+    if (!probe_colors (&tiff, page, error) || !probe_planes (probe, &tiff, page, error)
+        || !probe_alpha (probe, &tiff, page, error))
       return FALSE;
   return probe->pages > 0 || batch_probe_refuse_cut (error);
 }

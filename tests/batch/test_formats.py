@@ -369,3 +369,19 @@ def test_a_heif_collection_stays_one(linseed):
     linseed.copy("in.heic -o out.avif")
     linseed.copy("out.avif -o out.tif")
     assert difference(read_like("out.tif", smooth()), np.vstack(pictures)).mean() < 3
+
+
+@pytest.mark.parametrize("colors", [1, 3])
+def test_a_saved_selection_in_a_tiff_is_not_alpha(linseed, colors):
+    pixels = noise(channels=colors + 1)
+    assert linseed.notes(write_tiff("in.tif", (pixels, {338: 0})), "-o out.png") == {"channels"}
+    assert np.array_equal(read("out.png"), pixels[..., :colors])
+
+
+@pytest.mark.parametrize(
+    ("channels", "tags", "named"),
+    [(3, {262: 6}, "YCbCr"), (3, {262: 9}, "ICC or ITU Lab"), (4, {262: 8, 338: 2}, "with alpha")],
+)
+def test_tiff_colors_that_would_be_misread_are_refused(linseed, channels, tags, named):
+    write_tiff("in.tif", (noise(channels=channels), tags))
+    assert named in linseed.refuse("sobel in.tif -o out.png")
