@@ -16,7 +16,7 @@
 struct BatchOutput
 {
   char *path;
-  char *temporary; /* NULL for standard output, and once committed */
+  char *temporary; /* NULL for a stream, and once committed */
   int fd;
   gboolean replace;
 };
@@ -100,6 +100,15 @@ batch_output_open (const char *path, gboolean replace, GError **error)
   return output->fd >= 0 ? g_steal_pointer (&output) : NULL;
 }
 
+BatchOutput *
+batch_output_open_stream (const char *path, GError **error)
+{
+  g_autoptr (BatchOutput) output = g_new (BatchOutput, 1);
+
+  *output = (BatchOutput){ .path = g_strdup (path), .fd = batch_open_nameless_file (error) };
+  return output->fd >= 0 ? g_steal_pointer (&output) : NULL;
+}
+
 int
 batch_output_get_fd (const BatchOutput *output)
 {
@@ -119,12 +128,23 @@ give_final_name (const BatchOutput *output, GError **error)
              || batch_output_fail (output, errno, error));
 }
 
+static gboolean
+copy_to_stream (const BatchOutput *output, GError **error)
+{
+  g_auto (BatchFd) stream = g_str_equal (output->path, "-")
+                                ? dup (STDOUT_FILENO)
+                                : open (output->path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+
+  return (stream >= 0 && lseek (output->fd, 0, SEEK_SET) == 0
+          && batch_copy_all (output->fd, stream))
+         || batch_output_fail (output, errno, error);
+}
+
 gboolean
 batch_output_commit (BatchOutput *output, GError **error)
 {
   if (output->temporary == NULL)
-    return (lseek (output->fd, 0, SEEK_SET) == 0 && batch_copy_all (output->fd, STDOUT_FILENO))
-           || batch_output_fail (output, errno, error);
+    return copy_to_stream (output, error);
 
   /* Without the sync, a power cut could leave an empty file under the final name. */
   if (fsync (output->fd) != 0 || close (g_steal_fd (&output->fd)) != 0)

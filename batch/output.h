@@ -7,6 +7,8 @@ typedef struct BatchOutput BatchOutput;
 
 /* Makes the folders on the way. "-" is standard output, which also gets all or nothing. */
 BatchOutput *batch_output_open (const char *path, gboolean replace, GError **error);
+/* Writes into what is at the path, such as a pipe, when committed. */
+BatchOutput *batch_output_open_stream (const char *path, GError **error);
 /* Open for reading and writing. */
 int batch_output_get_fd (const BatchOutput *output);
 /* Sets the error to "cannot write PATH: the system's words" and returns FALSE. */

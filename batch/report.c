@@ -27,11 +27,22 @@ may_replace (const char *path)
   return length == 0 || g_str_equal (head, OPENING);
 }
 
+/* A pipe, a device or a link to any file: /dev/stdout is a link, which must not be replaced. */
+static gboolean
+is_stream (const char *path)
+{
+  return g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_DIR)
+         && (g_file_test (path, G_FILE_TEST_IS_SYMLINK)
+             || !g_file_test (path, G_FILE_TEST_IS_REGULAR));
+}
+
 static BatchOutput *
 open_report (const BatchOptions *options, GError **error)
 {
   gboolean is_json = g_str_has_suffix (options->report, ".json");
 
+  if (is_stream (options->report) && may_replace (options->report))
+    return batch_output_open_stream (options->report, error);
   if (may_replace (options->report) || (is_json && options->overwrite))
     return batch_output_open (options->report, TRUE, error);
   batch_fail (error, BATCH_ERROR_USAGE,

@@ -270,6 +270,17 @@ def test_a_report_replaces_only_an_earlier_report(linseed):
     assert "Not a directory" in linseed.refuse("sobel in.png -o out --report in.png/report.json")
 
 
+@pytest.mark.parametrize("name", ["pipe", "link"])
+def test_a_report_goes_into_a_pipe(linseed, name):
+    os.mkfifo("pipe")
+    os.symlink("pipe", "link")
+    pipe = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
+    linseed("sobel", save("in.png"), "-o out.png --report", name)
+    assert json.loads(os.read(pipe, 10000))["written"] == 1
+    os.close(pipe)
+    assert Path("link").is_symlink() and Path("pipe").is_fifo()
+
+
 LISTS = {
     "lines": "a b.png\nGröße.png".encode(),
     "windows": "\ufeffa b.png\r\n\r\nGröße.png\r\n \r\n".encode(),
