@@ -1,4 +1,5 @@
-/* The chunks of a PNG file that libvips drops (gamma), garbles (text) or does not see (frames). */
+/* The chunks of a PNG file that libvips drops (gamma), garbles (text) or does not see (frames,
+ * and metadata after the pixels or in text). */
 #pragma once
 
 #include "probe.h"

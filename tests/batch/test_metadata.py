@@ -186,10 +186,47 @@ def test_blocks_kept_as_png_text_are_dropped_and_other_text_is_kept(linseed):
     write_png(
         "in.png", noise(), png_chunk(b"zTXt", hidden) + png_chunk(b"tEXt", b"Creation Time\0Noon")
     )
-    linseed.copy("in.png -o out.png")
+    assert linseed.notes("in.png -o out.png") == {"metadata"}
     assert Image.open("out.png").text == {"Creation Time": "Noon"}
     linseed.copy("in.png -o stripped.png --strip")
     assert Image.open("stripped.png").text == {}
+
+
+def raw_profile(name, block):
+    text = f"\n{name}\n{len(block):8}\n" + block.hex("\n", -36) + "\n"
+    return png_chunk(
+        b"zTXt", f"Raw profile type {name}\0\0".encode() + zlib.compress(text.encode())
+    )
+
+
+@pytest.mark.parametrize("before", [b"IDAT", b"IEND"])
+@pytest.mark.parametrize("raw", [False, True])
+def test_a_pngs_metadata_is_found_wherever_editors_put_it(linseed, before, raw):
+    chunks = png_chunk(b"tEXt", b"Title\0Harbour") + png_chunk(b"tEXt", b"exif:Orientation\x006")
+    if raw:
+        chunks += raw_profile("exif", make_exif(6)) + raw_profile("xmp", make_xmp())
+    else:
+        chunks += png_chunk(b"eXIf", make_exif(6)[6:])
+        chunks += png_chunk(b"iTXt", b"XML:com.adobe.xmp\0\1\0\0\0" + zlib.compress(make_xmp()))
+    data = write_png("in.png", noise()).read_bytes()
+    at = data.index(before) - 4
+    Path("in.png").write_bytes(data[:at] + chunks + data[at:])
+
+    assert linseed.notes("in.png -o out.png") == set()
+    image = Image.open("out.png")
+    assert image.text == {"Title": "Harbour", "XML:com.adobe.xmp": make_xmp().decode()}
+    assert image.getexif()[MAKE] == "Obscura"
+    assert np.array_equal(display("out.png"), np.rot90(noise(), -1))
+
+
+def test_text_is_found_after_many_chunks_of_pixels(linseed):
+    data = zlib.compress(bytes(3001 * 3000), 0)
+    header = struct.pack(">IIBBBBB", 3000, 3000, 8, 0, 0, 0, 0)
+    chunks = [png_chunk(b"IDAT", data[at : at + 8192]) for at in range(0, len(data), 8192)]
+    chunks = [png_chunk(b"IHDR", header), *chunks, png_chunk(b"tEXt", b"Title\0Night")]
+    Path("in.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(chunks) + png_chunk(b"IEND"))
+    linseed.copy("in.png -o out.png")
+    assert Image.open("out.png").text == {"Title": "Night"}
 
 
 def test_iptc_goes_from_jpeg_to_tiff_and_back(linseed):
