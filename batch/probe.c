@@ -20,7 +20,9 @@ probe_jpeg (BatchProbe *probe, const BatchBytes *bytes)
     START_OF_SCAN = 0xffda,
     APP1 = 0xffe1,
     APP2 = 0xffe2,
+    COMMENT = 0xfffe,
   };
+  g_autoptr (GByteArray) comments = g_byte_array_new ();
   guint64 marker;
 
   for (guint64 at = 2;
@@ -31,7 +33,13 @@ probe_jpeg (BatchProbe *probe, const BatchBytes *bytes)
         probe->notes |= BATCH_NOTED (BATCH_NOTE_EXTRA_IMAGES);
       if (marker == APP1 && batch_bytes_have (bytes, at + 4, "http://ns.adobe.com/xmp/extension/"))
         probe->notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
+
+      guint length = (guint) batch_bytes_get (bytes, at + 2, 2);
+      if (marker == COMMENT && length > 2 && batch_bytes_cover (bytes, at, 2 + length))
+        g_byte_array_append (comments, bytes->data + at, 2 + length);
     }
+  if (comments->len > 0)
+    probe->jpeg_comments = g_bytes_new (comments->data, comments->len);
 }
 
 static guint64
@@ -234,4 +242,5 @@ batch_probe_clear (BatchProbe *probe)
   g_bytes_unref (probe->xmp);
   g_clear_pointer (&probe->patches, g_array_unref);
   g_bytes_unref (probe->png_texts);
+  g_bytes_unref (probe->jpeg_comments);
 }

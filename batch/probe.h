@@ -19,6 +19,7 @@ typedef struct
   GArray *patches;           /* of BatchPatch */
   GBytes *png_colors;        /* the chunks that describe a PNG's colors without a profile */
   GBytes *png_texts;         /* its titles, authors and comments, as chunks */
+  GBytes *jpeg_comments;     /* as segments */
   GBytes *profile;           /* made from a HEIF file's color tags */
   GBytes *exif, *iptc, *xmp; /* where libvips would miss them */
 } BatchProbe;

@@ -13,6 +13,7 @@ enum
 {
   JPEG_SIGNATURE_BYTES = 2,
   PNG_HEADER_BYTES = 33,
+  AFTER_FIRST_JPEG_SEGMENT = -1,
   /* Compression can also grow a file, which must stay under 4 GiB. */
   MOST_PLAIN_TIFF_MEGABYTES = 2500,
 };
@@ -61,6 +62,11 @@ on_write (VipsTargetCustom *target, const void *data, gint64 size, Writer *write
 {
   if (writer->insert == NULL)
     return put (writer, data, size) ? size : -1;
+
+  /* Readers look for JFIF or EXIF right after the signature. */
+  if (writer->bytes_before_insert == AFTER_FIRST_JPEG_SEGMENT)
+    writer->bytes_before_insert =
+        4 + (gint64) batch_bytes_get (&(BatchBytes){ data, (gsize) size }, 4, 2);
 
   /* A short count makes libvips call again with the rest. */
   size = MIN (size, writer->bytes_before_insert);
@@ -121,6 +127,11 @@ save_jpeg (Writer *writer, VipsImage *image, VipsTarget *target, int quality)
     {
       writer->insert = make_jpeg_profile_segments (profile);
       writer->bytes_before_insert = JPEG_SIGNATURE_BYTES;
+    }
+  if (!writer->options->strip && writer->reader->probe.jpeg_comments != NULL)
+    {
+      writer->insert = g_bytes_ref (writer->reader->probe.jpeg_comments);
+      writer->bytes_before_insert = AFTER_FIRST_JPEG_SEGMENT;
     }
   return vips_jpegsave_target (image, target, "Q", quality, "strip", writer->options->strip, NULL);
 }
@@ -250,6 +261,8 @@ batch_writer_write (BatchStream *stream, const BatchFormat *format, const BatchO
     batch_metadata_clean (chain.image, format, notes);
   if (reader->probe.png_colors_matter && format->id != BATCH_PNG)
     *notes |= BATCH_NOTED (BATCH_NOTE_PROFILE);
+  if (!options->strip && reader->probe.jpeg_comments != NULL && format->id != BATCH_JPEG)
+    *notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
   vips_image_set_int (chain.image, VIPS_META_PAGE_HEIGHT, stream->height);
 
   Writer writer = { reader, format, options, notes, batch_output_get_fd (output) };

@@ -229,6 +229,18 @@ def test_text_is_found_after_many_chunks_of_pixels(linseed):
     assert Image.open("out.png").text == {"Title": "Night"}
 
 
+def test_a_jpegs_comment_is_kept_or_noted(linseed):
+    add_jpeg_segment(make_photo(), 0xFE, b"Grandmother, 1952")
+    assert linseed.notes("in.jpg -o out.jpg") == set()
+    image = Image.open("out.jpg")
+    assert image.app["COM"] == b"Grandmother, 1952" and image.applist[0][0] != "COM"
+    assert image.getexif()[MAKE] == "Obscura"
+    assert difference(read("out.jpg"), read("in.jpg")).mean() < 2
+    assert linseed.notes("in.jpg -o out.webp") == {"metadata"}
+    linseed.copy("in.jpg --strip -o stripped.jpg")
+    assert b"Grandmother" not in Path("stripped.jpg").read_bytes()
+
+
 def test_iptc_goes_from_jpeg_to_tiff_and_back(linseed):
     resources = make_resource(0x040C, SHARP) + make_resource(0x0404, CAPTION)
     add_jpeg_segment(save("in.jpg"), 0xED, b"Photoshop 3.0\0" + resources)
