@@ -10,6 +10,7 @@ typedef struct
   int pages; /* to load; -1 for all */
   gboolean lossless_webp;
   gboolean premultiplied;
+  gboolean is_gray;           /* however many channels it has */
   gboolean lacks_alpha;       /* the channel after the colors is something else */
   gboolean png_colors_matter; /* png_colors are far from sRGB */
   BatchNotes notes;

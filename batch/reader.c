@@ -148,21 +148,22 @@ check_limits (const BatchReader *reader, GError **error)
 }
 
 static int
-count_colors (const VipsImage *image)
+count_colors (const BatchReader *reader, const VipsImage *image)
 {
   if (image->Type == VIPS_INTERPRETATION_CMYK)
     return 4;
-  return image->Bands >= 3 ? 3 : 1;
+  return image->Bands >= 3 && !reader->probe.is_gray ? 3 : 1;
 }
 
 /* Viewers ignore a profile that is broken or is for other channels, such as an RGB one that an
  * editor left on a gray picture. */
 static void
-drop_unfit_profile (BatchChain *chain)
+drop_unfit_profile (const BatchReader *reader, BatchChain *chain)
 {
   g_autoptr (GBytes) profile = batch_image_get_block (chain->image, VIPS_META_ICC_NAME);
 
-  if (profile == NULL || batch_profile_count_channels (profile) == count_colors (chain->image))
+  if (profile == NULL
+      || batch_profile_count_channels (profile) == count_colors (reader, chain->image))
     return;
   BATCH_STEP (chain, vips_copy);
   vips_image_remove (chain->image, VIPS_META_ICC_NAME);
@@ -200,7 +201,7 @@ convert_to_rgb (BatchReader *reader, BatchChain *chain)
 static void
 drop_extra_channels (BatchReader *reader, BatchChain *chain)
 {
-  int most = count_colors (chain->image) + !reader->probe.lacks_alpha;
+  int most = count_colors (reader, chain->image) + !reader->probe.lacks_alpha;
 
   if (chain->image->Bands <= most)
     return;
@@ -282,7 +283,7 @@ prepare_pixels (BatchReader *reader, int fd, GError **error)
       chain.next = batch_jpeg_decode (reader->jpeg, reader->loaded);
       batch_chain_advance (&chain, chain.next == NULL);
     }
-  drop_unfit_profile (&chain);
+  drop_unfit_profile (reader, &chain);
   drop_extra_channels (reader, &chain);
   if (reader->probe.premultiplied)
     divide_by_alpha (&chain);

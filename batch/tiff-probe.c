@@ -121,6 +121,9 @@ batch_tiff_probe (BatchProbe *probe, const BatchBytes *bytes, GError **error)
   probe->odd_samples = describe_odd_samples (&tiff);
   probe->exif = batch_tiff_tags_get_exif (&tiff, &probe->notes);
   probe->iptc = batch_tiff_tags_get_iptc (&tiff);
+  probe->is_gray =
+      batch_tiff_find (&tiff, tiff.first, BATCH_TAG_PHOTOMETRIC).size > 0
+      && batch_tiff_get_number (&tiff, tiff.first, BATCH_TAG_PHOTOMETRIC) <= PHOTOMETRIC_GRAY;
   probe->lacks_alpha = has_spare_channel (&tiff, tiff.first);
   probe->pages = batch_tiff_count_pages (&tiff);
 

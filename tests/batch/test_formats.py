@@ -378,6 +378,14 @@ def test_a_saved_selection_in_a_tiff_is_not_alpha(linseed, colors):
     assert np.array_equal(read("out.png"), pixels[..., :colors])
 
 
+@pytest.mark.parametrize(("extras", "kept"), [([0, 0], 1), ([2, 0], 2), ([0, 0, 0], 1)])
+def test_a_gray_tiff_with_more_channels_stays_gray(linseed, extras, kept):
+    pixels = noise(channels=1 + len(extras))
+    write_tiff("in.tif", (pixels, {262: 1, 338: np.uint32(extras)}))
+    assert linseed.notes("in.tif -o out.png") == {"channels"}
+    assert np.array_equal(read("out.png"), pixels[..., :kept])
+
+
 @pytest.mark.parametrize(
     ("channels", "tags", "named"),
     [(3, {262: 6}, "YCbCr"), (3, {262: 9}, "ICC or ITU Lab"), (4, {262: 8, 338: 2}, "with alpha")],
