@@ -20,15 +20,16 @@ Filter = Callable[[Any], Any]
 
 def array_filters(arrays: Any, ndimage: Any) -> Iterator[tuple[str, Filter]]:
     """For CuPy, or for NumPy and SciPy, whose interface it has."""
+    floats = arrays.float32  # With NumPy 2, older CuPy does not know an output of "f".
 
     def blur(sigma: float, pixels: Any) -> Any:
-        values = ndimage.gaussian_filter(pixels, (sigma, sigma, 0), output="f", mode="nearest")
+        values = ndimage.gaussian_filter(pixels, (sigma, sigma, 0), output=floats, mode="nearest")
         return (values + 0.5).astype("B")
 
     def gradient(pixels: Any, axis: int) -> Any:
         """ndimage.sobel would also smooth across the channels."""
         slope, ridge = arrays.array([-1, 0, 1], "f"), arrays.array([1, 2, 1], "f")
-        values = ndimage.correlate1d(pixels, slope, axis, output="f", mode="nearest")
+        values = ndimage.correlate1d(pixels, slope, axis, output=floats, mode="nearest")
         return ndimage.correlate1d(values, ridge, 1 - axis, mode="nearest")
 
     def sobel(pixels: Any) -> Any:
