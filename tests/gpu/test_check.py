@@ -79,6 +79,18 @@ def test_a_driver_that_hangs_ends_in_a_report(check):
     assert parts["selftest"]["outcome"] == "unfinished"
 
 
+def test_a_part_that_runs_out_of_time_leaves_no_process(packed, monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(packed)
+    run_command = importlib.import_module("gpu_check.main").run_command
+    os.mkfifo(pipe := tmp_path / "pipe")
+
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        script = '(echo started; sleep 5; echo survived) > "$0" & wait'
+        assert run_command(["sh", "-c", script, pipe], 1)[0] is None
+        os.set_blocking(reader.fileno(), True)
+        assert reader.read() == b"started\n"
+
+
 def test_without_a_gpu_the_report_says_why(check, tmp_path):
     result, report, parts = check(STAND_IN_CUDA="devices=0", OCL_ICD_VENDORS=str(tmp_path))
 

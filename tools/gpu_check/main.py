@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import platform
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -82,12 +84,16 @@ def run_part(arguments: argparse.Namespace) -> None:
 def run_command(command: Sequence[str], seconds: float) -> tuple[int | None, str]:
     """The status is None if time ran out."""
     with tempfile.TemporaryFile("w+", errors="replace") as output:
+        # A group of its own, so that a sanitizer's child ends with it and leaves the card idle.
+        process = subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True)
         try:
-            status = subprocess.run(
-                command, stdout=output, stderr=output, timeout=seconds
-            ).returncode
+            status = process.wait(seconds)
         except subprocess.TimeoutExpired:
             status = None
+        finally:
+            if process.returncode is None:
+                os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
         output.seek(0)
         return status, output.read()
 
@@ -219,6 +225,10 @@ def main() -> None:
         run_part(arguments)
         return
 
+    # Signals to this process's group miss the running part, which must be ended on the way out.
+    for number in (signal.SIGHUP, signal.SIGTERM):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
     with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(sys.argv[0]) as packed:
         packed.extractall(folder, [name for name in packed.namelist() if name.startswith("data/")])
         try:
