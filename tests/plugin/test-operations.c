@@ -70,7 +70,27 @@ test_chunks (void)
       GeglNode *sobel = link_operation (graph, picture, "linseed:sobel");
       gegl_node_set (sobel, "direction", 2, "invert", TRUE, NULL);
       assert_renders (sobel, picture, "sobel --direction y --invert", formats[i].light);
+
+      GeglNode *oilify = link_operation (graph, picture, "linseed:oilify");
+      gegl_node_set (oilify, "radius", 3.0, "levels", 16, "exponent", 3, NULL);
+      assert_renders (oilify, picture, "oilify --radius 3 --levels 16 --exponent 3",
+                      formats[i].light);
     }
+}
+
+/* Strokes are laid by their place in the picture, which here does not start at 0, 0. */
+static void
+test_strokes (void)
+{
+  g_autoptr (GeglBuffer) picture = picture_new (&extent, "R'G'B'A u8");
+  g_autoptr (GeglNode) graph = gegl_node_new ();
+  GeglNode *brush = link_operation (graph, picture, "linseed:brush-strokes");
+  const char *recipe = "brush-strokes --size 3 --length 2 --seed 2147483647";
+
+  gegl_node_set (brush, "size", 3.0, "length", 2.0, "seed", G_MAXINT32, NULL);
+  assert_renders (brush, picture, recipe, LINSEED_LIGHT_ENCODED);
+  gegl_buffer_clear (picture, GEGL_RECTANGLE (170, 270, 12, 9));
+  assert_renders (brush, picture, recipe, LINSEED_LIGHT_ENCODED);
 }
 
 static void
@@ -163,7 +183,17 @@ test_file_format (void)
       "sigma=1.5 sigma-y=-1.0 light=*0:linear,1:encoded, unit=*0:pixels,1:percent," },
     { "linseed:sobel", "direction=*0:both,1:x,2:y, gain=1.0 smooth=0.0 gray=no invert=no "
                        "light=0:linear,*1:encoded, unit=*0:pixels,1:percent," },
+    { "linseed:brush-strokes",
+      "size=25.0 length=3.5 flow=0.5 bristle=0.5 relief=0.5 shine=0.3 light-angle=135.0 seed=0 "
+      "stroke-angle=10.0 unit=*0:pixels,1:percent," },
+    { "linseed:oilify", "radius=4.0 levels=128 exponent=8 unit=*0:pixels,1:percent," },
   };
+
+  guint n_operations, ours = 0;
+  g_autofree char **operations = gegl_list_operations (&n_operations);
+  for (guint i = 0; i < n_operations; i++)
+    ours += g_str_has_prefix (operations[i], "linseed:");
+  g_assert_cmpuint (ours, ==, G_N_ELEMENTS (promised));
 
   for (gsize i = 0; i < G_N_ELEMENTS (promised); i++)
     {
@@ -190,6 +220,7 @@ main (int argc, char **argv)
   gegl_load_module_directory (MODULE_FOLDER);
 
   g_test_add_func ("/operations/chunks-join-without-seams", test_chunks);
+  g_test_add_func ("/operations/strokes-run-on-across-chunks", test_strokes);
   g_test_add_func ("/operations/a-change-to-the-input-spreads-by-the-margin", test_change);
   g_test_add_func ("/operations/sizes-out-of-range-are-held-to-it", test_out_of_range);
   g_test_add_func ("/operations/a-large-margin-gets-regions-several-margins-wide", test_cells);

@@ -1,5 +1,8 @@
 """A headless GIMP gives the command's pixels, for everything that people filter."""
 
+import json
+import subprocess
+
 import numpy as np
 import pytest
 from pictures import assert_same, picture, profile
@@ -15,10 +18,21 @@ CALLS = {
         ("x", 0.5, 1.5, True, True, "linear", "pixels", ""),
         "--direction x --gain 0.5 --smooth 1.5 --gray --invert --light linear",
     ),
+    "brush-strokes": (
+        (9.0, 2.5, 0.2, 0.8, 0.7, 0.6, 40.0, 2**31 - 1, 75.0, "pixels", ""),
+        "--size 9 --length 2.5 --flow 0.2 --bristle 0.8 --relief 0.7 --shine 0.6 "
+        "--light-angle 40 --seed 2147483647 --stroke-angle 75",
+    ),
+    "oilify": ((6.0, 40, 3, "pixels", ""), "--radius 6 --levels 40 --exponent 3"),
 }
 CHAIN = "gaussian-blur --sigma 2 then oil-paint --radius 3 then sobel --gain 0.5"
 BLUR = "gaussian-blur --sigma 4"
 REPLACE_SELECTION = 2
+
+
+def test_every_filter_is_called_here(build):
+    listed = json.loads(subprocess.check_output([build / "batch/linseed", "filters", "--json"]))
+    assert {described["name"] for described in listed["filters"]} == set(CALLS)
 
 
 @pytest.mark.parametrize("name", CALLS)
