@@ -35,7 +35,7 @@ static const LinseedSetting settings[] = {
                 .help = N_("From strokes that follow every small form to ones that sweep with the large"),
                     .kind = LINSEED_SETTING_NUMBER, .fallback = "0.5", .max = 1 },
         { .name = "bristle",
-          .label = N_("Bris_tles"),
+          .label = N_("B_ristles"),
                        .help = N_("How clearly the brush's hairs show"),
                                    .kind = LINSEED_SETTING_NUMBER, .fallback = "0.5", .max = 1 },
           { .name = "relief",
