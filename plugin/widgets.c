@@ -62,6 +62,30 @@ combo_new (const char *help)
   return combo;
 }
 
+GtkWidget *
+scroller_new (GtkWidget *child)
+{
+  GtkWidget *scroller = gtk_scrolled_window_new (NULL, NULL);
+
+  gtk_scrolled_window_set_policy (GTK_SCROLLED_WINDOW (scroller), GTK_POLICY_NEVER,
+                                  GTK_POLICY_AUTOMATIC);
+  gtk_container_add (GTK_CONTAINER (scroller), child);
+  return scroller;
+}
+
+GtkWidget *
+column_scroller_new (GtkWidget *column)
+{
+  GtkWidget *viewport = gtk_viewport_new (NULL, NULL);
+  GtkWidget *scroller = scroller_new (viewport);
+
+  gtk_viewport_set_shadow_type (GTK_VIEWPORT (viewport), GTK_SHADOW_NONE);
+  gtk_container_add (GTK_CONTAINER (viewport), column);
+  gtk_container_set_focus_vadjustment (
+      GTK_CONTAINER (column), gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (scroller)));
+  return scroller;
+}
+
 void
 empty (GtkWidget *container)
 {

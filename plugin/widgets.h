@@ -24,5 +24,10 @@ GtkWidget *icon_button_new (const char *icon, const char *help, GCallback clicke
 /* A list of texts that is cut short rather than widening the dialog. */
 GtkWidget *combo_new (const char *help);
 
+/* Both scroll up and down. The first is for a widget that knows how, such as a text view; the
+ * second keeps the control that has the focus in sight. */
+GtkWidget *scroller_new (GtkWidget *child);
+GtkWidget *column_scroller_new (GtkWidget *column);
+
 /* Destroys a container's children. */
 void empty (GtkWidget *container);

@@ -123,9 +123,10 @@ edit_recipe (Dialog *dialog, LinseedRecipe *recipe)
   g_clear_pointer (&dialog->editing.recipe, linseed_recipe_free);
   dialog->editing.recipe = recipe;
 
-  pack_stretched (dialog->editor, dialog->filter != NULL
-                                      ? settings_panel_new (&dialog->editing, 0)
-                                      : recipe_editor_new (&dialog->editing, on_mistake));
+  pack_stretched (dialog->editor,
+                  dialog->filter != NULL
+                      ? column_scroller_new (settings_panel_new (&dialog->editing, 0))
+                      : recipe_editor_new (&dialog->editing, on_mistake));
   gtk_widget_show_all (dialog->editor);
 }
 

@@ -118,17 +118,6 @@ filter_list_new (Editor *editor)
 }
 
 static GtkWidget *
-scroller_new (GtkWidget *child)
-{
-  GtkWidget *scroller = gtk_scrolled_window_new (NULL, NULL);
-
-  gtk_scrolled_window_set_policy (GTK_SCROLLED_WINDOW (scroller), GTK_POLICY_NEVER,
-                                  GTK_POLICY_AUTOMATIC);
-  gtk_container_add (GTK_CONTAINER (scroller), child);
-  return scroller;
-}
-
-static GtkWidget *
 text_field_new (Editor *editor)
 {
   GtkWidget *view =
@@ -153,15 +142,11 @@ recipe_editor_new (Editing *editing, MistakeFunc mistaken)
   editor->steps_editing.changed = on_step_changed;
   editor->steps_editing.data = editor;
 
-  GtkWidget *viewport = gtk_viewport_new (NULL, NULL);
-  gtk_viewport_set_shadow_type (GTK_VIEWPORT (viewport), GTK_SHADOW_NONE);
-  gtk_container_add (GTK_CONTAINER (viewport), editor->steps);
-
   GtkWidget *column = column_new (GAP);
   g_object_set_data_full (G_OBJECT (column), "editor", editor, g_free);
   pack (column, text_field_new (editor));
   pack (column, filter_list_new (editor));
-  pack_stretched (column, scroller_new (viewport));
+  pack_stretched (column, column_scroller_new (editor->steps));
 
   write_text (editor);
   list_steps (editor);

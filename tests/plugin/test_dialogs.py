@@ -58,6 +58,19 @@ def test_every_filter_has_a_dialog_and_cancel_changes_nothing(user, gimp, comman
     assert not gimp.call("gimp-image-is-dirty", image)
 
 
+def test_many_settings_fit_a_small_screen_and_are_all_in_reach(user, gimp):
+    (gimp.profile / "linseedrc").write_text("[dialog]\nheight=480\n")
+    dialog = user.open_dialog("brush-strokes", gimp.open(PIXELS)[1])
+    user.enter("alt+d", 2**31 - 1)
+    user.enter("alt+k", 45)
+    assert user.copy_command() == (
+        "linseed brush-strokes --seed 2147483647 --stroke-angle 45 INPUT -o OUTPUT"
+    )
+    _, top, _, bottom = user.bounds(dialog)
+    assert bottom - top <= 480
+    user.cancel()
+
+
 def test_cancel_on_the_progress_bar_leaves_the_layer_as_it_was(user, gimp, command):
     (gimp.profile / "linseedrc").write_text(
         "[dialog]\ndevice=serial\n[plug-in-linseed-oil-paint]\nrecipe=oil-paint --radius 127\n"
