@@ -39,8 +39,9 @@ host_canvas_new (HostDrawFunc draw, void *data)
 GtkWidget *
 host_slider_new (const HostSlider *slider, GtkAdjustment **adjustment)
 {
+  int characters = MAX (g_snprintf (NULL, 0, "%.*f", slider->digits, slider->maximum), 6);
   GtkWidget *table = gtk_table_new (2, 3, FALSE);
-  GtkObject *entry = gimp_scale_entry_new (GTK_TABLE (table), 0, 1, slider->label, 120, 6,
+  GtkObject *entry = gimp_scale_entry_new (GTK_TABLE (table), 0, 1, slider->label, 120, characters,
                                            slider->minimum, slider->minimum, slider->slider_maximum,
                                            slider->step, 10 * slider->step, slider->digits, FALSE,
                                            slider->minimum, slider->maximum, slider->help, NULL);
