@@ -70,7 +70,7 @@ predict_saving (const LsProspect *prospect)
 {
   const GPtrArray *passes = prospect->plan->passes;
   LsShape image = ((const LsPass *) passes->pdata[0])->out;
-  double one_thread = 0;
+  double one_thread = 0, kernels = 0;
 
   for (guint i = 1; i < passes->len; i++)
     {
@@ -79,12 +79,16 @@ predict_saving (const LsProspect *prospect)
       double pixels =
           MAX ((double) in.width * in.height, (double) pass->out.width * pass->out.height);
 
-      one_thread += pixels * image.format.channels * pass->kernel->nanoseconds / 1e6;
+      double time = pixels * image.format.channels * pass->kernel->nanoseconds / 1e6
+                    * sqrt (ls_sample_size (image.format));
+
+      one_thread += time;
+      kernels +=
+          time / (pass->kernel->gpu_threads > 0 ? pass->kernel->gpu_threads : KERNEL_THREADS);
     }
-  one_thread *= sqrt (ls_sample_size (image.format));
 
   double copies = (double) image.width * image.height * ls_pixel_step (image.format) * BYTE;
-  double on_gpu = MAX (copies, one_thread / KERNEL_THREADS);
+  double on_gpu = MAX (copies, kernels);
 
   return prospect->share * (one_thread / prospect->threads - on_gpu) - REQUEST;
 }
@@ -93,8 +97,8 @@ static void
 leave_notice (LsChooser *chooser, const char *device, const char *reason)
 {
   if (!chooser->has_noticed)
-    chooser->notice = g_strdup_printf (_("%s cannot be used, so the processor does the work: %s"),
-                                          device, reason);
+    chooser->notice = g_strdup_printf (_ ("%s cannot be used, so the processor does the work: %s"),
+                                       device, reason);
   chooser->has_noticed = TRUE;
 }
 

@@ -13,15 +13,14 @@ new_image (int width, int height, int channels, LinseedSample sample, LinseedLig
 {
   if (width < 1 || height < 1 || width > LINSEED_MAX_SIDE || height > LINSEED_MAX_SIDE)
     {
-      ls_fail (error, LINSEED_ERROR_IMAGE,
-               _("an image has 1 to %d pixels a side, not %d by %d"), LINSEED_MAX_SIDE, width,
-                  height);
+      ls_fail (error, LINSEED_ERROR_IMAGE, _ ("an image has 1 to %d pixels a side, not %d by %d"),
+               LINSEED_MAX_SIDE, width, height);
       return NULL;
     }
   if (channels < 1 || channels > 4 || (guint) sample > LINSEED_SAMPLE_FLOAT)
     {
       ls_fail (error, LINSEED_ERROR_IMAGE,
-               _("an image has 1 to 4 channels of 8-bit, 16-bit or float samples"));
+               _ ("an image has 1 to 4 channels of 8-bit, 16-bit or float samples"));
       return NULL;
     }
 
@@ -37,8 +36,8 @@ ls_check_rows (LsFormat format, int width, gconstpointer pixels, gsize stride, G
   if (pixels == NULL || stride < (gsize) width * ls_pixel_step (format) || stride > G_MAXINT
       || ((guintptr) pixels | stride) % ls_sample_size (format) != 0)
     return ls_fail (error, LINSEED_ERROR_IMAGE,
-                    _("rows must be aligned to their samples, at least their length apart, and "
-                      "under 2 GiB apart"));
+                    _ ("rows must be aligned to their samples, at least their length apart, and "
+                       "under 2 GiB apart"));
   return TRUE;
 }
 
@@ -142,5 +141,6 @@ ls_samples_agree (int expected, int found, LsFormat format)
 
   return expected == found
          || (format.sample == LS_FLOAT
-             && fabsf (value - ls_from_bits (found)) <= 1e-5f * MAX (1, fabsf (value)));
+             && ((isnan (value) && isnan (ls_from_bits (found)))
+                 || fabsf (value - ls_from_bits (found)) <= 1e-5f * MAX (1, fabsf (value))));
 }

@@ -9,6 +9,8 @@ typedef struct
 {
   gsize settings_size;
   double nanoseconds; /* roughly, for an 8-bit sample on one thread: "auto" plans with it */
+  double
+      gpu_threads; /* how many such threads a GPU is worth, for a kernel that is far from usual */
   const LsGpuRoutine *gpu;
   const LsRoutine *serial;
   const LsRoutine *cpu[LS_N_ISAS];

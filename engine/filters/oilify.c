@@ -10,29 +10,40 @@ enum
 
 static const LinseedSetting settings[] = {
   { .name = "radius",
-    .label = N_("Brush _radius"),
-                 .help = N_("How far a dab of paint reaches"), .kind = LINSEED_SETTING_SIZE,
-                             .fallback = "4", .whole = TRUE, .min = 1, .max = LS_OILIFY_MOST_RADIUS,
-                             .slider_max = 40 },
-    { .name = "levels",
-      .label = N_("_Levels"),
-                   .help = N_("How many shades of brightness the painter tells apart"),
-                               .kind = LINSEED_SETTING_NUMBER, .fallback = "128", .whole = TRUE,
-                               .min = 8, .max = 256 },
-      { .name = "exponent",
-        .label = N_("E_xponent"),
-                     .help = N_("How strongly the commonest shade wins; 1 is a plain blur"),
-                                 .kind = LINSEED_SETTING_NUMBER, .fallback = "8", .whole = TRUE,
-                                 .min = 1, .max = 20 },
-        { 0 },
-       };
+    .label = N_ ("Brush _radius"),
+    .help = N_ ("How far a dab of paint reaches"),
+    .kind = LINSEED_SETTING_SIZE,
+    .fallback = "4",
+    .whole = TRUE,
+    .min = 1,
+    .max = LS_OILIFY_MOST_RADIUS,
+    .slider_max = 40 },
+  { .name = "levels",
+    .label = N_ ("_Levels"),
+    .help = N_ ("How many shades of brightness the painter tells apart"),
+    .kind = LINSEED_SETTING_NUMBER,
+    .fallback = "128",
+    .whole = TRUE,
+    .min = 8,
+    .max = 256 },
+  { .name = "exponent",
+    .label = N_ ("E_xponent"),
+    .help = N_ ("How strongly the commonest shade wins; 1 is a plain blur"),
+    .kind = LINSEED_SETTING_NUMBER,
+    .fallback = "8",
+    .whole = TRUE,
+    .min = 1,
+    .max = 20 },
+  { 0 },
+};
 
 static const LsKernel ballot_kernel = { .settings_size = sizeof (LsOilify),
                                         .nanoseconds = 0.6,
                                         LS_ROUTINES (ls_oilify_ballot) };
-static const LsKernel kernel = { .settings_size = sizeof (LsOilify),
-                                 .nanoseconds = 10,
-                                 LS_ROUTINES (ls_oilify) };
+/* Its histograms leave a consumer card room for one warp on each multiprocessor. */
+static const LsKernel kernel = {
+  .settings_size = sizeof (LsOilify), .nanoseconds = 10, .gpu_threads = 15, LS_ROUTINES (ls_oilify)
+};
 
 static void
 plan_oilify (LsPlan *plan, const double *values)
@@ -63,6 +74,8 @@ plan_oilify (LsPlan *plan, const double *values)
 
 const LinseedFilter ls_oilify_filter = {
   .name = "oilify",
-  .label = N_("Oili_fy"), .help = N_("The soft look of GIMP's Oilify, without the wait"),
-                                       .settings = settings, .plan = plan_oilify,
-  };
+  .label = N_ ("Oili_fy"),
+  .help = N_ ("The soft look of GIMP's Oilify, without the wait"),
+  .settings = settings,
+  .plan = plan_oilify,
+};

@@ -19,7 +19,8 @@ foreach name : [
     args: pytest + [files('test_' + name + '.py')],
     env: name == 'gpus' ? gpu_environment : test_environment,
     suite: 'batch',
-    depends: [linseed_command, localhost_shim, stand_in],
+    # Meson puts a library that a test depends on in its search path.
+    depends: [linseed_command, localhost_shim, name == 'gpus' ? stand_in : []],
     timeout: 600,
   )
 endforeach

@@ -79,6 +79,16 @@ def test_a_driver_that_hangs_ends_in_a_report(check):
     assert parts["selftest"]["outcome"] == "unfinished"
 
 
+def test_a_sanitizers_findings_count_though_time_ran_out(packed, monkeypatch):
+    monkeypatch.syspath_prepend(packed)
+    judge = importlib.import_module("gpu_check.main").judge
+    start = "========= COMPUTE-SANITIZER\n"
+    finding = "========= Invalid __global__ read of size 4 bytes\n=========     at sobel+0x70\n"
+
+    assert judge("memcheck", None, [], start)[0] == "unfinished"
+    assert judge("memcheck", None, [], start + finding)[0] == "failed"
+
+
 def test_a_part_that_runs_out_of_time_leaves_no_process(packed, monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(packed)
     run_command = importlib.import_module("gpu_check.main").run_command

@@ -7,6 +7,7 @@ import json
 import os
 import platform
 import shutil
+import re
 import signal
 import subprocess
 import sys
@@ -35,6 +36,7 @@ PARTS: dict[str, Callable[[parts.Request], parts.Records]] = {
 # What goes wrong in these says nothing about Linseed.
 RIVALS = ("cupy", "pytorch")
 SANITIZER_TOOLS = ("memcheck", "racecheck", "synccheck", "initcheck")
+SANITIZER_FINDING = re.compile(r"^=========.* at \S+", re.MULTILINE)
 SANITIZER_FOUND_ERRORS = 86
 RECORD_MARK = "record: "
 
@@ -106,10 +108,11 @@ def judge(
     for record in records:
         if "failure" in record or "ended" in record:
             return record.get("ended", "failed"), record.get("failure") or record["reason"]
+    # A sanitizer that runs out of time has no status, but each finding in its log names a place.
+    if status == SANITIZER_FOUND_ERRORS or (status is None and SANITIZER_FINDING.search(log)):
+        return "failed", "compute-sanitizer found errors; see the log in the report"
     if status is None:
         return "unfinished", "time ran out"
-    if status == SANITIZER_FOUND_ERRORS:
-        return "failed", "compute-sanitizer found errors; see the log in the report"
     if status != 0:
         last_words = "".join(log.splitlines()[-1:])
         return "unavailable" if name in RIVALS else "failed", f"status {status}: {last_words}"
