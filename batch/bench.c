@@ -59,12 +59,10 @@ static void
 print_heading (const Bench *bench)
 {
   batch_print ("%s", bench->recipe);
-  batch_print (_("Threads: %u. Runs: %u, after a warm-up. Times are in milliseconds."),
-                  batch_engines_count_threads (bench->options), bench->runs);
-  batch_print ("%-13s %-9s %10s %10s %10s %9s %9s",
-               _("size"), _("device"), _("median"), _("fastest"), _("slowest"),
-                                                                         _("MP/s"),
-                                                                            _("speed-up"));
+  batch_print (_ ("Threads: %u. Runs: %u, after a warm-up. Times are in milliseconds."),
+               batch_engines_count_threads (bench->options), bench->runs);
+  batch_print ("%-13s %-9s %10s %10s %10s %9s %9s", _ ("size"), _ ("device"), _ ("median"),
+               _ ("fastest"), _ ("slowest"), _ ("MP/s"), _ ("speed-up"));
 }
 
 static void
@@ -82,10 +80,10 @@ print_row (BatchSize size, const LinseedTiming *timing, double serial_ms)
                linseed_timing_get_milliseconds (timing, LINSEED_PHASE_TOTAL, 1),
                (double) size.width * size.height / 1000 / MAX (median, 1e-6), speed_up);
   if (upload >= 0)
-    batch_print (_("%-13s upload %.3f, kernels %.3f, download %.3f on %s"), "", upload,
-                    linseed_timing_get_milliseconds (timing, LINSEED_PHASE_KERNELS, 0.5),
-                    linseed_timing_get_milliseconds (timing, LINSEED_PHASE_DOWNLOAD, 0.5),
-                    linseed_device_get_description (device));
+    batch_print (_ ("%-13s upload %.3f, kernels %.3f, download %.3f on %s"), "", upload,
+                 linseed_timing_get_milliseconds (timing, LINSEED_PHASE_KERNELS, 0.5),
+                 linseed_timing_get_milliseconds (timing, LINSEED_PHASE_DOWNLOAD, 0.5),
+                 linseed_device_get_description (device));
   fflush (stdout);
 }
 

@@ -18,7 +18,7 @@ batch_libvips_start (GError **error)
   /* Its warnings name no file. What matters among them is a failure or a note of ours. */
   g_log_set_handler ("VIPS", G_LOG_LEVEL_WARNING, ignore_message, NULL);
   if (VIPS_INIT ("linseed") != 0)
-    return batch_libvips_fail (error, _("libvips cannot start"));
+    return batch_libvips_fail (error, _ ("libvips cannot start"));
 
   /* One worker asks for rows in order; the parallel work is the engine's, and across files. */
   vips_concurrency_set (1);
@@ -106,7 +106,7 @@ batch_chain_hold (BatchChain *chain)
 gboolean
 batch_chain_check (const BatchChain *chain, GError **error)
 {
-  return !chain->failed || batch_libvips_fail (error, _("cannot convert the pixels"));
+  return !chain->failed || batch_libvips_fail (error, _ ("cannot convert the pixels"));
 }
 
 VipsImage *

@@ -41,12 +41,12 @@ describe_values (const LinseedSetting *setting)
   switch (linseed_setting_get_kind (setting))
     {
     case LINSEED_SETTING_SWITCH:
-      return g_strdup_printf (_("--no-%s turns it off"), linseed_setting_get_name (setting));
+      return g_strdup_printf (_ ("--no-%s turns it off"), linseed_setting_get_name (setting));
     case LINSEED_SETTING_NUMBER:
-      return g_strdup_printf (_("%s to %s"), low, high);
+      return g_strdup_printf (_ ("%s to %s"), low, high);
     case LINSEED_SETTING_SIZE:
-      return g_strdup_printf (_("%s to %s pixels, or a percentage of the shorter side"), low,
-                                 high);
+      return g_strdup_printf (_ ("%s to %s pixels, or a percentage of the shorter side"), low,
+                              high);
     case LINSEED_SETTING_CHOICE:
       break;
     }
@@ -62,17 +62,19 @@ static void
 describe_setting (const LinseedSetting *setting)
 {
   static const char *const value_names[] = {
-    [LINSEED_SETTING_CHOICE] = N_("NAME"), [LINSEED_SETTING_NUMBER] = "N",
-                                   [LINSEED_SETTING_SIZE] = N_("SIZE"),
-                                   };
+    [LINSEED_SETTING_CHOICE] = N_ ("NAME"),
+    [LINSEED_SETTING_NUMBER] = "N",
+    [LINSEED_SETTING_SIZE] = N_ ("SIZE"),
+  };
   const char *value = value_names[linseed_setting_get_kind (setting)];
   const char *leader = linseed_setting_get_leader (setting);
   g_autofree char *term = g_strconcat ("--", linseed_setting_get_name (setting),
-                                       value != NULL ? " " : NULL, _(value), NULL);
+                                       value != NULL ? " " : NULL, _ (value), NULL);
   g_autofree char *values = describe_values (setting);
   g_autofree char *details = leader != NULL
-      ? g_strdup_printf (_("(%s; default: as --%s)"), values, leader)
-      : g_strdup_printf (_("(%s; default: %s)"), values, linseed_setting_get_default (setting));
+                                 ? g_strdup_printf (_ ("(%s; default: as --%s)"), values, leader)
+                                 : g_strdup_printf (_ ("(%s; default: %s)"), values,
+                                                    linseed_setting_get_default (setting));
 
   batch_describe_row (term, linseed_setting_get_help (setting));
   batch_describe_row ("", details);

@@ -70,8 +70,8 @@ batch_format_for_writing (const char *extension, GError **error)
   for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
     if (formats[i].bits > 0)
       g_string_append_printf (known, "%s%s", i > 0 ? ", " : "", formats[i].extensions[0]);
-  batch_fail (error, BATCH_ERROR_USAGE,
-              _("cannot write '%s' files; the formats are %s"), extension, known->str);
+  batch_fail (error, BATCH_ERROR_USAGE, _ ("cannot write '%s' files; the formats are %s"),
+              extension, known->str);
   return NULL;
 }
 
@@ -154,13 +154,13 @@ batch_format_sniff (int fd, GError **error)
   if (length < 0)
     batch_fail_errno (error, errno, NULL);
   else if (length == 0)
-    batch_fail (error, BATCH_ERROR_FAILED, _("the file is empty"));
+    batch_fail (error, BATCH_ERROR_FAILED, _ ("the file is empty"));
   else if (format == NULL)
     batch_fail (error, BATCH_ERROR_FAILED,
-                _("not a JPEG, PNG, TIFF, WebP, AVIF, HEIC, GIF, PNM or BMP image"));
+                _ ("not a JPEG, PNG, TIFF, WebP, AVIF, HEIC, GIF, PNM or BMP image"));
   else if (format->id == BATCH_TIFF && is_camera_raw (fd))
     batch_fail (error, BATCH_ERROR_FAILED,
-                _("this is a camera raw file; develop it to TIFF or JPEG first"));
+                _ ("this is a camera raw file; develop it to TIFF or JPEG first"));
   else
     return format;
   return NULL;

@@ -12,7 +12,7 @@ print_heading (const char *heading)
 static void
 print_flags (BatchTakes groups)
 {
-  print_heading (_("Flags:"));
+  print_heading (_ ("Flags:"));
   for (const BatchFlag *flag = batch_flags; flag->help != NULL; flag++)
     {
       if ((flag->group & ~groups) != 0)
@@ -21,8 +21,8 @@ print_flags (BatchTakes groups)
       if (flag->letter != NULL)
         g_string_printf (term, "%s, %s", flag->letter, flag->name);
       if (flag->value != NULL)
-        g_string_append_printf (term, " %s", _(flag->value));
-      batch_describe_row (term->str, _(flag->help));
+        g_string_append_printf (term, " %s", _ (flag->value));
+      batch_describe_row (term->str, _ (flag->help));
     }
 }
 
@@ -31,7 +31,7 @@ print_presets (void)
 {
   g_auto (GStrv) names = linseed_preset_list ();
 
-  print_heading (_("Presets:"));
+  print_heading (_ ("Presets:"));
   for (char **name = names; *name != NULL; name++)
     {
       g_autoptr (GError) error = NULL;
@@ -48,20 +48,20 @@ print_overview (void)
   const LinseedFilter *filter;
   BatchTakes groups = 0;
 
-  batch_print ("%s", _("Usage:"));
+  batch_print ("%s", _ ("Usage:"));
   for (const BatchCommand *command = batch_commands; command->help != NULL; command++)
     {
-      g_autofree char *usage = g_strconcat ("linseed ", _(command->usage), NULL);
-      batch_describe_row (usage, _(command->help));
+      g_autofree char *usage = g_strconcat ("linseed ", _ (command->usage), NULL);
+      batch_describe_row (usage, _ (command->help));
       groups |= command->takes;
     }
 
-  print_heading (_("Filters ('linseed FILTER --help' lists a filter's settings):"));
+  print_heading (_ ("Filters ('linseed FILTER --help' lists a filter's settings):"));
   for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
     batch_describe_row (linseed_filter_get_name (filter), linseed_filter_get_help (filter));
 
   print_flags (groups);
-  print_heading (_("Exit status: 0 all done, 1 some input or device failed, 2 wrong usage."));
+  print_heading (_ ("Exit status: 0 all done, 1 some input or device failed, 2 wrong usage."));
 }
 
 BatchExit
@@ -76,8 +76,8 @@ batch_help (const BatchOptions *options)
       return BATCH_EXIT_DONE;
     }
 
-  batch_print ("%s linseed %s", _("Usage:"), _(command->usage));
-  batch_print ("%s", _(command->help));
+  batch_print ("%s linseed %s", _ ("Usage:"), _ (command->usage));
+  batch_print ("%s", _ (command->help));
   for (guint step = 0; (filter = linseed_recipe_filter_at (options->recipe, step)) != NULL; step++)
     {
       batch_print ("%s", "");

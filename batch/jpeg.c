@@ -37,9 +37,9 @@ give_up (j_common_ptr common)
   else if (jpeg->errors.msg_code == JERR_OUT_OF_MEMORY)
     batch_fail_errno (&jpeg->error, ENOMEM, NULL);
   else if (feof (jpeg->file) && jpeg->errors.num_warnings > 0)
-    batch_fail (&jpeg->error, BATCH_ERROR_FAILED, _("the file ends early"));
+    batch_fail (&jpeg->error, BATCH_ERROR_FAILED, _ ("the file ends early"));
   else
-    batch_fail (&jpeg->error, BATCH_ERROR_FAILED, _("the file is damaged (%s)"), words);
+    batch_fail (&jpeg->error, BATCH_ERROR_FAILED, _ ("the file is damaged (%s)"), words);
   longjmp (jpeg->escape, 1);
 }
 

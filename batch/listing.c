@@ -94,7 +94,7 @@ batch_list_devices (const BatchOptions *options)
           json_object_set_string_member (object, "problem", problem);
         }
       else if (problem != NULL)
-        batch_print (_("%-9s not available: %s"), name, problem);
+        batch_print (_ ("%-9s not available: %s"), name, problem);
       else
         batch_print ("%-9s %s", name, description);
     }

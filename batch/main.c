@@ -35,7 +35,7 @@ main (int argc, char **argv)
 
   if (fflush (stdout) != 0 || ferror (stdout))
     {
-      batch_say (_("cannot write to standard output: %s"), g_strerror (errno));
+      batch_say (_ ("cannot write to standard output: %s"), g_strerror (errno));
       return BATCH_EXIT_FAILED;
     }
   return (int) status;

@@ -19,7 +19,7 @@ read_path (const BatchFlag *flag, const char *value, BatchOptions *options, GErr
 {
   const char **path = &G_STRUCT_MEMBER (const char *, options, flag->offset);
   if (*path != NULL)
-    return batch_fail (error, BATCH_ERROR_USAGE, _("%s is given twice"), flag->name);
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("%s is given twice"), flag->name);
   *path = value;
   return TRUE;
 }
@@ -36,8 +36,8 @@ read_count (const BatchFlag *flag, const char *value, BatchOptions *options, GEr
   guint64 count;
   if (!parse_whole (value, 1, flag->maximum, &count))
     return batch_fail (error, BATCH_ERROR_USAGE,
-                       _("%s takes a whole number from 1 to %u, not '%s'"), flag->name,
-                          flag->maximum, value);
+                       _ ("%s takes a whole number from 1 to %u, not '%s'"), flag->name,
+                       flag->maximum, value);
   G_STRUCT_MEMBER (guint, options, flag->offset) = (guint) count;
   return TRUE;
 }
@@ -63,8 +63,8 @@ read_memory (const BatchFlag *flag, const char *value, BatchOptions *options, GE
       end++;
     }
   if (*end != '\0' || !(bytes >= 1 && bytes < 0x1p62))
-    return batch_fail (error, BATCH_ERROR_USAGE,
-                       _("%s takes a size such as 512M or 2G, not '%s'"), flag->name, value);
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("%s takes a size such as 512M or 2G, not '%s'"),
+                       flag->name, value);
   options->memory = (guint64) bytes;
   return TRUE;
 }
@@ -85,8 +85,8 @@ read_shard (const BatchFlag *flag, const char *value, BatchOptions *options, GEr
   if (g_strv_length (parts) != 2 || !parse_whole (parts[1], 1, G_MAXINT, &shards)
       || !parse_whole (parts[0], 0, shards - 1, &shard))
     return batch_fail (error, BATCH_ERROR_USAGE,
-                       _("%s takes K/N with K from 0 to N-1, such as 0/4, not '%s'"), flag->name,
-                          value);
+                       _ ("%s takes K/N with K from 0 to N-1, such as 0/4, not '%s'"), flag->name,
+                       value);
   options->shard = (guint) shard;
   options->shards = (guint) shards;
   return TRUE;
@@ -126,110 +126,77 @@ read_sizes (const BatchFlag *flag, const char *value, BatchOptions *options, GEr
       BatchSize size;
       if (!parse_size (g_strstrip (*item), &size))
         return batch_fail (error, BATCH_ERROR_USAGE,
-                           _("%s takes sizes such as 640x480 or counts of pixels, up to %d "
-                             "gigapixels, not '%s'"),
-                              flag->name, BATCH_MAX_GIGAPIXELS, *item);
+                           _ ("%s takes sizes such as 640x480 or counts of pixels, up to %d "
+                              "gigapixels, not '%s'"),
+                           flag->name, BATCH_MAX_GIGAPIXELS, *item);
       g_array_append_val (options->sizes, size);
     }
   return TRUE;
 }
 
 const BatchFlag batch_flags[] = {
-  { "--output", "-o",
-    N_("OUTPUT"),
-        N_("A file, a folder, or - for standard output"), BATCH_TAKES_FILES, read_path,
-            FIELD (output) },
-    { "--format", NULL,
-      N_("EXTENSION"),
-          N_("Write jpg, png, tif, webp, avif, heic, gif or pnm"), BATCH_TAKES_FILES,
-              read_format },
-      { "--quality", NULL, "N",
-        N_("From 1 to 100, for JPEG, WebP, AVIF and HEIC"), BATCH_TAKES_FILES, read_count,
-            FIELD (quality), 100 },
-        { "--strip", NULL, NULL,
-          N_("Drop all metadata but the color profile"), BATCH_TAKES_FILES, read_switch,
-              FIELD (strip) },
-          { "--recursive", NULL, NULL,
-            N_("Go into subfolders, and keep their structure"), BATCH_TAKES_FILES, read_switch,
-                FIELD (recursive) },
-            { "--files-from", NULL,
-              N_("LIST"),
-                  N_("Read inputs from a file, one a line, or from -"), BATCH_TAKES_FILES,
-                      read_path, FIELD (files_from) },
-              { "--overwrite", NULL, NULL,
-                N_("Replace outputs that exist"), BATCH_TAKES_FILES, read_switch,
-                    FIELD (overwrite) },
-                { "--skip-existing", NULL, NULL,
-                  N_("Leave outputs that exist, to resume a run"), BATCH_TAKES_FILES, read_switch,
-                      FIELD (skip_existing) },
-                  { "--jobs", NULL, "N",
-                    N_("How many files to work on at once"), BATCH_TAKES_FILES, read_count,
-                        FIELD (jobs), 1024 },
-                    { "--shard", NULL, "K/N",
-                      N_("Do only part K of N, counted from 0"), BATCH_TAKES_FILES, read_shard },
-                      { "--report", NULL,
-                        N_("FILE"),
-                            N_("Write each file's outcome and times as JSON"), BATCH_TAKES_FILES,
-                                read_path, FIELD (report) },
-                        { "--dry-run", NULL, NULL,
-                          N_("List what would be written, and write no image"), BATCH_TAKES_FILES,
-                              read_switch, FIELD (dry_run) },
-                          { "--quiet", NULL, NULL,
-                            N_("Print only failures"), BATCH_TAKES_FILES, read_switch,
-                                FIELD (quiet) },
-                            { "--runs", NULL, "N",
-                              N_("How many timed runs follow the warm-up"), BATCH_TAKES_TIMING,
-                                  read_count, FIELD (runs), 100000 },
-                              { "--sizes", NULL,
-                                N_("LIST"),
-                                    N_("Sizes to time, such as 640x480,1000000"),
-                                        BATCH_TAKES_TIMING, read_sizes },
-                                { "--device", NULL,
-                                  N_("NAME"),
-                                      N_("auto, or a name from 'linseed devices'; may be repeated"),
-                                          BATCH_TAKES_DEVICE, read_device },
-                                  { "--threads", NULL, "N",
-                                    N_("How many threads filter, in all"), BATCH_TAKES_DEVICE,
-                                        read_count, FIELD (threads), 1024 },
-                                    { "--memory", NULL,
-                                      N_("SIZE"),
-                                          N_("The filters' memory in all, such as 512M or 2G"),
-                                              BATCH_TAKES_DEVICE, read_memory },
-                                      { "--json", NULL, NULL,
-                                        N_("Print one JSON object"), BATCH_TAKES_JSON, read_switch,
-                                            FIELD (json) },
-                                        { "--help", "-h", NULL,
-                                          N_("Explain the command or the filter"), 0, read_switch,
-                                              FIELD (help) },
-                                          { "--version", NULL, NULL,
-                                            N_("Print the version"), 0, read_switch,
-                                                FIELD (version) },
-                                            { 0 },
-                                        };
+  { "--output", "-o", N_ ("OUTPUT"), N_ ("A file, a folder, or - for standard output"),
+    BATCH_TAKES_FILES, read_path, FIELD (output) },
+  { "--format", NULL, N_ ("EXTENSION"), N_ ("Write jpg, png, tif, webp, avif, heic, gif or pnm"),
+    BATCH_TAKES_FILES, read_format },
+  { "--quality", NULL, "N", N_ ("From 1 to 100, for JPEG, WebP, AVIF and HEIC"), BATCH_TAKES_FILES,
+    read_count, FIELD (quality), 100 },
+  { "--strip", NULL, NULL, N_ ("Drop all metadata but the color profile"), BATCH_TAKES_FILES,
+    read_switch, FIELD (strip) },
+  { "--recursive", NULL, NULL, N_ ("Go into subfolders, and keep their structure"),
+    BATCH_TAKES_FILES, read_switch, FIELD (recursive) },
+  { "--files-from", NULL, N_ ("LIST"), N_ ("Read inputs from a file, one a line, or from -"),
+    BATCH_TAKES_FILES, read_path, FIELD (files_from) },
+  { "--overwrite", NULL, NULL, N_ ("Replace outputs that exist"), BATCH_TAKES_FILES, read_switch,
+    FIELD (overwrite) },
+  { "--skip-existing", NULL, NULL, N_ ("Leave outputs that exist, to resume a run"),
+    BATCH_TAKES_FILES, read_switch, FIELD (skip_existing) },
+  { "--jobs", NULL, "N", N_ ("How many files to work on at once"), BATCH_TAKES_FILES, read_count,
+    FIELD (jobs), 1024 },
+  { "--shard", NULL, "K/N", N_ ("Do only part K of N, counted from 0"), BATCH_TAKES_FILES,
+    read_shard },
+  { "--report", NULL, N_ ("FILE"), N_ ("Write each file's outcome and times as JSON"),
+    BATCH_TAKES_FILES, read_path, FIELD (report) },
+  { "--dry-run", NULL, NULL, N_ ("List what would be written, and write no image"),
+    BATCH_TAKES_FILES, read_switch, FIELD (dry_run) },
+  { "--quiet", NULL, NULL, N_ ("Print only failures"), BATCH_TAKES_FILES, read_switch,
+    FIELD (quiet) },
+  { "--runs", NULL, "N", N_ ("How many timed runs follow the warm-up"), BATCH_TAKES_TIMING,
+    read_count, FIELD (runs), 100000 },
+  { "--sizes", NULL, N_ ("LIST"), N_ ("Sizes to time, such as 640x480,1000000"), BATCH_TAKES_TIMING,
+    read_sizes },
+  { "--device", NULL, N_ ("NAME"), N_ ("auto, or a name from 'linseed devices'; may be repeated"),
+    BATCH_TAKES_DEVICE, read_device },
+  { "--threads", NULL, "N", N_ ("How many threads filter, in all"), BATCH_TAKES_DEVICE, read_count,
+    FIELD (threads), 1024 },
+  { "--memory", NULL, N_ ("SIZE"), N_ ("The filters' memory in all, such as 512M or 2G"),
+    BATCH_TAKES_DEVICE, read_memory },
+  { "--json", NULL, NULL, N_ ("Print one JSON object"), BATCH_TAKES_JSON, read_switch,
+    FIELD (json) },
+  { "--help", "-h", NULL, N_ ("Explain the command or the filter"), 0, read_switch, FIELD (help) },
+  { "--version", NULL, NULL, N_ ("Print the version"), 0, read_switch, FIELD (version) },
+  { 0 },
+};
 
 const BatchCommand batch_commands[] = {
-  { NULL, N_("FILTER [SETTING...] [then FILTER [SETTING...]]... INPUT... -o OUTPUT"),
-              N_("Filter files or folders"),
-                  BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES, G_MAXUINT,
-                  batch_run },
-    { "run", N_("run PRESET-OR-RECIPE-FILE INPUT... -o OUTPUT"),
-                 N_("Filter with a preset or a recipe file"),
-                     BATCH_TAKES_PRESET | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES, G_MAXUINT,
-                     batch_run },
-      { "bench",
-        N_("bench FILTER [SETTING...] [then ...] [INPUT]"),
-            N_("Time filters on each device, on a file or a generated image"),
-                BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_TIMING | BATCH_TAKES_JSON, 1,
-                batch_bench },
-        { "filters", "filters",
-          N_("List the filters and their settings"), BATCH_TAKES_JSON, 0, batch_list_filters },
-          { "devices", "devices",
-            N_("List the processors and GPUs"), BATCH_TAKES_JSON, 0, batch_list_devices },
-            { "selftest", "selftest",
-              N_("Compare each device's pixels with those of 'serial'"),
-                  BATCH_TAKES_DEVICE | BATCH_TAKES_JSON, 0, batch_selftest },
-              { 0 },
-          };
+  { NULL, N_ ("FILTER [SETTING...] [then FILTER [SETTING...]]... INPUT... -o OUTPUT"),
+    N_ ("Filter files or folders"), BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES,
+    G_MAXUINT, batch_run },
+  { "run", N_ ("run PRESET-OR-RECIPE-FILE INPUT... -o OUTPUT"),
+    N_ ("Filter with a preset or a recipe file"),
+    BATCH_TAKES_PRESET | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES, G_MAXUINT, batch_run },
+  { "bench", N_ ("bench FILTER [SETTING...] [then ...] [INPUT]"),
+    N_ ("Time filters on each device, on a file or a generated image"),
+    BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_TIMING | BATCH_TAKES_JSON, 1,
+    batch_bench },
+  { "filters", "filters", N_ ("List the filters and their settings"), BATCH_TAKES_JSON, 0,
+    batch_list_filters },
+  { "devices", "devices", N_ ("List the processors and GPUs"), BATCH_TAKES_JSON, 0,
+    batch_list_devices },
+  { "selftest", "selftest", N_ ("Compare each device's pixels with those of 'serial'"),
+    BATCH_TAKES_DEVICE | BATCH_TAKES_JSON, 0, batch_selftest },
+  { 0 },
+};
 
 typedef struct
 {
@@ -263,9 +230,9 @@ take_flag (Parser *parser, const BatchFlag *flag, GError **error)
     value = *parser->words++;
 
   if (flag->value == NULL && value != NULL)
-    return batch_fail (error, BATCH_ERROR_USAGE, _("%s takes no value"), flag->name);
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("%s takes no value"), flag->name);
   if (flag->value != NULL && (value == NULL || *value == '\0'))
-    return batch_fail (error, BATCH_ERROR_USAGE, _("%s needs a value"), word);
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("%s needs a value"), word);
 
   parser->given[flag - batch_flags] = TRUE;
   return flag->read (flag, value, parser->options, error);
@@ -284,10 +251,10 @@ take_setting (Parser *parser, GError **error)
 
   if (!g_str_has_prefix (word, "--"))
     return batch_fail (error, BATCH_ERROR_USAGE,
-                       _("unknown flag '%s'; if it is a file, put -- before it"), word);
+                       _ ("unknown flag '%s'; if it is a file, put -- before it"), word);
   if (!has_filter (parser) || parser->wanted != 0)
     return batch_fail (error, BATCH_ERROR_USAGE,
-                       _("unknown flag '%s'; a setting goes after its filter"), word);
+                       _ ("unknown flag '%s'; a setting goes after its filter"), word);
 
   guint used = linseed_recipe_read_setting (parser->options->recipe, parser->words, error);
   parser->words += used;
@@ -342,9 +309,8 @@ take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
   else if (options->inputs->len < options->command->most_inputs)
     g_ptr_array_add (options->inputs, (char *) word);
   else
-    return batch_fail (error, BATCH_ERROR_USAGE,
-                       _("'%s' is one word too many for 'linseed %s'"), word,
-                          options->command->name);
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("'%s' is one word too many for 'linseed %s'"),
+                       word, options->command->name);
   return TRUE;
 }
 
@@ -380,19 +346,19 @@ check_whole (const Parser *parser, GError **error)
   if (options->help || options->version)
     return TRUE;
   if (options->command == NULL || parser->wanted == BATCH_TAKES_FILTERS)
-    return batch_fail (error, BATCH_ERROR_USAGE, _("a filter is missing; see 'linseed --help'"));
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("a filter is missing; see 'linseed --help'"));
   if (parser->wanted == BATCH_TAKES_PRESET)
     return batch_fail (error, BATCH_ERROR_USAGE,
-                       _("a preset or a recipe file is missing; see 'linseed run --help'"));
+                       _ ("a preset or a recipe file is missing; see 'linseed run --help'"));
 
   for (const BatchFlag *flag = batch_flags; flag->help != NULL; flag++)
     if (parser->given[flag - batch_flags] && (flag->group & ~options->command->takes) != 0)
       return batch_fail (error, BATCH_ERROR_USAGE,
-                         _("%s does not go with this command; see 'linseed --help'"), flag->name);
+                         _ ("%s does not go with this command; see 'linseed --help'"), flag->name);
 
   if (options->overwrite && options->skip_existing)
     return batch_fail (error, BATCH_ERROR_USAGE,
-                       _("give either --overwrite or --skip-existing, not both"));
+                       _ ("give either --overwrite or --skip-existing, not both"));
   return TRUE;
 }
 

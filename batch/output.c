@@ -43,9 +43,9 @@ batch_output_is_temporary (const char *name)
 gboolean
 batch_output_fail (const BatchOutput *output, int number, GError **error)
 {
-  return batch_fail (error, BATCH_ERROR_FAILED,
-                     _("cannot write %s: %s"), g_str_equal (output->path, "-")
-                        ? _("standard output") : output->path, g_strerror (number));
+  return batch_fail (error, BATCH_ERROR_FAILED, _ ("cannot write %s: %s"),
+                     g_str_equal (output->path, "-") ? _ ("standard output") : output->path,
+                     g_strerror (number));
 }
 
 gboolean
@@ -56,10 +56,10 @@ batch_output_check (const char *path, gboolean replace, GError **error)
   if (g_str_equal (path, "-") || lstat (path, &status) != 0)
     return TRUE;
   if (!S_ISREG (status.st_mode) && !S_ISLNK (status.st_mode))
-    return batch_fail (error, BATCH_ERROR_FAILED, _("%s exists and is not a plain file"), path);
+    return batch_fail (error, BATCH_ERROR_FAILED, _ ("%s exists and is not a plain file"), path);
   return replace
          || batch_fail (error, BATCH_ERROR_FAILED,
-                        _("%s exists; --overwrite replaces it, --skip-existing leaves it"), path);
+                        _ ("%s exists; --overwrite replaces it, --skip-existing leaves it"), path);
 }
 
 static gboolean

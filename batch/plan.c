@@ -27,17 +27,17 @@ check_file_output (const BatchOptions *options, gboolean is_single, GError **err
   if (!is_single)
     return batch_fail (
         error, BATCH_ERROR_USAGE,
-        _("a folder or several inputs cannot go to the one file '%s'; end it with / "
-                         "to mean a folder"),
-           output);
+        _ ("a folder or several inputs cannot go to the one file '%s'; end it with / "
+           "to mean a folder"),
+        output);
   if (g_str_equal (output, "-"))
     {
       if (g_strcmp0 (options->report, "-") == 0)
         return batch_fail (error, BATCH_ERROR_USAGE,
-                           _("the image and the report cannot both go to standard output"));
+                           _ ("the image and the report cannot both go to standard output"));
       return !isatty (STDOUT_FILENO)
              || batch_fail (error, BATCH_ERROR_USAGE,
-                            _("an image is not written to a terminal; redirect standard output"));
+                            _ ("an image is not written to a terminal; redirect standard output"));
     }
 
   const BatchFormat *format = batch_format_for_writing (batch_path_get_extension (output), error);
@@ -47,8 +47,8 @@ check_file_output (const BatchOptions *options, gboolean is_single, GError **err
       return FALSE;
     }
   if (options->extension != NULL && batch_format_for_extension (options->extension) != format)
-    return batch_fail (error, BATCH_ERROR_USAGE,
-                       _("--format %s contradicts the name '%s'"), options->extension, output);
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("--format %s contradicts the name '%s'"),
+                       options->extension, output);
   return TRUE;
 }
 
@@ -69,7 +69,7 @@ list_inputs (const BatchOptions *options, GError **error)
 
   if (readers_of_stdin <= 1)
     return g_steal_pointer (&inputs);
-  batch_fail (error, BATCH_ERROR_USAGE, _("standard input can be read only once"));
+  batch_fail (error, BATCH_ERROR_USAGE, _ ("standard input can be read only once"));
   return NULL;
 }
 
@@ -140,8 +140,8 @@ check_outputs_differ (BatchPlan *plan, const BatchOptions *options, GError **err
         }
       if (rival != NULL && !is_earlier_result (*rival, options))
         return batch_fail (error, BATCH_ERROR_USAGE,
-                           _("%s and %s would both be written to %s; nothing was done"),
-                              (*rival)->input, tasks[i]->input, tasks[i]->output);
+                           _ ("%s and %s would both be written to %s; nothing was done"),
+                           (*rival)->input, tasks[i]->input, tasks[i]->output);
       if (rival != NULL)
         dropped[rival - tasks] = TRUE;
       g_hash_table_replace (claims, tasks[i]->output, &tasks[i]);
@@ -167,8 +167,8 @@ check_inputs_survive (const BatchPlan *plan, GError **error)
       if (other != NULL && task->result.outcome == BATCH_OUTCOME_PENDING
           && !is_same_input (task, other))
         return batch_fail (error, BATCH_ERROR_USAGE,
-                           _("the result of %s would replace the input %s; nothing was done"),
-                              task->input, other->input);
+                           _ ("the result of %s would replace the input %s; nothing was done"),
+                           task->input, other->input);
     }
   return TRUE;
 }
@@ -210,10 +210,10 @@ static gboolean
 check_arguments (const BatchOptions *options, GError **error)
 {
   if (options->inputs->len == 0 && options->files_from == NULL)
-    return batch_fail (error, BATCH_ERROR_USAGE, _("an input is missing: a file, a folder or -"));
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("an input is missing: a file, a folder or -"));
   return options->output != NULL
          || batch_fail (error, BATCH_ERROR_USAGE,
-                        _("the output is missing: give -o and a file, a folder or -"));
+                        _ ("the output is missing: give -o and a file, a folder or -"));
 }
 
 BatchPlan *

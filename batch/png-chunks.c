@@ -186,9 +186,9 @@ batch_png_probe (BatchProbe *probe, const BatchBytes *bytes, GError **error)
       gint64 number = (gint64) batch_bytes_get (&chunk, CONTENT, 4);
       if (is (&chunk, "acTL") && number > 1)
         return batch_fail (error, BATCH_ERROR_FAILED,
-                           _("this is an animated PNG of %u frames, which cannot be read; convert "
-                             "it to WebP or GIF first"),
-                              (guint) number);
+                           _ ("this is an animated PNG of %u frames, which cannot be read; convert "
+                              "it to WebP or GIF first"),
+                           (guint) number);
 
       overruled |= is (&chunk, "iCCP") || is (&chunk, "sRGB");
       unusual |= is (&chunk, "cICP") || (is (&chunk, "gAMA") && ABS (number - USUAL_GAMMA) > 500);

@@ -9,7 +9,7 @@
 gboolean
 batch_probe_refuse_cut (GError **error)
 {
-  return batch_fail (error, BATCH_ERROR_FAILED, _("the file is damaged or ends early"));
+  return batch_fail (error, BATCH_ERROR_FAILED, _ ("the file is damaged or ends early"));
 }
 
 static void
@@ -97,7 +97,7 @@ probe_pnm (const BatchBytes *bytes, GError **error)
   at += 1 + numbers[0] * numbers[1] * (numbers[2] > 255 ? 2 : 1) * (bytes->data[1] == '6' ? 3 : 1);
   if (batch_bytes_have (bytes, at, "P"))
     return batch_fail (error, BATCH_ERROR_FAILED,
-                       _("this PNM file holds several pictures; split it first"));
+                       _ ("this PNM file holds several pictures; split it first"));
   return at <= bytes->size || batch_probe_refuse_cut (error);
 }
 
@@ -185,8 +185,8 @@ probe_heif (BatchProbe *probe, const BatchBytes *bytes, GError **error)
 {
   if (is_heif_sequence (bytes))
     return batch_fail (error, BATCH_ERROR_FAILED,
-                       _("this is an animated AVIF or HEIC, whose frames cannot be read; convert "
-                         "it to WebP or GIF first"));
+                       _ ("this is an animated AVIF or HEIC, whose frames cannot be read; convert "
+                          "it to WebP or GIF first"));
 
   /* If this fails, so does libvips, which then says why. */
   struct heif_context *context = heif_context_alloc ();

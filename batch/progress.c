@@ -30,7 +30,7 @@ say_notes (BatchProgress *progress, const BatchTask *task)
     if (task->result.notes & ~progress->notes_said & BATCH_NOTED (note))
       {
         erase_bar (progress);
-        batch_say (_("%s: note: %s"), task->input, batch_note_get_text (note));
+        batch_say (_ ("%s: note: %s"), task->input, batch_note_get_text (note));
       }
   progress->notes_said |= task->result.notes;
 }
@@ -125,10 +125,10 @@ batch_progress_draw (BatchProgress *progress, double bytes, double megapixels)
   g_autofree char *filled = g_strnfill ((gsize) (share * BAR_COLUMNS), '#');
   g_autofree char *left =
       share > 0 ? format_duration (seconds * (1 - share) / share) : g_strdup ("-:--");
-  g_autofree char *line = g_strdup_printf (_("[%-*s] %3d%%  %u/%u  %.1f MP/s  %s left"),
-                                              BAR_COLUMNS, filled, (int) (100 * share),
-                                              count_finished (progress), progress->plan->tasks->len,
-                                              (progress->megapixels + megapixels) / seconds, left);
+  g_autofree char *line =
+      g_strdup_printf (_ ("[%-*s] %3d%%  %u/%u  %.1f MP/s  %s left"), BAR_COLUMNS, filled,
+                       (int) (100 * share), count_finished (progress), progress->plan->tasks->len,
+                       (progress->megapixels + megapixels) / seconds, left);
 
   /* A line that wrapped could not be erased. */
   struct winsize window;
@@ -167,20 +167,20 @@ batch_progress_sum_up (BatchProgress *progress, gboolean stopped)
     return;
 
   if (progress->options->dry_run)
-    g_string_printf (summary, _("%u to write"), pending);
+    g_string_printf (summary, _ ("%u to write"), pending);
   else
-    g_string_printf (summary, _("%u written in %.1f s (%.1f MP/s)"), written, seconds,
-                                 progress->megapixels / MAX (seconds, 1e-6));
-  add_count (summary, skipped, _("%u skipped as existing"), skipped);
-  add_count (summary, failed, _("%u failed"), failed);
-  add_count (summary, plan->passed_over, _("%u passed over as not images"), plan->passed_over);
+    g_string_printf (summary, _ ("%u written in %.1f s (%.1f MP/s)"), written, seconds,
+                     progress->megapixels / MAX (seconds, 1e-6));
+  add_count (summary, skipped, _ ("%u skipped as existing"), skipped);
+  add_count (summary, failed, _ ("%u failed"), failed);
+  add_count (summary, plan->passed_over, _ ("%u passed over as not images"), plan->passed_over);
   add_count (summary, plan->folders_unread,
              ngettext ("%u subfolder left out (see --recursive)",
                        "%u subfolders left out (see --recursive)", plan->folders_unread),
              plan->folders_unread);
-  add_count (summary, stopped ? pending : 0, _("%u not done"), pending);
+  add_count (summary, stopped ? pending : 0, _ ("%u not done"), pending);
   /* After --overwrite, an output that exists may be an old one. */
   if (stopped && !progress->options->overwrite)
-    g_string_append (summary, _("; --skip-existing resumes"));
+    g_string_append (summary, _ ("; --skip-existing resumes"));
   batch_say ("%s", summary->str);
 }

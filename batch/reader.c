@@ -64,13 +64,12 @@ static gboolean
 refuse_header (const BatchReader *reader, GError **error)
 {
   if (reader->probe.odd_samples != NULL)
-    return batch_fail (error, BATCH_ERROR_FAILED,
-                       _("libvips %s cannot read %s files with %s"), vips_version_string (),
-                          reader->format->name, reader->probe.odd_samples);
+    return batch_fail (error, BATCH_ERROR_FAILED, _ ("libvips %s cannot read %s files with %s"),
+                       vips_version_string (), reader->format->name, reader->probe.odd_samples);
 
   g_autofree char *what = g_strdup_printf (
-      _("this %s file is damaged, ends early or is of a kind that cannot be read"),
-         reader->format->name);
+      _ ("this %s file is damaged, ends early or is of a kind that cannot be read"),
+      reader->format->name);
   return batch_libvips_fail (error, what);
 }
 
@@ -123,7 +122,7 @@ load (BatchReader *reader, int fd, GError **error)
   if (reader->format->id != BATCH_AVIF && reader->format->id != BATCH_HEIC)
     {
       g_autofree char *what = g_strdup_printf (
-          _("its %d pages differ in size or kind, or are damaged"), reader->frames);
+          _ ("its %d pages differ in size or kind, or are damaged"), reader->frames);
       return batch_libvips_fail (error, what);
     }
 
@@ -143,8 +142,8 @@ check_limits (const BatchReader *reader, GError **error)
       && (gint64) image->Xsize * image->Ysize <= BATCH_MAX_PIXELS)
     return TRUE;
   return batch_fail (error, BATCH_ERROR_FAILED,
-                     _("%d x %d pixels is past the limit of %d gigapixels and %d pixels a side"),
-                        image->Xsize, image->Ysize, BATCH_MAX_GIGAPIXELS, BATCH_MAX_SIDE);
+                     _ ("%d x %d pixels is past the limit of %d gigapixels and %d pixels a side"),
+                     image->Xsize, image->Ysize, BATCH_MAX_GIGAPIXELS, BATCH_MAX_SIDE);
 }
 
 static int
@@ -326,7 +325,7 @@ batch_reader_fail (const BatchReader *reader, GError **error)
   const GError *known = reader->jpeg != NULL ? batch_jpeg_get_error (reader->jpeg) : NULL;
 
   if (known == NULL)
-    return batch_libvips_fail (error, _("the file is damaged or ends early"));
+    return batch_libvips_fail (error, _ ("the file is damaged or ends early"));
   g_propagate_error (error, g_error_copy (known));
   return FALSE;
 }

@@ -46,7 +46,7 @@ open_report (const BatchOptions *options, GError **error)
   if (may_replace (options->report) || (is_json && options->overwrite))
     return batch_output_open (options->report, TRUE, error);
   batch_fail (error, BATCH_ERROR_USAGE,
-              _("%s exists and is not an earlier report; nothing was done"), options->report);
+              _ ("%s exists and is not an earlier report; nothing was done"), options->report);
   return NULL;
 }
 
@@ -55,7 +55,7 @@ batch_report_check (const BatchOptions *options, GError **error)
 {
   if (batch_format_for_extension (batch_path_get_extension (options->report)) != NULL)
     return batch_fail (error, BATCH_ERROR_USAGE,
-                       _("--report writes JSON, but %s is an image's name"), options->report);
+                       _ ("--report writes JSON, but %s is an image's name"), options->report);
 
   g_autoptr (BatchOutput) trial = open_report (options, error);
   return trial != NULL;

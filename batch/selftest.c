@@ -23,7 +23,7 @@ test_filter (const BatchEngine *entry, const LinseedFilter *filter, JsonArray *r
     batch_print (ngettext ("%-9s %-15s passed %u case", "%-9s %-15s passed %u cases", cases),
                  entry->name, name, cases);
   else if (print)
-    batch_print (_("%-9s %-15s FAILED: %s"), entry->name, name, error->message);
+    batch_print (_ ("%-9s %-15s FAILED: %s"), entry->name, name, error->message);
   fflush (stdout);
   return cases > 0;
 }

@@ -152,7 +152,7 @@ batch_stream_new (BatchReader *reader, LinseedEngine *engine, const LinseedRecip
                                         stream->height * reader->frames, generate, stream);
   if (stream->image == NULL)
     {
-      batch_libvips_fail (error, _("cannot convert the pixels"));
+      batch_libvips_fail (error, _ ("cannot convert the pixels"));
       return NULL;
     }
   return g_steal_pointer (&stream);

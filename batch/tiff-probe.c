@@ -47,8 +47,8 @@ probe_planes (BatchProbe *probe, const BatchTiff *tiff, guint64 page, GError **e
           && photometric != PHOTOMETRIC_INKS))
     return batch_fail (
         error, BATCH_ERROR_FAILED,
-        _("a TIFF file with separate planes is read only as one page of gray, RGB or "
-                         "CMYK; save it interleaved"));
+        _ ("a TIFF file with separate planes is read only as one page of gray, RGB or "
+           "CMYK; save it interleaved"));
   if (photometric == PHOTOMETRIC_GRAY)
     patch (probe, tiff, page, BATCH_TAG_PHOTOMETRIC, PHOTOMETRIC_RGB);
   return TRUE;
@@ -63,7 +63,7 @@ probe_alpha (BatchProbe *probe, const BatchTiff *tiff, guint64 page, GError **er
       batch_tiff_get_number (tiff, page, BATCH_TAG_EXTRA_CHANNELS) == ALPHA_PREMULTIPLIED;
 
   if (page != tiff->first && is_premultiplied != probe->premultiplied)
-    return batch_fail (error, BATCH_ERROR_FAILED, _("its pages differ in their kind of alpha"));
+    return batch_fail (error, BATCH_ERROR_FAILED, _ ("its pages differ in their kind of alpha"));
   probe->premultiplied = is_premultiplied;
   if (is_premultiplied)
     patch (probe, tiff, page, BATCH_TAG_EXTRA_CHANNELS, ALPHA_STRAIGHT);
@@ -88,17 +88,17 @@ probe_colors (const BatchTiff *tiff, guint64 page, GError **error)
 
   if (photometric == PHOTOMETRIC_YCBCR && compression != COMPRESSION_JPEG
       && compression != COMPRESSION_OLD_JPEG)
-    kind = _("YCbCr without JPEG compression");
+    kind = _ ("YCbCr without JPEG compression");
   else if (photometric == PHOTOMETRIC_ICC_LAB || photometric == PHOTOMETRIC_ITU_LAB)
-    kind = _("ICC or ITU Lab");
+    kind = _ ("ICC or ITU Lab");
   else if (photometric == PHOTOMETRIC_LAB
            && batch_tiff_get_number (tiff, page, BATCH_TAG_CHANNELS) > 3
            && !has_spare_channel (tiff, page))
-    kind = _("Lab with alpha");
+    kind = _ ("Lab with alpha");
 
   return kind == NULL
          || batch_fail (error, BATCH_ERROR_FAILED,
-                        _("a TIFF file in %s cannot be read; save it as RGB"), kind);
+                        _ ("a TIFF file in %s cannot be read; save it as RGB"), kind);
 }
 
 static char *
@@ -107,8 +107,8 @@ describe_odd_samples (const BatchTiff *tiff)
   guint bits = (guint) batch_tiff_get_number (tiff, tiff->first, BATCH_TAG_BITS_PER_SAMPLE);
 
   if (batch_tiff_get_number (tiff, tiff->first, BATCH_TAG_SAMPLE_FORMAT) == FORMAT_FLOAT)
-    return bits != 32 ? g_strdup_printf (_("%u-bit float samples"), bits) : NULL;
-  return bits > 32 || (bits & (bits - 1)) != 0 ? g_strdup_printf (_("%u-bit samples"), bits)
+    return bits != 32 ? g_strdup_printf (_ ("%u-bit float samples"), bits) : NULL;
+  return bits > 32 || (bits & (bits - 1)) != 0 ? g_strdup_printf (_ ("%u-bit samples"), bits)
                                                : NULL;
 }
 

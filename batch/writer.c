@@ -40,12 +40,12 @@ batch_writer_check (const BatchReader *reader, const BatchFormat *format, GError
 
   if (reader->frames > 1 && !holds_frames)
     return batch_fail (error, BATCH_ERROR_FAILED,
-                       _("it has %d frames or pages, and %s holds one; write WebP, GIF or TIFF"),
-                          reader->frames, format->name);
+                       _ ("it has %d frames or pages, and %s holds one; write WebP, GIF or TIFF"),
+                       reader->frames, format->name);
   if (MAX (reader->width, reader->height) > format->max_side)
     return batch_fail (error, BATCH_ERROR_FAILED,
-                       _("%d x %d pixels is past %s's limit of %d a side; write PNG or TIFF"),
-                          reader->width, reader->height, format->name, format->max_side);
+                       _ ("%d x %d pixels is past %s's limit of %d a side; write PNG or TIFF"),
+                       reader->width, reader->height, format->name, format->max_side);
   return TRUE;
 }
 
@@ -276,6 +276,6 @@ batch_writer_write (BatchStream *stream, const BatchFormat *format, const BatchO
   if (writer.write_error != 0)
     return batch_output_fail (output, writer.write_error, error);
 
-  g_autofree char *what = g_strdup_printf (_("libvips cannot write it as %s"), format->name);
+  g_autofree char *what = g_strdup_printf (_ ("libvips cannot write it as %s"), format->name);
   return saved || batch_libvips_fail (error, what);
 }

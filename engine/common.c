@@ -44,7 +44,7 @@ ls_allocate (guint64 size, GError **error)
 
   g_autofree char *amount = g_format_size_full (size, G_FORMAT_SIZE_IEC_UNITS);
 
-  ls_fail (error, LINSEED_ERROR_MEMORY, _("the system has no %s of memory to spare"), amount);
+  ls_fail (error, LINSEED_ERROR_MEMORY, _ ("the system has no %s of memory to spare"), amount);
   return NULL;
 }
 

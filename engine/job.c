@@ -62,8 +62,8 @@ linseed_job_render (LinseedJob *job, int x, int y, int width, int height, void *
   if (x < 0 || y < 0 || width < 1 || height < 1 || width > shape.width - x
       || height > shape.height - y)
     return ls_fail (error, LINSEED_ERROR_IMAGE,
-                    _("%d by %d pixels at %d, %d do not lie within an image of %d by %d"), width,
-                       height, x, y, shape.width, shape.height);
+                    _ ("%d by %d pixels at %d, %d do not lie within an image of %d by %d"), width,
+                    height, x, y, shape.width, shape.height);
 
   job->watch.reported = 0;
 

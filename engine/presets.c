@@ -52,7 +52,7 @@ parse_bytes (const char *bytes, gsize size, GError **error)
 
   if (size > MOST_FILE_BYTES)
     {
-      ls_fail (error, LINSEED_ERROR_USAGE, _("a recipe file is at most 1 MiB"));
+      ls_fail (error, LINSEED_ERROR_USAGE, _ ("a recipe file is at most 1 MiB"));
       return NULL;
     }
   if (g_str_has_prefix (bytes, "\xff\xfe") || g_str_has_prefix (bytes, "\xfe\xff"))
@@ -62,7 +62,7 @@ parse_bytes (const char *bytes, gsize size, GError **error)
     }
   if (bytes == NULL || strlen (bytes) != size)
     {
-      ls_fail (error, LINSEED_ERROR_USAGE, _("not a recipe: save it as plain text in UTF-8"));
+      ls_fail (error, LINSEED_ERROR_USAGE, _ ("not a recipe: save it as plain text in UTF-8"));
       return NULL;
     }
   return linseed_recipe_parse (g_str_has_prefix (bytes, "\xef\xbb\xbf") ? bytes + 3 : bytes, error);
@@ -177,8 +177,8 @@ linseed_preset_load (const char *name, GError **error)
   g_auto (GStrv) names = linseed_preset_list ();
   g_autofree char *known = g_strjoinv (", ", names);
 
-  ls_fail (error, LINSEED_ERROR_USAGE,
-           _("there is no preset \"%s\"; the presets are %s"), name, known);
+  ls_fail (error, LINSEED_ERROR_USAGE, _ ("there is no preset \"%s\"; the presets are %s"), name,
+           known);
   return NULL;
 }
 
@@ -187,10 +187,10 @@ linseed_preset_save (const char *name, const LinseedRecipe *recipe, GError **err
 {
   if (!is_name (name))
     return ls_fail (error, LINSEED_ERROR_USAGE,
-                    _("a preset's name is a short line with no slash, which neither starts with a "
-                      "dot or a dash nor ends in .linseed"));
+                    _ ("a preset's name is a short line with no slash, which neither starts with a "
+                       "dot or a dash nor ends in .linseed"));
   if (linseed_recipe_filter_at (recipe, 0) == NULL)
-    return ls_fail (error, LINSEED_ERROR_USAGE, _("the recipe names no filter"));
+    return ls_fail (error, LINSEED_ERROR_USAGE, _ ("the recipe names no filter"));
 
   g_autofree char *folder = get_folder ();
   g_autofree char *path = get_path (name);
@@ -208,6 +208,6 @@ linseed_preset_delete (const char *name, GError **error)
   g_autofree char *path = get_path (name);
 
   if (!linseed_preset_is_saved (name))
-    return ls_fail (error, LINSEED_ERROR_USAGE, _("no preset \"%s\" has been saved"), name);
+    return ls_fail (error, LINSEED_ERROR_USAGE, _ ("no preset \"%s\" has been saved"), name);
   return g_unlink (path) == 0 || fail_file (error, path, errno);
 }

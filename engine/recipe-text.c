@@ -27,9 +27,9 @@ linseed_recipe_read_setting (LinseedRecipe *recipe, const char *const *words, GE
 
   if (!g_str_has_prefix (words[0], "--") || words[0][2] == '\0')
     return ls_fail (error, LINSEED_ERROR_USAGE,
-                    _("\"%s\" is not a setting: settings start with --, and \"then\" starts the "
-                      "next filter"),
-                       words[0]);
+                    _ ("\"%s\" is not a setting: settings start with --, and \"then\" starts the "
+                       "next filter"),
+                    words[0]);
 
   g_auto (GStrv) parts = g_strsplit (words[0] + 2, "=", 2);
   const char *name = parts[0];
@@ -38,8 +38,8 @@ linseed_recipe_read_setting (LinseedRecipe *recipe, const char *const *words, GE
   if (negated || is_switch (filter, name))
     {
       if (parts[1] != NULL)
-        return ls_fail (error, LINSEED_ERROR_USAGE,
-                        _("--%s is a switch and takes no value"), name);
+        return ls_fail (error, LINSEED_ERROR_USAGE, _ ("--%s is a switch and takes no value"),
+                        name);
       return linseed_recipe_set_number (recipe, step, negated ? name + 3 : name, !negated,
                                         LINSEED_UNIT_PIXELS, error);
     }
@@ -47,7 +47,7 @@ linseed_recipe_read_setting (LinseedRecipe *recipe, const char *const *words, GE
   const char *value = parts[1] != NULL ? parts[1] : words[1];
 
   if (value == NULL && filter != NULL && linseed_filter_find_setting (filter, name) != NULL)
-    return ls_fail (error, LINSEED_ERROR_USAGE, _("--%s needs a value"), name);
+    return ls_fail (error, LINSEED_ERROR_USAGE, _ ("--%s needs a value"), name);
   if (!linseed_recipe_set (recipe, step, name, value, error))
     return 0;
   return parts[1] != NULL ? 1 : 2;
@@ -59,7 +59,7 @@ read_step (LinseedRecipe *recipe, const char *const *words, GError **error)
 {
   if (*words == NULL)
     {
-      ls_fail (error, LINSEED_ERROR_USAGE, _("\"then\" must be followed by a filter"));
+      ls_fail (error, LINSEED_ERROR_USAGE, _ ("\"then\" must be followed by a filter"));
       return NULL;
     }
   if (!linseed_recipe_append (recipe, *words++, error))
@@ -92,8 +92,8 @@ linseed_recipe_parse (const char *text, GError **error)
     {
       ls_fail (error, LINSEED_ERROR_USAGE, "%s",
                shell_error->code == G_SHELL_ERROR_EMPTY_STRING
-               ? _("the recipe names no filter")
-               : _("the recipe has a quotation mark that is never closed"));
+                   ? _ ("the recipe names no filter")
+                   : _ ("the recipe has a quotation mark that is never closed"));
       return NULL;
     }
 

@@ -49,11 +49,11 @@ linseed_recipe_append (LinseedRecipe *recipe, const char *filter, GError **error
       for (guint i = 1; linseed_filter_at (i) != NULL; i++)
         g_string_append_printf (names, ", %s", linseed_filter_at (i)->name);
       return ls_fail (error, LINSEED_ERROR_USAGE,
-                      _("there is no filter \"%s\"; the filters are %s"), filter, names->str);
+                      _ ("there is no filter \"%s\"; the filters are %s"), filter, names->str);
     }
   if (recipe->steps->len == LINSEED_MAX_STEPS)
-    return ls_fail (error, LINSEED_ERROR_USAGE,
-                    _("a recipe has at most %d steps"), LINSEED_MAX_STEPS);
+    return ls_fail (error, LINSEED_ERROR_USAGE, _ ("a recipe has at most %d steps"),
+                    LINSEED_MAX_STEPS);
 
   g_array_append_val (recipe->steps, step);
   return TRUE;
@@ -73,7 +73,7 @@ find_value (const LinseedRecipe *recipe, guint step, const char *name,
 
   if (filter == NULL)
     {
-      ls_fail (error, LINSEED_ERROR_USAGE, _("--%s must follow the name of a filter"), name);
+      ls_fail (error, LINSEED_ERROR_USAGE, _ ("--%s must follow the name of a filter"), name);
       return NULL;
     }
 
@@ -84,8 +84,8 @@ find_value (const LinseedRecipe *recipe, guint step, const char *name,
 
       for (guint i = 0; filter->settings[i].name != NULL; i++)
         g_string_append_printf (names, "%s--%s", i > 0 ? ", " : "", filter->settings[i].name);
-      ls_fail (error, LINSEED_ERROR_USAGE,
-               _("%s has no setting --%s; it takes %s"), filter->name, name, names->str);
+      ls_fail (error, LINSEED_ERROR_USAGE, _ ("%s has no setting --%s; it takes %s"), filter->name,
+               name, names->str);
       return NULL;
     }
   return &g_array_index (recipe->steps, Step, step).values[*setting - filter->settings];

@@ -29,13 +29,13 @@ linseed_setting_get_name (const LinseedSetting *setting)
 const char *
 linseed_setting_get_label (const LinseedSetting *setting)
 {
-  return _(setting->label);
+  return _ (setting->label);
 }
 
 const char *
 linseed_setting_get_help (const LinseedSetting *setting)
 {
-  return _(setting->help);
+  return _ (setting->help);
 }
 
 LinseedSettingType
@@ -89,7 +89,7 @@ linseed_setting_choice_name_at (const LinseedSetting *setting, guint index)
 const char *
 linseed_setting_choice_label_at (const LinseedSetting *setting, guint index)
 {
-  return index < count_choices (setting->choices) ? _(setting->choices[index].label) : NULL;
+  return index < count_choices (setting->choices) ? _ (setting->choices[index].label) : NULL;
 }
 
 char *
@@ -119,8 +119,8 @@ refuse (const LinseedSetting *setting, const char *text, GError **error)
 
       while ((++choices)->name != NULL)
         g_string_append_printf (names, ", %s", choices->name);
-      return ls_fail (error, LINSEED_ERROR_USAGE,
-                      _("--%s takes one of %s, not \"%s\""), setting->name, names->str, text);
+      return ls_fail (error, LINSEED_ERROR_USAGE, _ ("--%s takes one of %s, not \"%s\""),
+                      setting->name, names->str, text);
     }
 
   g_autofree char *min = ls_value_to_string ((LsValue){ .number = setting->min }, setting);
@@ -128,18 +128,18 @@ refuse (const LinseedSetting *setting, const char *text, GError **error)
 
   if (g_regex_match_simple ("^[0-9]*,[0-9]+(%|px)?$", text, 0, 0))
     return ls_fail (error, LINSEED_ERROR_USAGE,
-                    _("--%s takes numbers with a decimal point and no comma, not \"%s\""),
-                       setting->name, text);
+                    _ ("--%s takes numbers with a decimal point and no comma, not \"%s\""),
+                    setting->name, text);
   if (setting->kind == LINSEED_SETTING_SIZE)
     return ls_fail (error, LINSEED_ERROR_USAGE,
                     setting->whole
-                    ? _("--%s takes %s to %s whole pixels or a percentage, not \"%s\"")
-                    : _("--%s takes %s to %s pixels or a percentage, not \"%s\""), setting->name,
-                         min, max, text);
+                        ? _ ("--%s takes %s to %s whole pixels or a percentage, not \"%s\"")
+                        : _ ("--%s takes %s to %s pixels or a percentage, not \"%s\""),
+                    setting->name, min, max, text);
   return ls_fail (error, LINSEED_ERROR_USAGE,
-                  setting->whole ? _("--%s takes a whole number from %s to %s, not \"%s\"")
-                                 : _("--%s takes a number from %s to %s, not \"%s\""),
-                                      setting->name, min, max, text);
+                  setting->whole ? _ ("--%s takes a whole number from %s to %s, not \"%s\"")
+                                 : _ ("--%s takes a number from %s to %s, not \"%s\""),
+                  setting->name, min, max, text);
 }
 
 static gboolean

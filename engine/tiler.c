@@ -157,7 +157,7 @@ refuse (guint64 needed, guint64 budget, GError **error)
   g_autofree char *have = g_format_size_full (budget, G_FORMAT_SIZE_IEC_UNITS);
 
   return ls_fail (error, LINSEED_ERROR_MEMORY,
-                  _("the work needs %s of memory, but may use only %s"), need, have);
+                  _ ("the work needs %s of memory, but may use only %s"), need, have);
 }
 
 /* Prepares for the request and for all that may continue it, down to the bottom of the image. */

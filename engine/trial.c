@@ -69,12 +69,12 @@ compare (const LsPlane *expected, const LsPlane *found, LsRect rect, GError **er
         for (int c = 0; c < format.channels; c++)
           if (!inside && pixel.c[c] != untouched)
             return ls_fail (error, LINSEED_ERROR_DEVICE,
-                            _("pixel %d, %d was written but not asked for"), x, y);
+                            _ ("pixel %d, %d was written but not asked for"), x, y);
           else if (inside && !ls_samples_agree (right.c[c], pixel.c[c], format))
             return ls_fail (error, LINSEED_ERROR_DEVICE,
-                            _("channel %d of pixel %d, %d is %.9g where serial has %.9g"), c, x, y,
-                               ls_sample_value (pixel.c[c], format),
-                               ls_sample_value (right.c[c], format));
+                            _ ("channel %d of pixel %d, %d is %.9g where serial has %.9g"), c, x, y,
+                            ls_sample_value (pixel.c[c], format),
+                            ls_sample_value (right.c[c], format));
       }
   return TRUE;
 }

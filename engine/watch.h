@@ -26,5 +26,5 @@ ls_watch_advance (LsWatch *watch, double pixels, GError **error)
       watch->progress (watch->reported, watch->data);
     }
   return !g_atomic_int_get (&watch->cancelled)
-         || ls_fail (error, LINSEED_ERROR_CANCELLED, _("cancelled"));
+         || ls_fail (error, LINSEED_ERROR_CANCELLED, _ ("cancelled"));
 }

@@ -81,7 +81,7 @@ last_values_save (const char *procedure, const Choices *choices)
   if (!g_key_file_save_to_file (file, path, &error))
     {
       g_autofree char *message =
-          g_strdup_printf (_("These settings will not be remembered: %s"), error->message);
+          g_strdup_printf (_ ("These settings will not be remembered: %s"), error->message);
       gimp_message (message);
     }
 }

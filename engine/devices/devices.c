@@ -31,11 +31,10 @@ devices_of (Driver *driver)
       if (driver->list != NULL)
         driver->list (devices);
       else
-        ls_list_gpu (
-            devices, driver->name, -1,
-            (LinseedDevice){ .description = _("GPUs"),
-                                               .problem = _("this build of Linseed leaves it out"),
-                                                             .no_gpu = TRUE });
+        ls_list_gpu (devices, driver->name, -1,
+                     (LinseedDevice){ .description = _ ("GPUs"),
+                                      .problem = _ ("this build of Linseed leaves it out"),
+                                      .no_gpu = TRUE });
       g_once_init_leave (&driver->devices, devices);
     }
   return driver->devices;
@@ -90,11 +89,10 @@ find_in_driver (Driver *driver, const char *name, GError **error)
     }
 
   if (problem != NULL)
-    ls_fail (error, LINSEED_ERROR_DEVICE, _("%s cannot be used: %s"), name, problem);
+    ls_fail (error, LINSEED_ERROR_DEVICE, _ ("%s cannot be used: %s"), name, problem);
   else
-    ls_fail (error, LINSEED_ERROR_DEVICE,
-             _("there is no device \"%s\"; the last one is %s"), name,
-                g_array_index (devices, LinseedDevice, devices->len - 1).name);
+    ls_fail (error, LINSEED_ERROR_DEVICE, _ ("there is no device \"%s\"; the last one is %s"), name,
+             g_array_index (devices, LinseedDevice, devices->len - 1).name);
   return NULL;
 }
 
@@ -109,7 +107,7 @@ ls_device_find (const char *name, GError **error)
       return find_in_driver (driver, name, error);
 
   ls_fail (error, LINSEED_ERROR_USAGE,
-           _("there is no device \"%s\"; choose auto, serial, cpu, cuda or opencl"), name);
+           _ ("there is no device \"%s\"; choose auto, serial, cpu, cuda or opencl"), name);
   return NULL;
 }
 

@@ -164,7 +164,7 @@ describe_devices (gpointer unused)
   static LinseedDevice devices[] = { { "serial", .table = &table }, { "cpu", .table = &table } };
   guint threads = ls_count_processors ();
 
-  devices[0].description = _("plain C on one thread, the yardstick for the others");
+  devices[0].description = _ ("plain C on one thread, the yardstick for the others");
   devices[1].description = g_strdup_printf (
       g_dngettext (GETTEXT_PACKAGE, "%u thread, %s vectors", "%u threads, %s vectors", threads),
       threads, ls_isa_name (ls_best_isa ()));

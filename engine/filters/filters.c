@@ -6,9 +6,10 @@ static const LinseedFilter *const filters[] = {
 };
 
 const LsChoice ls_light_choices[] = {
-  [LS_LIGHT_LINEAR] = { "linear", N_("Linear light") },
-                        [LS_LIGHT_ENCODED] = { "encoded", N_("Encoded (sRGB) values") }, { 0 },
-                        };
+  [LS_LIGHT_LINEAR] = { "linear", N_ ("Linear light") },
+  [LS_LIGHT_ENCODED] = { "encoded", N_ ("Encoded (sRGB) values") },
+  { 0 },
+};
 
 LsShape
 ls_working_shape (const LsPass *like, int channels)
@@ -55,13 +56,13 @@ linseed_filter_get_name (const LinseedFilter *filter)
 const char *
 linseed_filter_get_label (const LinseedFilter *filter)
 {
-  return _(filter->label);
+  return _ (filter->label);
 }
 
 const char *
 linseed_filter_get_help (const LinseedFilter *filter)
 {
-  return _(filter->help);
+  return _ (filter->help);
 }
 
 const LinseedSetting *

@@ -9,23 +9,27 @@ enum
 
 static const LinseedSetting settings[] = {
   { .name = "sigma",
-    .label = N_("_Size"),
-                 .help = N_("The standard deviation of the blur"), .kind = LINSEED_SETTING_SIZE,
-                             .fallback = "1.5", .max = 1500, .slider_max = 100 },
-    { .name = "sigma-y",
-      .label =
-          N_("_Vertical size"),
-              .help = N_("The standard deviation up and down, where it differs from that across"),
-                          .kind = LINSEED_SETTING_SIZE, .leader = "sigma", .max = 1500,
-                          .slider_max = 100 },
-      { .name = "light",
-        .label =
-            N_("_Light"),
-                .help = N_("What is averaged; linear light leaves no dark band between colors"),
-                            .kind = LINSEED_SETTING_CHOICE, .fallback = "linear",
-                            .choices = ls_light_choices },
-        { 0 },
-       };
+    .label = N_ ("_Size"),
+    .help = N_ ("The standard deviation of the blur"),
+    .kind = LINSEED_SETTING_SIZE,
+    .fallback = "1.5",
+    .max = 1500,
+    .slider_max = 100 },
+  { .name = "sigma-y",
+    .label = N_ ("_Vertical size"),
+    .help = N_ ("The standard deviation up and down, where it differs from that across"),
+    .kind = LINSEED_SETTING_SIZE,
+    .leader = "sigma",
+    .max = 1500,
+    .slider_max = 100 },
+  { .name = "light",
+    .label = N_ ("_Light"),
+    .help = N_ ("What is averaged; linear light leaves no dark band between colors"),
+    .kind = LINSEED_SETTING_CHOICE,
+    .fallback = "linear",
+    .choices = ls_light_choices },
+  { 0 },
+};
 
 static void
 plan_gaussian_blur (LsPlan *plan, const double *values)
@@ -54,7 +58,9 @@ orient (LsValue *values, int orientation)
 
 const LinseedFilter ls_gaussian_blur_filter = {
   .name = "gaussian-blur",
-  .label = N_("_Gaussian Blur"),
-               .help = N_("Soften the picture, at nearly the same speed for any size"),
-                           .settings = settings, .plan = plan_gaussian_blur, .orient = orient,
-               };
+  .label = N_ ("_Gaussian Blur"),
+  .help = N_ ("Soften the picture, at nearly the same speed for any size"),
+  .settings = settings,
+  .plan = plan_gaussian_blur,
+  .orient = orient,
+};

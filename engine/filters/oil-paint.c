@@ -9,17 +9,24 @@ enum
 
 static const LinseedSetting settings[] = {
   { .name = "radius",
-    .label = N_("Brush _radius"),
-                 .help = N_("How far a dab of paint reaches"), .kind = LINSEED_SETTING_SIZE,
-                             .fallback = "0.5%", .whole = TRUE, .min = 1, .max = 127,
-                             .slider_max = 64 },
-    { .name = "levels",
-      .label = N_("_Levels"),
-                   .help = N_("How many shades of brightness the painter tells apart"),
-                               .kind = LINSEED_SETTING_NUMBER, .fallback = "20", .whole = TRUE,
-                               .min = 2, .max = 256 },
-      { 0 },
-     };
+    .label = N_ ("Brush _radius"),
+    .help = N_ ("How far a dab of paint reaches"),
+    .kind = LINSEED_SETTING_SIZE,
+    .fallback = "0.5%",
+    .whole = TRUE,
+    .min = 1,
+    .max = 127,
+    .slider_max = 64 },
+  { .name = "levels",
+    .label = N_ ("_Levels"),
+    .help = N_ ("How many shades of brightness the painter tells apart"),
+    .kind = LINSEED_SETTING_NUMBER,
+    .fallback = "20",
+    .whole = TRUE,
+    .min = 2,
+    .max = 256 },
+  { 0 },
+};
 
 static const LsKernel kernel = { .settings_size = sizeof (LsOilPaint),
                                  .nanoseconds = 3,
@@ -36,6 +43,8 @@ plan_oil_paint (LsPlan *plan, const double *values)
 
 const LinseedFilter ls_oil_paint_filter = {
   .name = "oil-paint",
-  .label = N_("_Oil Paint"), .help = N_("Paint each spot with the commonest shade around it"),
-                                          .settings = settings, .plan = plan_oil_paint,
-  };
+  .label = N_ ("_Oil Paint"),
+  .help = N_ ("Paint each spot with the commonest shade around it"),
+  .settings = settings,
+  .plan = plan_oil_paint,
+};

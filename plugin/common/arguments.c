@@ -12,10 +12,9 @@ static const struct
 {
   const char *name, *label;
 } units[] = {
-  [LINSEED_UNIT_PIXELS] = { "pixels", N_("Pixels") },
-                            [LINSEED_UNIT_PERCENT] = { "percent",
-                                                       N_("Percent of the shorter side") },
-                            };
+  [LINSEED_UNIT_PIXELS] = { "pixels", N_ ("Pixels") },
+  [LINSEED_UNIT_PERCENT] = { "percent", N_ ("Percent of the shorter side") },
+};
 
 static gboolean
 is_size (const LinseedSetting *setting)
@@ -53,12 +52,11 @@ argument_for_setting (const LinseedSetting *setting, const LinseedRecipe *defaul
     .name = name,
     .label = linseed_setting_get_label (setting),
     /* TRANSLATORS: a setting's help, then the name of another setting. */
-    .help = leader                              ? g_strdup_printf (
-                                     _("%s (-1 follows %s)"), help, leader) : g_strdup (help),
-        .minimum = linseed_setting_get_minimum (setting),
-        .maximum = linseed_setting_get_maximum (setting),
-        .fallback = linseed_recipe_resolve (defaults, 0, name, NOMINAL_SIDE, NOMINAL_SIDE),
-    };
+    .help = leader ? g_strdup_printf (_ ("%s (-1 follows %s)"), help, leader) : g_strdup (help),
+    .minimum = linseed_setting_get_minimum (setting),
+    .maximum = linseed_setting_get_maximum (setting),
+    .fallback = linseed_recipe_resolve (defaults, 0, name, NOMINAL_SIDE, NOMINAL_SIDE),
+  };
 
   /* The range has to hold both units. */
   if (is_size (setting))
@@ -100,11 +98,11 @@ arguments_new (const LinseedFilter *filter)
       Argument unit = {
         .type = ARGUMENT_CHOICE,
         .name = "unit",
-        .label = _("Sizes in"),
-                    .help = g_strdup (
-                        _("Whether sizes are in pixels or a share of the layer's shorter side")),
-                        .maximum = LINSEED_UNIT_PERCENT, .fallback = LINSEED_UNIT_PIXELS,
-                    };
+        .label = _ ("Sizes in"),
+        .help = g_strdup (_ ("Whether sizes are in pixels or a share of the layer's shorter side")),
+        .maximum = LINSEED_UNIT_PERCENT,
+        .fallback = LINSEED_UNIT_PIXELS,
+      };
       g_array_append_val (arguments, unit);
     }
   return arguments;
@@ -123,7 +121,7 @@ argument_choice_label_at (const Argument *argument, guint index)
 {
   if (argument->setting != NULL)
     return linseed_setting_choice_label_at (argument->setting, index);
-  return index < G_N_ELEMENTS (units) ? _(units[index].label) : NULL;
+  return index < G_N_ELEMENTS (units) ? _ (units[index].label) : NULL;
 }
 
 gboolean
@@ -141,9 +139,8 @@ argument_find_choice (const Argument *argument, const char *name, double *value,
       g_string_append_printf (known, "%s%s", i > 0 ? ", " : "", choice);
     }
 
-  g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
-               _("%s cannot be “%s”; choose from %s"), argument->name, name ? name : "",
-                  known->str);
+  g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE, _ ("%s cannot be “%s”; choose from %s"),
+               argument->name, name ? name : "", known->str);
   return FALSE;
 }
 

@@ -17,5 +17,5 @@ char *
 label_for_menu (const char *label)
 {
   /* TRANSLATORS: a menu entry that opens a dialog, ending as GIMP's own do. */
-  return g_strdup_printf (_("%s..."), label);
+  return g_strdup_printf (_ ("%s..."), label);
 }

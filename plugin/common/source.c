@@ -92,7 +92,7 @@ source_render (const Source *source, LinseedJob *job, const GeglRectangle *regio
   if (pixels == NULL)
     {
       g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_MEMORY,
-                   _("there is not enough memory for %d rows of this image"), rows);
+                   _ ("there is not enough memory for %d rows of this image"), rows);
       return FALSE;
     }
 

@@ -45,8 +45,8 @@ list_devices (void *picker)
       /* One that cannot be used stays in the list: choosing it shows why. */
       g_autofree char *label = g_strdup_printf ("%s (%s)", name,
                                                 linseed_device_get_problem (device)
-                                                ? _("not available")
-                                                : linseed_device_get_description (device));
+                                                    ? _ ("not available")
+                                                    : linseed_device_get_description (device));
       list_device (picker, name, label);
     }
   return G_SOURCE_REMOVE;
@@ -83,20 +83,20 @@ picker_free (void *data)
 GtkWidget *
 device_picker_new (char **device, GtkSizeGroup *labels, ChangedFunc changed, void *data)
 {
-  GtkWidget *combo = combo_new (_("Where the filter runs. The picture is the same on each; "
-                                  "Automatic takes the fastest."));
+  GtkWidget *combo = combo_new (_ ("Where the filter runs. The picture is the same on each; "
+                                   "Automatic takes the fastest."));
   Picker *picker = g_new (Picker, 1);
   *picker = (Picker){ device, changed, data, GTK_COMBO_BOX_TEXT (combo),
                       g_ptr_array_new_with_free_func (g_free) };
 
-  list_device (picker, "auto", _("Automatic"));
+  list_device (picker, "auto", _ ("Automatic"));
   if (*device != NULL && !g_str_equal (*device, "auto"))
     list_device (picker, *device, *device);
   gtk_combo_box_set_active (GTK_COMBO_BOX (combo), (int) picker->names->len - 1);
   g_signal_connect (combo, "changed", G_CALLBACK (on_chosen), picker);
 
   picker->search = g_thread_new ("devices", load_drivers, picker);
-  GtkWidget *row = labelled_row_new (_("D_evice"), combo, labels);
+  GtkWidget *row = labelled_row_new (_ ("D_evice"), combo, labels);
   g_object_set_data_full (G_OBJECT (row), "picker", picker, picker_free);
   return row;
 }

@@ -60,11 +60,11 @@ on_frame (const Frame *frame, void *data)
 
   g_autofree char *text =
       frame->problem != NULL ? g_strdup (frame->problem)
-                             : frame->device == NULL
-          ? g_strdup (_("Draft; rendering the real result…"))
+      : frame->device == NULL
+          ? g_strdup (_ ("Draft; rendering the real result…"))
           /* TRANSLATORS: what the preview took, as in "24.0 megapixels on cpu in 180 ms". */
-          : g_strdup_printf (_("%.1f megapixels on %s in %.0f ms"), frame->megapixels,
-                                linseed_device_get_name (frame->device), frame->milliseconds);
+          : g_strdup_printf (_ ("%.1f megapixels on %s in %.0f ms"), frame->megapixels,
+                             linseed_device_get_name (frame->device), frame->milliseconds);
   show_status (dialog, text, frame->problem != NULL);
 }
 
@@ -152,7 +152,7 @@ copy_command (Dialog *dialog)
   gtk_clipboard_set_text (clipboard, command, -1);
   gtk_clipboard_store (clipboard);
 
-  g_autofree char *text = g_strdup_printf (_("Copied: %s"), command);
+  g_autofree char *text = g_strdup_printf (_ ("Copied: %s"), command);
   show_status (dialog, text, FALSE);
   dialog->noticed = TRUE;
 }
@@ -166,11 +166,10 @@ status_line_new (Dialog *dialog)
       row, gtk_image_new_from_icon_name (GIMP_ICON_DIALOG_WARNING, GTK_ICON_SIZE_LARGE_TOOLBAR));
   gtk_widget_set_no_show_all (dialog->warning, TRUE);
 
-  dialog->status =
-      pack_stretched (row, g_object_new (GTK_TYPE_LABEL, "label",
-                                         _("Reading the layer…"), "wrap", TRUE, "wrap-mode",
-                                            PANGO_WRAP_WORD_CHAR, "max-width-chars", 1, "xalign",
-                                            0.0, "width-request", SIDEBAR_WIDTH - 36, NULL));
+  dialog->status = pack_stretched (
+      row, g_object_new (GTK_TYPE_LABEL, "label", _ ("Reading the layer…"), "wrap", TRUE,
+                         "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 1, "xalign", 0.0,
+                         "width-request", SIDEBAR_WIDTH - 36, NULL));
   return row;
 }
 
@@ -189,9 +188,9 @@ sidebar_new (Dialog *dialog)
   pack (sidebar, device_picker_new (&dialog->choices->device, dialog->editing.labels,
                                     on_device_chosen, dialog));
 
-  dialog->copy_button = pack (sidebar, gtk_button_new_with_mnemonic (_("Copy as Co_mmand")));
+  dialog->copy_button = pack (sidebar, gtk_button_new_with_mnemonic (_ ("Copy as Co_mmand")));
   gtk_widget_set_tooltip_text (dialog->copy_button,
-                               _("Copy the command line that does this to any number of files"));
+                               _ ("Copy the command line that does this to any number of files"));
   g_signal_connect_swapped (dialog->copy_button, "clicked", G_CALLBACK (copy_command), dialog);
 
   /* At least this wide, and wider if a translation needs it. */
@@ -203,9 +202,8 @@ static GtkWidget *
 window_new (const char *title, const Choices *choices)
 {
   GtkWidget *window =
-      gimp_dialog_new (title, "linseed", NULL, 0, NULL, NULL,
-                       _("Rese_t"), RESPONSE_RESET,
-                          _("_Cancel"), GTK_RESPONSE_CANCEL, _("_OK"), GTK_RESPONSE_OK, NULL);
+      gimp_dialog_new (title, "linseed", NULL, 0, NULL, NULL, _ ("Rese_t"), RESPONSE_RESET,
+                       _ ("_Cancel"), GTK_RESPONSE_CANCEL, _ ("_OK"), GTK_RESPONSE_OK, NULL);
 
   gtk_dialog_set_default_response (GTK_DIALOG (window), GTK_RESPONSE_OK);
   gtk_window_set_default_size (GTK_WINDOW (window),
@@ -278,6 +276,6 @@ dialog_run (const char *title, const LinseedFilter *filter, HostItem item, Choic
   if (response == GTK_RESPONSE_OK)
     return g_steal_pointer (&engine);
 
-  g_set_error_literal (error, LINSEED_ERROR, LINSEED_ERROR_CANCELLED, _("Cancelled"));
+  g_set_error_literal (error, LINSEED_ERROR, LINSEED_ERROR_CANCELLED, _ ("Cancelled"));
   return NULL;
 }

@@ -76,13 +76,13 @@ list_presets (PresetBar *bar, const char *chosen)
   g_ptr_array_set_size (bar->recipes, 0);
 
   /* TRANSLATORS: settings that are no preset's. */
-  add_entry (bar, _("Custom"), NULL, NULL);
+  add_entry (bar, _ ("Custom"), NULL, NULL);
   for (char **name = names; *name != NULL; name++)
     {
       /* Nobody knows a damaged preset's filter, so every dialog lists it. */
       g_autoptr (LinseedRecipe) recipe = linseed_preset_load (*name, NULL);
       g_autofree char *label =
-          recipe ? g_strdup (*name) : g_strdup_printf (_("%s (damaged)"), *name);
+          recipe ? g_strdup (*name) : g_strdup_printf (_ ("%s (damaged)"), *name);
       if (recipe == NULL || recipe_suits (recipe, bar->filter))
         add_entry (bar, label, *name, recipe);
     }
@@ -106,8 +106,8 @@ on_chosen (GtkComboBox *combo, PresetBar *bar)
   if (recipe == NULL)
     bar->callbacks.failed (error->message, bar->editing->data);
   else if (!recipe_suits (recipe, bar->filter))
-    bar->callbacks.failed (_("This preset now holds other filters; open it in Recipe"),
-                              bar->editing->data);
+    bar->callbacks.failed (_ ("This preset now holds other filters; open it in Recipe"),
+                           bar->editing->data);
   else
     bar->callbacks.chosen (g_steal_pointer (&recipe), bar->editing->data);
 }
@@ -118,7 +118,7 @@ question_new (const PresetBar *bar, const char *title, const char *answer, GtkWi
 {
   GtkWidget *question =
       gimp_dialog_new (title, "linseed-preset", bar->widget, GTK_DIALOG_MODAL, NULL, NULL,
-                       _("_Cancel"), GTK_RESPONSE_CANCEL, answer, GTK_RESPONSE_OK, NULL);
+                       _ ("_Cancel"), GTK_RESPONSE_CANCEL, answer, GTK_RESPONSE_OK, NULL);
 
   gtk_dialog_set_default_response (GTK_DIALOG (question), GTK_RESPONSE_OK);
   gtk_window_set_position (GTK_WINDOW (question), GTK_WIN_POS_CENTER_ON_PARENT);
@@ -146,9 +146,9 @@ ask_for_name (const PresetBar *bar)
   GtkWidget *field = g_object_new (GTK_TYPE_ENTRY, "text", get_name (bar) ? get_name (bar) : "",
                                    "activates-default", TRUE, "width-chars", 28, NULL);
   g_autoptr (GObject) labels = G_OBJECT (gtk_size_group_new (GTK_SIZE_GROUP_HORIZONTAL));
-  GtkWidget *question = question_new (
-      bar, _("Save Preset"), _("_Save"),
-                                 labelled_row_new (_("_Name"), field, GTK_SIZE_GROUP (labels)));
+  GtkWidget *question =
+      question_new (bar, _ ("Save Preset"), _ ("_Save"),
+                    labelled_row_new (_ ("_Name"), field, GTK_SIZE_GROUP (labels)));
   char *name = NULL;
 
   gtk_widget_grab_focus (field);
@@ -165,9 +165,9 @@ save_preset (PresetBar *bar)
   if (name == NULL)
     return;
 
-  g_autofree char *question = g_strdup_printf (_("Replace the preset “%s”?"), name);
+  g_autofree char *question = g_strdup_printf (_ ("Replace the preset “%s”?"), name);
   if (linseed_preset_is_saved (name)
-      && !confirm (bar, _("Replace Preset"), _("_Replace"), question))
+      && !confirm (bar, _ ("Replace Preset"), _ ("_Replace"), question))
     return;
 
   g_autoptr (GError) error = NULL;
@@ -181,8 +181,8 @@ static void
 delete_preset (PresetBar *bar)
 {
   g_autofree char *name = g_strdup (get_name (bar));
-  g_autofree char *question = g_strdup_printf (_("Delete the preset “%s”?"), name);
-  if (!confirm (bar, _("Delete Preset"), _("_Delete"), question))
+  g_autofree char *question = g_strdup_printf (_ ("Delete the preset “%s”?"), name);
+  if (!confirm (bar, _ ("Delete Preset"), _ ("_Delete"), question))
     return;
 
   g_autoptr (GError) error = NULL;
@@ -215,19 +215,18 @@ preset_bar_new (const LinseedFilter *filter, const Editing *editing, PresetCallb
     .editing = editing,
     .callbacks = callbacks,
     .widget = row_new (0),
-    .combo = combo_new (
-        _("Named settings, which the command “linseed run” knows too")),
-        .save_button = icon_button_new (
-            "list-add", _("Save these settings as a preset"), G_CALLBACK (save_preset), bar),
-            .delete_button = icon_button_new (
-                "edit-delete", _("Delete this preset"), G_CALLBACK (delete_preset), bar),
-                .names = g_ptr_array_new_with_free_func (g_free),
-                .recipes = g_ptr_array_new_with_free_func (g_free),
-            };
+    .combo = combo_new (_ ("Named settings, which the command “linseed run” knows too")),
+    .save_button = icon_button_new ("list-add", _ ("Save these settings as a preset"),
+                                    G_CALLBACK (save_preset), bar),
+    .delete_button =
+        icon_button_new ("edit-delete", _ ("Delete this preset"), G_CALLBACK (delete_preset), bar),
+    .names = g_ptr_array_new_with_free_func (g_free),
+    .recipes = g_ptr_array_new_with_free_func (g_free),
+  };
   g_object_set_data_full (G_OBJECT (bar->widget), "bar", bar, preset_bar_free);
   g_signal_connect (bar->combo, "changed", G_CALLBACK (on_chosen), bar);
 
-  pack_stretched (bar->widget, labelled_row_new (_("_Preset"), bar->combo, editing->labels));
+  pack_stretched (bar->widget, labelled_row_new (_ ("_Preset"), bar->combo, editing->labels));
   pack (bar->widget, bar->save_button);
   pack (bar->widget, bar->delete_button);
   list_presets (bar, NULL);

@@ -28,7 +28,7 @@ list_steps (Editor *editor)
     {
       g_autofree char *name = label_plain (linseed_filter_get_label (filter));
       /* TRANSLATORS: a step's number and its filter. */
-      g_autofree char *title = g_strdup_printf (_("%u. %s"), step + 1, name);
+      g_autofree char *title = g_strdup_printf (_ ("%u. %s"), step + 1, name);
       GtkWidget *frame = pack (editor->steps, gimp_frame_new (title));
 
       gtk_container_add (GTK_CONTAINER (frame), settings_panel_new (&editor->steps_editing, step));
@@ -103,10 +103,10 @@ on_filter_added (GtkComboBox *combo, Editor *editor)
 static GtkWidget *
 filter_list_new (Editor *editor)
 {
-  GtkWidget *combo = combo_new (_("Add a step at the end. To remove one, delete it in the text."));
+  GtkWidget *combo = combo_new (_ ("Add a step at the end. To remove one, delete it in the text."));
   const LinseedFilter *filter;
 
-  gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (combo), _("Add a filter"));
+  gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (combo), _ ("Add a filter"));
   for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
     {
       g_autofree char *name = label_plain (linseed_filter_get_label (filter));
@@ -123,8 +123,8 @@ text_field_new (Editor *editor)
   GtkWidget *view =
       g_object_new (GTK_TYPE_TEXT_VIEW, "wrap-mode", GTK_WRAP_WORD_CHAR, "accepts-tab", FALSE,
                     "left-margin", GAP, "right-margin", GAP, "pixels-above-lines", 2, NULL);
-  gtk_widget_set_tooltip_text (view, _("Filters and their settings, joined by “then” as on the "
-                                       "command line"));
+  gtk_widget_set_tooltip_text (view, _ ("Filters and their settings, joined by “then” as on the "
+                                        "command line"));
   editor->text = gtk_text_view_get_buffer (GTK_TEXT_VIEW (view));
   g_signal_connect (editor->text, "changed", G_CALLBACK (on_typed), editor);
 

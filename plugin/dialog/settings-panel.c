@@ -211,11 +211,11 @@ number_new (Control *control)
     {
       GtkWidget *combo = control->unit_combo = gtk_combo_box_text_new ();
       /* TRANSLATORS: short for pixels. */
-      gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (combo), _("px"));
+      gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (combo), _ ("px"));
       gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (combo), "%");
       gtk_widget_set_tooltip_text (combo,
-                                   _("Pixels, or percent of the layer's shorter side, which "
-                                            "gives the same look at any resolution"));
+                                   _ ("Pixels, or percent of the layer's shorter side, which "
+                                      "gives the same look at any resolution"));
       g_signal_connect (combo, "changed", G_CALLBACK (on_unit_chosen), control);
       gtk_box_pack_end (GTK_BOX (pack (control->row, column_new (0))), combo, FALSE, FALSE, 0);
     }
@@ -251,7 +251,7 @@ chained_numbers_new (Control *leader, Control *follower)
 
   GtkWidget *chain = pack (pair, gimp_chain_button_new (GIMP_CHAIN_RIGHT));
   gimp_chain_button_set_active (GIMP_CHAIN_BUTTON (chain), is_following (follower));
-  gtk_widget_set_tooltip_text (chain, _("Keep the two equal"));
+  gtk_widget_set_tooltip_text (chain, _ ("Keep the two equal"));
   g_signal_connect (chain, "toggled", G_CALLBACK (on_chain_toggled), follower);
   return pair;
 }

@@ -192,9 +192,9 @@ describe_operation (GeglOperationClass *class, const LinseedFilter *filter)
   g_autofree char *name = g_strconcat ("linseed:", linseed_filter_get_name (filter), NULL);
   g_autofree char *label = label_plain (linseed_filter_get_label (filter));
   /* TRANSLATORS: a filter's name, in lists that also hold GIMP's own filters. */
-  g_autofree char *title = g_strdup_printf (_("Linseed %s"), label);
+  g_autofree char *title = g_strdup_printf (_ ("Linseed %s"), label);
   g_autofree char *menu_label = label_for_menu (linseed_filter_get_label (filter));
-  g_autofree char *menu_path = g_strconcat (MENU_PATH "/", _("Layer Effects"), NULL);
+  g_autofree char *menu_path = g_strconcat (MENU_PATH "/", _ ("Layer Effects"), NULL);
 
   gegl_operation_class_set_keys (class, "name", name, "title", title, "description",
                                  linseed_filter_get_help (filter), "categories", "artistic",

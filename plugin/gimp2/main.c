@@ -52,8 +52,8 @@ install (const Procedure *procedure)
 
   add_parameter (parameters, GIMP_PDB_INT32, "run-mode",
                  "{ RUN-INTERACTIVE (0), RUN-NONINTERACTIVE (1), RUN-WITH-LAST-VALS (2) }");
-  add_parameter (parameters, GIMP_PDB_IMAGE, "image", _("The image"));
-  add_parameter (parameters, GIMP_PDB_DRAWABLE, "drawable", _("A layer, mask or channel"));
+  add_parameter (parameters, GIMP_PDB_IMAGE, "image", _ ("The image"));
+  add_parameter (parameters, GIMP_PDB_DRAWABLE, "drawable", _ ("A layer, mask or channel"));
   for (guint i = 0; i < procedure->arguments->len; i++)
     {
       const Argument *argument = &g_array_index (procedure->arguments, Argument, i);
@@ -108,8 +108,8 @@ unpack_and_run (const Procedure *procedure, guint count, const GimpParam *parame
   guint wanted = LEADING + procedure->arguments->len + 1;
   if (scripted && count != wanted)
     {
-      g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
-                   _("it takes %u arguments, not %u"), wanted, count);
+      g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE, _ ("it takes %u arguments, not %u"),
+                   wanted, count);
       return FALSE;
     }
 

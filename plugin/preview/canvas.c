@@ -122,8 +122,8 @@ paint_divider (const Canvas *canvas, cairo_t *cr, int x)
   cairo_set_source_rgba (cr, 0, 0, 0, 0.6);
   cairo_stroke (cr);
 
-  paint_caption (canvas, cr, _("Before"), x, -1);
-  paint_caption (canvas, cr, _("After"), x, 1);
+  paint_caption (canvas, cr, _ ("Before"), x, -1);
+  paint_caption (canvas, cr, _ ("After"), x, 1);
 }
 
 static int

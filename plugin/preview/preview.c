@@ -80,7 +80,7 @@ on_moved (const Viewport *viewport, void *data)
   View view = viewport_get_view (viewport);
 
   /* TRANSLATORS: the preview's zoom. */
-  g_autofree char *zoom = g_strdup_printf (_("%.0f%%"), 100 * viewport->zoom);
+  g_autofree char *zoom = g_strdup_printf (_ ("%.0f%%"), 100 * viewport->zoom);
   gtk_label_set_text (GTK_LABEL (preview->zoom_label), zoom);
 
   if (view.scale != preview->view.scale || !gegl_rectangle_equal (&view.area, &preview->view.area))
@@ -121,11 +121,11 @@ toolbar_new (Preview *preview)
     const char *icon, *help;
     void (*zoom) (Canvas *canvas);
   } buttons[] = {
-    { "zoom-out", _("Zoom out (scroll down)"), canvas_zoom_out },
-      { "zoom-in", _("Zoom in (scroll up)"), canvas_zoom_in },
-        { "zoom-original", _("Actual pixels (double-click)"), canvas_zoom_actual },
-          { "zoom-fit-best", _("Show the whole layer"), canvas_zoom_fit },
-        };
+    { "zoom-out", _ ("Zoom out (scroll down)"), canvas_zoom_out },
+    { "zoom-in", _ ("Zoom in (scroll up)"), canvas_zoom_in },
+    { "zoom-original", _ ("Actual pixels (double-click)"), canvas_zoom_actual },
+    { "zoom-fit-best", _ ("Show the whole layer"), canvas_zoom_fit },
+  };
   GtkWidget *zooms = row_new (0);
 
   for (gsize i = 0; i < G_N_ELEMENTS (buttons); i++)
@@ -136,10 +136,10 @@ toolbar_new (Preview *preview)
   gtk_label_set_width_chars (GTK_LABEL (preview->zoom_label), 6);
   gtk_label_set_xalign (GTK_LABEL (preview->zoom_label), 1);
   preview->preview_toggle =
-      toggle_new (preview, _("Previe_w"), _("Turn off to see the layer as it is now"), TRUE);
-  preview->split_toggle = toggle_new (
-      preview, _("_Before and after"), _("Show before beside after; drag the line between them"),
-                                           *preview->split);
+      toggle_new (preview, _ ("Previe_w"), _ ("Turn off to see the layer as it is now"), TRUE);
+  preview->split_toggle =
+      toggle_new (preview, _ ("_Before and after"),
+                  _ ("Show before beside after; drag the line between them"), *preview->split);
 
   GtkWidget *toolbar = row_new (WIDE_GAP);
   pack (toolbar, preview->preview_toggle);

@@ -24,13 +24,13 @@ static const char *
 find_obstacle (HostImage image, HostItem item)
 {
   if (gimp_item_get_image (item) != image)
-    return _("it belongs to another image");
+    return _ ("it belongs to another image");
   if (gimp_item_is_group (item))
-    return _("it is a layer group; choose a layer inside it, or merge the group first");
+    return _ ("it is a layer group; choose a layer inside it, or merge the group first");
   if (gimp_drawable_is_indexed (item))
-    return _("the image is indexed; choose Image > Mode > RGB first");
+    return _ ("the image is indexed; choose Image > Mode > RGB first");
   if (is_locked (item))
-    return _("its pixels are locked");
+    return _ ("its pixels are locked");
   return NULL;
 }
 
@@ -40,8 +40,8 @@ refuse (HostItem item, const char *obstacle, GError **error)
   g_autofree char *name = gimp_item_get_name (item);
 
   /* TRANSLATORS: a layer's name, then the reason. */
-  g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_IMAGE,
-               _("“%s” cannot be filtered: %s"), name, obstacle);
+  g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_IMAGE, _ ("“%s” cannot be filtered: %s"), name,
+               obstacle);
   return FALSE;
 }
 
@@ -51,14 +51,14 @@ apply_check (HostImage image, const HostItem *drawables, guint count, GError **e
   if (count == 0 || !gimp_item_is_valid (drawables[0]))
     {
       g_set_error_literal (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
-                           _("there is no layer, mask or channel to filter"));
+                           _ ("there is no layer, mask or channel to filter"));
       return FALSE;
     }
 
   for (guint i = 0; i < count; i++)
     {
       const char *obstacle = gimp_item_is_valid (drawables[i]) ? find_obstacle (image, drawables[i])
-                                                               : _("it has been deleted");
+                                                               : _ ("it has been deleted");
       if (obstacle != NULL)
         return refuse (drawables[i], obstacle, error);
     }
@@ -107,7 +107,7 @@ merge_shadows (HostImage image, const GPtrArray *drawables, GError **error)
       const GeglRectangle *changed = &drawable->selected;
 
       merged = gimp_drawable_merge_shadow (drawable->item, TRUE)
-               || refuse (drawable->item, _("it is not part of the image"), error);
+               || refuse (drawable->item, _ ("it is not part of the image"), error);
       gimp_drawable_update (drawable->item, changed->x, changed->y, changed->width,
                             changed->height);
     }

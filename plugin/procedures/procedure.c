@@ -29,30 +29,26 @@ list_procedures (void)
 
   const LinseedFilter *filter;
   for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
-    add_procedure (
-        linseed_filter_get_name (filter), linseed_filter_get_label (filter),
-        (Procedure){
-            .filter = filter,
-            .help = linseed_filter_get_help (filter),
-            .arguments = arguments_new (filter),
-            .text_name = "options",
-            .text_label = _("Options"),
-                             .text_help =
-                                 _("Further settings and --device, written as on the command "
-                                      "line; may be empty"),
-                             });
+    add_procedure (linseed_filter_get_name (filter), linseed_filter_get_label (filter),
+                   (Procedure){
+                       .filter = filter,
+                       .help = linseed_filter_get_help (filter),
+                       .arguments = arguments_new (filter),
+                       .text_name = "options",
+                       .text_label = _ ("Options"),
+                       .text_help = _ ("Further settings and --device, written as on the command "
+                                       "line; may be empty"),
+                   });
 
-  add_procedure (
-      "recipe",
-      _("_Recipe"),
-         (Procedure){
-             .help = _("Run a chain of filters as one step"),
-                 .arguments = g_array_new (FALSE, FALSE, sizeof (Argument)), .text_name = "recipe",
-                 .text_label = _("Recipe"),
-                                  .text_help =
-                                      _("Filters and their settings, joined by “then” as on the "
-                                    "command line; may hold --device"),
-                                  });
+  add_procedure ("recipe", _ ("_Recipe"),
+                 (Procedure){
+                     .help = _ ("Run a chain of filters as one step"),
+                     .arguments = g_array_new (FALSE, FALSE, sizeof (Argument)),
+                     .text_name = "recipe",
+                     .text_label = _ ("Recipe"),
+                     .text_help = _ ("Filters and their settings, joined by “then” as on the "
+                                     "command line; may hold --device"),
+                 });
 }
 
 void

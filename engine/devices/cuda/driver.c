@@ -19,15 +19,15 @@ ls_cuda_check (const char *call, CUresult result, GError **error)
   /* The toolkit's stub library fails even these two. */
   if (ls_cuda.GetErrorName (result, &name) != CUDA_SUCCESS
       || ls_cuda.GetErrorString (result, &message) != CUDA_SUCCESS)
-    return ls_fail (error, code, _("%s failed with error %d"), call, (int) result);
-  return ls_fail (error, code, _("%s failed: %s (%s)"), call, message, name);
+    return ls_fail (error, code, _ ("%s failed with error %d"), call, (int) result);
+  return ls_fail (error, code, _ ("%s failed: %s (%s)"), call, message, name);
 }
 
 static char *
 too_old (void)
 {
-  return g_strdup_printf (_("NVIDIA's driver is too old; update it to one for CUDA %d or later"),
-                             CUDA_VERSION / 1000);
+  return g_strdup_printf (_ ("NVIDIA's driver is too old; update it to one for CUDA %d or later"),
+                          CUDA_VERSION / 1000);
 }
 
 /* Returns the problem, if there is one. Sets absent if it only means that there is no such GPU. */
@@ -42,7 +42,7 @@ start_driver (int *count, gboolean *absent)
 
   *absent = library == NULL;
   if (library == NULL)
-    return g_strdup_printf (_("NVIDIA's driver is not installed (%s)"), dlerror ());
+    return g_strdup_printf (_ ("NVIDIA's driver is not installed (%s)"), dlerror ());
 
 #define LOAD(name, ending, version)                                                                \
   ls_cuda.name = ls_driver_symbol (library, "cu" #name ending, &missing);
@@ -54,7 +54,7 @@ start_driver (int *count, gboolean *absent)
 
   *absent = result == CUDA_ERROR_STUB_LIBRARY || result == CUDA_ERROR_NO_DEVICE;
   if (result == CUDA_ERROR_STUB_LIBRARY)
-    return g_strdup (_("libcuda.so.1 is the CUDA toolkit's stub, not NVIDIA's driver"));
+    return g_strdup (_ ("libcuda.so.1 is the CUDA toolkit's stub, not NVIDIA's driver"));
   if (result != CUDA_ERROR_NO_DEVICE
       && (!ls_cuda_check ("cuInit", result, &error) || !LS_CUDA (&error, DriverGetVersion, &version)
           || !LS_CUDA (&error, DeviceGetCount, count)))
@@ -62,7 +62,7 @@ start_driver (int *count, gboolean *absent)
 
   *absent = *count == 0;
   if (*count == 0)
-    return g_strdup (_("NVIDIA's driver finds no GPU"));
+    return g_strdup (_ ("NVIDIA's driver finds no GPU"));
   /* Machine code runs on any driver of the major version that it was built with. */
   return version / 1000 < CUDA_VERSION / 1000 ? too_old () : NULL;
 }
@@ -83,25 +83,26 @@ describe (int ordinal)
                    device)
       || !LS_CUDA (&error, DeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
                    device))
-    return (LinseedDevice){ .description = _("NVIDIA GPU"), .problem = g_strdup (error->message) };
+    return (LinseedDevice){ .description = _ ("NVIDIA GPU"), .problem = g_strdup (error->message) };
 
   g_autofree char *amount = g_format_size_full (memory, G_FORMAT_SIZE_IEC_UNITS);
   LinseedDevice described = {
-    .description = g_strdup_printf (
-        _("%s, %s, compute capability %d.%d"), name, amount, major, minor), .api = &ls_cuda_api,
-    };
+    .description =
+        g_strdup_printf (_ ("%s, %s, compute capability %d.%d"), name, amount, major, minor),
+    .api = &ls_cuda_api,
+  };
 
   if (10 * major + minor < LS_OLDEST_CUDA_ARCHITECTURE)
     described.problem = g_strdup_printf (
-        _("the card is too old for CUDA, which needs compute capability %d.%d; try opencl"),
-           LS_OLDEST_CUDA_ARCHITECTURE / 10, LS_OLDEST_CUDA_ARCHITECTURE % 10);
+        _ ("the card is too old for CUDA, which needs compute capability %d.%d; try opencl"),
+        LS_OLDEST_CUDA_ARCHITECTURE / 10, LS_OLDEST_CUDA_ARCHITECTURE % 10);
   return described;
 }
 
 void
 ls_list_cuda_devices (GArray *devices)
 {
-  LinseedDevice none = { .description = _("NVIDIA GPUs") };
+  LinseedDevice none = { .description = _ ("NVIDIA GPUs") };
   int count = 0;
 
   if ((none.problem = start_driver (&count, &none.no_gpu)) != NULL)

@@ -122,8 +122,8 @@ test_filter (LsGpu *gpu, const LinseedFilter *filter, LsFormat format, GError **
                && answer (&gpu->device, plan, &image, &found, error)
                && (planes_agree (&expected, &found)
                    || ls_fail (error, LINSEED_ERROR_DEVICE,
-                               _("%s gave wrong pixels in a test of %s; its driver may be faulty"),
-                                  gpu->device.name, filter->name));
+                               _ ("%s gave wrong pixels in a test of %s; its driver may be faulty"),
+                               gpu->device.name, filter->name));
     }
   g_free (question.pixels);
   g_free (expected.pixels);

@@ -54,8 +54,8 @@ ls_opencl_check (const char *call, cl_int status, GError **error)
                           : LINSEED_ERROR_DEVICE;
 
   if (status_name (status) == NULL)
-    return ls_fail (error, code, _("%s failed with error %d"), call, status);
-  return ls_fail (error, code, _("%s failed with %s"), call, status_name (status));
+    return ls_fail (error, code, _ ("%s failed with error %d"), call, status);
+  return ls_fail (error, code, _ ("%s failed with %s"), call, status_name (status));
 }
 
 static char *
@@ -81,12 +81,12 @@ static const char *
 find_problem (const char *language, gboolean compiles, size_t threads, cl_ulong shared)
 {
   if (strverscmp (language, "OpenCL C 1.2") < 0)
-    return _("the driver is too old; OpenCL 1.2 is needed");
+    return _ ("the driver is too old; OpenCL 1.2 is needed");
   if (!compiles)
-    return _("the driver has no compiler");
+    return _ ("the driver has no compiler");
   if (threads < LEAST_THREADS || shared < LEAST_SHARED)
-    return _("the device is too small; 64 work items in a group and 32 KiB of local memory are "
-             "needed");
+    return _ ("the device is too small; 64 work items in a group and 32 KiB of local memory are "
+              "needed");
   return NULL;
 }
 
@@ -111,8 +111,8 @@ describe (cl_platform_id platform, cl_device_id id)
       || !QUERY (&error, id, CL_DEVICE_GLOBAL_MEM_SIZE, memory)
       || !QUERY (&error, id, CL_DEVICE_LOCAL_MEM_SIZE, shared)
       || !QUERY (&error, id, CL_DEVICE_MAX_WORK_GROUP_SIZE, threads))
-    return (LinseedDevice){ .description = _("OpenCL device"),
-                                              .problem = g_strdup (error->message) };
+    return (LinseedDevice){ .description = _ ("OpenCL device"),
+                            .problem = g_strdup (error->message) };
 
   g_autofree char *amount = g_format_size_full (memory, G_FORMAT_SIZE_IEC_UNITS);
   gboolean is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0 && (type & CL_DEVICE_TYPE_CPU) == 0;
@@ -126,12 +126,14 @@ describe (cl_platform_id platform, cl_device_id id)
   };
 
   return (LinseedDevice){
-    .description = g_strdup_printf (
-        is_gpu
-        ? _("%s, %s, driver %s") : _("%s, %s, driver %s; not a GPU"), name, amount, driver),
-        .problem = find_problem (language, compiles, threads, shared), .no_gpu = !is_gpu,
-        .api = &ls_opencl_api, .details = g_memdup2 (&details, sizeof details),
-    };
+    .description =
+        g_strdup_printf (is_gpu ? _ ("%s, %s, driver %s") : _ ("%s, %s, driver %s; not a GPU"),
+                         name, amount, driver),
+    .problem = find_problem (language, compiles, threads, shared),
+    .no_gpu = !is_gpu,
+    .api = &ls_opencl_api,
+    .details = g_memdup2 (&details, sizeof details),
+  };
 }
 
 /* One vendor's broken driver must not hide another's devices, so only the first failure is kept. */
@@ -166,12 +168,12 @@ start_driver (GArray *found, gboolean *absent)
 
   *absent = library == NULL;
   if (library == NULL)
-    return g_strdup_printf (_("OpenCL is not installed (%s)"), dlerror ());
+    return g_strdup_printf (_ ("OpenCL is not installed (%s)"), dlerror ());
 
 #define LOAD(name) ls_opencl.name = ls_driver_symbol (library, "cl" #name, &missing);
   LS_OPENCL_CALLS (LOAD)
   if (missing != NULL)
-    return g_strdup (_("the driver is too old; OpenCL 1.2 is needed"));
+    return g_strdup (_ ("the driver is too old; OpenCL 1.2 is needed"));
 
   cl_int status = ls_opencl.GetPlatformIDs (MOST_PLATFORMS, platforms, &count);
 
@@ -182,7 +184,7 @@ start_driver (GArray *found, gboolean *absent)
   *absent = error == NULL;
   if (found->len > 0)
     return NULL;
-  return g_strdup (error != NULL ? error->message : _("no OpenCL driver offers a device"));
+  return g_strdup (error != NULL ? error->message : _ ("no OpenCL driver offers a device"));
 }
 
 static int
@@ -195,7 +197,7 @@ void
 ls_list_opencl_devices (GArray *devices)
 {
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (LinseedDevice));
-  LinseedDevice none = { .description = _("GPUs of any make") };
+  LinseedDevice none = { .description = _ ("GPUs of any make") };
 
   if ((none.problem = start_driver (found, &none.no_gpu)) != NULL)
     ls_list_gpu (devices, "opencl", -1, none);
