@@ -132,7 +132,7 @@ work_through (Run *run, const GPtrArray *tasks, guint jobs)
   batch_engines_share (run->engines, run->options, jobs);
   for (guint i = 0; i < run->engines->len; i++)
     linseed_engine_expect_jobs (g_array_index (run->engines, BatchEngine, i).engine,
-                                (tasks->len + jobs - 1) / jobs);
+                                (tasks->len + jobs - 1) / MAX (jobs, 1));
 
   for (guint i = 0; i < jobs; i++)
     {

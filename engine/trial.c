@@ -126,9 +126,9 @@ ls_trial_run (GRand *rand, LinseedEngine *engine, LsIsa isa, const LinseedRecipe
       g_autofree char *text = linseed_recipe_to_string (recipe);
 
       g_prefix_error (error, "%s, %dx%d %s %s %s, %dx%d+%d+%d: ", text, shape.width, shape.height,
-                      channels[CLAMP (format.channels, 1, 4) - 1], samples[format.sample],
-                      format.linear ? "linear" : "encoded", rect.width, rect.height, rect.x,
-                      rect.y);
+                      channels[CLAMP (format.channels, 1, 4) - 1],
+                      samples[CLAMP (format.sample, 0, 2)], format.linear ? "linear" : "encoded",
+                      rect.width, rect.height, rect.x, rect.y);
     }
   return same;
 }

@@ -61,9 +61,9 @@ class Gegl:
     def __init__(self) -> None:
         os.environ["GEGL_THREADS"] = "1"
         self.library = ctypes.CDLL("libgegl-0.4.so.0")
-        self.library.gegl_init(None, None)
         # Without this GEGL hides Oilify, and would time a copy in its place.
         self.call("g_object_set", self.call("gegl_config"), b"application-license", b"GPL3", None)
+        self.library.gegl_init(None, None)
         if not self.library.gegl_has_operation(b"gegl:oilify"):
             sys.exit("this GEGL has no gegl:oilify")
 
@@ -152,8 +152,8 @@ def list_rows(cv2: Any, linseed: Linseed, photo: Pixels) -> list[Row]:
     ]
     rows = [Row(f"`{text}`", ours(text), name, work, goal) for text, name, work, goal in peers]
 
-    # GEGL is slow enough that every fourth row and column must do.
-    gegl, small = Gegl(), np.ascontiguousarray(photo[::4, ::4])
+    # GEGL is slow enough that a quarter of the pixels must do.
+    gegl, small = Gegl(), cv2.resize(photo, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     small_result, area = np.zeros_like(small), small.size // 3
     for radius, goal in ((8, 20), (16, 35)):
         text, peer = f"oilify --radius {radius}", gegl.oilify(radius, small, small_result)

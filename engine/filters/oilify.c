@@ -1,6 +1,9 @@
 #include "filters/filters.h"
 #include "oilify/formulas.h"
 
+/* A bin of this weight moves even black by only a three-hundredth of a level. */
+#define NEGLIGIBLE 1e-6
+
 enum
 {
   RADIUS,
@@ -53,7 +56,7 @@ plan_oilify (LsPlan *plan, const double *values)
                       .levels = (int) values[LEVELS],
                       .exponent = (int) values[EXPONENT],
                       .unit = 1 << 22,
-                      .least_share = (float) exp2 (-90 / MAX (values[EXPONENT] - 1, 3)) };
+                      .least_share = (float) pow (NEGLIGIBLE, 1 / values[EXPONENT]) };
   double disc = 0;
 
   for (int dx = 0; dx <= oilify.radius; dx++)

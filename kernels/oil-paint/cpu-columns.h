@@ -120,7 +120,9 @@ add_to_count (uint8_t *count, uint64_t votes, int bits)
     *(uint64_t *) count += votes;
 }
 
-/* Adds a row to the columns (sign 1), or removes it (sign -1). */
+/* Adds a row to the columns (sign 1), or removes it (sign -1). Four columns' places are read before
+ * any is written to: a processor that does not guess past stores would otherwise wait for each
+ * address in turn. The columns past the last have places of their own, which nothing reads. */
 LS_INLINE void
 count_row (const Tile *tile, int index, int sign, int bits)
 {
@@ -128,28 +130,28 @@ count_row (const Tile *tile, int index, int sign, int bits)
   uint8_t *counts = tile->counts;
   uint64_t *sums = tile->sums;
   uint64_t one_vote = (uint64_t) sign << tile->widths.tag_bits;
-  int columns = tile->columns;
+  bool weighted = tile->widths.weighted;
+  ptrdiff_t columns = tile->columns;
 
-  if (tile->widths.weighted)
-    for (int x = 0; x < columns; x++)
-      {
-        add_to_count (counts + row.count_at[x], one_vote * row.weights[x], bits);
-        sums[row.sum_at[x]] += sign * row.colours[x];
-      }
-  else
-#pragma GCC unroll 4
-    for (int x = 0; x < columns; x++)
-      {
-        add_to_count (counts + row.count_at[x], one_vote, bits);
-        sums[row.sum_at[x]] += sign * row.colours[x];
-      }
-
-  for (int word = 1; word < tile->widths.words; word++)
+  for (int word = 0; word < tile->widths.words; word++)
     {
+      for (ptrdiff_t x = 0; x < columns; x += 4)
+        {
+          uint32_t count_at[4], sum_at[4];
+
+          LS_UNROLLED (i, 4)
+            {
+              count_at[i] = row.count_at[x + i];
+              sum_at[i] = row.sum_at[x + i];
+            }
+          LS_UNROLLED (i, 4)
+            sums[sum_at[i]] += sign * row.colours[x + i];
+          LS_UNROLLED (i, 4)
+            if (word == 0)
+              add_to_count (counts + count_at[i],
+                            weighted ? one_vote * row.weights[x + i] : one_vote, bits);
+        }
       sums += tile->levels * tile->pitch;
       row.colours += tile->pitch;
-#pragma GCC unroll 4
-      for (int x = 0; x < columns; x++)
-        sums[row.sum_at[x]] += sign * row.colours[x];
     }
 }

@@ -82,22 +82,40 @@ read_ballots (const Tile *tile, const LsPlane *plane, LsRect rect)
                      (channels[3] & 255) * BIN_SIZE);
           channels[3] >>= 8;
           ls_zip (channels, 4);
-          memcpy (tile->ballots + y * tile->pitch + x, channels, sizeof channels);
+          LS_UNROLLED (i, 4)
+            ls_store (tile->ballots + y * tile->pitch + x + i * (LS_LANES / 4), channels[i]);
         }
     }
 }
 
+/* The columns' bin_starts, four to a word. They are all read before the first entry is written: a
+ * processor that does not guess past stores would otherwise wait for each address in turn. */
+typedef struct
+{
+  uint64_t fours[LS_LANES / 4];
+} Starts;
+
+LS_INLINE Starts
+read_starts (const Tile *tile, ptrdiff_t at)
+{
+  Starts starts;
+
+  LS_UNROLLED (i, LS_LANES / 4)
+    memcpy (&starts.fours[i], tile->bin_starts + at + 4 * i, 8);
+  return starts;
+}
+
 /* at is the first column's ballot. */
 LS_INLINE void
-count (const Tile *tile, ptrdiff_t at, bool adding)
+count (const Tile *tile, ptrdiff_t at, Starts starts, bool adding)
 {
-  const uint16_t *bin_starts = tile->bin_starts + at;
   const Entry *ballots = tile->ballots + at;
   uint8_t *histogram = tile->histogram;
 
   LS_UNROLLED (column, LS_LANES)
     {
-      Entry *entry = (Entry *) (histogram + bin_starts[column] + PLACE (column));
+      uint16_t start = starts.fours[column / 4] >> column % 4 * 16;
+      Entry *entry = (Entry *) (histogram + start + PLACE (column));
 
       *entry = adding ? *entry + ballots[column] : *entry - ballots[column];
     }
@@ -122,19 +140,26 @@ LS_INLINE LsValues
 blend_bins (const uint8_t *first, const uint8_t *last, int exponent, float least_share)
 {
   LsValues blend = { 0 };
+  LsInts votes[256];
   LsInts most_votes = { 0 };
+  uint8_t chosen[257];
+  size_t bins = (last - first) / BIN_SIZE + 1, count = 0;
 
-  for (const uint8_t *bin = first; bin <= last; bin += BIN_SIZE)
+  for (size_t i = 0; i < bins; i++)
     {
-      LsInts votes = load_bin (bin).c[3];
-
-      most_votes = ls_select_ints (votes > most_votes, votes, most_votes);
+      votes[i] = load_bin (first + i * BIN_SIZE).c[3];
+      most_votes = ls_select_ints (votes[i] > most_votes, votes[i], most_votes);
     }
 
   LsFloats scale = ls_oilify_scale (most_votes);
 
-  for (const uint8_t *bin = first; bin <= last; bin += BIN_SIZE)
-    ls_oilify_blend (&blend, load_bin (bin), scale, exponent, least_share);
+  for (size_t i = 0; i < bins; i++)
+    {
+      chosen[count] = i;
+      count += ls_lane_bits (ls_to_floats (votes[i]) * scale >= least_share) != 0;
+    }
+  for (size_t i = 0; i < count; i++)
+    ls_oilify_blend (&blend, load_bin (first + chosen[i] * BIN_SIZE), scale, exponent, least_share);
   return blend;
 }
 
@@ -169,7 +194,7 @@ slide_down (const Tile *shared, int x, const LsOilify *settings)
   memset (tile.histogram, 0, (size_t) settings->levels * BIN_SIZE);
   for (int dx = 0; dx < side; dx++)
     for (int y = radius - tile.arcs[dx]; y <= radius + tile.arcs[dx]; y++)
-      count (&tile, y * tile.pitch + x + dx, true);
+      count (&tile, y * tile.pitch + x + dx, read_starts (&tile, y * tile.pitch + x + dx), true);
 
   for (int y = 0; y < tile.rows - 2 * radius; y++)
     {
@@ -178,9 +203,14 @@ slide_down (const Tile *shared, int x, const LsOilify *settings)
 
       for (int dx = 0; dx < side && y > 0; dx++)
         {
-          count (&tile, centre - (tile.arcs[dx] + 1) * tile.pitch + dx, false);
-          count (&tile, centre + tile.arcs[dx] * tile.pitch + dx, true);
+          ptrdiff_t above = centre - (tile.arcs[dx] + 1) * tile.pitch + dx;
+          ptrdiff_t below = centre + tile.arcs[dx] * tile.pitch + dx;
+          Starts leaving = read_starts (&tile, above), entering = read_starts (&tile, below);
+
+          count (&tile, above, leaving, false);
+          count (&tile, below, entering, true);
         }
+
       find_range (tile.lowest + y, tile.highest + y, side, &low, &high);
 
       const uint8_t *first = tile.histogram + low;
@@ -193,12 +223,32 @@ slide_down (const Tile *shared, int x, const LsOilify *settings)
     }
 }
 
+LS_INLINE void
+finish_row (const Tile *tile, int y, int width, LsFormat format, float unit)
+{
+  const LsValues *blends = tile->blends + y * (TILE_WIDTH / LS_LANES);
+  int32_t *samples = tile->samples;
+  int pitch = tile->pitch;
+
+  for (int x = 0; x < width; x += LS_LANES)
+    {
+      LsPixel pixel;
+
+      LS_UNROLLED (c, 4)
+        pixel.c[c] = ls_load (samples + c * pitch + x);
+      pixel = ls_oilify_finish (*blends++, pixel, format, unit);
+      LS_UNROLLED (c, 3)
+        ls_store (samples + c * pitch + x, pixel.c[c]);
+    }
+}
+
 static void
 run (const LsWork *work, LsRect rect, void *memory)
 {
   const LsOilify *settings = work->settings;
   LsFormat format = work->out.layout.format;
   Tile tile = lay_out (settings, rect.height, &(LsScratch){ memory });
+  bool plain = format.sample == LS_U8 && format.channels == 3 && !format.linear;
 
   for (int dx = 0; dx <= 2 * tile.radius; dx++)
     tile.arcs[dx] = settings->arcs[abs (dx - tile.radius)];
@@ -210,17 +260,12 @@ run (const LsWork *work, LsRect rect, void *memory)
     {
       LsSpan span = { rect.x, rect.y + y, rect.width };
 
-      ls_read_samples (&work->in[1], span, tile.samples, tile.pitch);
-      for (int x = 0; x < rect.width; x += LS_LANES)
+      if (plain)
+        finish_row (&tile, y, rect.width, (LsFormat){ LS_U8, 3, 0 }, settings->unit);
+      else
         {
-          LsPixel pixel;
-
-          LS_UNROLLED (c, 4)
-            pixel.c[c] = ls_load (tile.samples + c * tile.pitch + x);
-          pixel = ls_oilify_finish (tile.blends[(y * TILE_WIDTH + x) / LS_LANES], pixel, format,
-                                    settings->unit);
-          LS_UNROLLED (c, 3)
-            ls_store (tile.samples + c * tile.pitch + x, pixel.c[c]);
+          ls_read_samples (&work->in[1], span, tile.samples, tile.pitch);
+          finish_row (&tile, y, rect.width, format, settings->unit);
         }
       ls_write_samples (&work->out, span, tile.samples, tile.pitch);
     }

@@ -12,7 +12,7 @@ typedef struct
   LsStencil stencil;
   int radius, levels, exponent;
   float unit;        /* an opaque pixel's votes: as many as let a full disc fit 31 bits */
-  float least_share; /* of the fullest bin's votes; less would make its power a denormal */
+  float least_share; /* of the fullest bin's votes; a bin with less is left out */
   int arcs[LS_OILIFY_MOST_RADIUS
            + 1]; /* how far the disc reaches up and down, by column from its centre */
 } LsOilify;
@@ -68,8 +68,10 @@ ls_oilify_scale (LsInts most_votes)
 LS_INLINE void
 ls_oilify_blend (LsValues *blend, LsPixel entry, LsFloats scale, int exponent, float least_share)
 {
-  LsFloats share = ls_at_least (ls_to_floats (entry.c[3]) * scale, least_share);
-  LsFloats weight = ls_floats (1);
+  LsFloats share = ls_to_floats (entry.c[3]) * scale;
+  LsFloats weight = ls_select (share >= least_share, ls_floats (1), ls_floats (0));
+
+  share = ls_at_least (share, least_share);
 
   LS_UNROLLED (bit, 5)
     {
@@ -87,20 +89,27 @@ ls_oilify_blend (LsValues *blend, LsPixel entry, LsFloats scale, int exponent, f
 LS_INLINE LsPixel
 ls_oilify_finish (LsValues blend, LsPixel pixel, LsFormat format, float unit)
 {
-  LsValues own = ls_oilify_linear (pixel, format);
+  LsWorking light = { 1, 0, 0, 1 };
   LsFloats scale = ls_divide (ls_floats (1), ls_at_least (blend.c[3], 0.5f));
+  LsPixel painted = pixel;
+
+  LS_EACH_CHANNEL (c, ls_colours (format))
+    painted.c[c] = ls_value_sample (
+        ls_out_of_light (blend.c[c] * scale * ls_white (format, light), format, light), format);
+  if (format.sample == LS_U8 && !ls_has_alpha (format)) /* too coarse for that rounding to show */
+    return painted;
+
+  LsValues own = ls_oilify_linear (pixel, format);
   LsFloats votes = ls_select (own.c[3] > 0.0f, own.c[3] * unit, ls_floats (unit));
 
   LS_EACH_CHANNEL (c, ls_colours (format))
     {
-      LsFloats mean = ls_select (blend.c[3] > 0.0f, blend.c[c] * scale, own.c[c]);
       LsFloats raw = ls_sample_value (pixel.c[c], format);
       LsFloats change = ls_select (ls_clip (raw, ls_full (format)) == raw,
-                                   ls_abs (mean - own.c[c]) * votes, ls_floats (1));
-      LsFloats value = format.linear ? mean : ls_encode (mean, 0);
+                                   ls_abs (blend.c[c] * scale - own.c[c]) * votes, ls_floats (1));
 
-      pixel.c[c] = ls_select_ints (change < 1.0f, pixel.c[c],
-                                   ls_value_sample (value * ls_full (format), format));
+      change = ls_select (blend.c[3] > 0.0f, change, ls_floats (0));
+      pixel.c[c] = ls_select_ints (change < 1.0f, pixel.c[c], painted.c[c]);
     }
   return pixel;
 }
