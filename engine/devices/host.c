@@ -1,8 +1,7 @@
 /* The two devices that run on the processor: "serial", and "cpu" with its threads and vectors. */
 #include "devices/device.h"
 #include "devices/processor.h"
-
-#include <stdlib.h>
+#include "devices/spares.h"
 
 /* With fewer tiles than this for each thread, some would stand idle at the end of a pass. */
 #define TILES_PER_THREAD 4
@@ -53,7 +52,7 @@ begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits, 
 static void
 end (gpointer session)
 {
-  free (((Session *) session)->scratch);
+  ls_spares_give (((Session *) session)->scratch);
   g_free (session);
 }
 
@@ -65,7 +64,7 @@ economise (gpointer data, guint64 spare)
       CLAMP (spare / session->scratch_size, 1, session->serial ? 1 : session->limits.threads);
 
   if (threads != session->threads)
-    g_clear_pointer (&session->scratch, free);
+    g_clear_pointer (&session->scratch, ls_spares_give);
   session->threads = threads;
 }
 
@@ -80,13 +79,13 @@ overhead (gpointer data, guint64 band_size)
 static guint8 *
 allocate (gpointer session, guint64 size, GError **error)
 {
-  return ls_allocate (size, error);
+  return ls_spares_take (size, error);
 }
 
 static void
 release (gpointer session, guint8 *pixels)
 {
-  free (pixels);
+  ls_spares_give (pixels);
 }
 
 static gboolean
@@ -127,7 +126,7 @@ run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch
   int threads = (int) session->threads;
 
   if (session->scratch == NULL
-      && (session->scratch = ls_allocate (overhead (session, 0), error)) == NULL)
+      && (session->scratch = ls_spares_take (overhead (session, 0), error)) == NULL)
     return FALSE;
 
   tiles.tile_width = MIN (best.width, session->limits.tile_width);

@@ -15,10 +15,10 @@
 #define MOST_BYTE_SIGMA 4.0
 #define MOST_GRIDS 8
 
-/* The least sigma, in cells, that a grid may be left with. At 1.5 the error over all pictures, in
- * either light, is under a quarter of a level. A gradient in dark linear light magnifies it some
+/* The least sigma, in cells, that a grid may be left with. At 1.35 the error over all pictures, in
+ * either light, is at most 0.35 of a level. A gradient in dark linear light magnifies it some
  * fifty times, and needs the finer grid. */
-#define COARSE_GRID_SIGMA 1.5
+#define COARSE_GRID_SIGMA 1.35
 #define FINE_GRID_SIGMA 2.5
 
 /* What a direction's blur still lacks, in cells: its second and fourth cumulants. The splines are

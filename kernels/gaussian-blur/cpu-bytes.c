@@ -7,7 +7,7 @@
 #define TOGETHER 4
 #define BLOCK 6
 #define BLOCK_SAMPLES (BLOCK * LS_SHORT_LANES)
-#define TILE_SAMPLES 768
+#define TILE_SAMPLES 1536
 #define MAX_TAPS (2 * LS_MAX_PAIRS)
 
 typedef struct

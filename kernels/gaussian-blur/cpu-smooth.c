@@ -63,7 +63,7 @@ static LsTiling
 tiling (const LsWork *work)
 {
   const LsSmooth *settings = work->settings;
-  int width = 256 >> settings->across.shift;
+  int width = 512 >> settings->across.shift;
   LsScratch scratch = { 0 };
 
   lay_out (settings, width, &scratch);

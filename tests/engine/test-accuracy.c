@@ -135,7 +135,7 @@ test_sobel_is_exact (void)
 static void
 test_grid_on_bars (void)
 {
-  static const double sigmas[] = { 2.99, 3, 3.2, 4, 4.01, 5.99, 6, 12.4, 12.5, 24.3, 50 };
+  static const double sigmas[] = { 2.69, 2.7, 3, 4, 4.01, 5.39, 5.4, 11.2, 11.4, 22, 44 };
 
   for (guint i = 0; i < G_N_ELEMENTS (sigmas) * 4; i++)
     {
