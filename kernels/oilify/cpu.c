@@ -27,6 +27,7 @@ typedef struct
   int pitch, rows;      /* of the tile with its margins */
   Entry *ballots;       /* [row][pitch] */
   uint16_t *bin_starts; /* [row][pitch], in bytes */
+  uint8_t **bins;       /* the same as addresses, which saves each update an addition */
   int32_t *samples;     /* [channel][pitch] */
   uint8_t *histogram;
   uint16_t *lowest, *highest; /* of each row's bin_starts, for the columns in hand */
@@ -42,6 +43,7 @@ lay_out (const LsOilify *settings, int height, LsScratch *scratch)
 
   tile.ballots = ls_scratch_take (scratch, (size_t) tile.rows * tile.pitch, sizeof (Entry));
   tile.bin_starts = ls_scratch_take (scratch, (size_t) tile.rows * tile.pitch, 2);
+  tile.bins = ls_scratch_take (scratch, (size_t) tile.rows * tile.pitch, sizeof *tile.bins);
   tile.samples = ls_scratch_take (scratch, 4 * tile.pitch, 4);
   tile.histogram = ls_scratch_take (scratch, settings->levels, BIN_SIZE);
   tile.lowest = ls_scratch_take (scratch, tile.rows, 2);
@@ -85,39 +87,36 @@ read_ballots (const Tile *tile, const LsPlane *plane, LsRect rect)
           LS_UNROLLED (i, 4)
             ls_store (tile->ballots + y * tile->pitch + x + i * (LS_LANES / 4), channels[i]);
         }
+
+      const uint16_t *starts = tile->bin_starts + y * tile->pitch;
+      uint8_t **restrict bins = tile->bins + y * tile->pitch;
+      uint8_t *histogram = tile->histogram;
+
+      for (int x = 0; x < columns; x++)
+        bins[x] = histogram + starts[x];
     }
 }
 
-/* The columns' bin_starts, four to a word. They are all read before the first entry is written: a
- * processor that does not guess past stores would otherwise wait for each address in turn. */
-typedef struct
-{
-  uint64_t fours[LS_LANES / 4];
-} Starts;
-
-LS_INLINE Starts
-read_starts (const Tile *tile, ptrdiff_t at)
-{
-  Starts starts;
-
-  LS_UNROLLED (i, LS_LANES / 4)
-    memcpy (&starts.fours[i], tile->bin_starts + at + 4 * i, 8);
-  return starts;
-}
-
-/* at is the first column's ballot. */
+/* at is the first column's ballot. Four addresses are read before any entry is written: a processor
+ * that does not guess past stores would otherwise wait for each in turn. */
 LS_INLINE void
-count (const Tile *tile, ptrdiff_t at, Starts starts, bool adding)
+count (const Tile *tile, ptrdiff_t at, bool adding)
 {
   const Entry *ballots = tile->ballots + at;
-  uint8_t *histogram = tile->histogram;
 
-  LS_UNROLLED (column, LS_LANES)
+  LS_UNROLLED (group, LS_LANES / 4)
     {
-      uint16_t start = starts.fours[column / 4] >> column % 4 * 16;
-      Entry *entry = (Entry *) (histogram + start + PLACE (column));
+      uint8_t *bins[4];
 
-      *entry = adding ? *entry + ballots[column] : *entry - ballots[column];
+      LS_UNROLLED (i, 4)
+        bins[i] = tile->bins[at + 4 * group + i];
+      LS_UNROLLED (i, 4)
+        {
+          int column = 4 * group + i;
+          Entry *entry = (Entry *) (bins[i] + PLACE (column));
+
+          *entry = adding ? *entry + ballots[column] : *entry - ballots[column];
+        }
     }
 }
 
@@ -145,6 +144,7 @@ blend_bins (const uint8_t *first, const uint8_t *last, int exponent, float least
   uint8_t chosen[257];
   size_t bins = (last - first) / BIN_SIZE + 1, count = 0;
 
+#pragma GCC unroll 2
   for (size_t i = 0; i < bins; i++)
     {
       votes[i] = load_bin (first + i * BIN_SIZE).c[3];
@@ -153,10 +153,14 @@ blend_bins (const uint8_t *first, const uint8_t *last, int exponent, float least
 
   LsFloats scale = ls_oilify_scale (most_votes);
 
+  /* A little under the formula's own limit, which has the last word. */
+  LsInts too_few = ls_truncate (ls_to_floats (most_votes) * (least_share * 0.999f)) - 1;
+
+#pragma GCC unroll 4
   for (size_t i = 0; i < bins; i++)
     {
       chosen[count] = i;
-      count += ls_lane_bits (ls_to_floats (votes[i]) * scale >= least_share) != 0;
+      count += ls_lane_bits (votes[i] > too_few) != 0;
     }
   for (size_t i = 0; i < count; i++)
     ls_oilify_blend (&blend, load_bin (first + chosen[i] * BIN_SIZE), scale, exponent, least_share);
@@ -194,7 +198,7 @@ slide_down (const Tile *shared, int x, const LsOilify *settings)
   memset (tile.histogram, 0, (size_t) settings->levels * BIN_SIZE);
   for (int dx = 0; dx < side; dx++)
     for (int y = radius - tile.arcs[dx]; y <= radius + tile.arcs[dx]; y++)
-      count (&tile, y * tile.pitch + x + dx, read_starts (&tile, y * tile.pitch + x + dx), true);
+      count (&tile, y * tile.pitch + x + dx, true);
 
   for (int y = 0; y < tile.rows - 2 * radius; y++)
     {
@@ -203,12 +207,8 @@ slide_down (const Tile *shared, int x, const LsOilify *settings)
 
       for (int dx = 0; dx < side && y > 0; dx++)
         {
-          ptrdiff_t above = centre - (tile.arcs[dx] + 1) * tile.pitch + dx;
-          ptrdiff_t below = centre + tile.arcs[dx] * tile.pitch + dx;
-          Starts leaving = read_starts (&tile, above), entering = read_starts (&tile, below);
-
-          count (&tile, above, leaving, false);
-          count (&tile, below, entering, true);
+          count (&tile, centre - (tile.arcs[dx] + 1) * tile.pitch + dx, false);
+          count (&tile, centre + tile.arcs[dx] * tile.pitch + dx, true);
         }
 
       find_range (tile.lowest + y, tile.highest + y, side, &low, &high);
