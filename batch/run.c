@@ -125,6 +125,7 @@ work_through (Run *run, const GPtrArray *tasks, guint jobs)
 
   g_autofree Worker *workers = g_new0 (Worker, jobs);
   run->tasks = tasks;
+
   run->next_task = 0;
   run->finished = 0;
   run->workers = workers;
@@ -132,8 +133,9 @@ work_through (Run *run, const GPtrArray *tasks, guint jobs)
   batch_engines_share (run->engines, run->options, jobs);
   for (guint i = 0; i < run->engines->len; i++)
     linseed_engine_expect_jobs (g_array_index (run->engines, BatchEngine, i).engine,
-                                (tasks->len + jobs - 1) / MAX (jobs, 1));
+                                (tasks->len + jobs - 1) / jobs);
 
+  g_assert (run->engines->len > 0);
   for (guint i = 0; i < jobs; i++)
     {
       workers[i].run = run;

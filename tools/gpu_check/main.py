@@ -6,8 +6,8 @@ import argparse
 import json
 import os
 import platform
-import shutil
 import re
+import shutil
 import signal
 import subprocess
 import sys
