@@ -28,6 +28,7 @@ OPENCV_BEYOND_AVX2 = "AVX512F,AVX512-COMMON,AVX512-SKX,AVX512-CNL,AVX512-CLX,AVX
 class Linseed:
     def __init__(self, build: Path) -> None:
         self.library = ctypes.CDLL(str(build / "engine" / "liblinseed.so"))
+        self.photos: list[Pixels] = []  # the library borrows their memory
 
     def call(self, name: str, *arguments: Any) -> ctypes.c_void_p:
         """For the functions that take an error last, and return a handle or a gboolean."""
@@ -40,6 +41,7 @@ class Linseed:
         return ctypes.c_void_p(result)
 
     def work(self, recipe: str, photo: Pixels, result: Pixels, threads: int = 1) -> Work:
+        self.photos.append(photo)
         height, width, channels = photo.shape
         stride = ctypes.c_size_t(photo.strides[0])
         engine = self.call("engine_new", b"cpu")
