@@ -62,7 +62,7 @@ linseed_image_new_generated (int width, int height, int channels, LinseedSample 
     return NULL;
 
   LsFormat format = image->shape.format;
-  LsPlane plane = { image->owned, { format, width, height, 0, 0, height, (int) image->stride } };
+  LsPlane plane = ls_whole_plane (image->shape, image->owned, image->stride);
 
   for (int y = 0; y < height; y++)
     {

@@ -30,6 +30,14 @@ new_image (int width, int height, int channels, LinseedSample sample, LinseedLig
   return image;
 }
 
+LsPlane
+ls_whole_plane (LsShape shape, gpointer pixels, gsize stride)
+{
+  return (LsPlane){ pixels,
+                    { shape.format, shape.width, shape.height, .rows = shape.height,
+                      .stride = (int) stride } };
+}
+
 gboolean
 ls_check_rows (LsFormat format, int width, gconstpointer pixels, gsize stride, GError **error)
 {

@@ -15,6 +15,8 @@ struct LinseedImage
 /* An image with rows of its own to fill in, back to back at its pixels. */
 LinseedImage *ls_image_new_blank (int width, int height, int channels, LinseedSample sample,
                                   LinseedLight light, GError **error);
+/* A plane whose every row is in this memory. */
+LsPlane ls_whole_plane (LsShape shape, gpointer pixels, gsize stride);
 /* Whether rows of this many pixels can lie at this address and stride. */
 gboolean ls_check_rows (LsFormat format, int width, gconstpointer pixels, gsize stride,
                         GError **error);

@@ -64,8 +64,7 @@ ls_random_image (GRand *rand, LsShape shape)
   /* The last row ends with the memory, where a sanitizer sees any step too far. */
   gsize size = (gsize) stride * shape.height;
   guint8 *memory = memset (ls_allocate (size, NULL), 0, size);
-  LsPlane plane = { memory + padding,
-                    { format, shape.width, shape.height, 0, 0, shape.height, stride } };
+  LsPlane plane = ls_whole_plane (shape, memory + padding, stride);
   Pattern colour = colours[g_rand_int_range (rand, 0, G_N_ELEMENTS (colours))];
   Pattern alpha = alphas[g_rand_int_range (rand, 0, G_N_ELEMENTS (alphas))];
   float brightest = format.sample == LS_FLOAT && g_rand_boolean (rand) ? 3 : ls_full (format);

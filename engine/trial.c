@@ -85,8 +85,7 @@ new_plane (LsShape shape)
   int stride = shape.width * ls_pixel_step (shape.format);
   gsize size = (gsize) stride * shape.height;
 
-  return (LsPlane){ memset (g_malloc (size), UNTOUCHED, size),
-                    { shape.format, shape.width, shape.height, 0, 0, shape.height, stride } };
+  return ls_whole_plane (shape, memset (g_malloc (size), UNTOUCHED, size), stride);
 }
 
 gboolean

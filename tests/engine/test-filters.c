@@ -23,9 +23,7 @@ static void
 fill (LinseedImage *image, LsRect rect, float colour, float alpha)
 {
   LsShape shape = image->shape;
-  LsPlane plane = {
-    image->owned, { shape.format, shape.width, shape.height, 0, 0, shape.height, image->stride }
-  };
+  LsPlane plane = ls_whole_plane (shape, image->owned, image->stride);
   LsPixel pixel = { 0 };
 
   for (int c = 0; c < shape.format.channels; c++)

@@ -13,7 +13,7 @@ draw (LsFormat format, Shade shade, double parameter)
 {
   LinseedImage *image =
       ls_image_new_blank (SIDE, SIDE, format.channels, format.sample, format.linear, NULL);
-  LsPlane plane = { image->owned, { format, SIDE, SIDE, 0, 0, SIDE, (int) image->stride } };
+  LsPlane plane = ls_whole_plane (image->shape, image->owned, image->stride);
 
   for (int y = 0; y < SIDE; y++)
     for (int x = 0; x < SIDE; x++)

@@ -44,8 +44,8 @@ new_plane (LsFormat format)
 {
   int stride = WIDTH * ls_pixel_step (format);
 
-  return (LsPlane){ g_malloc0 ((gsize) stride * HEIGHT),
-                    { format, WIDTH, HEIGHT, .rows = HEIGHT, .stride = stride } };
+  return ls_whole_plane ((LsShape){ format, WIDTH, HEIGHT }, g_malloc0 ((gsize) stride * HEIGHT),
+                         stride);
 }
 
 /* Grain on a slope: full-range noise would have edges everywhere, and clip them all to white. */
