@@ -12,13 +12,8 @@ engine_sources = files(
   'devices/processor.c',
   'devices/spares.c',
   'engine.c',
-  'filters/brush-strokes.c',
   'filters/filters.c',
-  'filters/gaussian-blur.c',
   'filters/gaussian.c',
-  'filters/oil-paint.c',
-  'filters/oilify.c',
-  'filters/sobel.c',
   'generated.c',
   'image.c',
   'job.c',
@@ -36,6 +31,13 @@ engine_sources = files(
   'trial-input.c',
   'trial.c',
 )
+
+each_filter = []
+foreach name, sources : filters
+  engine_sources += files('filters' / name + '.c')
+  each_filter += 'X (ls_@0@_filter)'.format(name.underscorify())
+endforeach
+configure_file(output: 'filter-list.h', configuration: {'LS_EACH_FILTER(X)': ' '.join(each_filter)})
 
 public_include = [root_include, include_directories('include')]
 private_include = [public_include, kernels_include, include_directories('.')]

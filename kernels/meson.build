@@ -1,26 +1,25 @@
 kernels_include = include_directories('.')
 
-serial_sources = files(
-  'brush-strokes/serial.c',
-  'gaussian-blur/serial.c',
-  'oil-paint/serial.c',
-  'oilify/serial.c',
-  'sobel/serial.c',
-)
+# The one list of filters, in the order of the menus, each with its sources for the processor's
+# vectors. Its folder also has serial.c, gpu.cl and launch.c; its descriptor is in engine/filters.
+filters = {
+  'oil-paint': ['cpu.c'],
+  'gaussian-blur': ['cpu-bytes.c', 'cpu-enlarge.c', 'cpu-smooth.c'],
+  'sobel': ['cpu.c'],
+  'brush-strokes': ['cpu.c'],
+  'oilify': ['cpu.c'],
+}
 
-# Each has a gpu.cl and a launch.c.
-gpu_programs = ['brush-strokes', 'gaussian-blur', 'oil-paint', 'oilify', 'sobel']
-
-vector_sources = files(
-  'brush-strokes/cpu.c',
-  'cpu/rows.c',
-  'gaussian-blur/cpu-bytes.c',
-  'gaussian-blur/cpu-enlarge.c',
-  'gaussian-blur/cpu-smooth.c',
-  'oil-paint/cpu.c',
-  'oilify/cpu.c',
-  'sobel/cpu.c',
-)
+gpu_programs = []
+serial_sources = []
+vector_sources = files('cpu/rows.c')
+foreach name, sources : filters
+  gpu_programs += name
+  serial_sources += files(name / 'serial.c')
+  foreach source : sources
+    vector_sources += files(name / source)
+  endforeach
+endforeach
 
 instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'

@@ -1,9 +1,8 @@
 #include "filters/filters.h"
 
-static const LinseedFilter *const filters[] = {
-  &ls_oil_paint_filter,     &ls_gaussian_blur_filter, &ls_sobel_filter,
-  &ls_brush_strokes_filter, &ls_oilify_filter,
-};
+#define ADDRESS(filter) &(filter),
+
+static const LinseedFilter *const filters[] = { LS_EACH_FILTER (ADDRESS) };
 
 const LsChoice ls_light_choices[] = {
   [LS_LIGHT_LINEAR] = { "linear", N_ ("Linear light") },

@@ -1,14 +1,13 @@
 /* The filters, and what they share. */
 #pragma once
 
+#include "filter-list.h"
 #include "filter.h"
 #include "stencil/window.h"
 
-extern const LinseedFilter ls_oil_paint_filter;
-extern const LinseedFilter ls_gaussian_blur_filter;
-extern const LinseedFilter ls_sobel_filter;
-extern const LinseedFilter ls_brush_strokes_filter;
-extern const LinseedFilter ls_oilify_filter;
+/* The build makes LS_EACH_FILTER from the list in kernels/meson.build. */
+#define LS_DECLARE_FILTER(filter) extern const LinseedFilter filter;
+LS_EACH_FILTER (LS_DECLARE_FILTER)
 
 /* The choices of every "light" setting. */
 extern const LsChoice ls_light_choices[];
