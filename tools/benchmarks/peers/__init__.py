@@ -1,0 +1,1 @@
+"""Other programs as contenders, one to a file."""
