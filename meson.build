@@ -7,6 +7,8 @@ project(
   default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],
 )
 
+fs = import('fs')
+i18n = import('i18n')
 cc = meson.get_compiler('c')
 glib_dep = dependency('glib-2.0', version: '>= 2.72')
 dl_dep = cc.find_library('dl')
@@ -26,7 +28,6 @@ add_project_arguments(
 config = configuration_data()
 config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('LINSEED_VERSION', meson.project_version())
-config.set_quoted('LINSEED_LOCALEDIR', get_option('prefix') / get_option('localedir'))
 configure_file(output: 'config.h', configuration: config)
 root_include = include_directories('.')
 
@@ -35,5 +36,6 @@ subdir('engine')
 subdir('batch')
 subdir('plugin')
 subdir('po')
+subdir('data')
 subdir('tools/gpu_check')
 subdir('tests')

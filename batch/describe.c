@@ -6,29 +6,70 @@ enum
   TEXT_COLUMNS = 74,
 };
 
+static int
+count_columns (const char *text)
+{
+  int columns = 0;
+
+  for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
+    columns += g_unichar_iswide (g_utf8_get_char (p)) ? 2 : 1;
+  return columns;
+}
+
+/* Chinese and Japanese have no spaces, and break before any letter but not before punctuation. */
+static gboolean
+may_break_before (gunichar c)
+{
+  return c == ' ' || (g_unichar_iswide (c) && g_unichar_type (c) == G_UNICODE_OTHER_LETTER);
+}
+
+static const char *
+find_line_end (const char *text)
+{
+  const char *end = NULL, *p = text;
+
+  for (int columns = 0; *p != '\0'; p = g_utf8_next_char (p))
+    {
+      gunichar c = g_utf8_get_char (p);
+
+      if (p > text && may_break_before (c))
+        end = p;
+      columns += g_unichar_iswide (c) ? 2 : 1;
+      if (columns >= TEXT_COLUMNS && end != NULL)
+        return end;
+    }
+  return p;
+}
+
 void
 batch_describe_row (const char *term, const char *text)
 {
-  g_auto (GStrv) words = g_strsplit (text, " ", -1);
-  g_autoptr (GString) line = g_string_new (NULL);
+  g_autofree char *valid = g_utf8_make_valid (term, -1);
+  int padding = TERM_COLUMNS - count_columns (valid);
 
-  if (g_utf8_strlen (term, -1) > TERM_COLUMNS)
+  if (padding < 0)
+    batch_print ("  %s", term);
+  while (*text != '\0')
     {
-      batch_print ("  %s", term);
-      term = "";
+      const char *end = find_line_end (text);
+
+      batch_print ("  %s%*s  %.*s", padding < 0 ? "" : term, padding < 0 ? TERM_COLUMNS : padding,
+                   "", (int) (end - text), text);
+      text = end + strspn (end, " ");
+      padding = -1;
     }
-  for (char **word = words; *word != NULL; word++)
-    {
-      g_string_append_printf (line, " %s", *word);
-      if (word[1] == NULL
-          || g_utf8_strlen (line->str, -1) + g_utf8_strlen (word[1], -1) >= TEXT_COLUMNS)
-        {
-          batch_print ("  %s%*s %s", term, TERM_COLUMNS - (int) g_utf8_strlen (term, -1), "",
-                       line->str);
-          g_string_truncate (line, 0);
-          term = "";
-        }
-    }
+}
+
+char *
+batch_flag_get_term (const BatchFlag *flag)
+{
+  GString *term = g_string_new (flag->name);
+
+  if (flag->letter != NULL)
+    g_string_printf (term, "%s, %s", flag->letter, flag->name);
+  if (flag->value != NULL)
+    g_string_append_printf (term, " %s", _ (flag->value));
+  return g_string_free (term, FALSE);
 }
 
 static char *
@@ -43,6 +84,7 @@ describe_values (const LinseedSetting *setting)
     case LINSEED_SETTING_SWITCH:
       return g_strdup_printf (_ ("--no-%s turns it off"), linseed_setting_get_name (setting));
     case LINSEED_SETTING_NUMBER:
+      /* TRANSLATORS: a range of numbers. */
       return g_strdup_printf (_ ("%s to %s"), low, high);
     case LINSEED_SETTING_SIZE:
       return g_strdup_printf (_ ("%s to %s pixels, or a percentage of the shorter side"), low,
@@ -58,8 +100,8 @@ describe_values (const LinseedSetting *setting)
   return g_string_free (choices, FALSE);
 }
 
-static void
-describe_setting (const LinseedSetting *setting)
+char *
+batch_setting_get_term (const LinseedSetting *setting)
 {
   static const char *const value_names[] = {
     [LINSEED_SETTING_CHOICE] = N_ ("NAME"),
@@ -67,17 +109,22 @@ describe_setting (const LinseedSetting *setting)
     [LINSEED_SETTING_SIZE] = N_ ("SIZE"),
   };
   const char *value = value_names[linseed_setting_get_kind (setting)];
-  const char *leader = linseed_setting_get_leader (setting);
-  g_autofree char *term = g_strconcat ("--", linseed_setting_get_name (setting),
-                                       value != NULL ? " " : NULL, _ (value), NULL);
-  g_autofree char *values = describe_values (setting);
-  g_autofree char *details = leader != NULL
-                                 ? g_strdup_printf (_ ("(%s; default: as --%s)"), values, leader)
-                                 : g_strdup_printf (_ ("(%s; default: %s)"), values,
-                                                    linseed_setting_get_default (setting));
 
-  batch_describe_row (term, linseed_setting_get_help (setting));
-  batch_describe_row ("", details);
+  return g_strconcat ("--", linseed_setting_get_name (setting), value != NULL ? " " : NULL,
+                      _ (value), NULL);
+}
+
+char *
+batch_setting_get_details (const LinseedSetting *setting)
+{
+  const char *leader = linseed_setting_get_leader (setting);
+  g_autofree char *values = describe_values (setting);
+
+  if (leader != NULL)
+    /* TRANSLATORS: the values that a setting takes, and the setting that it follows. */
+    return g_strdup_printf (_ ("(%s; default: as --%s)"), values, leader);
+  /* TRANSLATORS: the values that a setting takes, and one of them. */
+  return g_strdup_printf (_ ("(%s; default: %s)"), values, linseed_setting_get_default (setting));
 }
 
 void
@@ -87,5 +134,11 @@ batch_describe_filter (const LinseedFilter *filter)
 
   batch_print ("%s: %s", linseed_filter_get_name (filter), linseed_filter_get_help (filter));
   for (guint i = 0; (setting = linseed_filter_setting_at (filter, i)) != NULL; i++)
-    describe_setting (setting);
+    {
+      g_autofree char *term = batch_setting_get_term (setting);
+      g_autofree char *details = batch_setting_get_details (setting);
+
+      batch_describe_row (term, linseed_setting_get_help (setting));
+      batch_describe_row ("", details);
+    }
 }

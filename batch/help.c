@@ -17,12 +17,8 @@ print_flags (BatchTakes groups)
     {
       if ((flag->group & ~groups) != 0)
         continue;
-      g_autoptr (GString) term = g_string_new (flag->name);
-      if (flag->letter != NULL)
-        g_string_printf (term, "%s, %s", flag->letter, flag->name);
-      if (flag->value != NULL)
-        g_string_append_printf (term, " %s", _ (flag->value));
-      batch_describe_row (term->str, _ (flag->help));
+      g_autofree char *term = batch_flag_get_term (flag);
+      batch_describe_row (term, _ (flag->help));
     }
 }
 

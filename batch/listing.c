@@ -1,4 +1,4 @@
-/* linseed filters, linseed devices */
+/* linseed filters */
 #include "commands.h"
 #include "describe.h"
 
@@ -66,37 +66,6 @@ batch_list_filters (const BatchOptions *options)
       if (i > 0)
         batch_print ("%s", "");
       batch_describe_filter (filter);
-    }
-  if (options->json)
-    batch_json_print (json);
-  return BATCH_EXIT_DONE;
-}
-
-BatchExit
-batch_list_devices (const BatchOptions *options)
-{
-  g_autoptr (JsonObject) json = batch_json_new ();
-  JsonArray *devices = batch_json_add_array (json, "devices");
-  const LinseedDevice *device;
-
-  for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
-    {
-      const char *name = linseed_device_get_name (device);
-      const char *description = linseed_device_get_description (device);
-      const char *problem = linseed_device_get_problem (device);
-
-      if (options->json)
-        {
-          JsonObject *object = batch_json_add_object (devices);
-          json_object_set_string_member (object, "name", name);
-          json_object_set_string_member (object, "description", description);
-          json_object_set_boolean_member (object, "available", problem == NULL);
-          json_object_set_string_member (object, "problem", problem);
-        }
-      else if (problem != NULL)
-        batch_print (_ ("%-9s not available: %s"), name, problem);
-      else
-        batch_print ("%-9s %s", name, description);
     }
   if (options->json)
     batch_json_print (json);

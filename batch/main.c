@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "complete.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -22,12 +23,13 @@ int
 main (int argc, char **argv)
 {
   setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, LINSEED_LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
   g_set_prgname ("linseed");
   /* A file-size limit is then a write error like a full disk. */
   signal (SIGXFSZ, SIG_IGN);
+
+  if (g_strcmp0 (argv[1], "--complete") == 0)
+    return (int) batch_complete ((const char *const *) argv + 2);
 
   g_autoptr (GError) error = NULL;
   g_autoptr (BatchOptions) options = batch_options_parse ((const char *const *) argv + 1, &error);

@@ -8,14 +8,18 @@ batch_deps = [
   dependency('zlib'),
 ]
 
-linseed_command = executable(
-  'linseed',
+# All but main(), for the programs that share it.
+batch_archive = static_library(
+  'batch',
   files(
     'adapt.c',
     'bench.c',
+    'cards.c',
     'chain.c',
+    'complete.c',
     'convert.c',
     'describe.c',
+    'devices.c',
     'engines.c',
     'format.c',
     'gather.c',
@@ -23,7 +27,6 @@ linseed_command = executable(
     'input.c',
     'jpeg.c',
     'listing.c',
-    'main.c',
     'message.c',
     'metadata.c',
     'note.c',
@@ -46,7 +49,23 @@ linseed_command = executable(
   ),
   c_args: '-D_GNU_SOURCE',
   dependencies: [linseed_dep, math_dep, batch_deps],
-  install: true,
 )
+batch_dep = declare_dependency(
+  link_with: batch_archive,
+  include_directories: include_directories('.'),
+  compile_args: '-D_GNU_SOURCE',
+  dependencies: [linseed_dep, math_dep, batch_deps],
+)
+
+# Under any prefix but /usr the library is not found unaided, or not until ldconfig has run.
+library_path = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
+linseed_command = executable(
+  'linseed',
+  'main.c',
+  dependencies: batch_dep,
+  install: true,
+  install_rpath: library_path,
+)
+write_manual = executable('write-manual', 'write-manual.c', dependencies: batch_dep)
 
 install_data('linseed-array.sbatch')

@@ -145,7 +145,7 @@ const BatchFlag batch_flags[] = {
     read_switch, FIELD (strip) },
   { "--recursive", NULL, NULL, N_ ("Go into subfolders, and keep their structure"),
     BATCH_TAKES_FILES, read_switch, FIELD (recursive) },
-  { "--files-from", NULL, N_ ("LIST"), N_ ("Read inputs from a file, one a line, or from -"),
+  { "--files-from", NULL, N_ ("FILE"), N_ ("Read inputs from a file, one a line, or from -"),
     BATCH_TAKES_FILES, read_path, FIELD (files_from) },
   { "--overwrite", NULL, NULL, N_ ("Replace outputs that exist"), BATCH_TAKES_FILES, read_switch,
     FIELD (overwrite) },
@@ -206,8 +206,8 @@ typedef struct
   gboolean given[G_N_ELEMENTS (batch_flags)];
 } Parser;
 
-static const BatchFlag *
-find_flag (const char *word)
+const BatchFlag *
+batch_flag_find (const char *word)
 {
   g_autofree char *name = g_strndup (word, strcspn (word, "="));
 
@@ -261,12 +261,18 @@ take_setting (Parser *parser, GError **error)
   return used > 0;
 }
 
+LinseedRecipe *
+batch_recipe_named (const char *name, GError **error)
+{
+  return strchr (name, '/') != NULL || g_str_has_suffix (name, ".linseed")
+             ? linseed_recipe_load (name, error)
+             : linseed_preset_load (name, error);
+}
+
 static gboolean
 take_preset (BatchOptions *options, const char *name, GError **error)
 {
-  LinseedRecipe *recipe = strchr (name, '/') != NULL || g_str_has_suffix (name, ".linseed")
-                              ? linseed_recipe_load (name, error)
-                              : linseed_preset_load (name, error);
+  LinseedRecipe *recipe = batch_recipe_named (name, error);
   if (recipe == NULL)
     return FALSE;
   linseed_recipe_free (options->recipe);
@@ -274,8 +280,8 @@ take_preset (BatchOptions *options, const char *name, GError **error)
   return TRUE;
 }
 
-static const BatchCommand *
-find_command (const char *word)
+const BatchCommand *
+batch_command_find (const char *word)
 {
   for (const BatchCommand *command = batch_commands; command->help != NULL; command++)
     if (g_strcmp0 (word, command->name) == 0)
@@ -291,7 +297,7 @@ take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
 
   if (options->command == NULL)
     {
-      options->command = find_command (word);
+      options->command = batch_command_find (word);
       parser->wanted = options->command->takes & (BATCH_TAKES_FILTERS | BATCH_TAKES_PRESET);
       if (options->command->name != NULL)
         return TRUE;
@@ -323,7 +329,7 @@ take_words (Parser *parser, GError **error)
   while (ok && *parser->words != NULL)
     {
       const char *word = *parser->words;
-      const BatchFlag *flag = find_flag (word);
+      const BatchFlag *flag = batch_flag_find (word);
 
       if (after_dashes || word[0] != '-' || word[1] == '\0')
         ok = take_plain_word (parser, after_dashes, error);

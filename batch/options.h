@@ -44,6 +44,13 @@ struct BatchFlag
 extern const BatchCommand batch_commands[];
 extern const BatchFlag batch_flags[];
 
+/* A word that names no command starts the one that has no name. */
+const BatchCommand *batch_command_find (const char *word);
+/* The word may carry "=VALUE". */
+const BatchFlag *batch_flag_find (const char *word);
+/* What "run" makes of its argument: a recipe file or a preset. */
+LinseedRecipe *batch_recipe_named (const char *name, GError **error);
+
 typedef struct
 {
   int width, height;

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* The library has no init call, and its labels must come translated in any host program. */
+/* The library has no init call, and its labels must come translated in any host program. This file
+ * is part of every one, however it links the engine. */
 __attribute__ ((constructor)) static void
-bind_translations (void)
+start (void)
 {
-  bindtextdomain (GETTEXT_PACKAGE, LINSEED_LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  ls_bind_translations ();
 }
 
 const char *

@@ -7,6 +7,9 @@
 
 #include "linseed.h"
 
+/* For the command and the plug-in too, which share the library's catalogue. */
+void ls_bind_translations (void);
+
 /* Sets an error of the library's domain, and returns FALSE. */
 gboolean ls_fail (GError **error, LinseedError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
 

@@ -28,6 +28,7 @@ engine_sources = files(
   'setting.c',
   'tiler.c',
   'timing.c',
+  'translations.c',
   'trial-input.c',
   'trial.c',
 )
@@ -57,6 +58,12 @@ if have_opencl
   engine_flags += ['-DLS_HAVE_OPENCL']
 endif
 
+# Apart from config.h, so that a new prefix recompiles one file.
+folders = configuration_data()
+folders.set_quoted('LS_BUILD_FOLDER', meson.project_build_root())
+folders.set_quoted('LS_LOCALE_FOLDER', get_option('prefix') / get_option('localedir'))
+configure_file(output: 'folders.h', configuration: folders)
+
 engine_archive = static_library(
   'linseed-engine',
   engine_sources,
@@ -74,10 +81,18 @@ liblinseed = shared_library(
   # Worker threads outlive the calls that start them, so the code must stay loaded.
   link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'linseed.map'],
   link_depends: 'linseed.map',
-  version: '0.1.0',
+  version: meson.project_version(),
+  soversion: 0,
   install: true,
 )
 install_headers('include/linseed.h')
+import('pkgconfig').generate(
+  name: 'Linseed',
+  filebase: 'linseed',
+  description: 'Image filters that paint the same picture on every device',
+  libraries: ['-L${libdir}', '-llinseed'],
+  requires: glib_dep,
+)
 
 linseed_dep = declare_dependency(
   link_with: liblinseed,

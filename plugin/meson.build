@@ -24,6 +24,8 @@ plugin_sources = preview_renderer_sources + files(
   'widgets.c',
 )
 
+subdir('folders')
+
 # For each GIMP that was found: its plug-in, and what any plug-in for it compiles against.
 plugins = {}
 if gegl_dep.found()
@@ -39,5 +41,4 @@ foreach gimp, sdk : gimp_sdks
     subdir(gimp)
     plugins += {gimp: {'program': plugin, 'dependency': host_dep}}
   endif
-  summary(gimp == 'gimp2' ? 'GIMP 2.10' : 'GIMP 3', sdk.found(), bool_yn: true, section: 'Plug-in')
 endforeach

@@ -1,1 +1,16 @@
-import('i18n').gettext(meson.project_name(), preset: 'glib')
+# The targets linseed-pot and linseed-update-po extract the template, and merge it into each file.
+catalogues = i18n.gettext(
+  meson.project_name(),
+  args: [
+    '--from-code=UTF-8',
+    '--keyword=_',
+    '--keyword=N_',
+    '--keyword=C_:1c,2',
+    '--keyword=NC_:1c,2',
+    '--keyword=g_dngettext:2,3',
+    '--add-comments=TRANSLATORS:',
+    '--add-location=file',
+    '--copyright-holder=The Linseed authors',
+    '--package-version=' + meson.project_version(),
+  ],
+)[0]

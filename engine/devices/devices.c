@@ -1,5 +1,5 @@
 /* The list of devices. A driver is loaded when its part of the list is first wanted. */
-#include "devices/gpu/api.h"
+#include "devices/gpu/gpu.h"
 
 typedef struct
 {
@@ -32,9 +32,11 @@ devices_of (Driver *driver)
         driver->list (devices);
       else
         ls_list_gpu (devices, driver->name, -1,
-                     (LinseedDevice){ .description = _ ("GPUs"),
-                                      .problem = _ ("this build of Linseed leaves it out"),
-                                      .no_gpu = TRUE });
+                     (LinseedDevice){
+                         .description = _ ("GPUs"),
+                         .problem = _ ("this build of Linseed leaves it out; build it again with "
+                                       "nvcc for cuda, or with OpenCL's headers for opencl"),
+                         .no_gpu = TRUE });
       g_once_init_leave (&driver->devices, devices);
     }
   return driver->devices;
@@ -127,4 +129,10 @@ const char *
 linseed_device_get_problem (const LinseedDevice *device)
 {
   return device->problem;
+}
+
+gboolean
+linseed_device_is_gpu (const LinseedDevice *device)
+{
+  return device->table == &ls_pipeline_table && !device->no_gpu;
 }

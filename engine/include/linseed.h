@@ -209,6 +209,8 @@ LINSEED_API const char *linseed_device_get_name (const LinseedDevice *device);
 LINSEED_API const char *linseed_device_get_description (const LinseedDevice *device);
 /* Why the device cannot be used, or NULL if it can. */
 LINSEED_API const char *linseed_device_get_problem (const LinseedDevice *device);
+/* Whether a GPU is behind it, working or not. OpenCL on the processor is none. */
+LINSEED_API gboolean linseed_device_is_gpu (const LinseedDevice *device);
 
 /* device is "auto" (or NULL), a driver ("cuda") or a name from the list. Only "auto" ever changes
  * device, and it touches no driver until a GPU would pay. */

@@ -11,7 +11,6 @@ gpu_library = static_library(
   gnu_symbol_visibility: 'hidden',
 )
 
-fs = import('fs')
 embed = find_program('embed.py')
 include_flag = '-I' + meson.project_source_root() / 'kernels'
 

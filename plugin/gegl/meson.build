@@ -7,5 +7,5 @@ gegl_module = shared_module(
   # The engine inside must not stand in for a liblinseed that the same program uses.
   link_args: '-Wl,--exclude-libs,ALL',
   install: true,
-  install_dir: get_option('libdir') / 'gegl-0.4',
+  install_dir: install_folders['gegl'],
 )

@@ -1,11 +1,8 @@
 /* What GEGL calls when it loads the module. Every program that uses GEGL does, GIMP's other
  * plug-ins included, so nothing here touches a device. */
-#include "config.h"
-
 #include "operation.h"
 
 #include <gegl-plugin.h>
-#include <glib/gi18n-lib.h>
 
 G_MODULE_EXPORT const char *g_module_check_init (GModule *module);
 G_MODULE_EXPORT const GeglModuleInfo *gegl_module_query (GTypeModule *module);
@@ -43,9 +40,6 @@ gboolean
 gegl_module_register (GTypeModule *module)
 {
   const LinseedFilter *filter;
-
-  bindtextdomain (GETTEXT_PACKAGE, LINSEED_LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
 
   for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
     if (works_on_a_neighbourhood (filter))

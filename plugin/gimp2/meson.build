@@ -3,5 +3,5 @@ plugin = executable(
   plugin_sources + files('host.c', 'main.c'),
   dependencies: host_dep,
   install: true,
-  install_dir: get_option('libdir') / 'gimp/2.0/plug-ins/linseed',
+  install_dir: install_folders['gimp2'] / 'linseed',
 )

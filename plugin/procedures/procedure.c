@@ -58,8 +58,6 @@ procedures_init (void)
   g_setenv ("GEGL_PATH", "", TRUE);
 
   setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, LINSEED_LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   list_procedures ();
 }
 

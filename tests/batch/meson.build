@@ -31,22 +31,7 @@ if cc.has_argument('-fsanitize=fuzzer-no-link')
     executable(
       'fuzz-' + name,
       'fuzz-' + name + '.c',
-      objects: linseed_command.extract_objects(
-        'chain.c',
-        'format.c',
-        'input.c',
-        'message.c',
-        'metadata.c',
-        'png-chunks.c',
-        'probe.c',
-        'profile.c',
-        'tiff-probe.c',
-        'tiff-tags.c',
-        'tiff.c',
-      ),
-      c_args: '-D_GNU_SOURCE',
-      include_directories: include_directories('../../batch'),
-      dependencies: [linseed_static_dep, math_dep, batch_deps],
+      dependencies: batch_dep,
       link_args: '-fsanitize=fuzzer',
       build_by_default: false,
     )

@@ -1,0 +1,40 @@
+datadir = get_option('datadir')
+
+if meson.can_run_host_binaries()
+  manual = custom_target(
+    'linseed.1',
+    input: 'linseed.1.in',
+    output: 'linseed.1',
+    command: [write_manual, '@INPUT@'],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+endif
+
+install_data(
+  'completion/linseed.bash',
+  rename: 'linseed',
+  install_dir: datadir / 'bash-completion/completions',
+)
+install_data('completion/linseed.fish', install_dir: datadir / 'fish/vendor_completions.d')
+# Debian's zsh leaves site-functions to /usr/local.
+install_data(
+  'completion/_linseed',
+  install_dir: datadir / 'zsh' / (get_option('prefix') == '/usr' and fs.exists('/etc/debian_version') ? 'vendor-completions' : 'site-functions'),
+)
+
+if plugins != {}
+  metainfo = 'org.gimp.GIMP.Plugin.Linseed.metainfo.xml'
+  i18n.merge_file(
+    input: metainfo + '.in',
+    output: metainfo,
+    po_dir: '../po',
+    install: true,
+    install_dir: datadir / 'metainfo',
+  )
+endif
+
+install_data('../README.md', '../LICENSE', install_dir: datadir / 'doc/linseed')
+install_subdir('../docs', install_dir: datadir / 'doc/linseed')
+install_subdir('../examples', install_dir: datadir / 'doc/linseed')
