@@ -15,6 +15,7 @@ struct LinseedEngine
   GMutex lock;
   guint threads;
   guint64 memory;
+  int block;
 };
 
 LinseedEngine *
@@ -74,6 +75,14 @@ linseed_engine_set_memory (LinseedEngine *engine, guint64 bytes)
   engine->memory = bytes;
 }
 
+void
+ls_engine_set_block (LinseedEngine *engine, int threads)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->lock);
+
+  engine->block = threads;
+}
+
 LsLimits
 ls_engine_get_limits (LinseedEngine *engine)
 {
@@ -85,6 +94,7 @@ ls_engine_get_limits (LinseedEngine *engine)
     .isa = ls_best_isa (),
     .tile_width = LINSEED_MAX_SIDE,
     .tile_height = LINSEED_MAX_SIDE,
+    .block = engine->block,
   };
 }
 

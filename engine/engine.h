@@ -9,6 +9,9 @@ LsGpu *ls_engine_get_gpu (LinseedEngine *engine);
 /* NULL unless under "auto". */
 LsChooser *ls_engine_get_chooser (LinseedEngine *engine);
 LsLimits ls_engine_get_limits (LinseedEngine *engine);
+/* Makes every kernel of later jobs on a GPU run in blocks of this many threads, or fail with
+ * LINSEED_ERROR_USAGE and the reason why it cannot. 0 leaves the choice to the kernels again. */
+void ls_engine_set_block (LinseedEngine *engine, int threads);
 
 /* linseed_job_new() with other limits than the engine's. */
 LinseedJob *ls_job_new (LinseedEngine *engine, const LinseedRecipe *recipe, LinseedImage *image,

@@ -12,6 +12,7 @@ typedef struct
   LsIsa isa;
   /* For the self-test, which cuts small pictures into many tiles and bands. */
   int tile_width, tile_height;
+  int block; /* for timings: the threads in each of a GPU's blocks, or 0 for the kernels' choice */
 } LsLimits;
 
 /* A session is one job's use of a device. Its calls come from one thread at a time. All that take

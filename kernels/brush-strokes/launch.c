@@ -11,12 +11,11 @@ LS_GPU_STENCIL (ls_brush_enlarge, "brush-strokes", 700);
 static LsLaunch
 shape (const LsWork *work, LsRect rect, LsRoom room)
 {
-  return (LsLaunch){ "brush_strokes_ANY_ANY",
-                     room.threads,
-                     room.threads * (int) sizeof (LsStroke),
-                     .tile_width = 16,
-                     .tile_height = room.threads / 16,
-                     .tile_cost = 4000.0 * room.threads };
+  int threads = ls_pick_threads (room, LS_MOST_THREADS, 16);
+
+  return (LsLaunch){ "brush_strokes_ANY_ANY",           threads,
+                     threads * (int) sizeof (LsStroke), .tile_width = 16,
+                     .tile_height = threads / 16,       .tile_cost = 4000.0 * threads };
 }
 
 const LsGpuRoutine ls_brush_strokes_gpu = { "brush-strokes", shape };

@@ -22,11 +22,14 @@ strip_size (int threads, int depth, int words)
 static LsLaunch
 shape_strip (const char *entry, LsRect rect, LsRoom room, Taps across, Taps down, int words)
 {
-  LsLaunch launch = { entry, .threads = ls_min (128, room.threads) };
+  LsLaunch launch = { entry, .threads = ls_pick_threads (room, 128, LS_RUN) };
 
   launch.depth = ls_round_up (((LS_RUN - 1) << down.shift) + down.count, LS_RUN);
   while (strip_size (launch.threads, launch.depth, words) > room.shared)
     launch.threads -= launch.threads > 64 ? 32 : LS_RUN;
+  /* Each weight is shared by a thread of its own, and a run of results needs all its taps. */
+  launch.threads =
+      ls_max (launch.threads, ls_max (LS_MAX_PAIRS, ((LS_RUN - 1) << across.shift) + across.count));
   launch.shared = strip_size (launch.threads, launch.depth, words);
   launch.tile_width = (((launch.threads - across.count) >> across.shift) + 1) / LS_RUN * LS_RUN;
 
@@ -69,7 +72,7 @@ shape_enlarge (const LsWork *work, LsRect rect, LsRoom room)
   static const LsVariant variants[] = { LS_ENLARGE_VARIANTS (LS_VARIANT) };
   const LsEnlarge *settings = work->settings;
   LsLaunch launch = { ls_pick_variant (variants, work, is_special (settings->working)),
-                      .threads = ls_min (128, room.threads) };
+                      .threads = ls_pick_threads (room, 128, 1) };
 
   launch.tile_width = launch.threads;
   launch.tile_height = ls_pick_tile_height (&launch, rect, room, 8, 32);

@@ -22,6 +22,12 @@ ls_pick_variant (const LsVariant *variants, const LsWork *work, int special)
 }
 
 int
+ls_pick_threads (LsRoom room, int preferred, int unit)
+{
+  return ls_round_up (room.block > 0 ? room.block : ls_min (preferred, room.threads), unit);
+}
+
+int
 ls_pick_tile_height (const LsLaunch *launch, LsRect rect, LsRoom room, int least, int most)
 {
   int blocks =

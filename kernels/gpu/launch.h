@@ -5,12 +5,15 @@
 #include "gpu/frame.h"
 #include "routine.h"
 
-/* What a device offers. Kernels make do with 64 threads and 31 KiB. */
+#define LS_LEAST_THREADS 64
+
+/* What a device offers. Kernels make do with LS_LEAST_THREADS and 31 KiB. */
 typedef struct
 {
   int units;   /* multiprocessors */
   int threads; /* in a block, at most LS_MOST_THREADS */
   int shared;  /* bytes for a block */
+  int block;   /* the threads that a timing asks for, or 0; see ls_pick_threads() */
 } LsRoom;
 
 typedef struct
@@ -39,5 +42,9 @@ typedef struct
 /* The entry of the first variant that suits the work. Unless special is set, its settings need the
  * general one. */
 const char *ls_pick_variant (const LsVariant *variants, const LsWork *work, int special);
+/* The threads of a block: those that a timing asks for, or else the preferred ones as far as the
+ * room goes. They are a multiple of unit. A launch need not bend further than that: the engine
+ * refuses a block size if the launch has other threads, no tile or too much shared memory. */
+int ls_pick_threads (LsRoom room, int preferred, int unit);
 /* A tile height from least to most that occupies the whole device, given the rest of the launch. */
 int ls_pick_tile_height (const LsLaunch *launch, LsRect rect, LsRoom room, int least, int most);

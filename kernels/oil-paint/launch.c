@@ -33,7 +33,7 @@ shape (const LsWork *work, LsRect rect, LsRoom room)
   int size = bin_size (format, span);
   int spare = ls_min (room.shared, COLUMN_SIZE * span) - 4;
   LsLaunch launch = { ls_pick_variant (variants, work, 1),
-                      .threads = ls_min (span > 128 ? 256 : 128, room.threads),
+                      .threads = ls_pick_threads (room, span > 128 ? 256 : 128, 1),
                       .tile_width = span - margins, .depth = settings->levels };
   int tallest = 256;
   int row_size = 0; /* for the winners' votes, which are kept between walks */

@@ -9,7 +9,8 @@ shape (const LsWork *work, LsRect rect, LsRoom room)
   const LsOilify *settings = work->settings;
   int histogram = 16 * settings->levels;
   /* A block is one warp, or what part of one has room for its histograms. */
-  LsLaunch launch = { "oilify_ANY_ANY", .threads = ls_min (32, room.shared / histogram) };
+  LsLaunch launch = { "oilify_ANY_ANY",
+                      .threads = ls_pick_threads (room, ls_min (32, room.shared / histogram), 1) };
   int side = 2 * settings->radius + 1;
 
   launch.shared = launch.threads * histogram;
@@ -17,7 +18,8 @@ shape (const LsWork *work, LsRect rect, LsRoom room)
   launch.tile_height = ls_pick_tile_height (&launch, rect, room, ls_min (side, 32), 256);
   /* So few threads fit a multiprocessor that each instruction costs as much as several. */
   launch.tile_cost =
-      8.0 * 32 * (25.0 * side * side + launch.tile_height * (60.0 * side + 10 * settings->levels));
+      8.0 * ls_round_up (launch.threads, 32)
+      * (25.0 * side * side + launch.tile_height * (60.0 * side + 10 * settings->levels));
   return launch;
 }
 

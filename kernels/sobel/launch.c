@@ -8,7 +8,8 @@ shape (const LsWork *work, LsRect rect, LsRoom room)
   const LsSobel *settings = work->settings;
   int plain =
       settings->direction == LS_SOBEL_BOTH && !settings->working.linear && !settings->working.gray;
-  LsLaunch launch = { ls_pick_variant (variants, work, plain), .threads = 64 };
+  LsLaunch launch = { ls_pick_variant (variants, work, plain),
+                      .threads = ls_pick_threads (room, 64, 1) };
 
   launch.tile_width = 4 * launch.threads;
   launch.tile_height = ls_pick_tile_height (&launch, rect, room, 4, 32);

@@ -28,9 +28,11 @@
 #define LS_GPU_STENCIL(name, program, cost)                                                        \
   static LsLaunch shape_##name (const LsWork *work, LsRect rect, LsRoom room)                      \
   {                                                                                                \
-    return (LsLaunch){ #name "_tile_ANY_ANY", room.threads, .tile_width = LS_STENCIL_BLOCK_WIDTH,  \
-                       .tile_height = room.threads / LS_STENCIL_BLOCK_WIDTH,                       \
-                       .tile_cost = (double) (cost) *room.threads };                               \
+    int width = ls_min (ls_pick_threads (room, LS_MOST_THREADS, 1), LS_STENCIL_BLOCK_WIDTH);       \
+    int threads = ls_pick_threads (room, LS_MOST_THREADS, width);                                  \
+                                                                                                   \
+    return (LsLaunch){ #name "_tile_ANY_ANY", threads, .tile_width = width,                        \
+                       .tile_height = threads / width, .tile_cost = (double) (cost) *threads };    \
   }                                                                                                \
   const LsGpuRoutine name##_gpu = { program, shape_##name }
 

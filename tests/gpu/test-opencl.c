@@ -52,6 +52,7 @@ test_failing_calls (void)
   BREAK (CreateProgramWithSource, make_nothing);
   BREAK (CreateKernel, make_nothing);
   BREAK (BuildProgram, refuse);
+  BREAK (GetKernelWorkGroupInfo, refuse);
   BREAK (SetKernelArg, refuse);
   BREAK (EnqueueWriteBufferRect, refuse);
   BREAK (EnqueueNDRangeKernel, refuse);

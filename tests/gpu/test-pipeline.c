@@ -199,6 +199,51 @@ test_hundred_megapixels (void)
   stand_in_set ("");
 }
 
+static void
+assert_refuses_block (Sample *sample, LinseedEngine *engine, int threads, const char *reason)
+{
+  g_autoptr (GError) error = NULL;
+
+  ls_engine_set_block (engine, threads);
+  stand_in_set ("");
+  sample_render (sample, engine, (Manner){ 0 }, &error);
+  g_assert_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE);
+  assert_contains (error->message, reason);
+}
+
+static void
+test_block_sizes (void)
+{
+  g_autoptr (Sample) sample = sample_new ("gaussian-blur --sigma 2 then sobel", 300, 40);
+  g_autoptr (Sample) hungry = sample_new ("oilify --radius 2 --levels 128", 30, 20);
+  g_autoptr (LinseedEngine) engine = open_warm_engine (sample);
+
+  assert_refuses_block (sample, engine, 512, "at most 256 threads");
+  assert_refuses_block (sample, engine, 8, "cannot lay out");
+  assert_refuses_block (sample, engine, 33, "cannot lay out");
+  g_assert_cmpuint (stand_in_get_largest_block (), ==, 0);
+  assert_refuses_block (hungry, engine, 256, "shared memory");
+  for (int threads = 32; threads <= 256; threads *= 2)
+    {
+      ls_engine_set_block (engine, threads);
+      stand_in_set ("");
+      assert_renders_on (sample, engine, (Manner){ 0 }, "cuda:0");
+      g_assert_cmpuint (stand_in_get_largest_block (), ==, threads);
+    }
+}
+
+static void
+test_kernel_limit (void)
+{
+  g_autoptr (Sample) sample = sample_new ("gaussian-blur --sigma 2", 300, 40);
+  g_autoptr (LinseedEngine) engine = open_engine ("cuda");
+
+  stand_in_set ("threads=96");
+  assert_renders_on (sample, engine, (Manner){ 0 }, "cuda:0");
+  g_assert_cmpuint (stand_in_get_largest_block (), ==, 64);
+  assert_refuses_block (sample, engine, 128, "at most 96 threads");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -212,6 +257,8 @@ main (int argc, char **argv)
   g_test_add_func ("/pipeline/pixels-that-cannot-be-pinned-are-ordinary",
                    test_pixels_without_pinning);
   g_test_add_func ("/pipeline/heavy-work-is-cut-up-so-that-cancel-stops-it", test_cancel);
+  g_test_add_func ("/pipeline/a-block-size-is-used-or-refused", test_block_sizes);
+  g_test_add_func ("/pipeline/blocks-keep-within-the-kernels-own-limit", test_kernel_limit);
   g_test_add_func ("/pipeline/each-phase-is-timed", test_phases);
   g_test_add_func ("/pipeline/a-hundred-megapixels-fit-a-small-card", test_hundred_megapixels);
   return g_test_run ();

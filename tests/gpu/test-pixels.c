@@ -41,6 +41,35 @@ test_same_bytes (gconstpointer filter)
     }
 }
 
+/* A size is either refused or gives the same bytes, and every filter takes some. */
+static void
+test_block_sizes (gconstpointer filter)
+{
+  static const int blocks[] = { 1, 7, 16, 24, 32, 48, 64, 96, 100, 128, 160, 255, 256 };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (g_str_hash (g_test_get_path ())
+                                                 + g_str_hash (g_getenv ("STAND_IN_CUDA")));
+  guint taken = 0;
+
+  for (guint i = 0; i < (g_test_thorough () ? 40 : 2) * G_N_ELEMENTS (blocks); i++)
+    {
+      g_autoptr (LinseedRecipe) recipe = linseed_recipe_new ();
+      g_autoptr (GError) error = NULL;
+      LsFormat format = i % 2 == 0 ? ls_format_at (g_rand_int_range (rand, 0, LS_N_FORMATS))
+                                   : (LsFormat){ LS_U8, 4 };
+
+      ls_random_step (rand, recipe, filter, 12);
+
+      g_autoptr (LinseedImage) image = ls_random_image (rand, (LsShape){ format, 290, 19 });
+
+      ls_engine_set_block (engine, blocks[i % G_N_ELEMENTS (blocks)]);
+      taken += ls_trial_run (rand, engine, ls_best_isa (), recipe, image, &error);
+      if (!g_error_matches (error, LINSEED_ERROR, LINSEED_ERROR_USAGE))
+        g_assert_no_error (error);
+    }
+  ls_engine_set_block (engine, 0);
+  g_assert_cmpuint (taken, >, 0);
+}
+
 /* Each makes the most of shared memory, on a picture wide enough for two blocks. */
 static void
 test_extremes (void)
@@ -182,6 +211,10 @@ main (int argc, char **argv)
                                                linseed_filter_get_name (linseed_filter_at (i)));
 
       g_test_add_data_func (path, linseed_filter_at (i), test_same_bytes);
+      g_free (path);
+      path = g_strdup_printf ("/pixels/%s-is-the-same-at-every-block-size",
+                              linseed_filter_get_name (linseed_filter_at (i)));
+      g_test_add_data_func (path, linseed_filter_at (i), test_block_sizes);
     }
   g_test_add_data_func ("/pixels/a-chain-has-the-bytes-of-serial", NULL, test_same_bytes);
   g_test_add_func ("/pixels/the-largest-windows-have-the-bytes-of-serial", test_extremes);

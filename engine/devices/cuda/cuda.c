@@ -270,6 +270,24 @@ find_function (Context *context, const LsCall *call, GError **error)
   return function;
 }
 
+static gboolean
+count_threads_inside (Context *context, const LsCall *call, int *most, GError **error)
+{
+  CUfunction function = find_function (context, call, error);
+
+  return function != NULL
+         && LS_CUDA (error, FuncGetAttribute, most, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+                     function);
+}
+
+static gboolean
+count_threads (gpointer queues, const LsCall *call, int *most, GError **error)
+{
+  Context *context = ((Queues *) queues)->context;
+
+  return enter (context, error) && leave (count_threads_inside (context, call, most, error), error);
+}
+
 /* As the kernels take them. Passing them in one block lets the driver check their size. */
 typedef struct
 {
@@ -342,6 +360,7 @@ const LsGpuApi ls_cuda_api = {
   .release = release,
   .new_queues = new_queues,
   .free_queues = free_queues,
+  .count_threads = count_threads,
   .copy = copy_rows,
   .launch = launch,
   .order = order,

@@ -24,6 +24,7 @@
   X (ModuleLoadData, "", 2000)                                                                     \
   X (ModuleUnload, "", 2000)                                                                       \
   X (ModuleGetFunction, "", 2000)                                                                  \
+  X (FuncGetAttribute, "", 2020)                                                                   \
   X (FuncSetAttribute, "", 9000)                                                                   \
   X (MemAlloc, "_v2", 3020)                                                                        \
   X (MemFree, "_v2", 3020)                                                                         \

@@ -69,6 +69,8 @@ struct LsGpuApi
   /* First waits for whatever may still be running, so it is also the way out after a failure. */
   void (*free_queues) (gpointer queues);
 
+  /* Loads a kernel, and tells how many threads its block can have on this device. */
+  gboolean (*count_threads) (gpointer queues, const LsCall *call, int *most, GError **error);
   gboolean (*copy) (gpointer queues, LsStep step, const LsCopy *copy, GError **error);
   gboolean (*launch) (gpointer queues, LsStep step, const LsCall *call, GError **error);
   /* Holds back the queue's later steps until this one is done. */

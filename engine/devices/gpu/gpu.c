@@ -7,7 +7,7 @@
 LsGpu *
 ls_gpu_open (const LinseedDevice *device, GError **error)
 {
-  LsRoom room;
+  LsRoom room = { 0 };
   gpointer context = device->api->open (device, &room, error);
 
   if (context == NULL)

@@ -24,7 +24,7 @@ begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits, 
 {
   Session *session = g_new0 (Session, 1);
 
-  ls_steps_init (&session->steps, (LsGpu *) device, limits->threads);
+  ls_steps_init (&session->steps, (LsGpu *) device, limits);
   session->plan = plan;
   return session;
 }
@@ -225,12 +225,13 @@ run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch
 {
   Session *session = data;
   LsSteps *steps = &session->steps;
-  LsLaunch launch = pass->kernel->gpu->shape (work, rect, steps->gpu->room);
+  LsLaunch launch;
+
+  if (!ls_steps_shape (steps, pass->kernel->gpu, work, rect, &launch, error))
+    return FALSE;
+
   LsPending pending = { G_MAXINT };
   LsCall call = describe_call (pass, work, rect, &launch, &pending.first_row);
-
-  g_assert (launch.tile_width > 0 && launch.shared <= steps->gpu->room.shared);
-
   int tiles =
       ((rect.width - 1) / launch.tile_width + 1) * ((rect.height - 1) / launch.tile_height + 1);
 

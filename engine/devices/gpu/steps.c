@@ -35,9 +35,10 @@ ls_copy_rows (LsRows to, LsRows from, gsize row_size, gsize rows, guint threads)
 }
 
 void
-ls_steps_init (LsSteps *steps, LsGpu *gpu, guint threads)
+ls_steps_init (LsSteps *steps, LsGpu *gpu, const LsLimits *limits)
 {
-  *steps = (LsSteps){ gpu, threads, .allowance = FIRST_ALLOWANCE_PER_UNIT * gpu->room.units };
+  *steps = (LsSteps){ gpu, limits->threads, limits->block,
+                      .allowance = FIRST_ALLOWANCE_PER_UNIT * gpu->room.units };
 }
 
 static gboolean
@@ -85,11 +86,64 @@ ls_steps_wait (LsSteps *steps, LsQueue queue, guint most_pending, GError **error
 }
 
 static gboolean
+take_queues (LsSteps *steps, GError **error)
+{
+  return steps->queues != NULL || (steps->queues = ls_gpu_take_queues (steps->gpu, error)) != NULL;
+}
+
+static gboolean
+check_block (const LsLaunch *launch, LsRoom room, GError **error)
+{
+  if (room.block > room.threads)
+    return ls_fail (error, LINSEED_ERROR_USAGE,
+                    _ ("the kernel takes at most %d threads in a block on this device"),
+                    room.threads);
+  if (launch->shared > room.shared)
+    return ls_fail (error, LINSEED_ERROR_USAGE,
+                    _ ("the block needs more shared memory than the device has"));
+  return (launch->threads == room.block && launch->tile_width > 0 && launch->tile_height > 0)
+         || ls_fail (error, LINSEED_ERROR_USAGE,
+                     _ ("the kernel cannot lay out its work in blocks of this size"));
+}
+
+gboolean
+ls_steps_shape (LsSteps *steps, const LsGpuRoutine *routine, const LsWork *work, LsRect rect,
+                LsLaunch *launch, GError **error)
+{
+  LsRoom room = steps->gpu->room;
+  int most = 0;
+
+  *launch = routine->shape (work, rect, room);
+  if (!take_queues (steps, error)
+      || !check (steps,
+                 steps->gpu->device.api->count_threads (
+                     steps->queues, &(LsCall){ routine->program, launch->entry }, &most, error)))
+    return FALSE;
+
+  /* A kernel that needs many registers can be held to less than its device. */
+  if (steps->block > 0)
+    {
+      room.threads = MIN (room.threads, most);
+      room.block = steps->block;
+      if (room.block <= room.threads)
+        *launch = routine->shape (work, rect, room);
+      return check_block (launch, room, error);
+    }
+  if (launch->threads > most && most >= LS_LEAST_THREADS)
+    {
+      room.threads = most / LS_LEAST_THREADS * LS_LEAST_THREADS;
+      *launch = routine->shape (work, rect, room);
+    }
+  g_assert (launch->tile_width > 0 && launch->shared <= room.shared);
+  return launch->threads <= most
+         || ls_fail (error, LINSEED_ERROR_DEVICE,
+                     _ ("the kernel takes at most %d threads in a block on this device"), most);
+}
+
+static gboolean
 begin_step (LsSteps *steps, LsQueue queue, LsPending pending, LsStep *step, GError **error)
 {
-  if (steps->queues == NULL && (steps->queues = ls_gpu_take_queues (steps->gpu, error)) == NULL)
-    return FALSE;
-  if (!ls_steps_wait (steps, queue, LS_SLOTS - 1, error))
+  if (!take_queues (steps, error) || !ls_steps_wait (steps, queue, LS_SLOTS - 1, error))
     return FALSE;
   *step = step_at (queue, steps->issued[queue]++);
   steps->pending[queue][step->slot] = pending;

@@ -24,6 +24,7 @@ typedef struct
 {
   LsGpu *gpu;
   guint threads;
+  int block;
   gpointer queues; /* NULL while nothing is queued */
   gboolean broken;
   double allowance; /* the cost that one launch may have */
@@ -34,7 +35,12 @@ typedef struct
   LsPending pending[LS_N_QUEUES][LS_SLOTS];
 } LsSteps;
 
-void ls_steps_init (LsSteps *steps, LsGpu *gpu, guint threads);
+void ls_steps_init (LsSteps *steps, LsGpu *gpu, const LsLimits *limits);
+
+/* Asks a kernel for blocks that the device takes. If a timing has set their size and they cannot
+ * have it, that is LINSEED_ERROR_USAGE. */
+gboolean ls_steps_shape (LsSteps *steps, const LsGpuRoutine *routine, const LsWork *work,
+                         LsRect rect, LsLaunch *launch, GError **error);
 
 gboolean ls_steps_copy (LsSteps *steps, LsQueue queue, const LsCopy *copy, LsPending pending,
                         GError **error);

@@ -6,7 +6,6 @@
 
 #define MOST_PLATFORMS 16
 #define MOST_DEVICES 64
-#define LEAST_THREADS 64
 #define LEAST_SHARED (32 << 10)
 /* Some drivers keep a little of the local memory for themselves. */
 #define DRIVERS_SHARE 256
@@ -84,7 +83,7 @@ find_problem (const char *language, gboolean compiles, size_t threads, cl_ulong 
     return _ ("the driver is too old; OpenCL 1.2 is needed");
   if (!compiles)
     return _ ("the driver has no compiler");
-  if (threads < LEAST_THREADS || shared < LEAST_SHARED)
+  if (threads < LS_LEAST_THREADS || shared < LEAST_SHARED)
     return _ ("the device is too small; 64 work items in a group and 32 KiB of local memory are "
               "needed");
   return NULL;
@@ -119,7 +118,8 @@ describe (cl_platform_id platform, cl_device_id id)
   LsOpenclDevice details = {
     platform,
     id,
-    { MAX ((int) units, 1), (int) MIN (threads, LS_MOST_THREADS) / LEAST_THREADS * LEAST_THREADS,
+    { MAX ((int) units, 1),
+      (int) MIN (threads, LS_MOST_THREADS) / LS_LEAST_THREADS * LS_LEAST_THREADS,
       (int) MIN (shared, 1 << 20) - DRIVERS_SHARE },
     g_strjoin ("\n", name, driver, version, NULL),
     .caches = is_gpu,

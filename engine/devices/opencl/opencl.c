@@ -200,6 +200,21 @@ find_kernel (Queues *queues, const LsCall *call, GError **error)
 }
 
 static gboolean
+count_threads (gpointer data, const LsCall *call, int *most, GError **error)
+{
+  Queues *queues = data;
+  cl_kernel kernel = find_kernel (queues, call, error);
+  size_t items;
+
+  if (kernel == NULL
+      || !LS_OPENCL (error, GetKernelWorkGroupInfo, kernel, queues->context->device->id,
+                     CL_KERNEL_WORK_GROUP_SIZE, sizeof items, &items, NULL))
+    return FALSE;
+  *most = (int) MIN (items, G_MAXINT);
+  return TRUE;
+}
+
+static gboolean
 set_arguments (cl_kernel kernel, const LsCall *call, GError **error)
 {
   for (int i = 0; i < LS_KERNEL_BUFFERS; i++)
@@ -265,6 +280,7 @@ const LsGpuApi ls_opencl_api = {
   .release = release,
   .new_queues = new_queues,
   .free_queues = free_queues,
+  .count_threads = count_threads,
   .copy = copy_rows,
   .launch = launch,
   .order = order,

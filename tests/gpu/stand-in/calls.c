@@ -88,6 +88,12 @@ stand_in_get_largest_grid (void)
   return stand_in_count_calls ("grid");
 }
 
+guint
+stand_in_get_largest_block (void)
+{
+  return stand_in_count_calls ("block");
+}
+
 const char *
 stand_in_get_failed_call (void)
 {

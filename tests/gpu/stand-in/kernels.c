@@ -160,8 +160,18 @@ cuModuleGetFunction (CUfunction *hfunc, CUmodule hmod, const char *name)
       add_parameter (function, *line);
     else if (g_str_has_prefix (*line, ".maxntid "))
       function->most_threads = g_ascii_strtoull (*line + strlen (".maxntid "), NULL, 10);
+  function->most_threads = MIN (function->most_threads, get_number ("threads", 1024));
   hmod->functions = g_slist_prepend (hmod->functions, function);
   *hfunc = function;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuFuncGetAttribute (int *pi, CUfunction_attribute attrib, CUfunction hfunc)
+{
+  BEGIN_OR_FAIL (NEEDS_CONTEXT);
+  REQUIRE (attrib == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  *pi = (int) ((CUfunction) check_object (hfunc, FUNCTION))->most_threads;
   return CUDA_SUCCESS;
 }
 
@@ -233,6 +243,7 @@ cuLaunchKernel (CUfunction f, unsigned int gridDimX, unsigned int gridDimY, unsi
       }
   f->module->users++;
   note_maximum ("grid", gridDimX);
+  note_maximum ("block", blockDimX);
   queue_work (hStream, KERNEL, run_launch, g_memdup2 (&launch, sizeof launch));
   return CUDA_SUCCESS;
 }

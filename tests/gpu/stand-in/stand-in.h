@@ -5,6 +5,7 @@
  *
  *   devices, version, capability   what the driver reports (1, its header's, 90)
  *   units, shared, memory          multiprocessors, bytes for a block, bytes in all
+ *   threads    the most in a block of the kernels that are loaded from now on
  *   hasty      "uploads" or "kernels": these run as early as CUDA allows. All else runs as late.
  *   fail       only calls of this name are counted by fail-at, which then defaults to 1
  *   fail-at    the call that fails, counted from now
@@ -28,3 +29,5 @@ guint stand_in_count_objects (void);
 guint stand_in_get_overlap (void);
 /* Since stand_in_set(): the most blocks in one launch. */
 guint stand_in_get_largest_grid (void);
+/* Since stand_in_set(): the most threads in one block. */
+guint stand_in_get_largest_block (void);
