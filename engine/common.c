@@ -48,6 +48,17 @@ ls_allocate (guint64 size, GError **error)
   return NULL;
 }
 
+gboolean
+ls_refuse_memory (guint64 needed, guint64 budget, GError **error)
+{
+  guint64 mebibytes = (needed + (1 << 20) - 1) >> 20;
+  g_autofree char *need = g_format_size_full (mebibytes << 20, G_FORMAT_SIZE_IEC_UNITS);
+  g_autofree char *have = g_format_size_full (budget, G_FORMAT_SIZE_IEC_UNITS);
+
+  return ls_fail (error, LINSEED_ERROR_MEMORY,
+                  _ ("the work needs %s of memory, but may use only %s"), need, have);
+}
+
 double
 ls_milliseconds (void)
 {

@@ -16,6 +16,8 @@ gboolean ls_fail (GError **error, LinseedError code, const char *format, ...) G_
 /* For pixels: running out is an error to report. The memory is aligned to a cache line; release
  * it with free(). */
 gpointer ls_allocate (guint64 size, GError **error);
+/* Fails because work does not fit its budget. */
+gboolean ls_refuse_memory (guint64 needed, guint64 budget, GError **error);
 
 /* On a monotonic clock, finer than GLib's. */
 double ls_milliseconds (void);

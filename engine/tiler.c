@@ -149,17 +149,6 @@ ls_tiler_fits (LsTiler *tiler)
   return memory <= tiler->limits.memory;
 }
 
-static gboolean
-refuse (guint64 needed, guint64 budget, GError **error)
-{
-  guint64 mebibytes = (needed + (1 << 20) - 1) >> 20;
-  g_autofree char *need = g_format_size_full (mebibytes << 20, G_FORMAT_SIZE_IEC_UNITS);
-  g_autofree char *have = g_format_size_full (budget, G_FORMAT_SIZE_IEC_UNITS);
-
-  return ls_fail (error, LINSEED_ERROR_MEMORY,
-                  _ ("the work needs %s of memory, but may use only %s"), need, have);
-}
-
 /* Prepares for the request and for all that may continue it, down to the bottom of the image. */
 static gboolean
 start (LsTiler *tiler, LsRect rect, GError **error)
@@ -170,7 +159,7 @@ start (LsTiler *tiler, LsRect rect, GError **error)
   rect.height = tiler->image->shape.height - rect.y;
   fit_rings (tiler, tiler->rings, rect, &memory);
   if (memory > tiler->limits.memory)
-    return refuse (memory, tiler->limits.memory, error);
+    return ls_refuse_memory (memory, tiler->limits.memory, error);
 
   if (tiler->table->prepare != NULL)
     tiler->table->prepare (tiler->session, step_size (tiler, tiler->rings));

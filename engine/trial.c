@@ -2,6 +2,7 @@
 
 #include "devices/processor.h"
 #include "pixel.h"
+#include "stats/stats.h"
 
 #define UNTOUCHED 0xa5
 /* Selftest cases of each filter and format, and their largest area. */
@@ -13,6 +14,17 @@ read_from_image (int x, int y, int width, int height, void *pixels, gsize stride
                  GError **error)
 {
   return ls_image_read (image, (LsRect){ x, y, width, height }, pixels, stride, error);
+}
+
+/* The same picture behind a callback. */
+static LinseedImage *
+stream (LinseedImage *image)
+{
+  LsShape shape = image->shape;
+
+  return linseed_image_new_from_reader (shape.width, shape.height, shape.format.channels,
+                                        shape.format.sample, shape.format.linear, read_from_image,
+                                        image, NULL);
 }
 
 static LsRect
@@ -88,16 +100,25 @@ new_plane (LsShape shape)
   return ls_whole_plane (shape, memset (g_malloc (size), UNTOUCHED, size), stride);
 }
 
+static void
+name_case (const char *work, LsShape shape, LsRect rect, GError **error)
+{
+  static const char *const channels[] = { "Y", "YA", "RGB", "RGBA" };
+  static const char *const samples[] = { "u8", "u16", "float" };
+  LsFormat format = shape.format;
+
+  g_prefix_error (error, "%s, %dx%d %s %s %s, %dx%d+%d+%d: ", work, shape.width, shape.height,
+                  channels[CLAMP (format.channels, 1, 4) - 1], samples[CLAMP (format.sample, 0, 2)],
+                  format.linear ? "linear" : "encoded", rect.width, rect.height, rect.x, rect.y);
+}
+
 gboolean
 ls_trial_run (GRand *rand, LinseedEngine *engine, LsIsa isa, const LinseedRecipe *recipe,
               LinseedImage *image, GError **error)
 {
   LsShape shape = image->shape;
-  LsFormat format = shape.format;
   g_autoptr (LinseedEngine) serial = linseed_engine_new ("serial", NULL);
-  g_autoptr (LinseedImage) streamed =
-      linseed_image_new_from_reader (shape.width, shape.height, format.channels, format.sample,
-                                     format.linear, read_from_image, image, NULL);
+  g_autoptr (LinseedImage) streamed = stream (image);
   LsLimits plain = ls_engine_get_limits (serial);
   LsLimits limits = ls_engine_get_limits (engine);
   LsRect whole = { 0, 0, shape.width, shape.height };
@@ -120,14 +141,9 @@ ls_trial_run (GRand *rand, LinseedEngine *engine, LsIsa isa, const LinseedRecipe
   g_free (found.pixels);
   if (!same)
     {
-      static const char *const channels[] = { "Y", "YA", "RGB", "RGBA" };
-      static const char *const samples[] = { "u8", "u16", "float" };
       g_autofree char *text = linseed_recipe_to_string (recipe);
 
-      g_prefix_error (error, "%s, %dx%d %s %s %s, %dx%d+%d+%d: ", text, shape.width, shape.height,
-                      channels[CLAMP (format.channels, 1, 4) - 1],
-                      samples[CLAMP (format.sample, 0, 2)], format.linear ? "linear" : "encoded",
-                      rect.width, rect.height, rect.x, rect.y);
+      name_case (text, shape, rect, error);
     }
   return same;
 }
@@ -151,6 +167,57 @@ linseed_selftest (LinseedEngine *engine, const LinseedFilter *filter, GError **e
           ls_random_image (rand, ls_random_shape (rand, ls_format_at (i), recipe, MOST_PIXELS));
 
       if (!ls_trial_run (rand, engine, ls_best_isa (), recipe, image, error))
+        return 0;
+    }
+  return ROUNDS * LS_N_FORMATS;
+}
+
+gboolean
+ls_trial_stats (GRand *rand, LinseedEngine *engine, LsIsa isa, LinseedImage *image, GError **error)
+{
+  LsShape shape = image->shape;
+  g_autoptr (LinseedEngine) serial = linseed_engine_new ("serial", NULL);
+  g_autoptr (LinseedImage) mask =
+      ls_random_image (rand, (LsShape){ { LS_U8, 1 }, shape.width, shape.height });
+  g_autoptr (LinseedImage) streamed = stream (image);
+  g_autoptr (LinseedImage) streamed_mask = stream (mask);
+  LinseedImage *masks[] = { NULL, NULL, mask, streamed_mask };
+  LinseedImage *selection = masks[g_rand_int_range (rand, 0, G_N_ELEMENTS (masks))];
+  LinseedImage *source = g_rand_boolean (rand) ? image : streamed;
+  LsLimits limits = ls_engine_get_limits (engine);
+
+  limits.isa = isa;
+  limits.threads = g_rand_int_range (rand, 1, 5);
+  limits.tile_width = random_piece (rand, shape.width);
+  limits.tile_height = random_piece (rand, shape.height);
+
+  g_autoptr (LinseedStats) expected =
+      linseed_stats_measure (serial, image, selection, NULL, NULL, error);
+  g_autoptr (LinseedStats) found =
+      expected != NULL ? ls_stats_measure (engine, &limits, source, selection, NULL, NULL, error)
+                       : NULL;
+  gboolean same =
+      found != NULL
+      && (ls_stats_equal (expected, found)
+          || ls_fail (error, LINSEED_ERROR_DEVICE, _ ("the statistics are not those of serial")));
+
+  if (!same)
+    name_case ("stats", shape, (LsRect){ 0, 0, shape.width, shape.height }, error);
+  return same;
+}
+
+guint
+linseed_selftest_stats (LinseedEngine *engine, GError **error)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  g_autoptr (LinseedRecipe) nothing = linseed_recipe_new ();
+
+  for (guint i = 0; i < ROUNDS * LS_N_FORMATS; i++)
+    {
+      g_autoptr (LinseedImage) image =
+          ls_random_image (rand, ls_random_shape (rand, ls_format_at (i), nothing, MOST_PIXELS));
+
+      if (!ls_trial_stats (rand, engine, ls_best_isa (), image, error))
         return 0;
     }
   return ROUNDS * LS_N_FORMATS;

@@ -23,3 +23,7 @@ LsShape ls_random_shape (GRand *rand, LsFormat format, const LinseedRecipe *reci
  * Floats may differ by 1e-5. */
 gboolean ls_trial_run (GRand *rand, LinseedEngine *engine, LsIsa isa, const LinseedRecipe *recipe,
                        LinseedImage *image, GError **error);
+/* The same for the image's statistics, under a random mask or none. They must agree in every bit.
+ */
+gboolean ls_trial_stats (GRand *rand, LinseedEngine *engine, LsIsa isa, LinseedImage *image,
+                         GError **error);

@@ -26,6 +26,9 @@ extern __shared__ int4 ls_shared[];
 
 #define ls_barrier() __syncthreads ()
 #define ls_atomic_min(shared, value) atomicMin (shared, value)
+#define ls_atomic_max(word, value) atomicMax (word, value)
+/* Gives what was there before. */
+#define ls_atomic_add(word, value) atomicAdd (word, value)
 /* For memory that the kernel does not write. */
 #define ls_read_only(pointer) __ldg (pointer)
 #define ls_quad(x, y, z, w) make_int4 (x, y, z, w)
@@ -64,6 +67,8 @@ typedef ulong uint64_t;
 
 #define ls_barrier() barrier (CLK_LOCAL_MEM_FENCE)
 #define ls_atomic_min(shared, value) atomic_min (shared, value)
+#define ls_atomic_max(word, value) atomic_max (word, value)
+#define ls_atomic_add(word, value) atomic_add (word, value)
 #define ls_read_only(pointer) (*(pointer))
 #define ls_quad(x, y, z, w) ((int4) (x, y, z, w))
 #define ls_bits(value) as_int ((float) (value))

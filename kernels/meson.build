@@ -13,7 +13,7 @@ filters = {
 gpu_programs = []
 serial_sources = []
 vector_sources = files('cpu/rows.c')
-foreach name, sources : filters
+foreach name, sources : filters + {'stats': ['cpu.c']}
   gpu_programs += name
   serial_sources += files(name / 'serial.c')
   foreach source : sources

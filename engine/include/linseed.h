@@ -172,7 +172,7 @@ typedef enum
 } LinseedLight;
 
 /* Copies a rectangle of the image, which lies within it, to pixels. It is called on the thread
- * that called linseed_job_render(). */
+ * that called linseed_job_render() or linseed_stats_measure(). */
 typedef gboolean (*LinseedReadFunc) (int x, int y, int width, int height, void *pixels,
                                      gsize stride, void *data, GError **error);
 
@@ -273,6 +273,48 @@ LINSEED_API const LinseedDevice *linseed_job_get_device (LinseedJob *job);
 /* Summed over the job's requests. Phases other than the total are -1 unless a GPU ran them. */
 LINSEED_API double linseed_job_get_milliseconds (LinseedJob *job, LinseedPhase phase);
 
+/* Statistics --------------------------------------------------------------------------------- */
+
+/* What is known of each channel's samples, as they are stored: neither light nor alpha plays a
+ * part. It is the same to the last bit on every device. */
+typedef struct LinseedStats LinseedStats;
+
+#define LINSEED_HISTOGRAM_BINS 256
+
+typedef enum
+{
+  LINSEED_STATISTIC_COUNT, /* of the samples; NaNs and infinities are left out of everything */
+  LINSEED_STATISTIC_SUM,
+  LINSEED_STATISTIC_MEAN,      /* this and the rest are NaN where the count is 0 */
+  LINSEED_STATISTIC_DEVIATION, /* the standard deviation, dividing by the count */
+  LINSEED_STATISTIC_MINIMUM,
+  LINSEED_STATISTIC_MAXIMUM,
+} LinseedStatistic;
+
+/* A progress function that returns FALSE to end the work with LINSEED_ERROR_CANCELLED. */
+typedef gboolean (*LinseedContinueFunc) (double fraction, void *data);
+
+/* Reads each row of the image once, in order, within the engine's limits. mask is NULL, or an 8-bit
+ * gray image of the same size: only pixels where it is 128 or more count. progress may be NULL.
+ * "auto" uses the processor, which counts pixels about as fast as a bus could carry them away. */
+LINSEED_API LinseedStats *linseed_stats_measure (LinseedEngine *engine, LinseedImage *image,
+                                                 LinseedImage *mask, LinseedContinueFunc progress,
+                                                 void *data, GError **error);
+LINSEED_API void linseed_stats_free (LinseedStats *stats);
+LINSEED_API guint linseed_stats_get_channels (const LinseedStats *stats);
+/* How many the mask selected. */
+LINSEED_API guint64 linseed_stats_get_pixels (const LinseedStats *stats);
+LINSEED_API double linseed_stats_get (const LinseedStats *stats, guint channel,
+                                      LinseedStatistic statistic);
+/* The sum of integer samples, which a double holds exactly only up to 2^53. It is 0 for floats. */
+LINSEED_API guint64 linseed_stats_get_exact_sum (const LinseedStats *stats, guint channel);
+/* LINSEED_HISTOGRAM_BINS counts, over equal parts of the range. That of floats is 0 to 1, and those
+ * outside it count in the nearer end. */
+LINSEED_API const guint64 *linseed_stats_get_histogram (const LinseedStats *stats, guint channel);
+LINSEED_API const LinseedDevice *linseed_stats_get_device (const LinseedStats *stats);
+/* Phases other than the total are -1 unless a GPU ran them. */
+LINSEED_API double linseed_stats_get_milliseconds (const LinseedStats *stats, LinseedPhase phase);
+
 /* Timing and the self-test ------------------------------------------------------------------- */
 
 typedef struct LinseedTiming LinseedTiming;
@@ -294,11 +336,14 @@ LINSEED_API double linseed_timing_get_milliseconds (const LinseedTiming *timing,
  * that failed. */
 LINSEED_API guint linseed_selftest (LinseedEngine *engine, const LinseedFilter *filter,
                                     GError **error);
+/* The same for statistics. */
+LINSEED_API guint linseed_selftest_stats (LinseedEngine *engine, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedRecipe, linseed_recipe_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedImage, linseed_image_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedEngine, linseed_engine_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedJob, linseed_job_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedStats, linseed_stats_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedTiming, linseed_timing_free)
 
 G_END_DECLS

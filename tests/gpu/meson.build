@@ -48,6 +48,12 @@ runs = {
     'pixels',
     {'LINSEED_TEST_DEVICE': 'cuda', 'STAND_IN_CUDA': 'units=1,shared=31744,hasty=kernels'},
   ],
+  'opencl-stats': ['opencl', 'stats', {'LINSEED_TEST_DEVICE': 'opencl'}],
+  'cuda-stats': [
+    'stand-in',
+    'stats',
+    {'LINSEED_TEST_DEVICE': 'cuda', 'STAND_IN_CUDA': 'units=1,shared=31744,hasty=uploads'},
+  ],
   'kernels': ['nothing', 'kernels', {}],
   'opencl': ['opencl', 'opencl', {}],
   'oclgrind': [
@@ -76,7 +82,15 @@ runs = {
 }
 
 support = static_library('support', 'support.c', dependencies: linseed_private_dep, build_by_default: false)
-programs = {}
+programs = {
+  'stats': executable(
+    'test-stats',
+    '../engine/test-stats.c',
+    dependencies: linseed_private_dep,
+    link_with: stand_in,
+    build_by_default: false,
+  ),
+}
 if needs['sanitizer'][0]
   wrapped = [
     'g_mutex_lock',

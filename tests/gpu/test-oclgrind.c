@@ -2,6 +2,7 @@
  * takes a millisecond for a pixel, so the pictures are tiny, and there is no known-answer test. */
 #include "devices/opencl/driver.h"
 #include "filter.h"
+#include "stats/reduce.h"
 #include "support.h"
 #include "tiler.h"
 
@@ -88,12 +89,34 @@ test_filter (gconstpointer filter)
 }
 
 static void
+test_stats (void)
+{
+  static const LsFormat formats[] = { { LS_U8, 4 }, { LS_U8, 3 }, { LS_U16, 2 }, { LS_FLOAT, 3 } };
+  LsLimits limits = { 1, G_MAXUINT32, LS_ISA_BASELINE, LINSEED_MAX_SIDE, LINSEED_MAX_SIDE };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  g_autoptr (LinseedImage) mask = ls_random_image (rand, (LsShape){ { LS_U8, 1 }, 15, 11 });
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+    {
+      g_autoptr (LinseedImage) image = ls_random_image (rand, (LsShape){ formats[i], 15, 11 });
+      g_autofree LsReduction *both = g_new (LsReduction, 2);
+
+      both[0] = both[1] = (LsReduction){ image, i % 2 == 0 ? mask : NULL, limits };
+      g_assert_true (ls_reduce (&both[0], ls_serial_device (), NULL));
+      g_assert_true (ls_reduce (&both[1], &gpu->device, NULL));
+      assert_log_is_empty ();
+      g_assert_cmpmem (&both[0].tally, sizeof (LsTally), &both[1].tally, sizeof (LsTally));
+    }
+}
+
+static void
 test_every_filter (void)
 {
   g_autoptr (GRegex) declaration = g_regex_new ("__kernel\\s+void\\s+(\\w+)", 0, 0, NULL);
 
   for (guint i = 0; linseed_filter_at (i) != NULL; i++)
     test_filter (linseed_filter_at (i));
+  test_stats ();
 
   for (const LsProgram *program = ls_opencl_programs; program->name != NULL; program++)
     {

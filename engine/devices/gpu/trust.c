@@ -13,19 +13,26 @@
 static const double sizes[] = { 0, 2, 9 };
 
 static char *
-trust_key (const LinseedFilter *filter, LsFormat format)
+trust_key (const char *name, LsFormat format)
 {
-  return g_strdup_printf ("%s %d %d %d", filter->name, format.sample, format.channels,
-                          format.linear);
+  return g_strdup_printf ("%s %d %d %d", name, format.sample, format.channels, format.linear);
 }
 
-static gboolean
-has_passed (LsGpu *gpu, const LinseedFilter *filter, LsFormat format)
+gboolean
+ls_gpu_has_passed (LsGpu *gpu, const char *name, LsFormat format)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gpu->lock);
-  g_autofree char *key = trust_key (filter, format);
+  g_autofree char *key = trust_key (name, format);
 
   return g_hash_table_contains (gpu->trusted, key);
+}
+
+void
+ls_gpu_note_passed (LsGpu *gpu, const char *name, LsFormat format)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gpu->lock);
+
+  g_hash_table_add (gpu->trusted, trust_key (name, format));
 }
 
 gboolean
@@ -34,7 +41,7 @@ ls_gpu_is_trusted (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format)
   const LinseedFilter *filter;
 
   for (guint step = 0; (filter = linseed_recipe_filter_at (recipe, step)) != NULL; step++)
-    if (!has_passed (gpu, filter, format))
+    if (!ls_gpu_has_passed (gpu, filter->name, format))
       return FALSE;
   return TRUE;
 }
@@ -138,13 +145,11 @@ ls_gpu_earn_trust (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format, GEr
 
   for (guint step = 0; (filter = linseed_recipe_filter_at (recipe, step)) != NULL; step++)
     {
-      if (has_passed (gpu, filter, format))
+      if (ls_gpu_has_passed (gpu, filter->name, format))
         continue;
       if (!test_filter (gpu, filter, format, error))
         return FALSE;
-      g_mutex_lock (&gpu->lock);
-      g_hash_table_add (gpu->trusted, trust_key (filter, format));
-      g_mutex_unlock (&gpu->lock);
+      ls_gpu_note_passed (gpu, filter->name, format);
     }
   return TRUE;
 }

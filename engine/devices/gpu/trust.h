@@ -9,3 +9,7 @@ gboolean ls_gpu_is_trusted (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat fo
 /* Tests those that have not. */
 gboolean ls_gpu_earn_trust (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format,
                             GError **error);
+
+/* The record of passed tests, by the name of a filter or of other work. */
+gboolean ls_gpu_has_passed (LsGpu *gpu, const char *name, LsFormat format);
+void ls_gpu_note_passed (LsGpu *gpu, const char *name, LsFormat format);
