@@ -38,4 +38,6 @@ subdir('plugin')
 subdir('po')
 subdir('data')
 subdir('tools/gpu_check')
-subdir('tests')
+if get_option('tests')
+  subdir('tests')
+endif

@@ -23,6 +23,8 @@ int
 main (int argc, char **argv)
 {
   setlocale (LC_ALL, "");
+  /* Printed numbers are read by scripts, and typed back as settings. */
+  setlocale (LC_NUMERIC, "C");
   textdomain (GETTEXT_PACKAGE);
   g_set_prgname ("linseed");
   /* A file-size limit is then a write error like a full disk. */

@@ -35,6 +35,6 @@ if plugins != {}
   )
 endif
 
-install_data('../README.md', '../LICENSE', install_dir: datadir / 'doc/linseed')
+install_data('../README.md', install_dir: datadir / 'doc/linseed')
 install_subdir('../docs', install_dir: datadir / 'doc/linseed')
 install_subdir('../examples', install_dir: datadir / 'doc/linseed')

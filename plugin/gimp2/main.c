@@ -25,8 +25,13 @@ describe (const Argument *argument)
   else if (argument->type == ARGUMENT_SWITCH)
     g_string_append (text, " { FALSE (0), TRUE (1) }");
   else
-    g_string_append_printf (text, " (%.10g <= %s <= %.10g)", argument->minimum, argument->name,
-                            argument->maximum);
+    {
+      char low[G_ASCII_DTOSTR_BUF_SIZE], high[G_ASCII_DTOSTR_BUF_SIZE];
+
+      g_string_append_printf (
+          text, " (%s <= %s <= %s)", g_ascii_formatd (low, sizeof low, "%.10g", argument->minimum),
+          argument->name, g_ascii_formatd (high, sizeof high, "%.10g", argument->maximum));
+    }
   return g_string_free (text, FALSE);
 }
 
