@@ -8,7 +8,6 @@ project(
 )
 
 fs = import('fs')
-i18n = import('i18n')
 cc = meson.get_compiler('c')
 glib_dep = dependency('glib-2.0', version: '>= 2.72')
 dl_dep = cc.find_library('dl')

@@ -1,7 +1,8 @@
 datadir = get_option('datadir')
 
+generated_data = []
 if meson.can_run_host_binaries()
-  manual = custom_target(
+  generated_data += custom_target(
     'linseed.1',
     input: 'linseed.1.in',
     output: 'linseed.1',
@@ -19,17 +20,21 @@ install_data(
 )
 install_data('completion/linseed.fish', install_dir: datadir / 'fish/vendor_completions.d')
 # Debian's zsh leaves site-functions to /usr/local.
+is_debians = get_option('prefix') == '/usr' and fs.exists('/etc/debian_version')
 install_data(
   'completion/_linseed',
-  install_dir: datadir / 'zsh' / (get_option('prefix') == '/usr' and fs.exists('/etc/debian_version') ? 'vendor-completions' : 'site-functions'),
+  install_dir: datadir / 'zsh' / (is_debians ? 'vendor-completions' : 'site-functions'),
 )
 
 if plugins != {}
   metainfo = 'org.gimp.GIMP.Plugin.Linseed.metainfo.xml'
-  i18n.merge_file(
+  generated_data += custom_target(
+    metainfo,
     input: metainfo + '.in',
     output: metainfo,
-    po_dir: '../po',
+    # i18n.merge_file() would not notice that a translation has changed.
+    command: ['msgfmt', '--xml', '--template=@INPUT@', '-d', '@SOURCE_ROOT@/po', '-o', '@OUTPUT@'],
+    depends: catalogues,
     install: true,
     install_dir: datadir / 'metainfo',
   )

@@ -1,5 +1,7 @@
 #include "widgets.h"
 
+#include <locale.h>
+
 GtkWidget *
 row_new (int spacing)
 {
@@ -91,4 +93,32 @@ empty (GtkWidget *container)
 {
   g_list_free_full (gtk_container_get_children (GTK_CONTAINER (container)),
                     (GDestroyNotify) gtk_widget_destroy);
+}
+
+static void
+on_number_typed (GtkEditable *field, const char *text, int length, int *position, void *data)
+{
+  const char *mark = localeconv ()->decimal_point;
+  g_autofree char *typed = length < 0 ? g_strdup (text) : g_strndup (text, length);
+  g_auto (GStrv) parts = g_strsplit_set (typed, ".,", -1);
+  g_autofree char *number = g_strjoinv (mark, parts);
+
+  if (g_str_equal (number, typed))
+    return;
+  gtk_editable_insert_text (field, number, (int) strlen (number), position);
+  g_signal_stop_emission_by_name (field, "insert-text");
+}
+
+void
+accept_both_decimal_marks (GtkWidget *widget)
+{
+  if (GTK_IS_SPIN_BUTTON (widget))
+    g_signal_connect (widget, "insert-text", G_CALLBACK (on_number_typed), NULL);
+  else if (GTK_IS_CONTAINER (widget))
+    {
+      g_autoptr (GList) children = gtk_container_get_children (GTK_CONTAINER (widget));
+
+      for (const GList *child = children; child != NULL; child = child->next)
+        accept_both_decimal_marks (child->data);
+    }
 }

@@ -29,5 +29,9 @@ GtkWidget *combo_new (const char *help);
 GtkWidget *scroller_new (GtkWidget *child);
 GtkWidget *column_scroller_new (GtkWidget *column);
 
+/* Lets the number fields in a widget take a point and a comma alike. GTK drops the one that is not
+ * the locale's, so that 2,5 would become 25. */
+void accept_both_decimal_marks (GtkWidget *widget);
+
 /* Destroys a container's children. */
 void empty (GtkWidget *container);

@@ -1,6 +1,8 @@
 # The targets linseed-pot and linseed-update-po extract the template, and merge it into each file.
-catalogues = i18n.gettext(
+catalogues = import('i18n').gettext(
   meson.project_name(),
+  # Read here, so that a new language configures the build again.
+  languages: fs.read('LINGUAS').split(),
   args: [
     '--from-code=UTF-8',
     '--keyword=_',

@@ -1,7 +1,10 @@
-"""Where the build and the outside test files are."""
+"""Where the build and the outside test files are, and a German locale."""
 
+import gettext
 import importlib.util
+import io
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -30,3 +33,28 @@ def reference():
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+@pytest.fixture(scope="session")
+def german_locale(tmp_path_factory):
+    """The environment of a German user."""
+    folder = tmp_path_factory.mktemp("locales")
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
+    return {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8", "LANGUAGE": ""}
+
+
+@pytest.fixture(scope="session")
+def german_catalogue():
+    compiled = subprocess.check_output(["msgfmt", "-o", "-", ROOT / "po/de.po"])
+    return gettext.GNUTranslations(io.BytesIO(compiled))
+
+
+@pytest.fixture(scope="session")
+def in_german(german_catalogue):
+    """Looks up a message that must have a translation."""
+
+    def translate(message):
+        assert german_catalogue.gettext(message) != message, f"po/de.po lacks {message!r}"
+        return german_catalogue.gettext(message)
+
+    return translate

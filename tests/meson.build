@@ -6,7 +6,15 @@ test_environment = {
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 
+# A program that is not ours can load our sanitized code only if it starts with this library.
+if get_option('b_sanitize').contains('address')
+  runtime = run_command(cc.cmd_array(), '-print-file-name=libasan.so', check: true)
+  test_environment += {'LINSEED_SANITIZER': runtime.stdout().strip()}
+endif
+
 subdir('engine')
 subdir('gpu')
 subdir('batch')
 subdir('plugin')
+subdir('install')
+subdir('interface')

@@ -154,6 +154,7 @@ refresh (Control *control)
       control->slider =
           pack_stretched (control->row, host_slider_new (&slider, &control->adjustment));
       gtk_box_reorder_child (GTK_BOX (control->row), control->slider, 0);
+      accept_both_decimal_marks (control->slider);
       gtk_widget_show_all (control->slider);
       g_signal_connect (control->adjustment, "value-changed", G_CALLBACK (on_slid), control);
     }

@@ -7,6 +7,7 @@ foreach name : [
   'filters',
   'formats',
   'gpus',
+  'languages',
   'memory',
   'metadata',
   'oilify',
@@ -20,10 +21,17 @@ foreach name : [
     env: name == 'gpus' ? gpu_environment : test_environment,
     suite: 'batch',
     # Meson puts a library that a test depends on in its search path.
-    depends: [linseed_command, localhost_shim, name == 'gpus' ? stand_in : []],
+    depends: [linseed_command, catalogues, localhost_shim, name == 'gpus' ? stand_in : []],
     timeout: 600,
   )
 endforeach
+
+test(
+  'cards',
+  executable('test-cards', 'test-cards.c', dependencies: batch_dep),
+  protocol: 'tap',
+  suite: 'batch',
+)
 
 # For tools/fuzz.
 if cc.has_argument('-fsanitize=fuzzer-no-link')

@@ -73,6 +73,13 @@ def built_versions(build: Path) -> list[int]:
     return [v for v in (2, 3) if (build / f"plugin/gimp{v}/linseed").exists()]
 
 
+def sanitizer_environment() -> dict[str, str]:
+    if "LINSEED_SANITIZER" not in os.environ:
+        return {}
+    options = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
+    return options | {"LD_PRELOAD": os.environ["LINSEED_SANITIZER"]}
+
+
 class Gimp:
     """Headless, unless the environment names a DISPLAY."""
 
@@ -90,6 +97,7 @@ class Gimp:
             "LC_ALL": "C.UTF-8",
             "NO_AT_BRIDGE": "1",
             f"GIMP{version}_DIRECTORY": str(self.profile),
+            **sanitizer_environment(),
             **environment,
         }
         self._install(build, gimprc)
@@ -197,6 +205,11 @@ class Gimp:
             kind, name, _ = self.finish()
             found.append((name, {3: 0.0, 4: ""}.get(kind, 0)))
         return found
+
+    def registered(self) -> str:
+        """What GIMP 3 has noted of its plug-ins, as Scheme."""
+        self.call("gimp-version")
+        return (self.profile / "pluginrc").read_text()
 
     def top_layer(self, image: int) -> int:
         self.start("gimp-image-get-layers", image)

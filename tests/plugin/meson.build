@@ -1,10 +1,19 @@
+module_flag = '-DMODULE_FOLDER="@0@"'.format(meson.project_build_root() / 'plugin/gegl')
+probes = {}
+
 if gegl_dep.found()
+  list_operations = executable(
+    'list-operations',
+    'list-operations.c',
+    c_args: module_flag,
+    dependencies: gegl_dep,
+  )
   test(
     'gegl-operations',
     executable(
       'test-operations',
       files('buffers.c', 'test-operations.c'),
-      c_args: '-DMODULE_FOLDER="@0@"'.format(meson.project_build_root() / 'plugin/gegl'),
+      c_args: module_flag,
       dependencies: plugin_common_dep,
     ),
     protocol: 'tap',
@@ -34,9 +43,11 @@ foreach gimp, built : plugins
   )
 
   probe = executable('probe-' + gimp, 'probe.c', dependencies: built['dependency'])
+  probes += {gimp: probe}
   scripts = {
     'headless': files('test_pixels.py', 'test_refusals.py'),
     'dialogs': files('test_dialogs.py'),
+    'languages': files('test_languages.py'),
   }
   if gimp == 'gimp3'
     scripts += {'own-features': files('test_gimp3.py')}
@@ -51,7 +62,7 @@ foreach gimp, built : plugins
       args: pytest + script,
       env: gpu_environment + {'LINSEED_GIMP': gimp.substring(-1)},
       suite: 'plugin',
-      depends: [built['program'], gegl_module, linseed_command, probe, stand_in],
+      depends: [built['program'], gegl_module, linseed_command, catalogues, list_operations, probe, stand_in],
       timeout: 600,
     )
   endforeach

@@ -1,0 +1,62 @@
+"""GIMP in German shows German, and paints the same."""
+
+import os
+import subprocess
+from contextlib import closing
+
+import pytest
+from pictures import assert_same, picture
+from user import User
+
+PIXELS = picture()
+
+
+@pytest.fixture(scope="module")
+def german_user(start_gimp, german_locale, tmp_path_factory):
+    with closing(User(tmp_path_factory.mktemp("screen"))) as user:
+        with closing(start_gimp(DISPLAY=user.display, **german_locale)) as user.gimp:
+            yield user
+
+
+def test_the_procedures_are_described_in_german(german_user, in_german):
+    gimp = german_user.gimp
+    if gimp.version == 2:
+        described = [
+            gimp.call("gimp-procedural-db-proc-info", f"plug-in-linseed-{name}")
+            for name in ("oil-paint", "recipe")
+        ]
+    else:
+        described = gimp.registered()
+    assert in_german("Paint each spot with the commonest shade around it") in described
+    assert in_german("Run a chain of filters as one step") in described
+
+
+def test_a_script_gives_the_same_pixels(german_user, command):
+    gimp, recipe = german_user.gimp, "gaussian-blur --sigma 1.5 then sobel --gain 0.75"
+    _, layer = gimp.open(PIXELS)
+    gimp.filter("recipe", layer, recipe)
+    assert_same(gimp.read(layer, PIXELS), command(recipe, PIXELS))
+
+
+@pytest.mark.parametrize("typed", ["2,5", "3.5"])
+def test_the_dialog_takes_a_comma_or_a_point(german_user, command, label_keys, typed):
+    user, gimp = german_user, german_user.gimp
+    _, layer = gimp.open(PIXELS)
+    user.open_dialog("gaussian-blur", layer)
+    user.enter(label_keys("_Size"), typed)
+    user.press(label_keys("_OK"))
+    gimp.finish()
+    expected = command(f"gaussian-blur --sigma {typed.replace(',', '.')}", PIXELS)
+    assert_same(gimp.read(layer, PIXELS), expected)
+
+
+@pytest.fixture
+def label_keys(german_catalogue):
+    return lambda label: "alt+" + german_catalogue.gettext(label).split("_")[1][0].lower()
+
+
+def test_the_operations_are_described_in_german(build, german_locale, in_german):
+    described = subprocess.check_output(
+        [build / "tests/plugin/list-operations", "--help-texts"], env=os.environ | german_locale
+    )
+    assert in_german("How far a dab of paint reaches") in described.decode()
