@@ -31,6 +31,8 @@ static const struct
   [BATCH_NOTE_EXTRA_IMAGES] = { "extra-images",
                                 N_ ("only the main picture was kept, not the gain map, preview or "
                                     "other pictures stored with it") },
+  [BATCH_NOTE_TIMING] = { "timing", N_ ("the output cannot hold an animation; its frames became "
+                                        "pages, without their timing") },
 };
 
 const char *

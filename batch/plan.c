@@ -4,6 +4,7 @@
 #include "input.h"
 #include "output.h"
 
+#include <sys/param.h>
 #include <sys/stat.h>
 
 static gboolean
@@ -86,15 +87,21 @@ is_same_input (const void *a, const void *b)
   return first->file_system == second->file_system && first->inode == second->inode;
 }
 
-/* A task that stands for the file now at the output's path; its inode is 0 if there is none. */
+/* A task that stands for the file or link at a path; its inode is 0 if there is none. */
 static BatchTask
-find_occupant (const BatchTask *task)
+identify (const char *path)
 {
   struct stat status;
 
-  if (g_str_equal (task->output, "-") || lstat (task->output, &status) != 0)
+  if (g_str_equal (path, "-") || lstat (path, &status) != 0)
     return (BatchTask){ 0 };
   return (BatchTask){ .file_system = status.st_dev, .inode = status.st_ino };
+}
+
+static BatchTask
+find_occupant (const BatchTask *task)
+{
+  return identify (task->output);
 }
 
 static void
@@ -150,25 +157,58 @@ check_outputs_differ (BatchPlan *plan, const BatchOptions *options, GError **err
   return TRUE;
 }
 
+/* The task, other than this one, whose result replaces its input or a link that leads there.
+ * writers has the tasks by their occupants. */
+static const BatchTask *
+find_replacer (GHashTable *writers, const BatchTask *task)
+{
+  const BatchTask *writer = g_hash_table_lookup (writers, task);
+  /* Replacing one of a file's hard links leaves the others. */
+  if (writer != NULL && !is_same_input (writer, task))
+    return writer;
+
+  g_autofree char *path = g_strdup (task->input);
+  for (int links = 0; links < MAXSYMLINKS; links++)
+    {
+      g_autofree char *target = g_file_read_link (path, NULL);
+      BatchTask file = identify (path);
+
+      writer = target != NULL || links > 0 ? g_hash_table_lookup (writers, &file) : NULL;
+      if (writer != NULL && writer != task)
+        return writer;
+      if (target == NULL)
+        break;
+
+      g_autofree char *folder = g_path_get_dirname (path);
+      g_free (path);
+      path = g_build_filename (g_path_is_absolute (target) ? "" : folder, target, NULL);
+    }
+  return NULL;
+}
+
 static gboolean
 check_inputs_survive (const BatchPlan *plan, GError **error)
 {
-  g_autoptr (GHashTable) inputs = g_hash_table_new (hash_input, is_same_input);
-
-  for (guint i = 0; i < plan->tasks->len; i++)
-    g_hash_table_add (inputs, plan->tasks->pdata[i]);
+  g_autoptr (GHashTable) writers = g_hash_table_new_full (hash_input, is_same_input, g_free, NULL);
+  BatchTask **tasks = (BatchTask **) plan->tasks->pdata;
 
   for (guint i = 0; i < plan->tasks->len; i++)
     {
-      const BatchTask *task = plan->tasks->pdata[i];
-      BatchTask occupant = find_occupant (task);
-      const BatchTask *other = occupant.inode != 0 ? g_hash_table_lookup (inputs, &occupant) : NULL;
+      BatchTask occupant = find_occupant (tasks[i]);
 
-      if (other != NULL && task->result.outcome == BATCH_OUTCOME_PENDING
-          && !is_same_input (task, other))
+      /* Of the writers to one file's hard links, one that reads another file matters most. */
+      if (occupant.inode != 0 && tasks[i]->result.outcome == BATCH_OUTCOME_PENDING
+          && !(is_same_input (tasks[i], &occupant) && g_hash_table_contains (writers, &occupant)))
+        g_hash_table_insert (writers, g_memdup2 (&occupant, sizeof occupant), tasks[i]);
+    }
+  for (guint i = 0; i < plan->tasks->len && g_hash_table_size (writers) > 0; i++)
+    {
+      const BatchTask *replacer = find_replacer (writers, tasks[i]);
+
+      if (replacer != NULL)
         return batch_fail (error, BATCH_ERROR_USAGE,
                            _ ("the result of %s would replace the input %s; nothing was done"),
-                           task->input, other->input);
+                           replacer->input, tasks[i]->input);
     }
   return TRUE;
 }

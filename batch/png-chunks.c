@@ -214,3 +214,38 @@ batch_png_append_xmp (GByteArray *chunks, GBytes *xmp)
   batch_bytes_append (chunks, crc32 (0, chunks->data + start + TYPE, chunks->len - start - TYPE), 4,
                       FALSE);
 }
+
+static void
+enter_chunk (BatchPngSieve *sieve, GByteArray *kept)
+{
+  const BatchBytes head = { sieve->head, sizeof sieve->head };
+
+  sieve->rest = sieve->has_begun ? batch_bytes_get (&head, 0, 4) + FRAME - CONTENT : 0;
+  sieve->is_dropping = sieve->has_exif && is (&head, "eXIf");
+  sieve->has_exif |= is (&head, "eXIf");
+  sieve->has_begun = TRUE;
+  sieve->head_size = 0;
+  if (!sieve->is_dropping)
+    g_byte_array_append (kept, head.data, (guint) head.size);
+}
+
+GBytes *
+batch_png_sift (BatchPngSieve *sieve, BatchBytes piece)
+{
+  GByteArray *kept = g_byte_array_sized_new ((guint) piece.size);
+
+  for (gsize at = 0; at < piece.size;)
+    {
+      gsize size = MIN (sieve->rest, piece.size - at);
+
+      if (!sieve->is_dropping)
+        g_byte_array_append (kept, piece.data + at, (guint) size);
+      sieve->rest -= size;
+      at += size;
+      if (at < piece.size)
+        sieve->head[sieve->head_size++] = piece.data[at++];
+      if (sieve->head_size == sizeof sieve->head)
+        enter_chunk (sieve, kept);
+    }
+  return g_byte_array_free_to_bytes (kept);
+}

@@ -29,6 +29,7 @@ typedef struct
   /* What libvips cannot be made to write goes in after this many of its bytes. */
   GBytes *insert;
   gint64 bytes_before_insert;
+  BatchPngSieve sieve;
 } Writer;
 
 gboolean
@@ -40,6 +41,7 @@ batch_writer_check (const BatchReader *reader, const BatchFormat *format, GError
 
   if (reader->frames > 1 && !holds_frames)
     return batch_fail (error, BATCH_ERROR_FAILED,
+                       /* TRANSLATORS: %s is a file format, here and below. */
                        _ ("it has %d frames or pages, and %s holds one; write WebP, GIF or TIFF"),
                        reader->frames, format->name);
   if (MAX (reader->width, reader->height) > format->max_side)
@@ -52,7 +54,12 @@ batch_writer_check (const BatchReader *reader, const BatchFormat *format, GError
 static gboolean
 put (Writer *writer, const void *data, gint64 size)
 {
-  if (writer->write_error == 0 && !batch_write_all (writer->fd, data, (gsize) size))
+  BatchBytes bytes = { data, (gsize) size };
+  g_autoptr (GBytes) sifted = NULL;
+
+  if (writer->format->id == BATCH_PNG)
+    bytes = batch_bytes_of (sifted = batch_png_sift (&writer->sieve, bytes));
+  if (writer->write_error == 0 && !batch_write_all (writer->fd, bytes.data, bytes.size))
     writer->write_error = errno;
   return writer->write_error == 0;
 }
@@ -263,6 +270,9 @@ batch_writer_write (BatchStream *stream, const BatchFormat *format, const BatchO
     *notes |= BATCH_NOTED (BATCH_NOTE_PROFILE);
   if (!options->strip && reader->probe.jpeg_comments != NULL && format->id != BATCH_JPEG)
     *notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
+  if (reader->frames > 1 && format->id == BATCH_TIFF
+      && vips_image_get_typeof (chain.image, "delay") != 0)
+    *notes |= BATCH_NOTED (BATCH_NOTE_TIMING);
   vips_image_set_int (chain.image, VIPS_META_PAGE_HEIGHT, stream->height);
 
   Writer writer = { reader, format, options, notes, batch_output_get_fd (output) };

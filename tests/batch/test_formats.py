@@ -253,6 +253,16 @@ def test_frames_that_the_output_cannot_hold_are_refused(linseed, source, output)
     assert f"in.{source}" in line and "3 frames" in line
 
 
+@pytest.mark.parametrize(
+    "source, output", [("gif", "tif"), ("webp", "tif"), ("gif", "webp"), ("tif", "tif")]
+)
+def test_lost_timing_is_noted(linseed, source, output):
+    first, second = (Image.fromarray(noise(seed=seed)) for seed in (1, 2))
+    first.save(f"in.{source}", save_all=True, append_images=[second], duration=100)
+    noted = "timing" in linseed.notes(f"in.{source} -o out.{output}")
+    assert noted == (source != "tif" and output == "tif")
+
+
 def test_an_animated_png_is_refused_by_name(linseed):
     assert "animated PNG of 3 frames" in linseed.refuse(
         "sobel", save_frames("in.png"), "-o out.gif"

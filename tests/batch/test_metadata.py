@@ -84,6 +84,16 @@ def test_profile_exif_and_xmp_survive_each_format_that_holds_them(linseed, exten
         assert make_xmp() in Path(path).read_bytes()
 
 
+def test_a_png_has_one_exif_chunk_and_it_comes_before_the_pixels(linseed):
+    pixels = noise(400, 300)
+    linseed.copy(save("in.png", pixels, exif=make_exif()), "-o out.png")
+    data = Path("out.png").read_bytes()
+    assert data.count(b"eXIf") == 1
+    assert data.index(b"eXIf") < data.index(b"IDAT")
+    Image.open("out.png").verify()
+    assert np.array_equal(Image.open("out.png"), pixels)
+
+
 def test_resolution_is_kept(linseed):
     linseed.copy(save("in.png", dpi=(300, 300)), "-o out.tif")
     linseed.copy("out.tif -o out.jpg")

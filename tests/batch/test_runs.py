@@ -119,6 +119,30 @@ def test_a_result_never_replaces_another_input(linseed):
     assert "would replace the input top/sub/x.png" in line
 
 
+@pytest.mark.parametrize("named", ["top/sub/x.png", "first.png"])
+def test_no_result_replaces_a_link_that_another_input_is_read_through(linseed, named):
+    save("new/sub/x.png")
+    os.makedirs("top/sub")
+    os.symlink(save("original.png").resolve(), "top/sub/x.png")
+    os.symlink("top/sub/x.png", "first.png")
+    line = linseed.refuse("sobel new", named, "--recursive -o top --overwrite", status=2)
+    assert f"the result of new/sub/x.png would replace the input {named}" in line
+
+
+def test_a_file_is_not_replaced_while_a_link_to_it_is_an_input(linseed):
+    save("in/a.png")
+    os.symlink("a.png", "in/b.png")
+    assert "would replace the input in/b.png" in linseed.refuse(
+        "sobel in -o in --overwrite", status=2
+    )
+
+
+def test_hard_links_and_an_inputs_own_link_may_be_replaced(linseed):
+    os.link(save("in/a.png"), "in/b.png")
+    os.symlink(save("original.png").resolve(), "in/c.png")
+    assert "3 written" in linseed("sobel in -o in --overwrite").lines[-1]
+
+
 def test_a_file_named_twice_is_filtered_once(linseed):
     assert "1 written" in linseed("sobel", save("a.png"), "./a.png -o out").lines[-1]
 
