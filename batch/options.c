@@ -135,6 +135,7 @@ read_sizes (const BatchFlag *flag, const char *value, BatchOptions *options, GEr
 }
 
 const BatchFlag batch_flags[] = {
+  /* TRANSLATORS: words in capitals stand for a flag's value. */
   { "--output", "-o", N_ ("OUTPUT"), N_ ("A file, a folder, or - for standard output"),
     BATCH_TAKES_FILES, read_path, FIELD (output) },
   { "--format", NULL, N_ ("EXTENSION"), N_ ("Write jpg, png, tif, webp, avif, heic, gif or pnm"),
@@ -179,6 +180,7 @@ const BatchFlag batch_flags[] = {
 };
 
 const BatchCommand batch_commands[] = {
+  /* TRANSLATORS: in usage lines translate only the words in capitals. */
   { NULL, N_ ("FILTER [SETTING...] [then FILTER [SETTING...]]... INPUT... -o OUTPUT"),
     N_ ("Filter files or folders"), BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES,
     G_MAXUINT, batch_run },

@@ -30,6 +30,7 @@ say_notes (BatchProgress *progress, const BatchTask *task)
     if (task->result.notes & ~progress->notes_said & BATCH_NOTED (note))
       {
         erase_bar (progress);
+        /* TRANSLATORS: a file's name, and what was lost or assumed. */
         batch_say (_ ("%s: note: %s"), task->input, batch_note_get_text (note));
       }
   progress->notes_said |= task->result.notes;
@@ -126,6 +127,7 @@ batch_progress_draw (BatchProgress *progress, double bytes, double megapixels)
   g_autofree char *left =
       share > 0 ? format_duration (seconds * (1 - share) / share) : g_strdup ("-:--");
   g_autofree char *line =
+      /* TRANSLATORS: a bar, files done of all, megapixels a second, and a time. */
       g_strdup_printf (_ ("[%-*s] %3d%%  %u/%u  %.1f MP/s  %s left"), BAR_COLUMNS, filled,
                        (int) (100 * share), count_finished (progress), progress->plan->tasks->len,
                        (progress->megapixels + megapixels) / seconds, left);
@@ -167,20 +169,30 @@ batch_progress_sum_up (BatchProgress *progress, gboolean stopped)
     return;
 
   if (progress->options->dry_run)
-    g_string_printf (summary, _ ("%u to write"), pending);
+    /* TRANSLATORS: this and the next few count files, and are joined with commas. */
+    g_string_printf (summary, ngettext ("%u to write", "%u to write", pending), pending);
   else
-    g_string_printf (summary, _ ("%u written in %.1f s (%.1f MP/s)"), written, seconds,
-                     progress->megapixels / MAX (seconds, 1e-6));
-  add_count (summary, skipped, _ ("%u skipped as existing"), skipped);
-  add_count (summary, failed, _ ("%u failed"), failed);
-  add_count (summary, plan->passed_over, _ ("%u passed over as not images"), plan->passed_over);
+    /* TRANSLATORS: MP/s is megapixels a second. */
+    g_string_printf (
+        summary,
+        ngettext ("%u written in %.1f s (%.1f MP/s)", "%u written in %.1f s (%.1f MP/s)", written),
+        written, seconds, progress->megapixels / MAX (seconds, 1e-6));
+  add_count (summary, skipped,
+             ngettext ("%u skipped as existing", "%u skipped as existing", skipped), skipped);
+  add_count (summary, failed, ngettext ("%u failed", "%u failed", failed), failed);
+  add_count (
+      summary, plan->passed_over,
+      ngettext ("%u passed over as not images", "%u passed over as not images", plan->passed_over),
+      plan->passed_over);
   add_count (summary, plan->folders_unread,
              ngettext ("%u subfolder left out (see --recursive)",
                        "%u subfolders left out (see --recursive)", plan->folders_unread),
              plan->folders_unread);
-  add_count (summary, stopped ? pending : 0, _ ("%u not done"), pending);
+  add_count (summary, stopped ? pending : 0, ngettext ("%u not done", "%u not done", pending),
+             pending);
   /* After --overwrite, an output that exists may be an old one. */
   if (stopped && !progress->options->overwrite)
+    /* TRANSLATORS: ends the list of counts. */
     g_string_append (summary, _ ("; --skip-existing resumes"));
   batch_say ("%s", summary->str);
 }

@@ -64,6 +64,7 @@ static gboolean
 refuse_header (const BatchReader *reader, GError **error)
 {
   if (reader->probe.odd_samples != NULL)
+    /* TRANSLATORS: a version, a format, and a kind of samples such as "12-bit samples". */
     return batch_fail (error, BATCH_ERROR_FAILED, _ ("libvips %s cannot read %s files with %s"),
                        vips_version_string (), reader->format->name, reader->probe.odd_samples);
 

@@ -98,6 +98,7 @@ probe_colors (const BatchTiff *tiff, guint64 page, GError **error)
 
   return kind == NULL
          || batch_fail (error, BATCH_ERROR_FAILED,
+                        /* TRANSLATORS: %s is a color encoding, such as "Lab with alpha". */
                         _ ("a TIFF file in %s cannot be read; save it as RGB"), kind);
 }
 

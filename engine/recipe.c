@@ -84,6 +84,7 @@ find_value (const LinseedRecipe *recipe, guint step, const char *name,
 
       for (guint i = 0; filter->settings[i].name != NULL; i++)
         g_string_append_printf (names, "%s--%s", i > 0 ? ", " : "", filter->settings[i].name);
+      /* TRANSLATORS: a filter, a word, and a list of settings. */
       ls_fail (error, LINSEED_ERROR_USAGE, _ ("%s has no setting --%s; it takes %s"), filter->name,
                name, names->str);
       return NULL;

@@ -84,6 +84,7 @@ compare (const LsPlane *expected, const LsPlane *found, LsRect rect, GError **er
                             _ ("pixel %d, %d was written but not asked for"), x, y);
           else if (inside && !ls_samples_agree (right.c[c], pixel.c[c], format))
             return ls_fail (error, LINSEED_ERROR_DEVICE,
+                            /* TRANSLATORS: "serial" is the name of a device. */
                             _ ("channel %d of pixel %d, %d is %.9g where serial has %.9g"), c, x, y,
                             ls_sample_value (pixel.c[c], format),
                             ls_sample_value (right.c[c], format));

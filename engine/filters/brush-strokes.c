@@ -34,6 +34,7 @@ static const LinseedSetting settings[] = {
     .min = 1,
     .max = 8 },
   { .name = "flow",
+    /* TRANSLATORS: how widely the strokes sweep; not the flow of paint. */
     .label = N_ ("_Flow"),
     .help = N_ ("From strokes that follow every small form to ones that sweep with the large"),
     .kind = LINSEED_SETTING_NUMBER,
@@ -64,6 +65,7 @@ static const LinseedSetting settings[] = {
     .fallback = "135",
     .max = 360 },
   { .name = "seed",
+    /* TRANSLATORS: of the random numbers. */
     .label = N_ ("See_d"),
     .help = N_ ("Another number lays the strokes in other places"),
     .kind = LINSEED_SETTING_NUMBER,

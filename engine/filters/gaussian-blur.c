@@ -23,6 +23,7 @@ static const LinseedSetting settings[] = {
     .max = 1500,
     .slider_max = 100 },
   { .name = "light",
+    /* TRANSLATORS: a choice between linear light and encoded values. */
     .label = N_ ("_Light"),
     .help = N_ ("What is averaged; linear light leaves no dark band between colors"),
     .kind = LINSEED_SETTING_CHOICE,

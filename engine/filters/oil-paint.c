@@ -18,6 +18,7 @@ static const LinseedSetting settings[] = {
     .max = 127,
     .slider_max = 64 },
   { .name = "levels",
+    /* TRANSLATORS: a number of shades; not GIMP's Levels tool. */
     .label = N_ ("_Levels"),
     .help = N_ ("How many shades of brightness the painter tells apart"),
     .kind = LINSEED_SETTING_NUMBER,

@@ -77,6 +77,7 @@ plan_oilify (LsPlan *plan, const double *values)
 
 const LinseedFilter ls_oilify_filter = {
   .name = "oilify",
+  /* TRANSLATORS: use the name of GIMP's own Oilify. */
   .label = N_ ("Oili_fy"),
   .help = N_ ("The soft look of GIMP's Oilify, without the wait"),
   .settings = settings,

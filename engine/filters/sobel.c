@@ -26,6 +26,7 @@ static const LinseedSetting settings[] = {
     .fallback = "both",
     .choices = directions },
   { .name = "gain",
+    /* TRANSLATORS: amplification. */
     .label = N_ ("_Gain"),
     .help = N_ ("How strongly edges are drawn"),
     .kind = LINSEED_SETTING_NUMBER,
@@ -40,6 +41,7 @@ static const LinseedSetting settings[] = {
     .max = 100,
     .slider_max = 10 },
   { .name = "gray",
+    /* TRANSLATORS: a switch: work on brightness alone. */
     .label = N_ ("Gra_y"),
     .help = N_ ("Find edges in brightness instead of each color"),
     .kind = LINSEED_SETTING_SWITCH,

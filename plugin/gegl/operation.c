@@ -194,6 +194,7 @@ describe_operation (GeglOperationClass *class, const LinseedFilter *filter)
   /* TRANSLATORS: a filter's name, in lists that also hold GIMP's own filters. */
   g_autofree char *title = g_strdup_printf (_ ("Linseed %s"), label);
   g_autofree char *menu_label = label_for_menu (linseed_filter_get_label (filter));
+  /* TRANSLATORS: a submenu of GIMP 3's non-destructive filters. */
   g_autofree char *menu_path = g_strconcat (MENU_PATH "/", _ ("Layer Effects"), NULL);
 
   gegl_operation_class_set_keys (class, "name", name, "title", title, "description",

@@ -40,6 +40,7 @@ list_procedures (void)
                                        "line; may be empty"),
                    });
 
+  /* TRANSLATORS: a chain of filters with their settings. */
   add_procedure ("recipe", _ ("_Recipe"),
                  (Procedure){
                      .help = _ ("Run a chain of filters as one step"),

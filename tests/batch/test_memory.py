@@ -5,7 +5,12 @@ import resource
 import subprocess
 import sys
 
+import pytest
 from pictures import noise, save
+
+pytestmark = pytest.mark.skipif(
+    "LINSEED_SANITIZER" in os.environ, reason="the sanitizer holds on to freed memory"
+)
 
 # A process inherits the peak of the one that starts it, so a small one stands between.
 MEASURE = """

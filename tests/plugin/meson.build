@@ -21,12 +21,8 @@ if gegl_dep.found()
     depends: gegl_module,
     timeout: 120,
   )
-  test(
-    'labels',
-    executable('test-labels', 'test-labels.c', dependencies: plugin_common_dep),
-    protocol: 'tap',
-    suite: 'plugin',
-  )
+  test_labels = executable('test-labels', 'test-labels.c', dependencies: plugin_common_dep)
+  test('labels', test_labels, protocol: 'tap', suite: 'plugin')
 endif
 
 foreach gimp, built : plugins

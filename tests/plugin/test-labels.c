@@ -1,33 +1,55 @@
-/* Where two labels in a window share a mnemonic, GTK only moves the focus between them. */
+/* Where two labels in a window share a mnemonic, GTK only moves the focus between them. The labels
+ * are those of the environment's language. */
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
 #include <linseed.h>
-#include <string.h>
+#include <locale.h>
 
-/* Preset, Device, Copy as Command, Preview, Before and after, Reset, Cancel and OK. */
-#define TAKEN_IN_DIALOG "pemwbtco"
-/* Recipe. */
-#define TAKEN_IN_MENU "r"
+static const char *const in_every_dialog[] = {
+  "_Preset",           "D_evice", "Copy as Co_mmand", "Previe_w",
+  "_Before and after", "Rese_t",  "_Cancel",          "_OK",
+};
+static const char *const in_menu[] = { "_Recipe" };
 
+/* taken has the labels by their mnemonics. */
 static void
-take_mnemonic (GString *taken, const char *label)
+take_mnemonic (GHashTable *taken, const char *label)
 {
   const char *mark = strchr (label, '_');
+  gpointer key =
+      GUINT_TO_POINTER (mark != NULL ? g_unichar_tolower (g_utf8_get_char (mark + 1)) : 0);
+  const char *rival = g_hash_table_lookup (taken, key);
 
-  if (mark == NULL || strchr (taken->str, g_ascii_tolower (mark[1])) != NULL)
-    g_test_fail_printf ("\"%s\" needs a mnemonic that is not one of %s", label, taken->str);
-  else
-    g_string_append_c (taken, g_ascii_tolower (mark[1]));
+  if (mark == NULL || rival != NULL)
+    {
+      g_test_message ("\"%s\" needs a mnemonic of its own, not that of \"%s\"", label,
+                      rival != NULL ? rival : "");
+      g_test_fail ();
+    }
+  g_hash_table_insert (taken, key, (gpointer) label);
+}
+
+static GHashTable *
+window_new (const char *const *labels, gsize count)
+{
+  GHashTable *taken = g_hash_table_new (NULL, NULL);
+
+  for (gsize i = 0; i < count; i++)
+    take_mnemonic (taken, _ (labels[i]));
+  return taken;
 }
 
 static void
 test_mnemonics (void)
 {
-  g_autoptr (GString) menu = g_string_new (TAKEN_IN_MENU);
+  g_autoptr (GHashTable) menu = window_new (in_menu, G_N_ELEMENTS (in_menu));
   const LinseedFilter *filter;
   const LinseedSetting *setting;
 
   for (guint f = 0; (filter = linseed_filter_at (f)) != NULL; f++)
     {
-      g_autoptr (GString) dialog = g_string_new (TAKEN_IN_DIALOG);
+      g_autoptr (GHashTable) dialog = window_new (in_every_dialog, G_N_ELEMENTS (in_every_dialog));
 
       take_mnemonic (menu, linseed_filter_get_label (filter));
       for (guint i = 0; (setting = linseed_filter_setting_at (filter, i)) != NULL; i++)
@@ -38,6 +60,7 @@ test_mnemonics (void)
 int
 main (int argc, char **argv)
 {
+  setlocale (LC_ALL, "");
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/labels/each-has-a-mnemonic-of-its-own", test_mnemonics);
   return g_test_run ();

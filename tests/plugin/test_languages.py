@@ -13,9 +13,11 @@ PIXELS = picture()
 
 @pytest.fixture(scope="module")
 def german_user(start_gimp, german_locale, tmp_path_factory):
-    with closing(User(tmp_path_factory.mktemp("screen"))) as user:
-        with closing(start_gimp(DISPLAY=user.display, **german_locale)) as user.gimp:
-            yield user
+    with (
+        closing(User(tmp_path_factory.mktemp("screen"))) as user,
+        closing(start_gimp(DISPLAY=user.display, **german_locale)) as user.gimp,
+    ):
+        yield user
 
 
 def test_the_procedures_are_described_in_german(german_user, in_german):

@@ -19,7 +19,9 @@ ls_cuda_check (const char *call, CUresult result, GError **error)
   /* The toolkit's stub library fails even these two. */
   if (ls_cuda.GetErrorName (result, &name) != CUDA_SUCCESS
       || ls_cuda.GetErrorString (result, &message) != CUDA_SUCCESS)
+    /* TRANSLATORS: %s is a driver's function. */
     return ls_fail (error, code, _ ("%s failed with error %d"), call, (int) result);
+  /* TRANSLATORS: a driver's function, its message, and the error's name. */
   return ls_fail (error, code, _ ("%s failed: %s (%s)"), call, message, name);
 }
 
@@ -88,7 +90,8 @@ describe (int ordinal)
   g_autofree char *amount = g_format_size_full (memory, G_FORMAT_SIZE_IEC_UNITS);
   LinseedDevice described = {
     .description =
-        g_strdup_printf (_ ("%s, %s, compute capability %d.%d"), name, amount, major, minor),
+        /* TRANSLATORS: a card, its memory, and NVIDIA's term for its generation. */
+    g_strdup_printf (_ ("%s, %s, compute capability %d.%d"), name, amount, major, minor),
     .api = &ls_cuda_api,
   };
 

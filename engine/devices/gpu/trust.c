@@ -129,6 +129,7 @@ test_filter (LsGpu *gpu, const LinseedFilter *filter, LsFormat format, GError **
                && answer (&gpu->device, plan, &image, &found, error)
                && (planes_agree (&expected, &found)
                    || ls_fail (error, LINSEED_ERROR_DEVICE,
+                               /* TRANSLATORS: a device and a filter. */
                                _ ("%s gave wrong pixels in a test of %s; its driver may be faulty"),
                                gpu->device.name, filter->name));
     }

@@ -127,8 +127,9 @@ describe (cl_platform_id platform, cl_device_id id)
 
   return (LinseedDevice){
     .description =
-        g_strdup_printf (is_gpu ? _ ("%s, %s, driver %s") : _ ("%s, %s, driver %s; not a GPU"),
-                         name, amount, driver),
+        /* TRANSLATORS: a device, its memory, and a version. */
+    g_strdup_printf (is_gpu ? _ ("%s, %s, driver %s") : _ ("%s, %s, driver %s; not a GPU"), name,
+                     amount, driver),
     .problem = find_problem (language, compiles, threads, shared),
     .no_gpu = !is_gpu,
     .api = &ls_opencl_api,

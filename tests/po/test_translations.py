@@ -1,0 +1,62 @@
+"""Each language in po/LINGUAS is complete and sound."""
+
+import gettext
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PO = Path(__file__).resolve().parents[2] / "po"
+LANGUAGES = (PO / "LINGUAS").read_text().split()
+UNFINISHED = ["de"]
+
+every_language = pytest.mark.parametrize("language", LANGUAGES)
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, **options)
+    assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")[-4000:]
+    return done.stdout
+
+
+def test_every_file_is_listed():
+    assert sorted(path.stem for path in PO.glob("*.po")) == sorted(LANGUAGES)
+
+
+@every_language
+def test_no_message_is_missing_or_fuzzy(build, language):
+    lenient = ["--use-untranslated", "--use-fuzzy"] if language in UNFINISHED else []
+    template = build / "po/messages.pot"
+    merged = run("msgmerge", "--quiet", "--no-fuzzy-matching", PO / f"{language}.po", template)
+    run("msgcmp", *lenient, "-", template, input=merged)
+
+
+@every_language
+def test_formats_plurals_and_mnemonics_match(build, language):
+    """Merging first, since it is the template that knows which messages are formats."""
+    merged = run("msgmerge", "--quiet", PO / f"{language}.po", build / "po/messages.pot")
+    run("msgfmt", "--check", "--check-accelerators=_", "-o", os.devnull, "-", input=merged)
+
+
+@every_language
+def test_what_must_be_typed_is_not_translated(build, language):
+    typed = re.compile(
+        r"--[a-z][a-z-]*|(?<=linseed )(?:run|devices)|(?<=[\[“\"])then\b|^run |^bench "
+    )
+    with (build / "po" / language / "LC_MESSAGES/linseed.mo").open("rb") as compiled:
+        messages = gettext.GNUTranslations(compiled)._catalog
+    for key, translation in messages.items():
+        message = key[0] if isinstance(key, tuple) else key
+        for word in typed.findall(message):
+            assert word in translation, message
+
+
+@every_language
+def test_no_two_labels_in_a_window_share_a_mnemonic(build, german_locale, language):
+    program = build / "tests/plugin/test-labels"
+    if not program.exists():
+        pytest.skip("needs GEGL's development files")
+    # LANGUAGE counts in any locale but C.
+    run(program, env=os.environ | german_locale | {"LANGUAGE": language})
