@@ -5,7 +5,7 @@ kernels_include = include_directories('.')
 filters = {
   'oil-paint': ['cpu.c'],
   'gaussian-blur': ['cpu-bytes.c', 'cpu-enlarge.c', 'cpu-smooth.c'],
-  'sobel': ['cpu.c'],
+  'sobel': ['cpu.c', 'cpu-bytes.c'],
   'brush-strokes': ['cpu.c'],
   'oilify': ['cpu.c'],
 }
@@ -33,6 +33,9 @@ endif
 # Samples are read as their bits, and no kernel looks at errno or the exception flags.
 kernel_flags = ['-fno-strict-aliasing', '-fno-math-errno', '-fno-trapping-math']
 
+# Formulas are long chains, and a processor overlaps them only if they come interleaved.
+scheduling_flags = cc.get_id() == 'gcc' ? ['-fschedule-insns', '-fsched-pressure'] : []
+
 subdir('gpu')
 
 kernel_libraries = [
@@ -48,7 +51,7 @@ foreach name, flags : instruction_sets
   kernel_libraries += static_library(
     'kernels-' + name,
     vector_sources,
-    c_args: kernel_flags + flags + ['-DLS_ISA=' + name],
+    c_args: kernel_flags + scheduling_flags + flags + ['-DLS_ISA=' + name],
     gnu_symbol_visibility: 'hidden',
   )
 endforeach

@@ -10,16 +10,20 @@
 /* The tails beyond hold 6e-5 of the weight: a fifth of a level in the darkest linear light. */
 #define CUT 4.0
 /* Floats can hold highlights a thousand times white, whose halo would show a square edge there. */
-#define FLOAT_CUT 5.5
+#define FLOAT_CUT 5.2
 /* Up to here the fixed-point FIR is faster than the grid. */
 #define MOST_BYTE_SIGMA 4.0
 #define MOST_GRIDS 8
 
 /* The least sigma, in cells, that a grid may be left with. At 1.35 the error over all pictures, in
- * either light, is at most 0.35 of a level. A gradient in dark linear light magnifies it some
+ * either light, is at most 0.42 of a level. A gradient in dark linear light magnifies it some
  * fifty times, and needs the finer grid. */
 #define COARSE_GRID_SIGMA 1.35
 #define FINE_GRID_SIGMA 2.5
+/* The errors of the two directions add up. Where the grid across is left fine, the one down may
+ * be this coarse, for 0.45 of a level. */
+#define LONE_GRID_SIGMA 1.25
+#define HARMLESS_SIGMA 2.3
 
 /* What a direction's blur still lacks, in cells: its second and fourth cumulants. The splines are
  * flatter at the top than a Gaussian, and making up for that halves the error. */
@@ -214,7 +218,9 @@ ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_
   for (; sqrt (MAX (across.variance, down.variance)) >= 2 * least; grids++)
     {
       int shift_x = coarsen (&across, least);
-      int shift_y = coarsen (&down, least);
+      double left = sqrt (across.variance);
+      gboolean lone = working.rough && left >= HARMLESS_SIGMA && left < 2 * least;
+      int shift_y = coarsen (&down, lone ? LONE_GRID_SIGMA : least);
 
       shapes[grids] = ls_plan_last (plan)->out;
       shapes[grids].format = grids == 0 ? result : grid;

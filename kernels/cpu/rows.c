@@ -30,7 +30,7 @@ samples_per_lane (LsFormat format)
 }
 
 LS_INLINE LsPixel
-load_pixels (const uint8_t *from, LsFormat format)
+load_pixels (const uint8_t *from, ptrdiff_t ahead, LsFormat format)
 {
   int together = samples_per_lane (format);
   int bits = 8 * ls_sample_size (format);
@@ -38,6 +38,7 @@ load_pixels (const uint8_t *from, LsFormat format)
   LsInts lanes[4] = { 0 };
   LsPixel pixel = { 0 };
 
+  ls_fetch (from, ahead, LS_LANES * ls_pixel_step (format));
   LS_EACH_CHANNEL (i, format.channels / together)
     lanes[i] = ls_widen (from + i * size * LS_LANES, size);
   ls_unzip (lanes, format.channels / together);
@@ -51,13 +52,14 @@ load_pixels (const uint8_t *from, LsFormat format)
 }
 
 LS_INLINE void
-store_pixels (uint8_t *to, LsFormat format, LsPixel pixel)
+store_pixels (uint8_t *to, ptrdiff_t ahead, LsFormat format, LsPixel pixel)
 {
   int together = samples_per_lane (format);
   int bits = 8 * ls_sample_size (format);
   int size = together * ls_sample_size (format);
   LsInts lanes[4] = { 0 };
 
+  ls_fetch (to, ahead, LS_LANES * ls_pixel_step (format));
   LS_EACH_CHANNEL (c, format.channels)
     lanes[c / together] |= (LsInts) ((LsWords) pixel.c[c] << (c % together * bits));
   ls_zip (lanes, format.channels / together);
@@ -69,12 +71,27 @@ store_pixels (uint8_t *to, LsFormat format, LsPixel pixel)
 #define EACH_VECTOR(x, count, lanes)                                                               \
   for (int x = 0, next = 0; next < (count); next += (lanes), x = ls_min (next, (count) - (lanes)))
 
+/* Of to and from, the one in a plane is given again, for looking ahead. */
 LS_INLINE void
-read_samples (LsFormat format, const uint8_t *from, int count, int32_t *samples, int pitch)
+copy_words (void *to, const void *from, int count, const uint8_t *in_plane, ptrdiff_t ahead)
+{
+  if (count < LS_LANES)
+    memcpy (to, from, (size_t) count * 4);
+  else
+    EACH_VECTOR (x, count, LS_LANES)
+      {
+        ls_fetch (in_plane + 4 * x, ahead, LS_VECTOR_SIZE);
+        ls_store ((int32_t *) to + x, ls_load ((const int32_t *) from + x));
+      }
+}
+
+LS_INLINE void
+read_samples (LsFormat format, const uint8_t *from, ptrdiff_t ahead, int count, int32_t *samples,
+              int pitch)
 {
   EACH_VECTOR (x, count, LS_LANES)
     {
-      LsPixel pixel = load_pixels (from + x * ls_pixel_step (format), format);
+      LsPixel pixel = load_pixels (from + x * ls_pixel_step (format), ahead, format);
 
       LS_EACH_CHANNEL (c, format.channels)
         ls_store (samples + c * pitch + x, pixel.c[c]);
@@ -82,7 +99,8 @@ read_samples (LsFormat format, const uint8_t *from, int count, int32_t *samples,
 }
 
 LS_INLINE void
-write_samples (LsFormat format, uint8_t *to, int count, const int32_t *samples, int pitch)
+write_samples (LsFormat format, uint8_t *to, ptrdiff_t ahead, int count, const int32_t *samples,
+               int pitch)
 {
   EACH_VECTOR (x, count, LS_LANES)
     {
@@ -90,17 +108,17 @@ write_samples (LsFormat format, uint8_t *to, int count, const int32_t *samples, 
 
       LS_EACH_CHANNEL (c, format.channels)
         pixel.c[c] = ls_load (samples + c * pitch + x);
-      store_pixels (to + x * ls_pixel_step (format), format, pixel);
+      store_pixels (to + x * ls_pixel_step (format), ahead, format, pixel);
     }
 }
 
 LS_INLINE void
-read_values_as (LsFormat format, LsWorking working, const uint8_t *from, int count, float *values,
-                int pitch)
+read_values_as (LsFormat format, LsWorking working, const uint8_t *from, ptrdiff_t ahead, int count,
+                float *values, int pitch)
 {
   EACH_VECTOR (x, count, LS_LANES)
     {
-      LsPixel pixel = load_pixels (from + x * ls_pixel_step (format), format);
+      LsPixel pixel = load_pixels (from + x * ls_pixel_step (format), ahead, format);
       LsValues worked = ls_to_working (pixel, format, working);
 
       LS_EACH_CHANNEL (c, ls_min (working.channels, format.channels))
@@ -109,8 +127,8 @@ read_values_as (LsFormat format, LsWorking working, const uint8_t *from, int cou
 }
 
 LS_INLINE void
-write_values_as (LsFormat format, LsWorking working, uint8_t *to, int count, const float *values,
-                 int pitch)
+write_values_as (LsFormat format, LsWorking working, uint8_t *to, ptrdiff_t ahead, int count,
+                 const float *values, int pitch)
 {
   EACH_VECTOR (x, count, LS_LANES)
     {
@@ -118,40 +136,47 @@ write_values_as (LsFormat format, LsWorking working, uint8_t *to, int count, con
 
       LS_EACH_CHANNEL (c, format.channels)
         worked.c[c] = ls_load_floats (values + c * pitch + x);
-      store_pixels (to + x * ls_pixel_step (format), format,
+      store_pixels (to + x * ls_pixel_step (format), ahead, format,
                     ls_from_working (worked, format, working));
     }
 }
 
-/* The two common cases get loops with no branch in them: no conversion, and 8-bit samples in
- * linear light. */
+/* Each change of light gets a loop with no branch in it, and so does the brightness of integers. */
 #define WITH_WORKING(function, format, working, ...)                                               \
   do                                                                                               \
     {                                                                                              \
       LsFormat encoded = { (format).sample, (format).channels, 0 };                                \
-      bool whole = !(working).gray && (working).channels == (format).channels;                     \
+      LsFormat linear = { (format).sample, (format).channels, 1 };                                 \
+      int wanted = (working).channels;                                                             \
                                                                                                    \
-      if (whole && (working).linear == (format).linear)                                            \
-        function (encoded, (LsWorking){ .channels = 4 }, __VA_ARGS__);                             \
-      else if (whole && (format).sample == LS_U8 && (working).linear && (working).rough)           \
-        function (encoded, (LsWorking){ .channels = 4, .linear = 1, .rough = 1 }, __VA_ARGS__);    \
+      if ((working).gray && !(working).linear && !(format).linear)                                 \
+        function (encoded, (LsWorking){ 0, 1, .gray = 1 }, __VA_ARGS__);                           \
+      else if ((working).gray)                                                                     \
+        function (format, (LsWorking){ (working).linear, 1, 1, (working).rough }, __VA_ARGS__);    \
+      else if ((working).linear == (format).linear)                                                \
+        function (encoded, (LsWorking){ 0, wanted }, __VA_ARGS__);                                 \
+      else if ((format).linear)                                                                    \
+        function (linear, (LsWorking){ 0, wanted }, __VA_ARGS__);                                  \
+      else if ((format).sample == LS_U8 && (working).rough)                                        \
+        function (encoded, (LsWorking){ 1, wanted, .rough = 1 }, __VA_ARGS__);                     \
       else                                                                                         \
-        function (format, working, __VA_ARGS__);                                                   \
+        function (encoded, (LsWorking){ 1, wanted }, __VA_ARGS__);                                 \
     }                                                                                              \
   while (0)
 
 LS_INLINE void
-read_values (LsFormat format, LsWorking working, const uint8_t *from, int count, float *values,
-             int pitch)
+read_values (LsFormat format, LsWorking working, const uint8_t *from, ptrdiff_t ahead, int count,
+             float *values, int pitch)
 {
-  WITH_WORKING (read_values_as, format, working, from, count, values, pitch);
+  WITH_WORKING (read_values_as, format, working, from, ahead, count, values, pitch);
 }
 
 LS_INLINE void
-write_values (LsFormat format, LsWorking working, uint8_t *to, int count, const float *values,
-              int pitch)
+write_values (LsFormat format, LsWorking working, uint8_t *to, ptrdiff_t ahead, int count,
+              const float *values, int pitch)
 {
-  WITH_WORKING (write_values_as, format, working, to, count, values, pitch);
+  working.gray = 0;
+  WITH_WORKING (write_values_as, format, working, to, ahead, count, values, pitch);
 }
 
 /* The part of a span that lies in the picture (or the nearest pixel, if none does), ready to be
@@ -178,7 +203,6 @@ find_inside (Inside *inside, const LsPlane *plane, LsSpan span, size_t least_byt
       memset (inside->short_row, 0, sizeof inside->short_row);
       inside->pixels = memcpy (inside->short_row, inside->pixels, bytes);
     }
-  ls_prefetch (plane, span);
 }
 
 /* Spreads the first and last of the elements that were read over the rest of the span. */
@@ -202,13 +226,13 @@ ls_read_samples (const LsPlane *plane, LsSpan span, int32_t *samples, int pitch)
 
   find_inside (&inside, plane, span,
                format.sample == LS_WORKING ? 0 : LS_LANES * ls_pixel_step (format));
-  WITH_FORMAT (read_samples, format, inside.pixels, ls_max (inside.count, LS_LANES),
-               samples + inside.offset, pitch);
+  WITH_FORMAT (read_samples, format, inside.pixels, ls_ahead (plane),
+               ls_max (inside.count, LS_LANES), samples + inside.offset, pitch);
   for (int c = 0; c < format.channels; c++)
     {
       if (format.sample == LS_WORKING)
-        memcpy (samples + c * pitch + inside.offset, inside.pixels + c * plane->layout.pitch,
-                inside.count * sizeof *samples);
+        copy_words (samples + c * pitch + inside.offset, inside.pixels + c * plane->layout.pitch,
+                    inside.count, inside.pixels + c * plane->layout.pitch, ls_ahead (plane));
       repeat_edges (samples + c * pitch, sizeof *samples, &inside, span.count);
     }
 }
@@ -227,27 +251,10 @@ ls_read_values (const LsPlane *plane, LsSpan span, const LsWorking *working, flo
     }
 
   find_inside (&inside, plane, span, LS_LANES * ls_pixel_step (format));
-  WITH_FORMAT (read_values, format, *working, inside.pixels, ls_max (inside.count, LS_LANES),
-               values + inside.offset, pitch);
+  WITH_FORMAT (read_values, format, *working, inside.pixels, ls_ahead (plane),
+               ls_max (inside.count, LS_LANES), values + inside.offset, pitch);
   for (int c = 0; c < working->channels; c++)
     repeat_edges (values + c * pitch, sizeof *values, &inside, span.count);
-}
-
-void
-ls_read_shorts (const LsPlane *plane, LsSpan span, uint16_t factor, uint16_t *shorts)
-{
-  int channels = plane->layout.format.channels;
-  Inside inside;
-
-  find_inside (&inside, plane, span, LS_SHORT_LANES);
-
-  const uint8_t *from = inside.pixels;
-  uint16_t *to = shorts + inside.offset * channels;
-  int count = ls_max (inside.count * channels, LS_SHORT_LANES);
-
-  EACH_VECTOR (i, count, LS_SHORT_LANES)
-    ls_store (to + i, (LsInts) (ls_widen_bytes (from + i) * factor));
-  repeat_edges (shorts, channels * (int) sizeof *shorts, &inside, span.count);
 }
 
 void
@@ -257,15 +264,15 @@ ls_write_samples (const LsPlane *plane, LsSpan span, const int32_t *samples, int
   uint8_t *row = ls_pixel_at (plane, span.x, span.y);
   uint8_t short_row[LS_LANES * 16];
 
-  ls_prefetch (plane, span);
   if (format.sample == LS_WORKING)
     {
       for (int c = 0; c < format.channels; c++)
-        memcpy (row + c * plane->layout.pitch, samples + c * pitch, span.count * sizeof *samples);
+        copy_words (row + c * plane->layout.pitch, samples + c * pitch, span.count,
+                    row + c * plane->layout.pitch, ls_ahead (plane));
       return;
     }
 
-  WITH_FORMAT (write_samples, format, span.count < LS_LANES ? short_row : row,
+  WITH_FORMAT (write_samples, format, span.count < LS_LANES ? short_row : row, ls_ahead (plane),
                ls_max (span.count, LS_LANES), samples, pitch);
   if (span.count < LS_LANES)
     memcpy (row, short_row, (size_t) span.count * ls_pixel_step (format));
@@ -285,10 +292,8 @@ ls_write_values (const LsPlane *plane, LsSpan span, const LsWorking *working, co
       return;
     }
 
-  ls_prefetch (plane, span);
-
   WITH_FORMAT (write_values, format, *working, span.count < LS_LANES ? short_row : row,
-               ls_max (span.count, LS_LANES), values, pitch);
+               ls_ahead (plane), ls_max (span.count, LS_LANES), values, pitch);
   if (span.count < LS_LANES)
     memcpy (row, short_row, (size_t) span.count * ls_pixel_step (format));
 }
@@ -331,7 +336,10 @@ ls_is_opaque (const LsPlane *plane, LsRect rect, int margin)
           bytes = LS_VECTOR_SIZE;
         }
       EACH_VECTOR (i, bytes, LS_VECTOR_SIZE)
-        differences |= (ls_load (inside.pixels + i) & ls_load (alpha)) ^ ls_load (opaque);
+        {
+          ls_fetch (inside.pixels + i, ls_ahead (plane), LS_VECTOR_SIZE);
+          differences |= (ls_load (inside.pixels + i) & ls_load (alpha)) ^ ls_load (opaque);
+        }
       if (ls_lane_bits (differences != 0) != 0)
         return false;
     }

@@ -14,7 +14,6 @@
 #define ls_write_samples LS_CPU (ls_write_samples)
 #define ls_read_values LS_CPU (ls_read_values)
 #define ls_write_values LS_CPU (ls_write_values)
-#define ls_read_shorts LS_CPU (ls_read_shorts)
 #define ls_is_opaque LS_CPU (ls_is_opaque)
 
 typedef struct
@@ -40,14 +39,26 @@ void ls_read_values (const LsPlane *plane, LsSpan span, const LsWorking *working
 void ls_write_values (const LsPlane *plane, LsSpan span, const LsWorking *working,
                       const float *values, int pitch);
 
-/* 8-bit samples, still interleaved, times a factor. */
-void ls_read_shorts (const LsPlane *plane, LsSpan span, uint16_t factor, uint16_t *shorts);
-
 /* Whether alpha is full, or absent, in the rectangle and a margin around it. */
 bool ls_is_opaque (const LsPlane *plane, LsRect rect, int margin);
 
-/* Fetches the span a few rows further down: a tile's rows are too short for the processor to see
- * the next one coming. An address past the plane's memory is harmless. */
+/* A tile's rows are too short for the processor to see the next one coming, so a loop along one
+ * fetches what lies this many bytes further on, a few rows down. */
+LS_INLINE ptrdiff_t
+ls_ahead (const LsPlane *plane)
+{
+  return 4 * (ptrdiff_t) plane->layout.stride;
+}
+
+/* An address past the plane's memory is harmless. */
+LS_INLINE void
+ls_fetch (const void *at, ptrdiff_t ahead, int bytes)
+{
+  LS_UNROLLED (line, (bytes + 63) / 64)
+    __builtin_prefetch ((const void *) ((uintptr_t) at + ahead + 64 * line), 0, 2);
+}
+
+/* The same for a whole span at once, which makes the processor wait a little. */
 LS_INLINE void
 ls_prefetch (const LsPlane *plane, LsSpan span)
 {

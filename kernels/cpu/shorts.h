@@ -2,7 +2,7 @@
  * shuffles, for filters that treat every channel alike. */
 #pragma once
 
-#include "cpu/vectors.h"
+#include "lanes.h"
 
 #define LS_SHORT_LANES (2 * LS_LANES)
 
@@ -35,6 +35,33 @@ ls_widen_bytes (const uint8_t *from)
 #endif
 }
 
+/* Each byte times 256. */
+LS_INLINE LsShorts
+ls_widen_bytes_high (const uint8_t *from)
+{
+#if LS_LANES == 8
+#define LS_RAISE_BYTES(i, unused) (int) (0x01800080 + (i) *0x02000200)
+  return (LsShorts) _mm256_shuffle_epi8 (
+      _mm256_broadcastsi128_si256 (_mm_loadu_si128 ((const void *) from)),
+      (__m256i) (LsInts){ LS_EACH_LANE (LS_RAISE_BYTES, 0) });
+#elif defined(LS_X86) && LS_LANES == 4
+  return (LsShorts) _mm_unpacklo_epi8 (_mm_setzero_si128 (), _mm_loadl_epi64 ((const void *) from));
+#else
+  return ls_widen_bytes (from) << 8;
+#endif
+}
+
+/* For lanes that are even. */
+LS_INLINE LsShorts
+ls_mean (LsShorts a, LsShorts b)
+{
+#ifdef LS_X86
+  return (LsShorts) LS_X86 (avg_epu16) ((LsX86Ints) a, (LsX86Ints) b);
+#else
+  return a / 2 + b / 2;
+#endif
+}
+
 /* For lanes of at most 255. */
 LS_INLINE void
 ls_narrow_bytes (uint8_t *to, LsShorts shorts)
@@ -47,6 +74,18 @@ ls_narrow_bytes (uint8_t *to, LsShorts shorts)
 #endif
 
   memcpy (to, &bytes, sizeof bytes);
+}
+
+LS_INLINE void
+ls_narrow_byte_pair (uint8_t *to, LsShorts first, LsShorts second)
+{
+#if LS_LANES == 8
+  ls_store (to, (LsInts) _mm256_permute4x64_epi64 (
+                    _mm256_packus_epi16 ((__m256i) first, (__m256i) second), 0xd8));
+#else
+  ls_narrow_bytes (to, first);
+  ls_narrow_bytes (to + LS_SHORT_LANES, second);
+#endif
 }
 
 /* Writes no more than count. */
@@ -106,5 +145,38 @@ ls_join_halves (const LsInts halves[2])
   return (LsShorts) LS_X86 (packs_epi32) ((LsX86Ints) halves[0], (LsX86Ints) halves[1]);
 #else
   return (LsShorts) (halves[0] | halves[1] << 16);
+#endif
+}
+
+/* factor * (a - b) for each byte of two vectors, in an order that ls_join_bytes() undoes. */
+LS_INLINE void
+ls_subtract_bytes (LsInts a, LsInts b, uint8_t factor, LsShorts halves[2])
+{
+#ifdef LS_X86
+  LsX86Ints pairs[2] = { LS_X86 (unpacklo_epi8) ((LsX86Ints) a, (LsX86Ints) b),
+                         LS_X86 (unpackhi_epi8) ((LsX86Ints) a, (LsX86Ints) b) };
+
+  LS_UNROLLED (i, 2)
+#if LS_LANES > 4
+    halves[i] = (LsShorts) LS_X86 (maddubs_epi16) (
+        pairs[i], (LsX86Ints) ls_shorts (factor | (uint8_t) -factor << 8));
+#else
+    halves[i] = (((LsShorts) pairs[i] & 255) - ((LsShorts) pairs[i] >> 8)) * factor;
+#endif
+#else
+  halves[0] = (((LsShorts) a & 255) - ((LsShorts) b & 255)) * factor;
+  halves[1] = (((LsShorts) a >> 8) - ((LsShorts) b >> 8)) * factor;
+#endif
+}
+
+/* For lanes of 0..32767, which are held to 255. */
+LS_INLINE LsInts
+ls_join_bytes (const LsShorts halves[2])
+{
+#ifdef LS_X86
+  return (LsInts) LS_X86 (packus_epi16) ((LsX86Ints) halves[0], (LsX86Ints) halves[1]);
+#else
+  return (LsInts) (((halves[0] | (LsShorts) (halves[0] > 255)) & 255)
+                   | (halves[1] | (LsShorts) (halves[1] > 255)) << 8);
 #endif
 }

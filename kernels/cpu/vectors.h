@@ -112,7 +112,11 @@ ls_from_bits (LsInts bits)
 LS_INLINE LsInts
 ls_select_ints (LsInts condition, LsInts yes, LsInts no)
 {
+#if LS_LANES == 8
+  return (LsInts) _mm256_blendv_ps ((__m256) no, (__m256) yes, (__m256) condition);
+#else
   return (condition & yes) | (~condition & no);
+#endif
 }
 
 /* One bit for each lane of a comparison. */

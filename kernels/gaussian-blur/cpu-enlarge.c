@@ -4,7 +4,7 @@
 #include "cpu/shuffles.h"
 #include "gaussian-blur/formulas.h"
 
-#define TILE_WIDTH 512
+#define TILE_WIDTH 1024
 
 typedef struct
 {

@@ -1,21 +1,27 @@
 /* The float FIR. Rows are converted once into a ring that stays in the cache; each result row is
- * summed down the ring and then along itself. To keep every 2nd or 4th result, the row is first
- * dealt into that many phases, so that every tap is again a plain run of floats.
- * Where every result is kept, four rows are summed at once and share their loads.
- * Cost for each vector of results: an addition for each tap. */
+ * summed down the ring and then along itself. To keep every 2nd or 4th result, the columns' sums
+ * are dealt into that many phases, so that every tap is again a plain run of floats. Cost for each
+ * vector of results: an addition for each tap. */
+#include "cpu/lapped.h"
 #include "cpu/rows.h"
 #include "cpu/shuffles.h"
 #include "gaussian-blur/formulas.h"
 
-/* Vectors summed side by side, to hide the latency of the additions. */
-#define BLOCK 4
+/* Rows or phases summed down at once, and vectors summed across at once, to hide the latency of the
+ * additions. */
+#define TOGETHER 4
+#define BLOCK 8
+/* Long rows suit the memory, as long as the ring stays well within the second cache. */
+#define RING_SIZE (256 << 10)
 #define MAX_TAPS (2 * LS_MAX_PAIRS)
-#define MAX_RING (MAX_TAPS + BLOCK)
+#define MAX_RING (MAX_TAPS + TOGETHER)
 
 typedef struct
 {
-  int pitch, phase_pitch;
-  float *ring, *column_sums, *phases, *results;
+  int pitch, results_pitch;
+  float *ring, *results;
+  ptrdiff_t sums_size;
+  uint8_t *column_sums; /* lapped, [row][phase] */
 } Rows;
 
 static int
@@ -32,30 +38,29 @@ count_inputs (const LsTaps *taps, int results)
 
 /* How many rows of results are made at once. */
 static int
-count_together (const LsTaps *down)
+count_together (const LsSmooth *settings)
 {
-  return down->shift == 0 ? BLOCK : 1;
+  return settings->down.shift == 0 && settings->across.shift == 0 ? TOGETHER : 1;
 }
 
 static int
-count_ring_rows (const LsTaps *down)
+count_ring_rows (const LsSmooth *settings)
 {
-  return count_inputs (down, count_together (down));
+  return count_inputs (&settings->down, count_together (settings));
 }
 
 static Rows
 lay_out (const LsSmooth *settings, int width, LsScratch *scratch)
 {
-  int columns = count_inputs (&settings->across, ls_round_up (width, LS_LANES));
+  int whole_width = ls_round_up (width, LS_LANES);
+  int columns = ls_round_up (count_inputs (&settings->across, whole_width), TOGETHER * LS_LANES);
   size_t channels = settings->working.channels;
-  Rows rows = { .pitch = ls_pitch (ls_round_up (columns, LS_LANES << settings->across.shift), 4),
-                .phase_pitch = ls_pitch ((columns >> settings->across.shift) + LS_LANES, 4) };
+  Rows rows = { ls_pitch (columns, 4), ls_pitch (whole_width, 4),
+                .sums_size = (ptrdiff_t) ls_lapped_size (4 * columns >> settings->across.shift) };
 
-  rows.ring =
-      ls_scratch_take (scratch, count_ring_rows (&settings->down) * channels * rows.pitch, 4);
-  rows.column_sums = ls_scratch_take (scratch, BLOCK * rows.pitch, 4);
-  rows.phases = ls_scratch_take (scratch, rows.phase_pitch << settings->across.shift, 4);
-  rows.results = ls_scratch_take (scratch, BLOCK * channels * rows.pitch, 4);
+  rows.ring = ls_scratch_take (scratch, count_ring_rows (settings) * channels * rows.pitch, 4);
+  rows.column_sums = ls_scratch_take (scratch, TOGETHER, rows.sums_size);
+  rows.results = ls_scratch_take (scratch, TOGETHER * channels * rows.results_pitch, 4);
   return rows;
 }
 
@@ -63,132 +68,142 @@ static LsTiling
 tiling (const LsWork *work)
 {
   const LsSmooth *settings = work->settings;
-  int width = 512 >> settings->across.shift;
+  int column_size = count_ring_rows (settings) * settings->working.channels * 4;
+  int width = ls_clamp (RING_SIZE / column_size / 256 * 256, 512, 2048) >> settings->across.shift;
   LsScratch scratch = { 0 };
 
   lay_out (settings, width, &scratch);
   return (LsTiling){ width, 512 >> settings->down.shift, scratch.used };
 }
 
+/* Sums some vectors, which lie apart bytes from each other. Each tap is read offset bytes on. */
 LS_INLINE void
-sum_block (float *out, const float *const *taps, ptrdiff_t offset, const LsTaps *settings,
-           int vectors, bool steady)
+sum_block (LsInts *results, int vectors, const void *const *taps, ptrdiff_t offset, ptrdiff_t apart,
+           const LsTaps *settings, bool steady)
 {
   int last = settings->last - settings->first;
   int pairs = ls_pairs (settings->first, settings->last);
-  LsFloats sums[BLOCK], centres[BLOCK];
+  LsFloats sums[BLOCK];
 
+#define TAP(k, i) ((LsFloats) ls_load ((const uint8_t *) taps[k] + offset + (i) *apart))
   LS_UNROLLED (i, vectors)
-    {
-      ptrdiff_t at = offset + i * LS_LANES;
-
-      centres[i] = ls_load_floats (taps[pairs - 1] + at);
-      sums[i] = ls_pair_term (settings->weights[0], ls_load_floats (taps[0] + at),
-                              ls_load_floats (taps[last] + at), centres[i], steady);
-    }
+    sums[i] = ls_pair_term (settings->weights[0], TAP (0, i), TAP (last, i));
   for (int k = 1; k < pairs; k++)
-    {
-      const float *a = taps[k] + offset;
-      const float *b = taps[last - k] + offset;
-
-      LS_UNROLLED (i, vectors)
-        sums[i] += ls_pair_term (settings->weights[k], ls_load_floats (a + i * LS_LANES),
-                                 ls_load_floats (b + i * LS_LANES), centres[i], steady);
-    }
+    LS_UNROLLED (i, vectors)
+      sums[i] += ls_pair_term (settings->weights[k], TAP (k, i), TAP (last - k, i));
   LS_UNROLLED (i, vectors)
-    ls_store (out + i * LS_LANES, ls_bits (ls_finish_sum (sums[i], centres[i], steady)));
+    results[i] = ls_bits (ls_finish_sum (sums[i], TAP (pairs - 1, i), steady));
+#undef TAP
 }
 
 LS_INLINE void
-sum_row_as (float *out, const float *const *taps, ptrdiff_t offset, int count,
+sum_across (float *out, const void *const *taps, ptrdiff_t offset, int count,
             const LsTaps *settings, bool steady)
 {
+  LsInts sums[BLOCK];
   int x = 0;
 
-  for (; x + (BLOCK - 1) * LS_LANES < count; x += BLOCK * LS_LANES)
-    sum_block (out + x, taps, offset + x, settings, BLOCK, steady);
-  for (; x < count; x += LS_LANES)
-    sum_block (out + x, taps, offset + x, settings, 1, steady);
+  for (; x + (BLOCK - 1) * LS_LANES < count; x += BLOCK * LS_LANES, offset += BLOCK * LS_LAP)
+    {
+      sum_block (sums, BLOCK, taps, offset, LS_LAP, settings, steady);
+      LS_UNROLLED (i, BLOCK)
+        ls_store (out + x + i * LS_LANES, sums[i]);
+    }
+  for (; x < count; x += LS_LANES, offset += LS_LAP)
+    {
+      sum_block (sums, 1, taps, offset, LS_LAP, settings, steady);
+      ls_store (out + x, sums[0]);
+    }
 }
 
-/* out[x] is the weighted sum of taps[...][offset + x]. */
-static void
-sum_row (float *out, const float *const *taps, ptrdiff_t offset, int count, const LsTaps *settings,
-         bool steady)
-{
-  if (steady)
-    sum_row_as (out, taps, offset, count, settings, true);
-  else
-    sum_row_as (out, taps, offset, count, settings, false);
-}
-
-/* BLOCK rows of sum_row(), each starting one tap later than the one before. The upper and the lower
- * taps of a pair each slide through BLOCK registers. */
+/* One row of the columns' sums, dealt into phases. */
 LS_INLINE void
-sum_rows_as (float *out, ptrdiff_t pitch, const float *const *taps, ptrdiff_t offset, int count,
-             const LsTaps *settings, bool steady)
+sum_down (const Rows *rows, const void *const *taps, ptrdiff_t offset, int count, int phases,
+          const LsTaps *settings, bool steady)
 {
+  uint8_t *out = rows->column_sums + LS_LAP;
+  ptrdiff_t size = rows->sums_size;
+
+  for (int x = 0; x < count; x += TOGETHER * LS_LANES, out += TOGETHER / phases * LS_LAP)
+    {
+      LsInts sums[TOGETHER];
+
+      sum_block (sums, TOGETHER, taps, 4 * (offset + x), LS_VECTOR_SIZE, settings, steady);
+      LS_UNROLLED (group, TOGETHER / phases)
+        {
+          LsInts dealt[4];
+
+          LS_EACH_CHANNEL (i, phases)
+            dealt[i] = sums[group * phases + i];
+          ls_unzip (dealt, phases);
+          LS_EACH_CHANNEL (i, phases)
+            ls_store_lapped (out + i * size + group * LS_LAP, dealt[i]);
+        }
+    }
+}
+
+/* TOGETHER rows of the columns' sums, each starting one tap later than the one before. The upper
+ * and the lower taps of a pair each slide through TOGETHER registers. */
+LS_INLINE void
+sum_down_together (const Rows *rows, const void *const *taps, ptrdiff_t offset, int count,
+                   const LsTaps *settings, bool steady)
+{
+  uint8_t *out = rows->column_sums + LS_LAP;
+  ptrdiff_t size = rows->sums_size;
   ptrdiff_t radius = settings->last;
 
-  for (ptrdiff_t x = offset; x < offset + count; x += LS_LANES, out += LS_LANES)
+#define TAP(k) ls_load_floats ((const float *) taps[k] + x)
+  for (ptrdiff_t x = offset; x < offset + count; x += LS_LANES, out += LS_LAP)
     {
-      LsFloats sums[BLOCK], centres[BLOCK], upper[BLOCK], lower[BLOCK];
+      LsFloats sums[TOGETHER], upper[TOGETHER], lower[TOGETHER];
 
-      LS_UNROLLED (i, BLOCK)
+      LS_UNROLLED (i, TOGETHER)
         {
-          centres[i] = ls_load_floats (taps[radius + i] + x);
-          upper[i] = ls_load_floats (taps[i] + x);
-          lower[i] = ls_load_floats (taps[2 * radius + i] + x);
-          sums[i] = ls_pair_term (settings->weights[0], upper[i], lower[i], centres[i], steady);
+          upper[i] = TAP (i);
+          lower[i] = TAP (2 * radius + i);
+          sums[i] = ls_pair_term (settings->weights[0], upper[i], lower[i]);
         }
       LS_UNROLLED (k, LS_MAX_PAIRS - 1)
         {
           if (k == radius)
             break;
-          LS_UNROLLED (i, BLOCK - 1)
+          LS_UNROLLED (i, TOGETHER - 1)
             {
               upper[i] = upper[i + 1];
-              lower[BLOCK - 1 - i] = lower[BLOCK - 2 - i];
+              lower[TOGETHER - 1 - i] = lower[TOGETHER - 2 - i];
             }
-          upper[BLOCK - 1] = ls_load_floats (taps[k + BLOCK] + x);
-          lower[0] = ls_load_floats (taps[2 * radius - 1 - k] + x);
-          LS_UNROLLED (i, BLOCK)
-            sums[i] +=
-                ls_pair_term (settings->weights[k + 1], upper[i], lower[i], centres[i], steady);
+          upper[TOGETHER - 1] = TAP (k + TOGETHER);
+          lower[0] = TAP (2 * radius - 1 - k);
+          LS_UNROLLED (i, TOGETHER)
+            sums[i] += ls_pair_term (settings->weights[k + 1], upper[i], lower[i]);
         }
-      LS_UNROLLED (i, BLOCK)
-        ls_store (out + i * pitch, ls_bits (ls_finish_sum (sums[i], centres[i], steady)));
+      LS_UNROLLED (i, TOGETHER)
+        ls_store_lapped (out + i * size,
+                         ls_bits (ls_finish_sum (sums[i], TAP (radius + i), steady)));
     }
+#undef TAP
 }
 
-static void
-sum_down (const Rows *rows, const float *const *ring, int channel, int count,
-          const LsSmooth *settings)
-{
-  float *out = rows->column_sums;
-  int offset = channel * rows->pitch;
-
-  if (settings->down.shift > 0)
-    sum_row (out, ring, offset, count, &settings->down, settings->steady);
-  else if (settings->steady)
-    sum_rows_as (out, rows->pitch, ring, offset, count, &settings->down, true);
-  else
-    sum_rows_as (out, rows->pitch, ring, offset, count, &settings->down, false);
-}
-
+/* One channel of up to TOGETHER rows, from the ring to the results. */
 LS_INLINE void
-deal_phases (const Rows *rows, const float *row, int columns, int phases)
+sum_channel (const Rows *rows, const void *const *ring, const void *const *columns, int channel,
+             int width, int count, const LsSmooth *settings, bool steady)
 {
-  for (int x = 0; x * phases < columns; x += LS_LANES)
-    {
-      LsInts vectors[4];
+  int inputs = count_inputs (&settings->across, width);
+  ptrdiff_t offset = channel * rows->pitch;
 
-      LS_EACH_CHANNEL (i, phases)
-        vectors[i] = ls_load (row + x * phases + i * LS_LANES);
-      ls_unzip (vectors, phases);
-      LS_EACH_CHANNEL (i, phases)
-        ls_store (rows->phases + i * rows->phase_pitch + x, vectors[i]);
-    }
+  if (count_together (settings) > 1)
+    sum_down_together (rows, ring, offset, inputs, &settings->down, steady);
+  else if (settings->across.shift == 0)
+    sum_down (rows, ring, offset, inputs, 1, &settings->down, steady);
+  else if (settings->across.shift == 1)
+    sum_down (rows, ring, offset, inputs, 2, &settings->down, steady);
+  else
+    sum_down (rows, ring, offset, inputs, 4, &settings->down, steady);
+
+  for (int i = 0; i < count; i++)
+    sum_across (rows->results + (i * settings->working.channels + channel) * rows->results_pitch,
+                columns, i * rows->sums_size, width, &settings->across, steady);
 }
 
 static void
@@ -200,23 +215,23 @@ run (const LsWork *work, LsRect tile, void *memory)
   LsScratch scratch = { memory };
   Rows rows = lay_out (settings, tile.width, &scratch);
   int channels = settings->working.channels;
-  int ring_rows = count_ring_rows (down);
-  int together = count_together (down);
+  int ring_rows = count_ring_rows (settings);
+  int together = count_together (settings);
   int phases = 1 << across->shift;
   LsSpan next = { (tile.x << across->shift) + across->first, (tile.y << down->shift) + down->first,
                   count_inputs (across, tile.width) };
   int slot = 0;
   /* The ring's rows twice over, so that any of them starts a list of all. */
-  const float *ring[2 * MAX_RING];
-  const float *columns[MAX_TAPS];
+  const void *ring[2 * MAX_RING];
+  const void *columns[MAX_TAPS];
 
   /* Lanes past the end are summed too, and stale bits there could be slow denormals. */
   memset (memory, 0, scratch.used);
   for (int k = 0; k < 2 * ring_rows; k++)
     ring[k] = rows.ring + k % ring_rows * channels * rows.pitch;
   for (int k = 0; k < count_taps (across); k++)
-    columns[k] = phases == 1 ? rows.column_sums + k
-                             : rows.phases + k % phases * rows.phase_pitch + k / phases;
+    columns[k] =
+        rows.column_sums + LS_LAP + k % phases * rows.sums_size + ls_lapped_offset (k / phases * 4);
 
   for (int y = tile.y; y < tile.y + tile.height; y += together)
     {
@@ -231,21 +246,13 @@ run (const LsWork *work, LsRect tile, void *memory)
           slot = slot + 1 < ring_rows ? slot + 1 : 0;
         }
       for (int c = 0; c < channels; c++)
-        {
-          sum_down (&rows, ring + slot, c, next.count, settings);
-          for (int i = 0; i < count; i++)
-            {
-              if (phases == 2)
-                deal_phases (&rows, rows.column_sums + i * rows.pitch, next.count, 2);
-              else if (phases == 4)
-                deal_phases (&rows, rows.column_sums + i * rows.pitch, next.count, 4);
-              sum_row (rows.results + (i * channels + c) * rows.pitch, columns,
-                       phases == 1 ? i * rows.pitch : 0, tile.width, across, settings->steady);
-            }
-        }
+        if (settings->steady)
+          sum_channel (&rows, ring + slot, columns, c, tile.width, count, settings, true);
+        else
+          sum_channel (&rows, ring + slot, columns, c, tile.width, count, settings, false);
       for (int i = 0; i < count; i++)
         ls_write_values (&work->out, (LsSpan){ tile.x, y + i, tile.width }, &settings->working,
-                         rows.results + i * channels * rows.pitch, rows.pitch);
+                         rows.results + i * channels * rows.results_pitch, rows.results_pitch);
     }
 }
 

@@ -28,8 +28,8 @@ typedef struct
 typedef struct
 {
   LsWorking working;
-  /* Sum differences from the centre tap instead of values, so that a flat area stays as it is to
-   * the last bit. Rounding to integers does that for nothing; float images ask for it. */
+  /* Keep a flat area as it is to the last bit. Rounding to integers does that for nothing; float
+   * images ask for it. */
   int steady;
   LsTaps across, down;
 } LsSmooth;
@@ -70,18 +70,19 @@ ls_pairs (int first, int last)
   return (last - first) / 2 + 1;
 }
 
-/* A sum starts as its first term, which is the same as 0 plus that term. centre is the first tap
- * of the last pair, or the second tap of a spline. */
+/* A sum starts as its first term, which is the same as 0 plus that term. */
 LS_INLINE LsFloats
-ls_pair_term (float weight, LsFloats a, LsFloats b, LsFloats centre, int steady)
+ls_pair_term (float weight, LsFloats a, LsFloats b)
 {
-  return (steady ? (a + b) - (centre + centre) : a + b) * weight;
+  return (a + b) * weight;
 }
 
+/* centre is the first tap of the last pair. A steady sum that is within its own rounding errors of
+ * that tap becomes it. */
 LS_INLINE LsFloats
 ls_finish_sum (LsFloats sum, LsFloats centre, int steady)
 {
-  return steady ? centre + sum : sum;
+  return steady ? ls_select (ls_abs (sum - centre) < ls_abs (centre) * 0x1p-20f, centre, sum) : sum;
 }
 
 LS_INLINE LsFloats

@@ -108,7 +108,7 @@ from_cell (Cell cell, LsFormat format, Arithmetic how)
 }
 
 LS_INLINE Cell
-add_pair (Cell sum, int weight, Cell a, Cell b, Cell centre, Arithmetic how)
+add_pair (Cell sum, int weight, Cell a, Cell b, Arithmetic how)
 {
   LS_EACH_CHANNEL (i, how.words)
     {
@@ -122,15 +122,14 @@ add_pair (Cell sum, int weight, Cell a, Cell b, Cell centre, Arithmetic how)
       else
         sum.words[i] = ls_bits (ls_from_bits (sum.words[i])
                                 + ls_pair_term (ls_from_bits (weight), ls_from_bits (a.words[i]),
-                                                ls_from_bits (b.words[i]),
-                                                ls_from_bits (centre.words[i]), how.steady));
+                                                ls_from_bits (b.words[i])));
     }
   return sum;
 }
 
 /* For results that lie side by side, each pair shares all but two taps with the pair before. */
 LS_INLINE void
-add_sliding_pairs (Line line, Taps taps, const Cell *centres, Cell *sums, Arithmetic how)
+add_sliding_pairs (Line line, Taps taps, Cell *sums, Arithmetic how)
 {
   int last = taps.count - 1;
   int pairs = ls_pairs (0, last);
@@ -151,7 +150,7 @@ add_sliding_pairs (Line line, Taps taps, const Cell *centres, Cell *sums, Arithm
           far[(LS_RUN - turn) % LS_RUN] = load_cell (line, last - k - turn, how);
           LS_UNROLLED (j, LS_RUN)
             sums[j] = add_pair (sums[j], taps.weights[k + turn], near[(j + turn) % LS_RUN],
-                                far[(j + LS_RUN - turn) % LS_RUN], centres[j], how);
+                                far[(j + LS_RUN - turn) % LS_RUN], how);
         }
     }
 }
@@ -163,29 +162,31 @@ sum_run (Line line, Taps taps, Cell *sums, Arithmetic how)
   int last = taps.count - 1;
   int pairs = ls_pairs (0, last);
   Cell start = { { taps.bias * 0x10001, taps.bias, 0, 0 } };
-  Cell centres[LS_RUN];
 
   LS_UNROLLED (j, LS_RUN)
-    {
-      sums[j] = start;
-      centres[j] = how.steady ? load_cell (line, (j << taps.shift) + pairs - 1, how) : start;
-    }
+    sums[j] = start;
 
   if (taps.shift == 0)
-    add_sliding_pairs (line, taps, centres, sums, how);
+    add_sliding_pairs (line, taps, sums, how);
   else
     for (int k = 0; k < pairs; k++)
       {
         LS_UNROLLED (j, LS_RUN)
           sums[j] =
               add_pair (sums[j], taps.weights[k], load_cell (line, (j << taps.shift) + k, how),
-                        load_cell (line, (j << taps.shift) + last - k, how), centres[j], how);
+                        load_cell (line, (j << taps.shift) + last - k, how), how);
       }
 
+  if (!how.steady)
+    return;
   LS_UNROLLED (j, LS_RUN)
-    LS_EACH_CHANNEL (i, how.words)
-      sums[j].words[i] = ls_bits (ls_finish_sum (ls_from_bits (sums[j].words[i]),
-                                                 ls_from_bits (centres[j].words[i]), how.steady));
+    {
+      Cell centre = load_cell (line, (j << taps.shift) + pairs - 1, how);
+
+      LS_EACH_CHANNEL (i, how.words)
+        sums[j].words[i] = ls_bits (
+            ls_finish_sum (ls_from_bits (sums[j].words[i]), ls_from_bits (centre.words[i]), 1));
+    }
 }
 
 /* Neighbouring threads take different rows, whose odd length spreads them over the banks. */

@@ -39,8 +39,7 @@ smooth (const LsValues *in, ptrdiff_t step, const LsTaps *taps, const LsSmooth *
       float sum = 0;
 
       for (int k = 0; k < pairs; k++)
-        sum += ls_pair_term (taps->weights[k], in[k * step].c[c], last[-k * step].c[c], centre,
-                             settings->steady);
+        sum += ls_pair_term (taps->weights[k], in[k * step].c[c], last[-k * step].c[c]);
       result.c[c] = ls_finish_sum (sum, centre, settings->steady);
     }
   return result;

@@ -25,21 +25,18 @@ typedef struct
   LsFloats north_west, north, north_east, west, east, south_west, south, south_east;
 } LsNeighbours;
 
-/* Rounded exactly. A float cannot hold the squares of 16-bit gradients, but its root is off by at
- * most one, and what is left over fits 32 bits whatever overflows on the way. */
-LS_INLINE LsFloats
+/* The 16-bit sample for a gradient, rounded exactly where that is whole. A float cannot hold the
+ * squares, but its root, cut short, is right or one too low. What is left over tells which, and
+ * fits 32 bits whatever overflows on the way. */
+LS_INLINE LsInts
 ls_sobel_whole_length (LsFloats across, LsFloats down)
 {
-  LsInts x = ls_round (ls_at_most (ls_abs (across), 65535.0f));
-  LsInts y = ls_round (ls_at_most (ls_abs (down), 65535.0f));
-  LsFloats squares = ls_to_floats (x) * ls_to_floats (x) + ls_to_floats (y) * ls_to_floats (y);
-  LsInts root = ls_round (ls_sqrt (squares));
-  LsInts left_over = (LsInts) ((LsWords) x * (LsWords) x + (LsWords) y * (LsWords) y
-                               - (LsWords) root * (LsWords) root);
+  LsWords x = (LsWords) ls_truncate (across);
+  LsWords y = (LsWords) ls_truncate (down);
+  LsInts root = ls_truncate (ls_sqrt (across * across + down * down));
+  LsInts left_over = (LsInts) (x * x + y * y - (LsWords) root * (LsWords) root);
 
-  root = ls_select_ints (left_over > root, root + 1,
-                         ls_select_ints (left_over + root < 1, root - 1, root));
-  return ls_at_least (ls_to_floats (root), 0.0f);
+  return ls_select_ints (root > 65534, ls_ints (65535), root - ((root - left_over) >> 31));
 }
 
 /* The sample for a gradient's length, in working values. Inverting mirrors the encoded result, so
@@ -81,16 +78,14 @@ ls_sobel (LsNeighbours n, LsFormat format, LsSobel settings)
   LsFloats rising = n.north_east - n.south_west;
   LsFloats across = (falling + rising) + (n.east - n.west) * 2.0f;
   LsFloats down = (falling - rising) + (n.south - n.north) * 2.0f;
-  LsFloats length;
 
   if (settings.direction != LS_SOBEL_BOTH)
-    length = ls_abs (settings.direction == LS_SOBEL_X ? across : down);
-  else if (format.sample == LS_U16 && settings.gain == 1.0f && !format.linear
-           && !settings.working.linear)
-    length = ls_sobel_whole_length (across, down);
-  else
-    length = ls_sqrt (across * across + down * down);
-  return ls_sobel_sample (length, format, settings);
+    return ls_sobel_sample (ls_abs (settings.direction == LS_SOBEL_X ? across : down), format,
+                            settings);
+  if (format.sample == LS_U16 && settings.gain == 1.0f && !format.linear
+      && !settings.working.linear)
+    return ls_sobel_whole_length (across, down) ^ (settings.invert ? 65535 : 0);
+  return ls_sobel_sample (ls_sqrt (across * across + down * down), format, settings);
 }
 
 #ifndef LS_GPU

@@ -135,7 +135,8 @@ test_sobel_is_exact (void)
 static void
 test_grid_on_bars (void)
 {
-  static const double sigmas[] = { 2.69, 2.7, 3, 4, 4.01, 5.39, 5.4, 11.2, 11.4, 22, 44 };
+  static const double sigmas[] = { 2.69, 2.7, 3,    4,    4.01, 4.99, 5,
+                                   5.39, 5.4, 10.2, 11.2, 11.4, 22,   44 };
 
   for (guint i = 0; i < G_N_ELEMENTS (sigmas) * 4; i++)
     {
