@@ -32,6 +32,7 @@ root_include = include_directories('.')
 
 subdir('kernels')
 subdir('engine')
+subdir('report')
 subdir('batch')
 subdir('plugin')
 subdir('po')

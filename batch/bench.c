@@ -1,163 +1,17 @@
 /* linseed bench */
+#include "chart.h"
 #include "commands.h"
 #include "engines.h"
+#include "files.h"
 #include "input.h"
+#include "notes.h"
+#include "output.h"
 #include "reader.h"
+#include "study.h"
+#include "table.h"
 
+#include <errno.h>
 #include <stdio.h>
-
-enum
-{
-  DEFAULT_RUNS = 5,
-  /* Above this 'serial' can take minutes, so it runs only when named. */
-  SERIAL_PIXELS = 4000000,
-};
-
-static const BatchSize default_size = { 1920, 1080 };
-
-typedef struct
-{
-  const BatchOptions *options;
-  GArray *engines;
-  BatchReader *reader; /* NULL for generated images */
-  guint runs;
-  char *recipe;
-  JsonArray *results;
-} Bench;
-
-static void
-add_result (Bench *bench, BatchSize size, const LinseedTiming *timing)
-{
-  static const struct
-  {
-    const char *key;
-    LinseedPhase phase;
-    double quantile;
-  } figures[] = {
-    { "median_ms", LINSEED_PHASE_TOTAL, 0.5 },   { "min_ms", LINSEED_PHASE_TOTAL, 0 },
-    { "max_ms", LINSEED_PHASE_TOTAL, 1 },        { "upload_ms", LINSEED_PHASE_UPLOAD, 0.5 },
-    { "kernel_ms", LINSEED_PHASE_KERNELS, 0.5 }, { "download_ms", LINSEED_PHASE_DOWNLOAD, 0.5 },
-  };
-  const LinseedDevice *device = linseed_timing_get_device (timing);
-  JsonObject *result = batch_json_add_object (bench->results);
-
-  json_object_set_string_member (result, "recipe", bench->recipe);
-  json_object_set_string_member (result, "device", linseed_device_get_name (device));
-  json_object_set_string_member (result, "description", linseed_device_get_description (device));
-  json_object_set_int_member (result, "width", size.width);
-  json_object_set_int_member (result, "height", size.height);
-  json_object_set_int_member (result, "runs", bench->runs);
-  for (gsize i = 0; i < G_N_ELEMENTS (figures); i++)
-    {
-      double ms = linseed_timing_get_milliseconds (timing, figures[i].phase, figures[i].quantile);
-      if (ms >= 0)
-        json_object_set_double_member (result, figures[i].key, ms);
-    }
-}
-
-static void
-print_heading (const Bench *bench)
-{
-  batch_print ("%s", bench->recipe);
-  batch_print (_ ("Threads: %u. Runs: %u, after a warm-up. Times are in milliseconds."),
-               batch_engines_count_threads (bench->options), bench->runs);
-  batch_print ("%-13s %-9s %10s %10s %10s %9s %9s", _ ("size"), _ ("device"), _ ("median"),
-               _ ("fastest"), _ ("slowest"), _ ("MP/s"), _ ("speed-up"));
-}
-
-static void
-print_row (BatchSize size, const LinseedTiming *timing, double serial_ms)
-{
-  double median = linseed_timing_get_milliseconds (timing, LINSEED_PHASE_TOTAL, 0.5);
-  double upload = linseed_timing_get_milliseconds (timing, LINSEED_PHASE_UPLOAD, 0.5);
-  g_autofree char *sides = g_strdup_printf ("%dx%d", size.width, size.height);
-  g_autofree char *speed_up =
-      serial_ms > 0 && median > 0 ? g_strdup_printf ("%.1fx", serial_ms / median) : g_strdup ("-");
-  const LinseedDevice *device = linseed_timing_get_device (timing);
-
-  batch_print ("%-13s %-9s %10.3f %10.3f %10.3f %9.1f %9s", sides, linseed_device_get_name (device),
-               median, linseed_timing_get_milliseconds (timing, LINSEED_PHASE_TOTAL, 0),
-               linseed_timing_get_milliseconds (timing, LINSEED_PHASE_TOTAL, 1),
-               (double) size.width * size.height / 1000 / MAX (median, 1e-6), speed_up);
-  if (upload >= 0)
-    batch_print (_ ("%-13s upload %.3f, kernels %.3f, download %.3f on %s"), "", upload,
-                 linseed_timing_get_milliseconds (timing, LINSEED_PHASE_KERNELS, 0.5),
-                 linseed_timing_get_milliseconds (timing, LINSEED_PHASE_DOWNLOAD, 0.5),
-                 linseed_device_get_description (device));
-  fflush (stdout);
-}
-
-static gboolean
-time_devices (Bench *bench, LinseedImage *image, BatchSize size, GError **error)
-{
-  const BatchOptions *options = bench->options;
-  double serial_ms = 0;
-
-  for (guint i = 0; i < bench->engines->len; i++)
-    {
-      const BatchEngine *entry = &g_array_index (bench->engines, BatchEngine, i);
-      gboolean is_serial = g_str_equal (entry->name, "serial");
-      if (is_serial && options->devices->len == 0
-          && (gint64) size.width * size.height > SERIAL_PIXELS)
-        continue;
-
-      g_autoptr (LinseedTiming) timing =
-          linseed_timing_measure (entry->engine, options->recipe, image, bench->runs, error);
-      if (timing == NULL)
-        return FALSE;
-      if (is_serial)
-        serial_ms = linseed_timing_get_milliseconds (timing, LINSEED_PHASE_TOTAL, 0.5);
-      if (options->json)
-        add_result (bench, size, timing);
-      else
-        print_row (size, timing, serial_ms);
-    }
-  return TRUE;
-}
-
-/* A file is cropped or mirrored to the size, never scaled, so that its grain stays the same. */
-static gboolean
-time_size (Bench *bench, BatchSize size, GError **error)
-{
-  const BatchReader *reader = bench->reader;
-  g_auto (BatchChain) chain = { 0 };
-  g_autoptr (LinseedImage) image = NULL;
-
-  if (reader == NULL)
-    image = linseed_image_new_generated (size.width, size.height, 3, LINSEED_SAMPLE_U8,
-                                         LINSEED_LIGHT_ENCODED, error);
-  else
-    {
-      chain = batch_chain_start (reader->image);
-      BATCH_STEP (&chain, vips_crop, 0, 0, reader->width, reader->height);
-      BATCH_STEP (&chain, vips_embed, 0, 0, size.width, size.height, "extend", VIPS_EXTEND_MIRROR);
-      batch_chain_hold (&chain);
-      if (!batch_chain_check (&chain, error))
-        return FALSE;
-      image = linseed_image_new_from_memory (
-          size.width, size.height, chain.image->Bands, reader->sample, reader->light,
-          vips_image_get_data (chain.image), VIPS_IMAGE_SIZEOF_LINE (chain.image), error);
-    }
-  return image != NULL && time_devices (bench, image, size, error);
-}
-
-static gboolean
-time_sizes (Bench *bench, GError **error)
-{
-  const GArray *sizes = bench->options->sizes;
-  const BatchReader *reader = bench->reader;
-
-  if (!bench->options->json)
-    print_heading (bench);
-  if (sizes->len == 0)
-    return time_size (
-        bench, reader != NULL ? (BatchSize){ reader->width, reader->height } : default_size, error);
-
-  for (guint i = 0; i < sizes->len; i++)
-    if (!time_size (bench, g_array_index (sizes, BatchSize, i), error))
-      return FALSE;
-  return TRUE;
-}
 
 static BatchReader *
 load_picture (const char *path, GError **error)
@@ -173,33 +27,212 @@ load_picture (const char *path, GError **error)
   return NULL;
 }
 
+/* The first frame, in memory that the chain owns. */
+static LinseedImage *
+hold_frame (const BatchReader *reader, BatchChain *chain, GError **error)
+{
+  *chain = batch_chain_start (reader->image);
+  BATCH_STEP (chain, vips_crop, 0, 0, reader->width, reader->height);
+  batch_chain_hold (chain);
+  if (!batch_chain_check (chain, error))
+    return NULL;
+  return linseed_image_new_from_memory (
+      reader->width, reader->height, chain->image->Bands, reader->sample, reader->light,
+      vips_image_get_data (chain->image), VIPS_IMAGE_SIZEOF_LINE (chain->image), error);
+}
+
+static void
+clear_progress (void)
+{
+  if (isatty (STDERR_FILENO))
+    fputs ("\r\033[K", stderr);
+}
+
+static void
+show_progress (const Result *result, double fraction, void *results)
+{
+  g_autofree char *size = result_size_text (result);
+
+  clear_progress ();
+  fprintf (stderr, _ ("Timing %s at %s (%.0f%% done)"), result->device, size, 100 * fraction);
+}
+
+static void
+keep (Result *result, void *results)
+{
+  results_add (results, result);
+}
+
+static gboolean
+take_timings (const BatchOptions *options, Results *results, GError **error)
+{
+  const char *path = options->inputs->len > 0 ? options->inputs->pdata[0] : NULL;
+  g_autofree char *name = path != NULL ? g_filename_display_basename (path) : NULL;
+  g_autoptr (BatchReader) reader = NULL;
+  g_auto (BatchChain) chain = { 0 };
+  g_autoptr (LinseedImage) image = NULL;
+
+  if (path != NULL
+      && ((reader = load_picture (path, error)) == NULL
+          || (image = hold_frame (reader, &chain, error)) == NULL))
+    return FALSE;
+
+  g_autoptr (GPtrArray) devices = batch_engines_name (options, BATCH_ENGINES_ALL);
+  Study study = {
+    .recipe = options->statistics ? NULL : options->recipe,
+    .image = image,
+    .image_name = name,
+    .devices = devices,
+    .sizes = options->sizes,
+    .blocks = options->blocks,
+    .longest = options->longest,
+    .patient = options->devices->len > 0,
+    .starting = isatty (STDERR_FILENO) ? show_progress : NULL,
+    .found = keep,
+    .data = results,
+  };
+  g_autoptr (LinseedComparison) comparison = linseed_comparison_new (
+      study.recipe, options->runs, batch_engines_count_threads (options), options->memory);
+  gboolean done = study_run (&study, comparison, error);
+
+  clear_progress ();
+  return done;
+}
+
+static gboolean
+merge_reports (const GPtrArray *paths, Results *results, GError **error)
+{
+  for (guint i = 0; i < paths->len; i++)
+    {
+      g_auto (BatchFd) fd = batch_input_open (paths->pdata[i], error);
+      g_autoptr (GBytes) file = fd >= 0 ? batch_input_map (fd, error) : NULL;
+
+      if (file == NULL || !results_read (results, file, error))
+        {
+          g_prefix_error (error, "%s: ", (const char *) paths->pdata[i]);
+          return FALSE;
+        }
+    }
+  results_sort (results);
+  return TRUE;
+}
+
+/* An earlier chart gives way. Any other file stays: "--plot photo.png" is an easy slip. */
+static BatchOutput *
+open_plot (const char *path, GError **error)
+{
+  char opening[CHART_OPENING_SIZE];
+  g_auto (BatchFd) fd =
+      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? batch_input_open (path, NULL) : -1;
+  gssize size = fd >= 0 ? read (fd, opening, sizeof opening) : -1;
+
+  if (export_for_path (path) != EXPORT_SVG && export_for_path (path) != EXPORT_PNG)
+    batch_fail (error, BATCH_ERROR_USAGE, _ ("--plot writes a .svg or a .png file, not '%s'"),
+                path);
+  else if (size > 0 && !chart_recognise (opening, size))
+    batch_fail (error, BATCH_ERROR_USAGE,
+                _ ("%s exists and is not an earlier chart; nothing was done"), path);
+  else
+    return batch_output_open (path, size >= 0, error);
+  return NULL;
+}
+
+static gboolean
+write_plot (const char *path, const Results *results, GError **error)
+{
+  g_autoptr (BatchOutput) output = open_plot (path, error);
+  g_autoptr (GBytes) chart =
+      output != NULL ? results_export (results, export_for_path (path), error) : NULL;
+
+  return chart != NULL
+         && (batch_write_all (batch_output_get_fd (output), g_bytes_get_data (chart, NULL),
+                              g_bytes_get_size (chart))
+             || batch_output_fail (output, errno, error))
+         && batch_output_commit (output, error);
+}
+
+/* Before the timings, which may take long; and leaves nothing behind if they are interrupted. */
+static gboolean
+check_plot (const char *path, GError **error)
+{
+  g_autoptr (BatchOutput) output = open_plot (path, error);
+
+  return output != NULL;
+}
+
+static void
+print_lines (char **lines)
+{
+  for (char **line = lines; *line != NULL; line++)
+    batch_print ("%s", *line);
+  g_strfreev (lines);
+}
+
+static void
+print_tables (const Results *results)
+{
+  g_autofree char *title = notes_title (results), *subtitle = notes_subtitle (results);
+  g_autoptr (Table) devices = table_of_devices (results), blocks = table_of_blocks (results);
+
+  batch_print ("%s", title);
+  batch_print ("%s", subtitle);
+  print_lines (table_to_lines (devices));
+  putchar ('\n');
+  if (blocks != NULL)
+    {
+      print_lines (table_to_lines (blocks));
+      putchar ('\n');
+    }
+  print_lines (notes_list (results));
+}
+
+/* A block size that cannot be taken is a finding, and no failure. */
+static BatchExit
+judge (const BatchOptions *options, const Results *results)
+{
+  BatchExit status = BATCH_EXIT_DONE;
+  gboolean tried_blocks = FALSE;
+
+  RESULTS_EACH (results, result)
+    {
+      g_autofree char *trouble = notes_trouble (results, result);
+
+      tried_blocks |= result->block > 0;
+      if (trouble == NULL || (result->problem != NULL && result->block > 0))
+        continue;
+      batch_say ("%s", trouble);
+      status = BATCH_EXIT_FAILED;
+    }
+  if (options->blocks->len > 0 && !tried_blocks)
+    batch_say ("%s", _ ("no block size was timed: only CUDA and OpenCL devices work in blocks"));
+  return status;
+}
+
 BatchExit
 batch_bench (const BatchOptions *options)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GArray) engines = batch_engines_open (options, BATCH_ENGINES_ALL, &error);
-  g_autoptr (BatchReader) reader = NULL;
+  g_autoptr (Results) results = results_new ();
+  gboolean merging = options->reports->len > 0;
 
-  if (engines != NULL && options->inputs->len > 0)
-    reader = load_picture (options->inputs->pdata[0], &error);
-  if (engines == NULL || error != NULL)
+  if ((options->plot != NULL && !check_plot (options->plot, &error))
+      || !(merging ? merge_reports (options->reports, results, &error)
+                   : take_timings (options, results, &error)))
     return batch_complain (error);
 
-  g_autofree char *recipe = linseed_recipe_to_string (options->recipe);
-  g_autoptr (JsonObject) json = batch_json_new ();
-  json_object_set_int_member (json, "threads", batch_engines_count_threads (options));
-  Bench bench = {
-    .options = options,
-    .engines = engines,
-    .reader = reader,
-    .runs = options->runs > 0 ? options->runs : DEFAULT_RUNS,
-    .recipe = recipe,
-    .results = batch_json_add_array (json, "results"),
-  };
+  if (options->json || options->csv)
+    {
+      g_autofree char *text = options->json ? results_to_json (results) : results_to_csv (results);
 
-  if (!time_sizes (&bench, &error))
+      fputs (text, stdout);
+    }
+  else
+    print_tables (results);
+  fflush (stdout);
+
+  BatchExit status = merging ? BATCH_EXIT_DONE : judge (options, results);
+
+  if (options->plot != NULL && !write_plot (options->plot, results, &error))
     return batch_complain (error);
-  if (options->json)
-    batch_json_print (json);
-  return BATCH_EXIT_DONE;
+  return status;
 }

@@ -82,6 +82,8 @@ pass_plain_word (Place *place, const char *word)
 static void
 pass_word (Place *place, const char *word)
 {
+  if (g_str_has_prefix (word, "--from"))
+    place->wanted = 0;
   if (place->open != NULL)
     place->open = NULL;
   else if (g_str_equal (word, "--"))
@@ -168,8 +170,13 @@ offer_plain_words (const Place *place, Stem stem)
         offer (stem, command->name, _ (command->help));
 
   if (place->command == NULL || place->wanted == BATCH_TAKES_FILTERS)
-    for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
-      offer (stem, linseed_filter_get_name (filter), linseed_filter_get_help (filter));
+    {
+      for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
+        offer (stem, linseed_filter_get_name (filter), linseed_filter_get_help (filter));
+      if (place->command != NULL && (place->command->takes & BATCH_TAKES_TIMING)
+          && place->filter == NULL)
+        offer (stem, "stats", "");
+    }
   else if (place->wanted == BATCH_TAKES_PRESET)
     {
       g_auto (GStrv) names = linseed_preset_list ();

@@ -8,70 +8,69 @@ clear_engine (void *entry)
   linseed_engine_unref (((BatchEngine *) entry)->engine);
 }
 
-static gboolean
-add_engine (GArray *engines, const char *name, GError **error)
+static void
+add_name (GPtrArray *names, const char *name)
 {
-  for (guint i = 0; i < engines->len; i++)
-    if (g_str_equal (g_array_index (engines, BatchEngine, i).name, name))
-      return TRUE;
-
-  BatchEngine entry = { name, linseed_engine_new (name, error) };
-  if (entry.engine != NULL)
-    g_array_append_val (engines, entry);
-  return entry.engine != NULL;
+  if (!g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
+    g_ptr_array_add (names, (char *) name);
 }
 
 /* Stops at an exact match, because listing further loads the GPU drivers. */
-static gboolean
-add_named (GArray *engines, const char *name, GError **error)
+static void
+add_named (GPtrArray *names, const char *name)
 {
   g_autofree char *driver = g_strconcat (name, ":", NULL);
   const LinseedDevice *device;
   gboolean is_driver = FALSE;
 
-  if (g_str_equal (name, "auto"))
-    return add_engine (engines, name, error);
-
-  for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
+  for (guint i = 0; !g_str_equal (name, "auto") && (device = linseed_device_at (i)) != NULL; i++)
     {
       const char *listed = linseed_device_get_name (device);
       if (g_str_equal (listed, name))
         break;
       if (!g_str_has_prefix (listed, driver) || linseed_device_get_problem (device) != NULL)
         continue;
-      if (!add_engine (engines, listed, error))
-        return FALSE;
+      add_name (names, listed);
       is_driver = TRUE;
     }
-  return is_driver || add_engine (engines, name, error);
+  if (!is_driver)
+    add_name (names, name);
 }
 
-static gboolean
-add_usable (GArray *engines, GError **error)
+GPtrArray *
+batch_engines_name (const BatchOptions *options, BatchEnginesDefault otherwise)
 {
+  GPtrArray *names = g_ptr_array_new ();
   const LinseedDevice *device;
 
-  for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
-    if (linseed_device_get_problem (device) == NULL
-        && !add_engine (engines, linseed_device_get_name (device), error))
-      return FALSE;
-  return TRUE;
+  for (guint i = 0; i < options->devices->len; i++)
+    add_named (names, options->devices->pdata[i]);
+  if (names->len > 0)
+    return names;
+
+  if (otherwise == BATCH_ENGINES_AUTO)
+    add_name (names, "auto");
+  else
+    for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
+      if (linseed_device_get_problem (device) == NULL)
+        add_name (names, linseed_device_get_name (device));
+  return names;
 }
 
 GArray *
 batch_engines_open (const BatchOptions *options, BatchEnginesDefault otherwise, GError **error)
 {
+  g_autoptr (GPtrArray) names = batch_engines_name (options, otherwise);
   g_autoptr (GArray) engines = g_array_new (FALSE, FALSE, sizeof (BatchEngine));
   g_array_set_clear_func (engines, clear_engine);
 
-  for (guint i = 0; i < options->devices->len; i++)
-    if (!add_named (engines, options->devices->pdata[i], error))
-      return NULL;
-
-  if (engines->len == 0
-      && !(otherwise == BATCH_ENGINES_ALL ? add_usable (engines, error)
-                                          : add_engine (engines, "auto", error)))
-    return NULL;
+  for (guint i = 0; i < names->len; i++)
+    {
+      BatchEngine entry = { names->pdata[i], linseed_engine_new (names->pdata[i], error) };
+      if (entry.engine == NULL)
+        return NULL;
+      g_array_append_val (engines, entry);
+    }
 
   batch_engines_share (engines, options, 1);
   return g_steal_pointer (&engines);

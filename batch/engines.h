@@ -15,8 +15,9 @@ typedef enum
   BATCH_ENGINES_ALL, /* each device that can be used */
 } BatchEnginesDefault;
 
-/* An array of BatchEngine: one for each device that --device names, where a driver's name stands
- * for all its GPUs. */
+/* The devices that --device names, where a driver's name stands for all its GPUs. */
+GPtrArray *batch_engines_name (const BatchOptions *options, BatchEnginesDefault otherwise);
+/* An array of BatchEngine, one for each of those. */
 GArray *batch_engines_open (const BatchOptions *options, BatchEnginesDefault otherwise,
                             GError **error);
 /* Gives each of this many jobs at once its share of --threads and --memory. */

@@ -1,4 +1,4 @@
-# The last four are libraries that libvips itself is built on.
+# libjpeg and the three after it are libraries that libvips itself is built on.
 batch_deps = [
   dependency('vips', version: '>= 8.13', include_type: 'system'),
   dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system'),
@@ -6,6 +6,7 @@ batch_deps = [
   dependency('lcms2'),
   dependency('libheif'),
   dependency('zlib'),
+  report_dep,
 ]
 
 # All but main(), for the programs that share it.
@@ -68,4 +69,4 @@ linseed_command = executable(
 )
 write_manual = executable('write-manual', 'write-manual.c', dependencies: batch_dep)
 
-install_data('linseed-array.sbatch')
+install_data('linseed-array.sbatch', 'linseed-bench.sbatch')

@@ -2,6 +2,7 @@
 
 #include "commands.h"
 #include "format.h"
+#include "study.h"
 
 #include <math.h>
 
@@ -92,45 +93,28 @@ read_shard (const BatchFlag *flag, const char *value, BatchOptions *options, GEr
   return TRUE;
 }
 
-/* WxH, or a count of pixels, which becomes the nearest square. */
-static gboolean
-parse_size (const char *text, BatchSize *size)
-{
-  g_auto (GStrv) sides = g_strsplit_set (text, "xX", 2);
-  guint64 width, height, count;
-
-  if (g_strv_length (sides) == 2)
-    {
-      if (!parse_whole (sides[0], 1, BATCH_MAX_SIDE, &width)
-          || !parse_whole (sides[1], 1, BATCH_MAX_SIDE, &height))
-        return FALSE;
-    }
-  else
-    {
-      if (!parse_whole (text, 1, BATCH_MAX_PIXELS, &count))
-        return FALSE;
-      width = (guint64) ceil (sqrt ((double) count));
-      height = (count + width / 2) / width;
-    }
-  *size = (BatchSize){ (int) width, (int) height };
-  return width * height <= BATCH_MAX_PIXELS;
-}
-
 static gboolean
 read_sizes (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
 {
-  g_auto (GStrv) items = g_strsplit (value, ",", -1);
+  return study_read_sizes (value, options->sizes, error);
+}
 
-  for (char **item = items; *item != NULL; item++)
-    {
-      BatchSize size;
-      if (!parse_size (g_strstrip (*item), &size))
-        return batch_fail (error, BATCH_ERROR_USAGE,
-                           _ ("%s takes sizes such as 640x480 or counts of pixels, up to %d "
-                              "gigapixels, not '%s'"),
-                           flag->name, BATCH_MAX_GIGAPIXELS, *item);
-      g_array_append_val (options->sizes, size);
-    }
+static gboolean
+read_blocks (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  return study_read_blocks (value, options->blocks, error);
+}
+
+static gboolean
+read_longest (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  return study_read_longest (value, &options->longest, error);
+}
+
+static gboolean
+read_from (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  g_ptr_array_add (options->reports, (char *) value);
   return TRUE;
 }
 
@@ -163,9 +147,19 @@ const BatchFlag batch_flags[] = {
   { "--quiet", NULL, NULL, N_ ("Print only failures"), BATCH_TAKES_FILES, read_switch,
     FIELD (quiet) },
   { "--runs", NULL, "N", N_ ("How many timed runs follow the warm-up"), BATCH_TAKES_TIMING,
-    read_count, FIELD (runs), 100000 },
-  { "--sizes", NULL, N_ ("LIST"), N_ ("Sizes to time, such as 640x480,1000000"), BATCH_TAKES_TIMING,
-    read_sizes },
+    read_count, FIELD (runs), STUDY_MOST_RUNS },
+  { "--sizes", NULL, N_ ("LIST"), N_ ("Sizes to time, such as 640x480,1000000, or sweep"),
+    BATCH_TAKES_TIMING, read_sizes },
+  { "--blocks", NULL, N_ ("LIST"), N_ ("A GPU's block sizes to time, such as 64,16x16, or sweep"),
+    BATCH_TAKES_TIMING, read_blocks },
+  { "--longest", NULL, N_ ("SECONDS"), N_ ("Estimate from a crop where one run would take longer"),
+    BATCH_TAKES_TIMING, read_longest },
+  { "--from", NULL, N_ ("REPORT"), N_ ("Time nothing, and merge the JSON reports that follow"),
+    BATCH_TAKES_REPORTS, read_from },
+  { "--csv", NULL, NULL, N_ ("Print the timings as CSV"), BATCH_TAKES_REPORTS, read_switch,
+    FIELD (csv) },
+  { "--plot", NULL, N_ ("FILE"), N_ ("Draw the timings into a .svg or .png file"),
+    BATCH_TAKES_REPORTS, read_path, FIELD (plot) },
   { "--device", NULL, N_ ("NAME"), N_ ("auto, or a name from 'linseed devices'; may be repeated"),
     BATCH_TAKES_DEVICE, read_device },
   { "--threads", NULL, "N", N_ ("How many threads filter, in all"), BATCH_TAKES_DEVICE, read_count,
@@ -188,9 +182,10 @@ const BatchCommand batch_commands[] = {
     N_ ("Filter with a preset or a recipe file"),
     BATCH_TAKES_PRESET | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES, G_MAXUINT, batch_run },
   { "bench", N_ ("bench FILTER [SETTING...] [then ...] [INPUT]"),
-    N_ ("Time filters on each device, on a file or a generated image"),
-    BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_TIMING | BATCH_TAKES_JSON, 1,
-    batch_bench },
+    N_ ("Time filters, or stats in their place, on each device"),
+    BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_TIMING | BATCH_TAKES_REPORTS
+        | BATCH_TAKES_JSON,
+    1, batch_bench },
   { "filters", "filters", N_ ("List the filters and their settings"), BATCH_TAKES_JSON, 0,
     batch_list_filters },
   { "devices", "devices", N_ ("List the processors and GPUs"), BATCH_TAKES_JSON, 0,
@@ -307,6 +302,14 @@ take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
 
   BatchTakes wanted = parser->wanted;
   parser->wanted = 0;
+  if (options->reports->len > 0)
+    return read_from (NULL, word, options, error);
+  if (wanted == BATCH_TAKES_FILTERS && (options->command->takes & BATCH_TAKES_TIMING)
+      && !has_filter (parser) && g_str_equal (word, "stats"))
+    {
+      options->statistics = TRUE;
+      return TRUE;
+    }
   if (wanted == BATCH_TAKES_FILTERS)
     return linseed_recipe_append (options->recipe, word, error);
   if (wanted == BATCH_TAKES_PRESET)
@@ -347,13 +350,27 @@ take_words (Parser *parser, GError **error)
 }
 
 static gboolean
+check_merge (const Parser *parser, GError **error)
+{
+  for (const BatchFlag *flag = batch_flags; flag->help != NULL; flag++)
+    if (parser->given[flag - batch_flags]
+        && (flag->group & (BATCH_TAKES_TIMING | BATCH_TAKES_DEVICE)))
+      return batch_fail (error, BATCH_ERROR_USAGE, _ ("--from times nothing, so it takes no %s"),
+                         flag->name);
+  return !(has_filter (parser) || parser->options->statistics)
+         || batch_fail (error, BATCH_ERROR_USAGE,
+                        _ ("--from times nothing, so it takes no filter"));
+}
+
+static gboolean
 check_whole (const Parser *parser, GError **error)
 {
   const BatchOptions *options = parser->options;
 
   if (options->help || options->version)
     return TRUE;
-  if (options->command == NULL || parser->wanted == BATCH_TAKES_FILTERS)
+  if (options->command == NULL
+      || (parser->wanted == BATCH_TAKES_FILTERS && options->reports->len == 0))
     return batch_fail (error, BATCH_ERROR_USAGE, _ ("a filter is missing; see 'linseed --help'"));
   if (parser->wanted == BATCH_TAKES_PRESET)
     return batch_fail (error, BATCH_ERROR_USAGE,
@@ -367,7 +384,9 @@ check_whole (const Parser *parser, GError **error)
   if (options->overwrite && options->skip_existing)
     return batch_fail (error, BATCH_ERROR_USAGE,
                        _ ("give either --overwrite or --skip-existing, not both"));
-  return TRUE;
+  if (options->json && options->csv)
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("give either --json or --csv, not both"));
+  return options->reports->len == 0 || check_merge (parser, error);
 }
 
 BatchOptions *
@@ -377,7 +396,9 @@ batch_options_parse (const char *const *words, GError **error)
   options->recipe = linseed_recipe_new ();
   options->inputs = g_ptr_array_new ();
   options->devices = g_ptr_array_new ();
-  options->sizes = g_array_new (FALSE, FALSE, sizeof (BatchSize));
+  options->sizes = g_array_new (FALSE, FALSE, sizeof (StudySize));
+  options->blocks = g_array_new (FALSE, FALSE, sizeof (guint));
+  options->reports = g_ptr_array_new ();
 
   Parser parser = { .options = options, .words = words };
   if (!take_words (&parser, error) || !check_whole (&parser, error))
@@ -392,5 +413,7 @@ batch_options_free (BatchOptions *options)
   g_ptr_array_unref (options->inputs);
   g_ptr_array_unref (options->devices);
   g_array_unref (options->sizes);
+  g_array_unref (options->blocks);
+  g_ptr_array_unref (options->reports);
   g_free (options);
 }

@@ -14,6 +14,7 @@ typedef enum
   BATCH_TAKES_FILES = 1 << 3,
   BATCH_TAKES_TIMING = 1 << 4,
   BATCH_TAKES_JSON = 1 << 5,
+  BATCH_TAKES_REPORTS = 1 << 6, /* of timings */
 } BatchTakes;
 
 typedef struct
@@ -51,11 +52,6 @@ const BatchFlag *batch_flag_find (const char *word);
 /* What "run" makes of its argument: a recipe file or a preset. */
 LinseedRecipe *batch_recipe_named (const char *name, GError **error);
 
-typedef struct
-{
-  int width, height;
-} BatchSize;
-
 /* Strings point into the arguments. A number that was not given is 0. */
 struct BatchOptions
 {
@@ -63,7 +59,11 @@ struct BatchOptions
   LinseedRecipe *recipe;
   GPtrArray *inputs;
   GPtrArray *devices;
-  GArray *sizes;
+  GArray *sizes, *blocks;
+  GPtrArray *reports; /* from --from */
+  const char *plot;
+  double longest;
+  gboolean csv, statistics; /* the second is "bench stats" */
   const char *output;
   const char *files_from;
   const char *extension; /* from --format */

@@ -14,6 +14,7 @@ endif
 
 subdir('engine')
 subdir('gpu')
+subdir('report')
 subdir('batch')
 subdir('plugin')
 subdir('install')

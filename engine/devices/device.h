@@ -60,8 +60,10 @@ struct LinseedDevice
 
   /* The rest is for the entries of a GPU driver. Such a device runs plans only once it has been
    * opened (gpu/gpu.h). */
-  int ordinal;     /* -1 for the entry of a driver that offers no device */
-  gboolean no_gpu; /* it stands for no GPU, working or not, so "auto" passes over it in silence */
+  int ordinal;       /* -1 for the entry of a driver that offers no device */
+  gboolean no_gpu;   /* it stands for no GPU, working or not, so "auto" passes over it in silence */
+  gboolean stand_in; /* a driver for tests, which "auto" uses as it would a GPU */
+  double loading;    /* the milliseconds that its driver took to load */
   const LsGpuApi *api;
   gconstpointer details;
 };

@@ -27,6 +27,7 @@ devices_of (Driver *driver)
   if (g_once_init_enter (&driver->devices))
     {
       GArray *devices = g_array_new (FALSE, FALSE, sizeof (LinseedDevice));
+      double start = ls_milliseconds ();
 
       if (driver->list != NULL)
         driver->list (devices);
@@ -37,6 +38,8 @@ devices_of (Driver *driver)
                          .problem = _ ("this build of Linseed leaves it out; build it again with "
                                        "nvcc for cuda, or with OpenCL's headers for opencl"),
                          .no_gpu = TRUE });
+      for (guint i = 0; i < devices->len; i++)
+        g_array_index (devices, LinseedDevice, i).loading = ls_milliseconds () - start;
       g_once_init_leave (&driver->devices, devices);
     }
   return driver->devices;
@@ -134,5 +137,5 @@ linseed_device_get_problem (const LinseedDevice *device)
 gboolean
 linseed_device_is_gpu (const LinseedDevice *device)
 {
-  return device->table == &ls_pipeline_table && !device->no_gpu;
+  return device->table == &ls_pipeline_table && !device->no_gpu && !device->stand_in;
 }

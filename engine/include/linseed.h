@@ -209,7 +209,8 @@ LINSEED_API const char *linseed_device_get_name (const LinseedDevice *device);
 LINSEED_API const char *linseed_device_get_description (const LinseedDevice *device);
 /* Why the device cannot be used, or NULL if it can. */
 LINSEED_API const char *linseed_device_get_problem (const LinseedDevice *device);
-/* Whether a GPU is behind it, working or not. OpenCL on the processor is none. */
+/* Whether a GPU is behind it, working or not. OpenCL on the processor is none, nor is a driver
+ * that stands in for a card in tests. */
 LINSEED_API gboolean linseed_device_is_gpu (const LinseedDevice *device);
 
 /* device is "auto" (or NULL), a driver ("cuda") or a name from the list. Only "auto" ever changes
@@ -325,11 +326,63 @@ LINSEED_API LinseedTiming *linseed_timing_measure (LinseedEngine *engine,
                                                    const LinseedRecipe *recipe, LinseedImage *image,
                                                    guint runs, GError **error);
 LINSEED_API void linseed_timing_free (LinseedTiming *timing);
+/* The device that really ran, or NULL for work that is not the library's. */
 LINSEED_API const LinseedDevice *linseed_timing_get_device (const LinseedTiming *timing);
+LINSEED_API guint linseed_timing_get_runs (const LinseedTiming *timing);
 /* Milliseconds at a quantile of the runs: 0 is the fastest, 0.5 the median, 1 the slowest. It is
  * -1 for a phase that the device does not have. */
 LINSEED_API double linseed_timing_get_milliseconds (const LinseedTiming *timing, LinseedPhase phase,
                                                     double quantile);
+
+/* Gives the size that was timed, and returns whether it is a crop. The milliseconds are then an
+ * estimate for the whole image. */
+LINSEED_API gboolean linseed_timing_get_crop (const LinseedTiming *timing, int *width, int *height);
+/* In a comparison, the milliseconds that loading the device's driver, opening the device and its
+ * first small picture took; -1 for a device that has no driver. */
+LINSEED_API double linseed_timing_get_cold_start (const LinseedTiming *timing);
+/* In a comparison, the device whose result this one's was held against, with the number of samples
+ * (or statistics) that were compared and of those that differ. Otherwise NULL. */
+LINSEED_API const LinseedDevice *
+linseed_timing_get_agreement (const LinseedTiming *timing, guint64 *compared, guint64 *differing);
+
+/* A comparison times one piece of work on any devices, images and block sizes. One thread uses it
+ * at a time, and any may cancel it. */
+typedef struct LinseedComparison LinseedComparison;
+
+/* The work is the recipe, or for NULL the image's statistics. With 0 runs there are 3 to 25, the
+ * more the shorter they are. Threads and memory are as for an engine. */
+LINSEED_API LinseedComparison *linseed_comparison_new (const LinseedRecipe *recipe, guint runs,
+                                                       guint threads, guint64 memory);
+LINSEED_API void linseed_comparison_free (LinseedComparison *comparison);
+LINSEED_API guint linseed_comparison_get_threads (const LinseedComparison *comparison);
+/* Opens a device, named as for an engine, ahead of its first measurement. */
+LINSEED_API gboolean linseed_comparison_add_device (LinseedComparison *comparison,
+                                                    const char *device, GError **error);
+/* The device that was added under this name; "cpu" for "auto", and NULL if none was. */
+LINSEED_API const LinseedDevice *linseed_comparison_get_device (const LinseedComparison *comparison,
+                                                                const char *device);
+/* The source is cropped or mirrored to this size, in memory. NULL is a generated 8-bit RGB one. */
+LINSEED_API gboolean linseed_comparison_set_image (LinseedComparison *comparison,
+                                                   LinseedImage *source, int width, int height,
+                                                   GError **error);
+/* Warms up, times the runs and checks the result. block is the number of threads in each block of
+ * a GPU's kernels, or 0 for their own choice; one that they cannot take is LINSEED_ERROR_USAGE. If
+ * a run would last over longest milliseconds, and that is not 0, a crop is timed instead. */
+LINSEED_API LinseedTiming *linseed_comparison_measure (LinseedComparison *comparison,
+                                                       const char *device, guint block,
+                                                       double longest, GError **error);
+
+/* Does work of the caller's on a rectangle of the image, as if that were all of it, and tells how
+ * long it took. The recipe is the comparison's, with its sizes in pixels. */
+typedef gboolean (*LinseedTimedFunc) (const LinseedRecipe *recipe, int x, int y, int width,
+                                      int height, double *milliseconds, void *data, GError **error);
+
+/* Times such work by the same rules. */
+LINSEED_API LinseedTiming *linseed_comparison_measure_other (LinseedComparison *comparison,
+                                                             LinseedTimedFunc work, void *data,
+                                                             double longest, GError **error);
+/* Ends the measurement under way, and every later one, with LINSEED_ERROR_CANCELLED. */
+LINSEED_API void linseed_comparison_cancel (LinseedComparison *comparison);
 
 /* Compares the engine's device with "serial" on one filter, in every pixel format, over seeded
  * sizes and settings. Returns the number of cases, or 0 with an error that names the first case
@@ -345,5 +398,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedEngine, linseed_engine_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedJob, linseed_job_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedStats, linseed_stats_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedTiming, linseed_timing_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LinseedComparison, linseed_comparison_free)
 
 G_END_DECLS

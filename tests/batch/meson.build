@@ -1,6 +1,7 @@
 localhost_shim = shared_module('localhost', 'localhost.c', build_by_default: false)
 
 foreach name : [
+  'bench',
   'commands',
   'corpus',
   'damage',

@@ -143,29 +143,6 @@ def test_devices_are_listed_with_the_reason_for_any_that_is_missing(linseed):
         assert device["description" if device["available"] else "problem"] in line
 
 
-def test_bench_times_each_size_on_each_device(linseed):
-    words = "bench gaussian-blur --sigma 2 then sobel --runs 3 --sizes 64x48,10000"
-    results = linseed.json(words, "--device serial --device cpu")["results"]
-    assert [(r["device"], r["width"], r["height"]) for r in results] == [
-        ("serial", 64, 48),
-        ("cpu", 64, 48),
-        ("serial", 100, 100),
-        ("cpu", 100, 100),
-    ]
-    for result in results:
-        assert result["recipe"] == "gaussian-blur --sigma 2 then sobel" and result["runs"] == 3
-        assert 0 < result["min_ms"] <= result["median_ms"] <= result["max_ms"]
-        assert "kernel_ms" not in result
-
-
-def test_bench_takes_a_file_at_its_own_size_or_others(linseed, picture):
-    table = linseed("bench sobel in.png --runs 1").stdout.decode().splitlines()
-    assert [line.split()[:2] for line in table[3:5]] == [["48x32", "serial"], ["48x32", "cpu"]]
-    results = linseed.json("bench sobel in.png --device auto --sizes 500x3,7x7")["results"]
-    assert [(r["device"], r["width"]) for r in results] == [("cpu", 500), ("cpu", 7)]
-    assert "missing.png" in linseed.refuse("bench sobel missing.png")
-
-
 def test_selftest_passes_every_filter_on_the_processor(linseed):
     report = linseed.json("selftest --device cpu")
     names = [described["name"] for described in linseed.json("filters")["filters"]]

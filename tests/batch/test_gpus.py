@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -36,6 +37,30 @@ def test_bench_gives_a_gpus_phases(linseed, two_cards):
     (result,) = linseed.json("bench sobel --device cuda:1 --sizes 64x64 --runs 1")["results"]
     assert result["device"] == "cuda:1" and "stand-in" in result["description"].lower()
     assert all(result[key] >= 0 for key in ("upload_ms", "kernel_ms", "download_ms"))
+
+
+@pytest.mark.parametrize("device", ["cuda:0", "opencl:0"])
+def test_bench_never_presents_a_processor_as_a_gpu(linseed, two_cards, device):
+    words = f"bench sobel --device {device} --sizes 64x64 --runs 1"
+    (result,) = linseed.json(words)["results"]
+    assert result["kind"] == "emulated" and result["cold_start_ms"] > 0
+    assert f"64x64  {device} (not a GPU)" in linseed(words, "--plot a.svg").stdout.decode()
+    assert f">{device} (not a GPU)<" in Path("a.svg").read_text()
+
+
+@pytest.mark.parametrize("work", ["gaussian-blur --sigma 2", "stats"])
+@pytest.mark.parametrize("device", ["cuda:0", "opencl:0"])
+def test_bench_times_each_block_size_or_says_why_not(linseed, two_cards, work, device):
+    words = f"bench {work} --device {device} --sizes 300x9,40x90 --blocks 64,16x16,32x32 --runs 1"
+    Path("a.json").write_bytes(linseed(words, "--json").stdout)
+    report = json.loads(Path("a.json").read_text())
+    assert [result.get("block") for result in report["results"]] == [None, 64, 256] * 2
+    assert all(r["compared"] > 0 and r["differing"] == 0 for r in report["results"])
+    assert [result["block"] for result in report["untimed"]] == [1024] * 2
+
+    text = linseed("bench --from a.json --plot a.svg").stdout.decode()
+    assert text.count(" cannot  ") == 4 and "at most 256 threads" in text
+    assert ">cannot take this size<" in Path("a.svg").read_text()
 
 
 def test_selftest_fails_a_gpu_that_paints_wrongly(linseed, two_cards, monkeypatch):

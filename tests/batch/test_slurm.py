@@ -106,12 +106,12 @@ def cluster(build):
         yield clients
 
 
-def submit(cluster, linseed, array, *words):
+def submit(cluster, linseed, array, *words, script=SCRIPT):
     """Returns the exit status, and the reports of the tasks in order."""
-    sbatch = ["sbatch", "--wait", "--parsable", f"--array={array}", SCRIPT, *words]
+    sbatch = ["sbatch", "--wait", "--parsable", f"--array={array}", script, *words]
     environment = {**cluster, "LINSEED": str(linseed.path)}
     done = subprocess.run(sbatch, env=environment, stdout=subprocess.PIPE, text=True, timeout=200)
-    paths = sorted(Path().glob(f"linseed-{done.stdout.strip()}-*.json"))
+    paths = sorted(Path().glob(f"linseed*-{done.stdout.strip()}-*.json"))
     return done.returncode, [json.loads(path.read_text()) for path in paths]
 
 
@@ -139,3 +139,14 @@ def test_an_array_does_each_file_once_and_a_failed_task_can_be_submitted_again(l
     for name in names:
         inner = Path(name).relative_to("my $photos")
         assert np.array_equal(read("out" / inner), read("alone" / inner))
+
+
+def test_a_timing_array_leaves_a_report_for_each_size_and_they_merge(linseed, cluster):
+    words = ["20x10,10000,30x1", "sobel", "--device", "cpu", "--runs", "1"]
+    script = SCRIPT.with_name("linseed-bench.sbatch")
+
+    status, reports = submit(cluster, linseed, "0-3", *words, script=script)
+    assert status == 2 and "task 3 has no size" in next(Path().glob("*-3.log")).read_text()
+    assert [report["results"][0]["width"] for report in reports] == [20, 100, 30]
+    merged = linseed.json("bench --from", *Path().glob("*.json"))
+    assert [result["width"] for result in merged["results"]] == [30, 20, 100]

@@ -244,6 +244,34 @@ test_kernel_limit (void)
   assert_refuses_block (sample, engine, 128, "at most 96 threads");
 }
 
+/* The fault comes after the test that earns the device its trust. */
+static void
+test_comparison_sees_wrong_pixels (void)
+{
+  g_autoptr (Sample) sample = sample_new ("sobel", 90, 60);
+
+  for (int statistics = 0; statistics < 2; statistics++)
+    {
+      g_autoptr (LinseedComparison) comparison =
+          linseed_comparison_new (statistics ? NULL : sample->recipe, 1, 0, 0);
+
+      linseed_comparison_set_image (comparison, sample->image, 90, 60, NULL);
+      for (int wrong = 0; wrong < 2; wrong++)
+        {
+          guint64 compared, differing;
+
+          stand_in_set (wrong ? "wrong=1" : "");
+
+          g_autoptr (LinseedTiming) timing =
+              linseed_comparison_measure (comparison, "cuda", 0, 0, NULL);
+
+          linseed_timing_get_agreement (timing, &compared, &differing);
+          g_assert_cmpint (differing > 0, ==, wrong);
+        }
+    }
+  stand_in_set ("");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -259,6 +287,7 @@ main (int argc, char **argv)
   g_test_add_func ("/pipeline/heavy-work-is-cut-up-so-that-cancel-stops-it", test_cancel);
   g_test_add_func ("/pipeline/a-block-size-is-used-or-refused", test_block_sizes);
   g_test_add_func ("/pipeline/blocks-keep-within-the-kernels-own-limit", test_kernel_limit);
+  g_test_add_func ("/pipeline/a-comparison-sees-wrong-results", test_comparison_sees_wrong_pixels);
   g_test_add_func ("/pipeline/each-phase-is-timed", test_phases);
   g_test_add_func ("/pipeline/a-hundred-megapixels-fit-a-small-card", test_hundred_megapixels);
   return g_test_run ();

@@ -76,9 +76,10 @@ describe (int ordinal)
   CUdevice device;
   char name[256] = "";
   size_t memory;
-  int major, minor;
+  int major, minor, version;
 
-  if (!LS_CUDA (&error, DeviceGet, &device, ordinal)
+  if (!LS_CUDA (&error, DriverGetVersion, &version)
+      || !LS_CUDA (&error, DeviceGet, &device, ordinal)
       || !LS_CUDA (&error, DeviceGetName, name, sizeof name - 1, device)
       || !LS_CUDA (&error, DeviceTotalMem, &memory, device)
       || !LS_CUDA (&error, DeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
@@ -89,9 +90,11 @@ describe (int ordinal)
 
   g_autofree char *amount = g_format_size_full (memory, G_FORMAT_SIZE_IEC_UNITS);
   LinseedDevice described = {
+    /* TRANSLATORS: a card, its memory, NVIDIA's term for its generation, and a version. */
     .description =
-        /* TRANSLATORS: a card, its memory, and NVIDIA's term for its generation. */
-    g_strdup_printf (_ ("%s, %s, compute capability %d.%d"), name, amount, major, minor),
+        g_strdup_printf (_ ("%s, %s, compute capability %d.%d, driver for CUDA %d.%d"), name,
+                         amount, major, minor, version / 1000, version % 1000 / 10),
+    .stand_in = strcasestr (name, "stand-in") != NULL,
     .api = &ls_cuda_api,
   };
 

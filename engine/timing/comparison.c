@@ -1,0 +1,349 @@
+/* Times one piece of work on several devices, and holds each one's result against the others'. */
+#include "engine.h"
+#include "filter.h"
+#include "timing/attempt.h"
+
+/* The pixels of a cold start's first picture, and those on which "serial" checks "cpu". */
+#define SMALL_CROP 4096
+
+typedef struct
+{
+  LinseedEngine *engine;
+  double opening;    /* milliseconds */
+  double cold_start; /* the same with the first picture, or -1 before that */
+} Entrant;
+
+struct LinseedComparison
+{
+  LinseedRecipe *recipe;
+  guint threads, runs;
+  guint64 memory;
+  GHashTable *entrants; /* by the name that they were added under */
+  LinseedEngine *serial, *cpu;
+  LsBrake brake;
+
+  /* The rest goes with the image. */
+  LinseedImage *image;
+  LinseedRecipe *resolved; /* its sizes in pixels, so that they hold on a crop too */
+  LsAttempt reference;     /* by "cpu" */
+  guint64 serial_compared, serial_differing;
+};
+
+static void
+free_entrant (gpointer entrant)
+{
+  linseed_engine_unref (((Entrant *) entrant)->engine);
+  g_free (entrant);
+}
+
+LinseedComparison *
+linseed_comparison_new (const LinseedRecipe *recipe, guint runs, guint threads, guint64 memory)
+{
+  LinseedComparison *comparison = g_new0 (LinseedComparison, 1);
+
+  comparison->recipe = recipe != NULL ? linseed_recipe_copy (recipe) : NULL;
+  comparison->runs = runs;
+  comparison->threads = threads;
+  comparison->memory = memory;
+  comparison->entrants = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_entrant);
+  comparison->serial = linseed_engine_new ("serial", NULL);
+  comparison->cpu = linseed_engine_new ("cpu", NULL);
+  linseed_engine_set_threads (comparison->cpu, threads);
+  linseed_engine_set_memory (comparison->cpu, memory);
+  g_mutex_init (&comparison->brake.lock);
+  return comparison;
+}
+
+static void
+forget_image (LinseedComparison *comparison)
+{
+  ls_attempt_clear (&comparison->reference);
+  g_clear_pointer (&comparison->image, linseed_image_unref);
+  g_clear_pointer (&comparison->resolved, linseed_recipe_free);
+  comparison->serial_compared = comparison->serial_differing = 0;
+}
+
+void
+linseed_comparison_free (LinseedComparison *comparison)
+{
+  forget_image (comparison);
+  g_clear_pointer (&comparison->recipe, linseed_recipe_free);
+  g_hash_table_unref (comparison->entrants);
+  linseed_engine_unref (comparison->serial);
+  linseed_engine_unref (comparison->cpu);
+  g_mutex_clear (&comparison->brake.lock);
+  g_free (comparison);
+}
+
+guint
+linseed_comparison_get_threads (const LinseedComparison *comparison)
+{
+  return ls_engine_get_limits (comparison->cpu).threads;
+}
+
+void
+linseed_comparison_cancel (LinseedComparison *comparison)
+{
+  ls_brake_pull (&comparison->brake);
+}
+
+gboolean
+linseed_comparison_add_device (LinseedComparison *comparison, const char *device, GError **error)
+{
+  if (g_hash_table_contains (comparison->entrants, device))
+    return TRUE;
+
+  /* A driver is loaded once in a process, perhaps long ago, so it has kept its own time. */
+  const LinseedDevice *listed =
+      g_str_equal (device, "auto") ? ls_cpu_device () : ls_device_find (device, error);
+  double start = ls_milliseconds ();
+  LinseedEngine *engine = listed != NULL ? linseed_engine_new (device, error) : NULL;
+
+  if (engine == NULL)
+    return FALSE;
+
+  Entrant entrant = { engine, listed->loading + ls_milliseconds () - start, -1 };
+
+  linseed_engine_set_threads (engine, comparison->threads);
+  linseed_engine_set_memory (engine, comparison->memory);
+  g_hash_table_insert (comparison->entrants, g_strdup (device),
+                       g_memdup2 (&entrant, sizeof entrant));
+  return TRUE;
+}
+
+const LinseedDevice *
+linseed_comparison_get_device (const LinseedComparison *comparison, const char *device)
+{
+  const Entrant *entrant = g_hash_table_lookup (comparison->entrants, device);
+
+  return entrant != NULL ? ls_engine_get_device (entrant->engine) : NULL;
+}
+
+static int
+mirror (int place, int length)
+{
+  return place / length % 2 == 0 ? place % length : length - 1 - place % length;
+}
+
+/* Never scaled, so that the grain, on which some filters' speed depends, stays the same. */
+static LinseedImage *
+crop_or_mirror (LinseedImage *source, int width, int height, GError **error)
+{
+  LsFormat format = source->shape.format;
+  LsRect kept = { 0, 0, MIN (width, source->shape.width), MIN (height, source->shape.height) };
+  gsize size = linseed_image_get_pixel_size (source);
+
+  if (source->read == NULL && width == source->shape.width && height == source->shape.height)
+    return linseed_image_ref (source);
+
+  g_autoptr (LinseedImage) image =
+      ls_image_new_blank (width, height, format.channels, format.sample, format.linear, error);
+
+  if (image == NULL || !ls_image_read (source, kept, image->owned, image->stride, error))
+    return NULL;
+  for (int y = 0; y < height; y++)
+    {
+      guint8 *row = (guint8 *) image->owned + y * image->stride;
+
+      if (y >= kept.height)
+        memcpy (row, image->pixels + mirror (y, kept.height) * image->stride, image->stride);
+      else
+        for (int x = kept.width; x < width; x++)
+          memcpy (row + x * size, row + mirror (x, kept.width) * size, size);
+    }
+  return g_steal_pointer (&image);
+}
+
+static LinseedRecipe *
+resolve (const LinseedRecipe *recipe, int width, int height)
+{
+  LinseedRecipe *resolved = linseed_recipe_copy (recipe);
+  const LinseedFilter *filter;
+
+  for (guint step = 0; (filter = linseed_recipe_filter_at (recipe, step)) != NULL; step++)
+    for (const LinseedSetting *setting = filter->settings; setting->name != NULL; setting++)
+      if (setting->kind == LINSEED_SETTING_SIZE)
+        linseed_recipe_set_number (
+            resolved, step, setting->name,
+            linseed_recipe_resolve (recipe, step, setting->name, width, height),
+            LINSEED_UNIT_PIXELS, NULL);
+  return resolved;
+}
+
+static LsAttempt
+attempt_on (LinseedComparison *comparison, LinseedEngine *engine)
+{
+  return (LsAttempt){ engine, comparison->resolved, comparison->image, &comparison->brake };
+}
+
+gboolean
+linseed_comparison_set_image (LinseedComparison *comparison, LinseedImage *source, int width,
+                              int height, GError **error)
+{
+  forget_image (comparison);
+  if (!ls_brake_check (&comparison->brake, error))
+    return FALSE;
+  comparison->image = source != NULL
+                          ? crop_or_mirror (source, width, height, error)
+                          : linseed_image_new_generated (width, height, 3, LINSEED_SAMPLE_U8,
+                                                         LINSEED_LIGHT_ENCODED, error);
+  if (comparison->image != NULL && comparison->recipe != NULL)
+    comparison->resolved = resolve (comparison->recipe, width, height);
+  comparison->reference = attempt_on (comparison, comparison->cpu);
+  return comparison->image != NULL;
+}
+
+static LsStopwatch
+stopwatch_for (const LinseedComparison *comparison, LsRunFunc run, gpointer data, double longest)
+{
+  LsShape shape = comparison->image->shape;
+  int across = 0, down = 0;
+
+  if (comparison->resolved != NULL)
+    linseed_recipe_get_margin (comparison->resolved, shape.width, shape.height, &across, &down);
+  return (LsStopwatch){ run,
+                        data,
+                        shape.width,
+                        shape.height,
+                        across >= LINSEED_MAX_SIDE,
+                        down >= LINSEED_MAX_SIDE,
+                        comparison->runs,
+                        longest };
+}
+
+static LsRect
+small_crop (const LinseedComparison *comparison)
+{
+  LsShape shape = comparison->image->shape;
+
+  return ls_stopwatch_crop (&(LsStopwatch){ .width = shape.width, .height = shape.height },
+                            SMALL_CROP);
+}
+
+static gboolean
+hold_against_cpu (LinseedComparison *comparison, const LsAttempt *found, guint64 *compared,
+                  guint64 *differing, GError **error)
+{
+  LsAttempt *reference = &comparison->reference;
+
+  if (memcmp (&reference->crop, &found->crop, sizeof found->crop) != 0
+      && !ls_attempt_run (found->crop, &(LsRun){ 0 }, reference, error))
+    {
+      ls_attempt_clear (reference);
+      return FALSE;
+    }
+  ls_attempt_compare (reference, found, compared, differing);
+  return TRUE;
+}
+
+/* Every device is held against "cpu", and "cpu" against as much as "serial" has made. */
+static gboolean
+check_result (LinseedComparison *comparison, LsAttempt *attempt, LinseedTiming *timing,
+              GError **error)
+{
+  if (timing->device != ls_cpu_device ())
+    {
+      timing->reference = ls_cpu_device ();
+      if (!hold_against_cpu (comparison, attempt, &timing->compared, &timing->differing, error))
+        return FALSE;
+      if (timing->device == ls_serial_device ())
+        {
+          comparison->serial_compared = timing->compared;
+          comparison->serial_differing = timing->differing;
+        }
+      return TRUE;
+    }
+
+  g_auto (LsAttempt) serial = attempt_on (comparison, comparison->serial);
+
+  if (comparison->serial_compared == 0
+      && (!ls_attempt_run (small_crop (comparison), &(LsRun){ 0 }, &serial, error)
+          || !hold_against_cpu (comparison, &serial, &comparison->serial_compared,
+                                &comparison->serial_differing, error)))
+    return FALSE;
+  timing->reference = ls_serial_device ();
+  timing->compared = comparison->serial_compared;
+  timing->differing = comparison->serial_differing;
+
+  /* This result serves the devices to come. */
+  ls_attempt_clear (&comparison->reference);
+  comparison->reference = *attempt;
+  comparison->reference.engine = comparison->cpu;
+  *attempt = (LsAttempt){ 0 };
+  return TRUE;
+}
+
+static gboolean
+start_cold (LinseedComparison *comparison, Entrant *entrant, GError **error)
+{
+  g_auto (LsAttempt) attempt = attempt_on (comparison, entrant->engine);
+  LsRun run;
+
+  if (entrant->cold_start >= 0)
+    return TRUE;
+  if (!ls_attempt_run (small_crop (comparison), &run, &attempt, error))
+    return FALSE;
+  entrant->cold_start = entrant->opening + run.milliseconds[LINSEED_PHASE_TOTAL];
+  return TRUE;
+}
+
+LinseedTiming *
+linseed_comparison_measure (LinseedComparison *comparison, const char *device, guint block,
+                            double longest, GError **error)
+{
+  g_return_val_if_fail (comparison->image != NULL, NULL);
+
+  if (!linseed_comparison_add_device (comparison, device, error))
+    return NULL;
+
+  Entrant *entrant = g_hash_table_lookup (comparison->entrants, device);
+  gboolean has_driver = ls_engine_get_gpu (entrant->engine) != NULL;
+  g_auto (LsAttempt) attempt = attempt_on (comparison, entrant->engine);
+  LsStopwatch stopwatch = stopwatch_for (comparison, ls_attempt_run, &attempt, longest);
+
+  if (block > 0 && !has_driver)
+    {
+      ls_fail (error, LINSEED_ERROR_USAGE, _ ("only CUDA and OpenCL devices work in blocks"));
+      return NULL;
+    }
+  if (has_driver && !start_cold (comparison, entrant, error))
+    return NULL;
+
+  ls_engine_set_block (entrant->engine, (int) MIN (block, G_MAXINT));
+  g_autoptr (LinseedTiming) timing = ls_stopwatch_run (&stopwatch, error);
+  ls_engine_set_block (entrant->engine, 0);
+
+  if (timing == NULL || !check_result (comparison, &attempt, timing, error))
+    return NULL;
+  timing->cold_start = entrant->cold_start;
+  return g_steal_pointer (&timing);
+}
+
+typedef struct
+{
+  LinseedComparison *comparison;
+  LinseedTimedFunc work;
+  gpointer data;
+} Other;
+
+static gboolean
+run_other (LsRect crop, LsRun *run, gpointer data, GError **error)
+{
+  const Other *other = data;
+
+  return ls_brake_check (&other->comparison->brake, error)
+         && other->work (other->comparison->resolved, crop.x, crop.y, crop.width, crop.height,
+                         &run->milliseconds[LINSEED_PHASE_TOTAL], other->data, error);
+}
+
+LinseedTiming *
+linseed_comparison_measure_other (LinseedComparison *comparison, LinseedTimedFunc work, void *data,
+                                  double longest, GError **error)
+{
+  g_return_val_if_fail (comparison->image != NULL, NULL);
+
+  Other other = { comparison, work, data };
+  LsStopwatch stopwatch = stopwatch_for (comparison, run_other, &other, longest);
+
+  return ls_stopwatch_run (&stopwatch, error);
+}

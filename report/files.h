@@ -1,0 +1,34 @@
+/* Timing reports as files. docs/timing.md describes them. */
+#pragma once
+
+#include "results.h"
+
+/* Raised only by a change that older readers would misread; new keys need none. */
+#define REPORT_FORMAT 1
+
+char *results_to_json (const Results *results);
+char *results_to_csv (const Results *results);
+
+typedef enum
+{
+  EXPORT_CSV,
+  EXPORT_JSON,
+  EXPORT_SVG,
+  EXPORT_PNG,
+  EXPORT_UNKNOWN,
+} Export;
+
+/* Without the dot. */
+const char *export_extension (Export export);
+/* By the path's extension, in any case. */
+Export export_for_path (const char *path);
+GBytes *results_export (const Results *results, Export export, GError **error);
+/* In the format that the path's extension names. The file is replaced whole or not at all. */
+gboolean results_save (const Results *results, const char *path, GError **error);
+
+/* No more are read, from one file or in all. */
+#define MOST_REPORT_BYTES (16 << 20)
+#define MOST_RESULTS 2000
+
+/* Adds the results of a JSON report. */
+gboolean results_read (Results *results, GBytes *file, GError **error);

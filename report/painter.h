@@ -1,0 +1,69 @@
+/* What the charts are drawn with: text, colours, markers, axes and legends. Lengths are pixels. */
+#pragma once
+
+#include <pango/pangocairo.h>
+
+#define LINE_HEIGHT 18.0
+#define SPACE 8.0
+
+typedef struct
+{
+  double red, green, blue;
+} Colour;
+
+typedef struct
+{
+  double x, y, width, height;
+} Box;
+
+typedef struct
+{
+  cairo_t *cr;
+  Colour ink;
+  /* If set, text goes here as SVG elements, so that it can be selected, searched and edited. */
+  GString *svg_text;
+} Painter;
+
+typedef enum
+{
+  TEXT_LEFT = 0,
+  TEXT_CENTRE = 1,
+  TEXT_RIGHT = 2,
+  TEXT_FAINT = 1 << 2,
+  TEXT_TITLE = 1 << 3,
+  TEXT_UPRIGHT = 1 << 4, /* running upwards */
+} TextStyle;
+
+double painter_measure (const Painter *painter, const char *text, int style);
+/* One line with its middle at y, cut short if it is wider than room. */
+void painter_write (const Painter *painter, double x, double y, double room, const char *text,
+                    int style);
+/* Faint lines that fill the box's width from its top. Returns their height. */
+double painter_write_paragraph (const Painter *painter, Box box, const char *text);
+
+/* The ink, thinned to this strength. */
+void painter_use_ink (const Painter *painter, double strength);
+/* Okabe and Ito's colours, which readers with any common colour blindness can tell apart. */
+void painter_use_colour (const Painter *painter, guint index);
+void painter_draw_line (const Painter *painter, double x0, double y0, double x1, double y1);
+/* Each index has its own pair of colour and shape. */
+void painter_draw_marker (const Painter *painter, guint index, double x, double y, gboolean hollow);
+
+typedef struct
+{
+  double low, high;
+  gboolean is_log;
+  gboolean is_count; /* its figures are shortened, as in 10M */
+  double from, to;   /* where they lie */
+} Axis;
+
+/* Round limits that take in the values. A linear axis starts at 0. */
+Axis axis_around (double least, double most, gboolean is_log);
+double axis_place (const Axis *axis, double value);
+/* Lays the axis along the bottom or the left of a plot, with grid lines, figures and a title. They
+ * take AXIS_DEPTH below it or AXIS_WIDTH beside it. */
+void painter_draw_axis (const Painter *painter, Axis *axis, Box plot, gboolean upright,
+                        const char *title);
+
+#define AXIS_DEPTH (2 * LINE_HEIGHT + SPACE)
+#define AXIS_WIDTH 76.0
