@@ -54,11 +54,11 @@ batch_writer_check (const BatchReader *reader, const BatchFormat *format, GError
 static gboolean
 put (Writer *writer, const void *data, gint64 size)
 {
-  BatchBytes bytes = { data, (gsize) size };
-  g_autoptr (GBytes) sifted = NULL;
+  BatchBytes given = { data, (gsize) size };
+  g_autoptr (GBytes) sifted =
+      writer->format->id == BATCH_PNG ? batch_png_sift (&writer->sieve, given) : NULL;
+  BatchBytes bytes = sifted != NULL ? batch_bytes_of (sifted) : given;
 
-  if (writer->format->id == BATCH_PNG)
-    bytes = batch_bytes_of (sifted = batch_png_sift (&writer->sieve, bytes));
   if (writer->write_error == 0 && !batch_write_all (writer->fd, bytes.data, bytes.size))
     writer->write_error = errno;
   return writer->write_error == 0;

@@ -64,7 +64,11 @@ def test_bench_times_each_size_on_each_device(linseed):
 
 def test_bench_takes_a_file_at_its_own_size_or_others(linseed):
     save("in.png", noise(48, 32))
-    table = linseed("bench sobel in.png --runs 1 --device serial --device cpu").stdout.decode().splitlines()
+    table = (
+        linseed("bench sobel in.png --runs 1 --device serial --device cpu")
+        .stdout.decode()
+        .splitlines()
+    )
     assert [line.split()[:2] for line in table[3:5]] == [["48x32", "serial"], ["48x32", "cpu"]]
     results = linseed.json("bench sobel in.png --device auto --sizes 500x3,7x7")["results"]
     assert [(r["device"], r["width"]) for r in results] == [("cpu", 500), ("cpu", 7)]
@@ -119,7 +123,9 @@ def test_json_reads_back_whole_and_csv_says_the_same(linseed):
 
 def test_reports_merge_in_order_of_size(linseed):
     for size in (9000, 100, 1000):
-        Path(f"{size}.json").write_bytes(linseed(f"bench sobel --json --sizes {size}", QUICK).stdout)
+        Path(f"{size}.json").write_bytes(
+            linseed(f"bench sobel --json --sizes {size}", QUICK).stdout
+        )
     merged = linseed.json("bench --from 9000.json 100.json 1000.json --plot sizes.svg")
     assert [result["width"] for result in merged["results"]] == [10, 10, 32, 32, 95, 95]
     assert [line["device"] for line in merged["growth"]] == ["serial", "cpu"]
@@ -176,11 +182,13 @@ def test_a_damaged_report_is_refused_with_its_name_and_the_cause(linseed, cause)
     assert line.startswith("linseed: report.json: ") and cause in line
 
 
-@pytest.mark.parametrize("name", ['=1+1,"<b>&\'.png', "-2\x1b\n<x.png", "@写真.png"])
+@pytest.mark.parametrize("name", ["=1+1,\"<b>&'.png", "-2\x1b\n<x.png", "@写真.png"])
 def test_a_files_name_stays_text_in_every_format(linseed, name):
     save(name, noise(20, 20))
     shown = name.replace("\x1b", " ").replace("\n", " ")
-    report = write_report(linseed("bench sobel --json --plot a.svg", QUICK, "--", Path(name)).stdout)
+    report = write_report(
+        linseed("bench sobel --json --plot a.svg", QUICK, "--", Path(name)).stdout
+    )
     assert json.loads(report.read_text())["results"][0]["image"] == shown
     assert f"sobel, on “{shown}”" in svg_texts("a.svg")
     assert read_csv(linseed("bench --csv --from", report))[0]["image"] == "'" + shown
