@@ -25,19 +25,21 @@ def test_every_file_is_listed():
     assert sorted(path.stem for path in PO.glob("*.po")) == sorted(LANGUAGES)
 
 
-@every_language
+def merge(build, language):
+    """It is the template that knows which messages there are, and which are formats."""
+    files = PO / f"{language}.po", build / "po/messages.pot"
+    return run("msgmerge", "--quiet", "--no-fuzzy-matching", *files)
+
+
+@pytest.mark.parametrize("language", sorted(set(LANGUAGES) - set(UNFINISHED)))
 def test_no_message_is_missing_or_fuzzy(build, language):
-    lenient = ["--use-untranslated", "--use-fuzzy"] if language in UNFINISHED else []
-    template = build / "po/messages.pot"
-    merged = run("msgmerge", "--quiet", "--no-fuzzy-matching", PO / f"{language}.po", template)
-    run("msgcmp", *lenient, "-", template, input=merged)
+    run("msgcmp", "-", build / "po/messages.pot", input=merge(build, language))
 
 
 @every_language
 def test_formats_plurals_and_mnemonics_match(build, language):
-    """Merging first, since it is the template that knows which messages are formats."""
-    merged = run("msgmerge", "--quiet", PO / f"{language}.po", build / "po/messages.pot")
-    run("msgfmt", "--check", "--check-accelerators=_", "-o", os.devnull, "-", input=merged)
+    checks = "--check", "--check-accelerators=_"
+    run("msgfmt", *checks, "-o", os.devnull, "-", input=merge(build, language))
 
 
 @every_language
