@@ -100,6 +100,9 @@ ls_sqrt (LsFloats value)
 
 #endif
 
+/* Whether a comparison holds in any lane, where it mostly does not. */
+#define ls_seldom(condition) (condition)
+
 /* From a table of 16, by the low four bits of the index. */
 #define ls_look_up(table, index) ((table)[(index) &15])
 

@@ -33,9 +33,8 @@ ls_periods_above_one (LsFloats value, int period)
   return ((exponent + (period - 1)) * (65536 / period + 1)) >> 16;
 }
 
-/* Values below 0 continue the straight part. Above 1 the curve goes on if unbounded is set. */
 LS_INLINE LsFloats
-ls_encode (LsFloats linear, int unbounded)
+ls_encode_as (LsFloats linear, int unbounded)
 {
   LsFloats m = ls_centred_mantissa (linear);
   LsFloats m2 = m * m;
@@ -52,7 +51,7 @@ ls_encode (LsFloats linear, int unbounded)
 }
 
 LS_INLINE LsFloats
-ls_decode (LsFloats encoded, int unbounded)
+ls_decode_as (LsFloats encoded, int unbounded)
 {
   LsFloats base = (encoded + 0.055f) * (1.0f / 1.055f);
   LsFloats m = ls_centred_mantissa (base);
@@ -65,6 +64,22 @@ ls_decode (LsFloats encoded, int unbounded)
   LsFloats curved = power * ls_from_bits (ls_bits (octave) + periods * (2 << 23)) * (base * base);
 
   return ls_select (encoded > 0.04045f, curved, encoded * (1.0f / 12.92f));
+}
+
+/* Values below 0 continue the straight part. Above 1 the curve goes on if unbounded is set, which
+ * changes nothing under 2 and so is seldom paid for. */
+LS_INLINE LsFloats
+ls_encode (LsFloats linear, int unbounded)
+{
+  return unbounded && ls_seldom (linear >= 2.0f) ? ls_encode_as (linear, 1)
+                                                 : ls_encode_as (linear, 0);
+}
+
+LS_INLINE LsFloats
+ls_decode (LsFloats encoded, int unbounded)
+{
+  return unbounded && ls_seldom (encoded >= 2.0f) ? ls_decode_as (encoded, 1)
+                                                  : ls_decode_as (encoded, 0);
 }
 
 /* The pair for averaging 8-bit samples: a third of the work, and each is within 0.05 of a level.

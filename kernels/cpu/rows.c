@@ -2,24 +2,6 @@
 
 #include "cpu/shuffles.h"
 
-/* Calls function with its first argument, the format, known at compile time but for its light. */
-#define CASE(function, format, sample, channels, ...)                                              \
-  case (sample) *4 + (channels):                                                                   \
-    function ((LsFormat){ sample, channels, (format).linear }, __VA_ARGS__);                       \
-    break;
-#define CASES(function, format, sample, ...)                                                       \
-  CASE (function, format, sample, 1, __VA_ARGS__)                                                  \
-  CASE (function, format, sample, 2, __VA_ARGS__)                                                  \
-  CASE (function, format, sample, 3, __VA_ARGS__)                                                  \
-  CASE (function, format, sample, 4, __VA_ARGS__)
-#define WITH_FORMAT(function, format, ...)                                                         \
-  switch ((format).sample * 4 + (format).channels)                                                 \
-    {                                                                                              \
-      CASES (function, format, LS_U8, __VA_ARGS__)                                                 \
-      CASES (function, format, LS_U16, __VA_ARGS__)                                                \
-      CASES (function, format, LS_FLOAT, __VA_ARGS__)                                              \
-    }
-
 /* Samples travel in lanes of up to four bytes, as many together as divide the pixel evenly. */
 LS_INLINE int
 samples_per_lane (LsFormat format)
@@ -226,8 +208,8 @@ ls_read_samples (const LsPlane *plane, LsSpan span, int32_t *samples, int pitch)
 
   find_inside (&inside, plane, span,
                format.sample == LS_WORKING ? 0 : LS_LANES * ls_pixel_step (format));
-  WITH_FORMAT (read_samples, format, inside.pixels, ls_ahead (plane),
-               ls_max (inside.count, LS_LANES), samples + inside.offset, pitch);
+  LS_WITH_FORMAT (read_samples, format, inside.pixels, ls_ahead (plane),
+                  ls_max (inside.count, LS_LANES), samples + inside.offset, pitch);
   for (int c = 0; c < format.channels; c++)
     {
       if (format.sample == LS_WORKING)
@@ -251,8 +233,8 @@ ls_read_values (const LsPlane *plane, LsSpan span, const LsWorking *working, flo
     }
 
   find_inside (&inside, plane, span, LS_LANES * ls_pixel_step (format));
-  WITH_FORMAT (read_values, format, *working, inside.pixels, ls_ahead (plane),
-               ls_max (inside.count, LS_LANES), values + inside.offset, pitch);
+  LS_WITH_FORMAT (read_values, format, *working, inside.pixels, ls_ahead (plane),
+                  ls_max (inside.count, LS_LANES), values + inside.offset, pitch);
   for (int c = 0; c < working->channels; c++)
     repeat_edges (values + c * pitch, sizeof *values, &inside, span.count);
 }
@@ -272,8 +254,8 @@ ls_write_samples (const LsPlane *plane, LsSpan span, const int32_t *samples, int
       return;
     }
 
-  WITH_FORMAT (write_samples, format, span.count < LS_LANES ? short_row : row, ls_ahead (plane),
-               ls_max (span.count, LS_LANES), samples, pitch);
+  LS_WITH_FORMAT (write_samples, format, span.count < LS_LANES ? short_row : row, ls_ahead (plane),
+                  ls_max (span.count, LS_LANES), samples, pitch);
   if (span.count < LS_LANES)
     memcpy (row, short_row, (size_t) span.count * ls_pixel_step (format));
 }
@@ -292,8 +274,8 @@ ls_write_values (const LsPlane *plane, LsSpan span, const LsWorking *working, co
       return;
     }
 
-  WITH_FORMAT (write_values, format, *working, span.count < LS_LANES ? short_row : row,
-               ls_ahead (plane), ls_max (span.count, LS_LANES), values, pitch);
+  LS_WITH_FORMAT (write_values, format, *working, span.count < LS_LANES ? short_row : row,
+                  ls_ahead (plane), ls_max (span.count, LS_LANES), values, pitch);
   if (span.count < LS_LANES)
     memcpy (row, short_row, (size_t) span.count * ls_pixel_step (format));
 }

@@ -29,6 +29,24 @@ ls_pitch (int count, int size)
   return ((count * size + LS_VECTOR_SIZE + 63) / 64 | 1) * 64 / size;
 }
 
+/* Calls function with its first argument, the format, known at compile time but for its light. */
+#define LS_FORMAT_CASE(function, format, sample, channels, ...)                                    \
+  case (sample) *4 + (channels):                                                                   \
+    function ((LsFormat){ sample, channels, (format).linear }, __VA_ARGS__);                       \
+    break;
+#define LS_FORMAT_CASES(function, format, sample, ...)                                             \
+  LS_FORMAT_CASE (function, format, sample, 1, __VA_ARGS__)                                        \
+  LS_FORMAT_CASE (function, format, sample, 2, __VA_ARGS__)                                        \
+  LS_FORMAT_CASE (function, format, sample, 3, __VA_ARGS__)                                        \
+  LS_FORMAT_CASE (function, format, sample, 4, __VA_ARGS__)
+#define LS_WITH_FORMAT(function, format, ...)                                                      \
+  switch ((format).sample * 4 + (format).channels)                                                 \
+    {                                                                                              \
+      LS_FORMAT_CASES (function, format, LS_U8, __VA_ARGS__)                                       \
+      LS_FORMAT_CASES (function, format, LS_U16, __VA_ARGS__)                                      \
+      LS_FORMAT_CASES (function, format, LS_FLOAT, __VA_ARGS__)                                    \
+    }
+
 /* As LsPixel holds them. */
 void ls_read_samples (const LsPlane *plane, LsSpan span, int32_t *samples, int pitch);
 void ls_write_samples (const LsPlane *plane, LsSpan span, const int32_t *samples, int pitch);

@@ -31,6 +31,9 @@ typedef __m128i LsX86Ints;
 #endif
 #endif
 
+/* For a hot loop that needs every register, which it would not get as part of its caller. */
+#define LS_APART static __attribute__ ((noinline))
+
 #define LS_VECTOR_SIZE (LS_LANES * 4)
 #define LS_VECTOR __attribute__ ((vector_size (LS_VECTOR_SIZE)))
 
@@ -132,6 +135,8 @@ ls_lane_bits (LsInts condition)
   return condition[0] | condition[1] | condition[2] | condition[3];
 #endif
 }
+
+#define ls_seldom(condition) __builtin_expect (ls_lane_bits (condition) != 0, 0)
 
 LS_INLINE LsFloats
 ls_select (LsInts condition, LsFloats yes, LsFloats no)

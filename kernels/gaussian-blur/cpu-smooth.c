@@ -206,6 +206,54 @@ sum_channel (const Rows *rows, const void *const *ring, const void *const *colum
                 columns, i * rows->sums_size, width, &settings->across, steady);
 }
 
+/* How many rows, up to the newest, have one alpha all over. */
+typedef struct
+{
+  int32_t bits;
+  int rows;
+} Evenness;
+
+static Evenness
+note_alpha (Evenness before, const float *alpha, int count)
+{
+  int32_t first = ls_load (alpha)[0];
+  LsInts differences = { 0 };
+
+  if (count < LS_LANES || ls_lane_bits (ls_load (alpha + count - LS_LANES) != first) != 0)
+    return (Evenness){ 0 };
+  for (int x = 0; x < count - LS_LANES; x += LS_LANES)
+    differences |= ls_load (alpha + x) ^ first;
+  if (ls_lane_bits (differences != 0) != 0)
+    return (Evenness){ 0 };
+  return (Evenness){ first, first == before.bits ? before.rows + 1 : 1 };
+}
+
+/* Where all its taps are alike, one result serves for the whole row. */
+static void
+sum_channels (const Rows *rows, const void *const *ring, const void *const *columns, int width,
+              int count, const LsSmooth *settings, bool even_alpha)
+{
+  int channels = settings->working.channels;
+
+  for (int c = 0; c < channels; c++)
+    {
+      int summed = even_alpha && c == channels - 1 ? 1 : width;
+
+      if (settings->steady)
+        sum_channel (rows, ring, columns, c, summed, count, settings, true);
+      else
+        sum_channel (rows, ring, columns, c, summed, count, settings, false);
+    }
+  for (int i = 0; i < count && even_alpha; i++)
+    {
+      float *alpha = rows->results + ((i + 1) * channels - 1) * rows->results_pitch;
+      LsInts result = ls_bits (ls_floats (alpha[0]));
+
+      for (int x = 0; x < width; x += LS_LANES)
+        ls_store (alpha + x, result);
+    }
+}
+
 static void
 run (const LsWork *work, LsRect tile, void *memory)
 {
@@ -221,6 +269,7 @@ run (const LsWork *work, LsRect tile, void *memory)
   LsSpan next = { (tile.x << across->shift) + across->first, (tile.y << down->shift) + down->first,
                   count_inputs (across, tile.width) };
   int slot = 0;
+  Evenness alpha = { 0 };
   /* The ring's rows twice over, so that any of them starts a list of all. */
   const void *ring[2 * MAX_RING];
   const void *columns[MAX_TAPS];
@@ -240,16 +289,18 @@ run (const LsWork *work, LsRect tile, void *memory)
       /* Rows below the tile's reach may not exist yet; their sums are never used. */
       for (; next.y <= ((y + together - 1) << down->shift) + down->last; next.y++)
         {
+          float *row = (float *) ring[slot];
+
           if (next.y <= ((y + count - 1) << down->shift) + down->last)
-            ls_read_values (&work->in[0], next, &settings->working, (float *) ring[slot],
-                            rows.pitch);
+            {
+              ls_read_values (&work->in[0], next, &settings->working, row, rows.pitch);
+              if (channels % 2 == 0)
+                alpha = note_alpha (alpha, row + (channels - 1) * rows.pitch, next.count);
+            }
           slot = slot + 1 < ring_rows ? slot + 1 : 0;
         }
-      for (int c = 0; c < channels; c++)
-        if (settings->steady)
-          sum_channel (&rows, ring + slot, columns, c, tile.width, count, settings, true);
-        else
-          sum_channel (&rows, ring + slot, columns, c, tile.width, count, settings, false);
+      sum_channels (&rows, ring + slot, columns, tile.width, count, settings,
+                    alpha.rows >= ring_rows);
       for (int i = 0; i < count; i++)
         ls_write_values (&work->out, (LsSpan){ tile.x, y + i, tile.width }, &settings->working,
                          rows.results + i * channels * rows.results_pitch, rows.results_pitch);

@@ -12,101 +12,110 @@ ring_row (const Tile *tile, int index)
                 (uint64_t *) (start + 3 * tile->pitch) };
 }
 
-/* Gives each pixel its places in the columns, and returns which bins are present. */
+/* Integer samples times their weights, in fields of this many bits. */
+LS_INLINE void
+pack_integers (uint64_t *to, ptrdiff_t pitch, const LsWords fields[3], int colours, int bits)
+{
+  const LsWords none = { 0 };
+
+  if (colours == 3 && bits == 21)
+    store_halves (to, (Halves){ fields[0] | fields[1] << 21, fields[1] >> 11 | fields[2] << 10 });
+  else if (colours == 3 && bits == 32)
+    {
+      store_halves (to, (Halves){ fields[0], fields[1] });
+      store_halves (to + pitch, (Halves){ fields[2], none });
+    }
+  else
+    LS_EACH_CHANNEL (c, colours)
+      store_halves (to + c * pitch, (Halves){ fields[c], none });
+}
+
+LS_INLINE void
+pack_floats (uint64_t *to, ptrdiff_t pitch, LsPixel pixel, int colours, bool modest)
+{
+  LS_EACH_CHANNEL (c, colours)
+    {
+      LsInts high, low;
+
+      ls_oil_split (pixel.c[c], &high, &low);
+      if (modest) /* high * 2^31 + low */
+        {
+          LsWords odd = (LsWords) high << 31;
+          LsWords sum = odd + (LsWords) low;
+          LsInts borrow = (low & ~(LsInts) odd) >> 31;
+
+          store_halves (to + c * pitch, (Halves){ sum, (LsWords) ((high >> 1) + borrow) });
+        }
+      else
+        {
+          store_halves (to + 2 * c * pitch, (Halves){ (LsWords) high, (LsWords) (high >> 31) });
+          store_halves (to + (2 * c + 1) * pitch, (Halves){ (LsWords) low, (LsWords) (low >> 31) });
+        }
+    }
+}
+
+/* Gives each pixel its places in the columns and its packed colour, and returns which bins are
+ * present. An unweighted tile's format is given without its alpha. */
 LS_INLINE uint32_t
 place_votes (const Tile *tile, LsFormat format, Row row)
 {
   const int32_t *samples = tile->samples;
-  int pitch = tile->pitch;
-  int key_size = tile->widths.key_bits / 8;
-  int key_shift = __builtin_ctz (key_size);
+  Widths widths = tile->widths;
+  ptrdiff_t pitch = tile->pitch;
+  int key_shift = __builtin_ctz (widths.key_bits / 8);
   int levels = tile->levels;
   int columns = tile->columns;
-  bool weighted = tile->widths.weighted;
   LsWords present = { 0 };
 
   for (int x = 0; x < columns; x += LS_LANES)
     {
       LsInts column = LS_LANE_NUMBERS + x;
       LsPixel pixel = { 0 };
+      LsWords fields[3] = { 0 };
 
       LS_EACH_CHANNEL (c, format.channels)
         pixel.c[c] = ls_load (samples + c * pitch + x) & (column < columns);
 
       LsInts bin = ls_oil_bin (pixel, format, levels);
+      LsInts weight = ls_oil_weight (pixel, format);
       LsInts byte = bin << key_shift;
 
-      ls_store (row.count_at + x, (byte & -LS_VECTOR_SIZE) * pitch + column * LS_VECTOR_SIZE
+      ls_store (row.count_at + x, (byte & -LS_VECTOR_SIZE) * (int) pitch + column * LS_VECTOR_SIZE
                                       + (byte & (LS_VECTOR_SIZE - 1)));
-      ls_store (row.sum_at + x, bin * pitch + column);
-      if (weighted)
-        ls_store (row.weights + x, ls_oil_weight (pixel, format));
+      ls_store (row.sum_at + x, bin * (int) pitch + column);
+      if (ls_has_alpha (format))
+        ls_store (row.weights + x, weight);
       present |= (LsWords) ((column < columns) & 1) << (LsWords) (bin >> 3);
+
+      LS_EACH_CHANNEL (c, ls_colours (format))
+        fields[c] = (LsWords) pixel.c[c] * (LsWords) weight;
+      if (format.sample == LS_FLOAT)
+        pack_floats (row.colours + x, pitch, pixel, ls_colours (format), widths.modest);
+      else
+        pack_integers (row.colours + x, pitch, fields, ls_colours (format), widths.field_bits);
     }
+
+  for (int word = 0; word < widths.words && format.sample == LS_FLOAT && ls_has_alpha (format);
+       word++)
+    for (int x = 0; x < columns; x++)
+      row.colours[word * pitch + x] *= row.weights[x];
 
   for (int i = 1; i < LS_LANES; i++)
     present[0] |= present[i];
   return present[0];
 }
 
-static void
-pack_colours (const Tile *tile, Row row)
+LS_INLINE void
+place_row (LsFormat format, const Tile *tile, int index)
 {
-  const Widths *widths = &tile->widths;
-  const int32_t *fields = tile->samples;
-  int per_word = 64 / widths->field_bits;
-  int pitch = tile->pitch;
-  int columns = ls_round_up (tile->columns, LS_LANES);
-
-  if (tile->format.sample == LS_FLOAT)
-    {
-      for (int c = 0; c < ls_colours (tile->format); c++)
-        for (int x = 0; x < columns; x += LS_LANES)
-          {
-            LsInts high, low;
-
-            ls_oil_split (ls_load (tile->samples + c * pitch + x), &high, &low);
-            ls_store (tile->fields + 2 * c * pitch + x, high);
-            ls_store (tile->fields + (2 * c + 1) * pitch + x, low);
-          }
-      fields = tile->fields;
-    }
-
-  for (int word = 0; word < widths->words; word++)
-    {
-      const int32_t *from = fields + word * per_word * pitch;
-      uint64_t *restrict to = row.colours + word * pitch;
-      int count = ls_min (per_word, widths->fields - word * per_word);
-
-      if (count == 3)
-        for (int x = 0; x < columns; x++)
-          to[x] = (uint32_t) from[x] | (uint64_t) (uint32_t) from[pitch + x] << 21
-                  | (uint64_t) (uint32_t) from[2 * pitch + x] << 42;
-      else if (count == 2)
-        for (int x = 0; x < columns; x++)
-          to[x] = (uint32_t) from[x] | (uint64_t) (uint32_t) from[pitch + x] << 32;
-      else
-        for (int x = 0; x < columns; x++)
-          to[x] = (int64_t) from[x];
-
-      for (int x = 0; x < columns && widths->weighted; x++)
-        to[x] *= row.weights[x];
-    }
+  tile->present[index % (tile->side + 1)] = place_votes (tile, format, ring_row (tile, index));
 }
 
 static void
 read_row (const Tile *tile, const LsPlane *plane, int x, int y, int index)
 {
-  const LsFormat rgb = { LS_U8, 3, 0 };
-  LsFormat format = tile->format;
-  Row row = ring_row (tile, index);
-  bool plain =
-      format.sample == LS_U8 && format.channels >= 3 && !format.linear && !tile->widths.weighted;
-
   ls_read_samples (plane, (LsSpan){ x, y, tile->columns }, tile->samples, tile->pitch);
-  tile->present[index % (tile->side + 1)] =
-      plain ? place_votes (tile, rgb, row) : place_votes (tile, format, row);
-  pack_colours (tile, row);
+  LS_WITH_FORMAT (place_row, voting_format (tile), tile, index);
 }
 
 LS_INLINE void
@@ -124,34 +133,54 @@ add_to_count (uint8_t *count, uint64_t votes, int bits)
  * any is written to: a processor that does not guess past stores would otherwise wait for each
  * address in turn. The columns past the last have places of their own, which nothing reads. */
 LS_INLINE void
-count_row (const Tile *tile, int index, int sign, int bits)
+count_words (const Tile *tile, Row row, int sign, int bits, int words, bool weighted)
 {
-  Row row = ring_row (tile, index);
   uint8_t *counts = tile->counts;
   uint64_t *sums = tile->sums;
   uint64_t one_vote = (uint64_t) sign << tile->widths.tag_bits;
-  bool weighted = tile->widths.weighted;
   ptrdiff_t columns = tile->columns;
+  ptrdiff_t pitch = tile->pitch;
+  ptrdiff_t word_size = tile->levels * pitch;
 
-  for (int word = 0; word < tile->widths.words; word++)
+  for (ptrdiff_t x = 0; x < columns; x += 4)
     {
-      for (ptrdiff_t x = 0; x < columns; x += 4)
-        {
-          uint32_t count_at[4], sum_at[4];
+      size_t count_at[4], sum_at[4];
 
-          LS_UNROLLED (i, 4)
-            {
-              count_at[i] = row.count_at[x + i];
-              sum_at[i] = row.sum_at[x + i];
-            }
-          LS_UNROLLED (i, 4)
-            sums[sum_at[i]] += sign * row.colours[x + i];
-          LS_UNROLLED (i, 4)
-            if (word == 0)
-              add_to_count (counts + count_at[i],
-                            weighted ? one_vote * row.weights[x + i] : one_vote, bits);
+      LS_UNROLLED (i, 4)
+        {
+          count_at[i] = row.count_at[x + i];
+          sum_at[i] = row.sum_at[x + i];
         }
-      sums += tile->levels * tile->pitch;
-      row.colours += tile->pitch;
+      LS_UNROLLED (i, 4)
+        add_to_count (counts + count_at[i], weighted ? one_vote * row.weights[x + i] : one_vote,
+                      bits);
+      for (int word = 0; word < words; word++)
+        LS_UNROLLED (i, 4)
+          (sums + word * word_size)[sum_at[i]] += sign * (row.colours + word * pitch)[x + i];
     }
+}
+
+LS_INLINE void
+count_row (const Tile *tile, int index, int sign, int bits)
+{
+  Row row = ring_row (tile, index);
+
+  if (tile->widths.weighted)
+    count_words (tile, row, sign, bits, tile->widths.words, true);
+  else if (tile->widths.words == 1)
+    count_words (tile, row, sign, bits, 1, false);
+  else
+    count_words (tile, row, sign, bits, tile->widths.words, false);
+}
+
+LS_APART void
+add_row (const Tile *tile, int index)
+{
+  WITH_KEY_BITS (count_row, tile, index, 1);
+}
+
+LS_APART void
+remove_row (const Tile *tile, int index)
+{
+  WITH_KEY_BITS (count_row, tile, index, -1);
 }

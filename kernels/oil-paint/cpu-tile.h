@@ -2,12 +2,14 @@
 #pragma once
 
 #include "cpu/rows.h"
+#include "cpu/shuffles.h"
 #include "oil-paint/formulas.h"
 
 /* The widths of a tile's numbers. */
 typedef struct
 {
   bool weighted;  /* else every vote counts 1, which gives the same means where alpha is full */
+  bool modest;    /* floats whose two parts (ls_oil_split) can be summed in one word */
   int key_bits;   /* 16, 32 or 64 */
   int tag_bits;   /* the low bits of a key */
   int field_bits; /* colour sums are packed into 64-bit words as fields of 21, 32 or 64 bits */
@@ -40,21 +42,51 @@ typedef struct
   uint32_t *present; /* for each row of the ring, a bit for each eight bins that it has */
 
   int32_t *samples; /* [channel][column] */
-  int32_t *fields;  /* [field][column] */
   LsInts *least;    /* for each pixel, the least keys so far, lane by lane */
   uint32_t *winners, *votes, *windows, *changes;
   int32_t *stays;
   uint64_t *totals; /* [word][pixel]: the winner's colour sums */
-
 } Tile;
 
-static Widths
-choose_widths (const LsOilPaint *settings, LsFormat format, bool weighted)
+/* A vector's worth of 64-bit words, in halves. */
+typedef struct
 {
-  Widths widths = { .weighted = weighted, .key_bits = 16, .fields = ls_colours (format) };
-  uint64_t full = format.sample == LS_U8 ? 255 : 65535;
+  LsWords low, high;
+} Halves;
+
+LS_INLINE Halves
+load_halves (const uint64_t *from)
+{
+  LsInts low = ls_load (from), high = ls_load (from + LS_LANES / 2);
+
+  ls_unzip_pair (&low, &high);
+  return (Halves){ (LsWords) low, (LsWords) high };
+}
+
+LS_INLINE void
+store_halves (uint64_t *to, Halves halves)
+{
+  LsInts first = (LsInts) halves.low, second = (LsInts) halves.high;
+
+  ls_zip_pair (&first, &second);
+  ls_store (to, first);
+  ls_store (to + LS_LANES / 2, second);
+}
+
+static uint64_t
+count_most_votes (const LsOilPaint *settings, LsFormat format, bool weighted)
+{
   uint64_t side = 2 * settings->radius + 1;
-  uint64_t votes = side * side * (weighted ? full : 1);
+
+  return side * side * (!weighted ? 1 : format.sample == LS_U8 ? 255 : 65535);
+}
+
+static Widths
+choose_widths (const LsOilPaint *settings, LsFormat format, bool weighted, bool modest)
+{
+  Widths widths = { weighted, modest, .key_bits = 16, .fields = ls_colours (format) };
+  uint64_t full = format.sample == LS_U8 ? 255 : 65535;
+  uint64_t votes = count_most_votes (settings, format, weighted);
 
   while (8 << widths.tag_bits < ls_round_up (settings->levels, LS_SHORT_LANES))
     widths.tag_bits++;
@@ -64,7 +96,7 @@ choose_widths (const LsOilPaint *settings, LsFormat format, bool weighted)
       widths.tag_bits = 8;
     }
 
-  if (format.sample == LS_FLOAT)
+  if (format.sample == LS_FLOAT && !modest)
     widths.fields *= 2;
   widths.field_bits = format.sample == LS_FLOAT || votes * full >> 32 != 0 ? 64
                       : votes * full >> 21 != 0                            ? 32
@@ -74,12 +106,12 @@ choose_widths (const LsOilPaint *settings, LsFormat format, bool weighted)
 }
 
 static Tile
-lay_out (const LsWork *work, int width, bool weighted, LsScratch *scratch)
+lay_out (const LsWork *work, int width, bool weighted, bool modest, LsScratch *scratch)
 {
   const LsOilPaint *settings = work->settings;
   Tile tile = {
     .format = work->out.layout.format,
-    .widths = choose_widths (settings, work->out.layout.format, weighted),
+    .widths = choose_widths (settings, work->out.layout.format, weighted, modest),
     .levels = settings->levels,
     .side = 2 * settings->radius + 1,
     .width = width,
@@ -96,7 +128,6 @@ lay_out (const LsWork *work, int width, bool weighted, LsScratch *scratch)
   tile.ring = ls_scratch_take (scratch, tile.side + 1, tile.row_size);
   tile.present = ls_scratch_take (scratch, tile.side + 1, 4);
   tile.samples = ls_scratch_take (scratch, 4 * pitch, 4);
-  tile.fields = ls_scratch_take (scratch, 6 * pitch, 4);
   tile.least = ls_scratch_take (scratch, pitch, LS_VECTOR_SIZE);
   tile.winners = ls_scratch_take (scratch, pitch, 4);
   tile.votes = ls_scratch_take (scratch, pitch, 4);
@@ -106,3 +137,20 @@ lay_out (const LsWork *work, int width, bool weighted, LsScratch *scratch)
   tile.stays = ls_scratch_take (scratch, pitch, 4);
   return tile;
 }
+
+/* Where every vote counts 1, alpha plays no part. */
+static LsFormat
+voting_format (const Tile *tile)
+{
+  LsFormat format = tile->format;
+
+  if (!tile->widths.weighted)
+    format.channels = ls_colours (format);
+  return format;
+}
+
+/* Calls function with the width of the tile's keys, known at compile time, as its last argument. */
+#define WITH_KEY_BITS(function, tile, ...)                                                         \
+  ((tile)->widths.key_bits == 16   ? function (tile, ##__VA_ARGS__, 16)                            \
+   : (tile)->widths.key_bits == 32 ? function (tile, ##__VA_ARGS__, 32)                            \
+                                   : function (tile, ##__VA_ARGS__, 64))

@@ -7,6 +7,7 @@
  * summed afresh where it changes. No branch depends on a single pixel. */
 #include "oil-paint/cpu-columns.h"
 #include "oil-paint/cpu-keys.h"
+#include "oil-paint/cpu-means.h"
 
 /* How many vectors of keys one sweep along the row holds. */
 #define SWEEP_VECTORS 4
@@ -16,22 +17,23 @@ static LsTiling
 tiling (const LsWork *work)
 {
   const LsOilPaint *settings = work->settings;
-  int width = settings->radius > 40                            ? 512
-              : settings->levels > 64 && settings->radius < 16 ? 128
-                                                               : 256;
+  int width = settings->radius >= 24 ? 512 : 256;
   LsScratch scratch = { 0 };
 
-  lay_out (work, width, ls_has_alpha (work->out.layout.format), &scratch);
+  lay_out (work, width, ls_has_alpha (work->out.layout.format), false, &scratch);
   return (LsTiling){ width, ls_clamp (32 * settings->radius, 256, 1024), scratch.used };
 }
 
-/* Slides the window along the row for count vectors of bins, and lowers tile->least to them. */
+/* Slides the window along the row for count vectors of bins. The last sweep leaves each pixel's
+ * least key among the winners; those before it hand theirs on in tile->least. */
 LS_INLINE void
-sweep (const Tile *tile, const int *vectors, int count, bool first, int bits)
+sweep (const Tile *tile, const int *vectors, int count, bool first, bool last, int bits)
 {
   const LsInts *columns[SWEEP_VECTORS];
   LsInts keys[SWEEP_VECTORS];
   LsInts *least = tile->least;
+  uint32_t *winners = tile->winners;
+  uint32_t *votes = tile->votes;
   ptrdiff_t reach = tile->side - 1;
   ptrdiff_t width = tile->width;
 
@@ -46,6 +48,7 @@ sweep (const Tile *tile, const int *vectors, int count, bool first, int bits)
         keys[i] = keys_subtract (keys[i], ls_load (columns[i] + x), bits);
     }
 
+#pragma GCC unroll 2
   for (ptrdiff_t x = 0; x < width; x++)
     {
       LsInts lowest = least[x];
@@ -56,29 +59,55 @@ sweep (const Tile *tile, const int *vectors, int count, bool first, int bits)
           lowest = first && i == 0 ? keys[i] : keys_least (lowest, keys[i], bits);
           keys[i] = keys_add (keys[i], ls_load (columns[i] + x), bits);
         }
-      least[x] = lowest;
+      if (!last)
+        {
+          least[x] = lowest;
+          continue;
+        }
+
+      uint64_t key = keys_find_least (lowest, bits);
+
+      winners[x] = key;
+      if (bits == 64)
+        votes[x] = (WIDE_KEY_MOST - key) >> 8;
     }
 }
 
 LS_INLINE void
-sweep_some (const Tile *tile, const int *vectors, int count, bool first, int bits)
+sweep_last (const Tile *tile, const int *vectors, int count, bool first, int bits)
 {
   if (count == 1)
-    sweep (tile, vectors, 1, first, bits);
+    sweep (tile, vectors, 1, first, true, bits);
   else if (count == 2)
-    sweep (tile, vectors, 2, first, bits);
+    sweep (tile, vectors, 2, first, true, bits);
   else if (count == 3)
-    sweep (tile, vectors, 3, first, bits);
+    sweep (tile, vectors, 3, first, true, bits);
   else
-    sweep (tile, vectors, SWEEP_VECTORS, first, bits);
+    sweep (tile, vectors, SWEEP_VECTORS, first, true, bits);
+}
+
+LS_INLINE void
+sweep_all (const Tile *tile, const int *vectors, int count, int bits)
+{
+  int done = SWEEP_VECTORS;
+
+  if (count <= SWEEP_VECTORS)
+    {
+      sweep_last (tile, vectors, count, true, bits);
+      return;
+    }
+  sweep (tile, vectors, SWEEP_VECTORS, true, false, bits);
+  for (; count - done > SWEEP_VECTORS; done += SWEEP_VECTORS)
+    sweep (tile, vectors + done, SWEEP_VECTORS, false, false, bits);
+  sweep_last (tile, vectors + done, count - done, false, bits);
 }
 
 /* Finds the fullest bin and its votes for each pixel of the row. */
 LS_INLINE void
-elect (const Tile *tile, int bits)
+elect_as (const Tile *tile, int bits)
 {
   int bins_per_vector = LS_VECTOR_SIZE * 8 / bits;
-  int vectors[256] = { 0 };
+  int vectors[256 * 8 / LS_VECTOR_SIZE + 1];
   int count = 0;
   uint32_t present = 0;
 
@@ -90,25 +119,13 @@ elect (const Tile *tile, int bits)
       count += (present >> bin / 8 & ((1 << (bins_per_vector + 7) / 8) - 1)) != 0;
     }
 
-  sweep_some (tile, vectors, count, true, bits);
-  for (int i = SWEEP_VECTORS; i < count; i += SWEEP_VECTORS)
-    sweep_some (tile, vectors + i, count - i, false, bits);
+  sweep_all (tile, vectors, count, bits);
 
-  const LsInts *least = tile->least;
   uint32_t *restrict winners = tile->winners;
   uint32_t *restrict votes = tile->votes;
   int tag_bits = tile->widths.tag_bits;
   int width = tile->width;
 
-#pragma GCC unroll 4
-  for (int x = 0; x < width; x++)
-    {
-      uint64_t key = keys_find_least (least[x], bits);
-
-      winners[x] = key;
-      if (bits == 64)
-        votes[x] = (WIDE_KEY_MOST - key) >> 8;
-    }
   for (int x = 0; x < width; x++)
     {
       uint32_t key = winners[x];
@@ -118,6 +135,12 @@ elect (const Tile *tile, int bits)
       if (bits < 64)
         votes[x] = (bits == 16 ? ~key & 0xffff : ~key) >> tag_bits;
     }
+}
+
+LS_APART void
+elect (const Tile *tile)
+{
+  WITH_KEY_BITS (elect_as, tile);
 }
 
 LS_INLINE uint64_t
@@ -195,78 +218,8 @@ sum_colours (const Tile *tile)
     }
 }
 
-/* Rounds half up. The quotients are exact: each precision tells a whole number from the nearest
- * fraction that its sums and votes can make. */
 static void
-divide (const Tile *tile, int channel, int32_t *restrict means)
-{
-  int bits = tile->widths.field_bits;
-  int shift = channel % (64 / bits) * bits;
-  const uint64_t *totals = tile->totals + channel / (64 / bits) * tile->pitch;
-  const uint32_t *votes = tile->votes;
-  int width = tile->width;
-
-  if (tile->format.sample == LS_FLOAT)
-    for (int x = 0; x < width; x++)
-      {
-        const uint64_t *high = tile->totals + 2 * channel * tile->pitch + x;
-        float mean = ls_oil_float_mean ((int64_t) high[0], (int64_t) high[tile->pitch],
-                                        votes[x] | !votes[x]);
-
-        memcpy (&means[x], &mean, sizeof mean);
-      }
-  else if (bits == 21)
-    for (int x = 0; x < width; x++)
-      {
-        int32_t sum = (int32_t) (totals[x] >> shift) & 0x1fffff;
-        int32_t count = (int32_t) votes[x];
-
-        means[x] = (int32_t) ((float) (2 * sum + count) / (float) ls_max (2 * count, 1));
-      }
-  else
-    for (int x = 0; x < width; x++)
-      {
-        /* Numbers under 2^52 become doubles by their bits, which every vector unit can do. */
-        uint64_t sum = totals[x] >> shift & (bits == 32 ? UINT32_MAX : UINT64_MAX);
-        uint64_t count = votes[x] | !votes[x];
-        union
-        {
-          uint64_t bits;
-          double value;
-        } dividend = { (2 * sum + count) | 0x4330000000000000 },
-          divisor = { 2 * count | 0x4330000000000000 };
-
-        means[x] = (int32_t) ((dividend.value - 0x1p52) / (divisor.value - 0x1p52));
-      }
-}
-
-static void
-write_row (const Tile *tile, const LsWork *work, LsSpan span)
-{
-  LsFormat format = tile->format;
-  int pitch = tile->pitch;
-
-  if (tile->widths.weighted)
-    ls_read_samples (&work->in[0], span, tile->samples, pitch);
-  else if (ls_has_alpha (format))
-    for (int x = 0; x < span.count; x += LS_LANES)
-      ls_store (tile->samples + ls_colours (format) * pitch + x,
-                ls_value_sample (ls_floats (ls_full (format)), format));
-
-  for (int c = 0; c < ls_colours (format); c++)
-    {
-      int32_t *samples = tile->samples + c * pitch;
-
-      divide (tile, c, tile->widths.weighted ? tile->fields : samples);
-      for (int x = 0; x < span.count && tile->widths.weighted; x += LS_LANES)
-        ls_store (samples + x, ls_select_ints (ls_load (tile->votes + x) == 0,
-                                               ls_load (samples + x), ls_load (tile->fields + x)));
-    }
-  ls_write_samples (&work->out, span, tile->samples, pitch);
-}
-
-LS_INLINE void
-paint (const Tile *tile, const LsWork *work, LsRect rect, int bits)
+paint (const Tile *tile, const LsWork *work, LsRect rect)
 {
   int radius = tile->side / 2;
 
@@ -275,16 +228,44 @@ paint (const Tile *tile, const LsWork *work, LsRect rect, int bits)
   for (int index = 0; index < rect.height + 2 * radius; index++)
     {
       read_row (tile, &work->in[0], rect.x - radius, rect.y - radius + index, index);
-      count_row (tile, index, 1, bits);
+      add_row (tile, index);
       if (index >= tile->side)
-        count_row (tile, index - tile->side, -1, bits);
+        remove_row (tile, index - tile->side);
       if (index >= 2 * radius)
         {
-          elect (tile, bits);
+          elect (tile);
           sum_colours (tile);
           write_row (tile, work, (LsSpan){ rect.x, rect.y + index - 2 * radius, rect.width });
         }
     }
+}
+
+/* Whether the tile's floats, in units of 2^-38, add up to less than 2^63 in any window. */
+static bool
+is_modest (const LsWork *work, LsRect rect, bool weighted)
+{
+  const LsOilPaint *settings = work->settings;
+  const LsPlane *in = &work->in[0];
+  int radius = settings->radius;
+  int first = ls_max (rect.x - radius, 0);
+  int count = (ls_min (rect.x + rect.width + radius, in->layout.width) - first)
+              * in->layout.format.channels;
+  float limit = 0x1.fp24f / (float) count_most_votes (settings, in->layout.format, weighted);
+
+  if (in->layout.format.sample != LS_FLOAT)
+    return false;
+  for (int y = rect.y - radius; y < rect.y + rect.height + radius; y++)
+    {
+      const float *samples = (const float *) ls_pixel_at (in, first, y);
+      int beyond = 0;
+
+      ls_prefetch (in, (LsSpan){ first, y, rect.width });
+      for (int i = 0; i < count; i++)
+        beyond |= fabsf (samples[i]) > limit;
+      if (beyond)
+        return false;
+    }
+  return true;
 }
 
 static void
@@ -292,14 +273,10 @@ run (const LsWork *work, LsRect rect, void *memory)
 {
   const LsOilPaint *settings = work->settings;
   bool weighted = !ls_is_opaque (&work->in[0], rect, settings->radius);
-  Tile tile = lay_out (work, rect.width, weighted, &(LsScratch){ memory });
+  Tile tile = lay_out (work, rect.width, weighted, is_modest (work, rect, weighted),
+                       &(LsScratch){ memory });
 
-  if (tile.widths.key_bits == 16)
-    paint (&tile, work, rect, 16);
-  else if (tile.widths.key_bits == 32)
-    paint (&tile, work, rect, 32);
-  else
-    paint (&tile, work, rect, 64);
+  paint (&tile, work, rect);
 }
 
 const LsRoutine LS_CPU (ls_oil_paint) = { tiling, run };

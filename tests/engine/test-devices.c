@@ -37,6 +37,33 @@ test_same_bytes (gconstpointer data)
     }
 }
 
+/* Random pictures are too small to span the widest tiles, and seldom end an opaque stretch. */
+static void
+test_long_rows_with_a_hole (gconstpointer data)
+{
+  static const char *const recipes[] = { "sobel", "gaussian-blur --light encoded",
+                                         "gaussian-blur --sigma 5", "oil-paint --radius 1" };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LinseedEngine) engine = linseed_engine_new ("cpu", &error);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (5);
+
+  for (guint i = 0; i < 400; i++)
+    {
+      gboolean wide = i < 4 * G_N_ELEMENTS (recipes);
+      int channels = wide ? (int) (i / G_N_ELEMENTS (recipes)) + 1 : 2 + (int) i % 2 * 2;
+      int width = wide ? 6200 : 80;
+      g_autoptr (LinseedRecipe) recipe =
+          linseed_recipe_parse (recipes[wide ? i % G_N_ELEMENTS (recipes) : 0], NULL);
+      g_autoptr (LinseedImage) image = linseed_image_new_generated (
+          width, 6, channels, LINSEED_SAMPLE_U8, LINSEED_LIGHT_ENCODED, NULL);
+      int x = (int[]){ 0, 1, width - 2, width - 1, g_rand_int_range (rand, 0, width) }[i / 2 % 5];
+
+      ((guint8 *) image->owned)[i / 10 % 6 * image->stride + (x + 1) * channels - 1] = 100;
+      ls_trial_run (rand, engine, GPOINTER_TO_INT (data), recipe, image, &error);
+      g_assert_no_error (error);
+    }
+}
+
 static void
 add_subjects (const char *name, const char *device, LsIsa isa)
 {
@@ -58,6 +85,12 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   add_subjects ("serial-in-pieces", "serial", LS_ISA_BASELINE);
   for (LsIsa isa = LS_ISA_BASELINE; isa <= ls_best_isa (); isa++)
-    add_subjects (ls_isa_name (isa), "cpu", isa);
+    {
+      g_autofree char *path =
+          g_strdup_printf ("/devices/%s/long-rows-with-a-hole", ls_isa_name (isa));
+
+      add_subjects (ls_isa_name (isa), "cpu", isa);
+      g_test_add_data_func (path, GINT_TO_POINTER (isa), test_long_rows_with_a_hole);
+    }
   return g_test_run ();
 }

@@ -258,6 +258,23 @@ test_largest_sums_fit (void)
       }
 }
 
+/* Dim floats are summed in fewer words, so the sums must also fit on both sides of that limit. */
+static void
+test_bright_floats_fit (void)
+{
+  for (int step = -100; step <= 100; step++)
+    for (int channels = 1; channels <= 2; channels++)
+      {
+        g_autoptr (LinseedImage) image = new_image ((LsFormat){ LS_FLOAT, channels, 1 }, 9, 9);
+
+        fill (image, (LsRect){ 0, 0, 9, 9 }, copysignf (exp2f (fabsf (step * 0.2f)), (float) step),
+              1);
+        if (channels == 2)
+          ((float *) image->owned)[1] = 0.5f;
+        assert_unchanged ("oil-paint --radius 8", image, 0);
+      }
+}
+
 static void
 test_bins_do_not_depend_on_precision (void)
 {
@@ -298,6 +315,7 @@ main (int argc, char **argv)
   g_test_add_func ("/gaussian-blur/a-16-bit-ramp-does-not-band", test_ramp_does_not_band);
   g_test_add_func ("/oil-paint/ties-go-to-the-darker-bin", test_ties_go_to_the_darker_bin);
   g_test_add_func ("/oil-paint/the-largest-sums-fit", test_largest_sums_fit);
+  g_test_add_func ("/oil-paint/bright-floats-fit", test_bright_floats_fit);
   g_test_add_func ("/oil-paint/bins-do-not-depend-on-precision",
                    test_bins_do_not_depend_on_precision);
   g_test_add_func ("/sobel/16-bit-roots-are-rounded-exactly", test_roots_are_rounded_exactly);
