@@ -13,17 +13,17 @@ has_linear_profile (HostItem item)
   return profile != NULL && gimp_color_profile_is_linear (GIMP_COLOR_PROFILE (profile));
 }
 
-Drawable *
-drawable_open (HostItem item)
+static Drawable *
+describe (HostItem item)
 {
   Drawable *drawable = g_new0 (Drawable, 1);
   Source *source = &drawable->source;
   GeglRectangle selected;
 
   drawable->item = item;
-  source->buffer = gimp_drawable_get_buffer (item);
-  source->extent = *gegl_buffer_get_extent (source->buffer);
-  source->format = pixel_format_for (gegl_buffer_get_format (source->buffer));
+  source->extent.width = host_drawable_get_width (item);
+  source->extent.height = host_drawable_get_height (item);
+  source->format = pixel_format_for (gimp_drawable_get_format (item));
   if (has_linear_profile (item))
     source->format.light = LINSEED_LIGHT_LINEAR;
 
@@ -33,9 +33,33 @@ drawable_open (HostItem item)
   return drawable;
 }
 
+static Drawable *
+open_buffer (Drawable *drawable)
+{
+  gegl_init (NULL, NULL);
+  drawable->source.buffer = gimp_drawable_get_buffer (drawable->item);
+  return drawable;
+}
+
+Drawable *
+drawable_open (HostItem item)
+{
+  return open_buffer (describe (item));
+}
+
+Drawable *
+drawable_open_to_replace (HostItem item)
+{
+  Drawable *drawable = describe (item);
+
+  drawable->source.conduit = host_conduit_new (item, &drawable->source);
+  return drawable->source.conduit != NULL ? drawable : open_buffer (drawable);
+}
+
 void
 drawable_close (Drawable *drawable)
 {
-  g_object_unref (drawable->source.buffer);
+  g_clear_object (&drawable->source.buffer);
+  g_free (drawable->source.conduit);
   g_free (drawable);
 }

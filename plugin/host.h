@@ -7,6 +7,11 @@
 #include <libgimp/gimpui.h>
 
 #include "host-types.h"
+#include "source.h"
+
+/* A conduit from the drawable that source stands for and to its shadow, or NULL if there is none.
+ * It is for the thread that talks to GIMP. Free with g_free(). */
+Conduit *host_conduit_new (HostItem item, const Source *source);
 
 void host_ui_init (void);
 

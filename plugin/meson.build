@@ -22,6 +22,7 @@ plugin_sources = preview_renderer_sources + files(
   'procedures/procedure.c',
   'procedures/script-text.c',
   'widgets.c',
+  'wire.c',
 )
 
 subdir('folders')

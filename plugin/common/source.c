@@ -50,8 +50,11 @@ read_pixels (int x, int y, int width, int height, void *pixels, gsize stride, vo
   const Source *source = data;
   GeglRectangle region = { source->extent.x + x, source->extent.y + y, width, height };
 
-  gegl_buffer_get (source->buffer, &region, 1.0, source->format.babl, pixels, (int) stride,
-                   GEGL_ABYSS_NONE);
+  if (source->conduit != NULL)
+    source->conduit->read (source->conduit, &region, pixels, stride);
+  else
+    gegl_buffer_get (source->buffer, &region, 1.0, source->format.babl, pixels, (int) stride,
+                     GEGL_ABYSS_NONE);
   return TRUE;
 }
 
@@ -82,11 +85,17 @@ report_band (double fraction, void *data)
   progress->report (rows / progress->region->height, progress->data);
 }
 
+int
+source_band_height (LinseedJob *job)
+{
+  return MAX (linseed_job_get_band_height (job) / TILE_ROWS, 1) * TILE_ROWS;
+}
+
 gboolean
 source_render (const Source *source, LinseedJob *job, const GeglRectangle *region,
                GeglBuffer *target, LinseedProgressFunc progress, void *data, GError **error)
 {
-  int rows = MAX (linseed_job_get_band_height (job) / TILE_ROWS, 1) * TILE_ROWS;
+  int rows = source_band_height (job);
   gsize stride = (gsize) region->width * babl_format_get_bytes_per_pixel (source->format.babl);
   g_autofree void *pixels = g_try_malloc_n (MIN (rows, region->height), stride);
   if (pixels == NULL)
@@ -106,7 +115,9 @@ source_render (const Source *source, LinseedJob *job, const GeglRectangle *regio
       band.height = MIN (rows - (band.y & (TILE_ROWS - 1)), end - band.y);
       done = linseed_job_render (job, band.x - source->extent.x, band.y - source->extent.y,
                                  band.width, band.height, pixels, stride, error);
-      if (done)
+      if (done && source->conduit != NULL)
+        source->conduit->write (source->conduit, &band, pixels, stride);
+      else if (done)
         gegl_buffer_set (target, &band, 0, source->format.babl, pixels, (int) stride);
     }
 

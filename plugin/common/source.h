@@ -16,16 +16,28 @@ typedef struct
  * and curve; half, double and 32-bit integer samples travel as float. */
 PixelFormat pixel_format_for (const Babl *native);
 
+/* A quicker way to the pixels than through buffers. A write replaces each tile that it touches. */
+typedef struct Conduit Conduit;
+struct Conduit
+{
+  void (*read) (Conduit *conduit, const GeglRectangle *region, void *pixels, gsize stride);
+  void (*write) (Conduit *conduit, const GeglRectangle *region, const void *pixels, gsize stride);
+};
+
 typedef struct
 {
   GeglBuffer *buffer;
   GeglRectangle extent; /* the part of the buffer that is the image */
   PixelFormat format;
+  Conduit *conduit; /* if not NULL, stands in for the buffer and for a target */
 } Source;
 
 /* The source must outlive the job. */
 LinseedJob *source_new_job (const Source *source, LinseedEngine *engine,
                             const LinseedRecipe *recipe, GError **error);
+
+/* How many rows source_render() makes at a time. */
+int source_band_height (LinseedJob *job);
 
 /* Writes a region of the job's result to the same place in target. progress may be NULL. */
 gboolean source_render (const Source *source, LinseedJob *job, const GeglRectangle *region,

@@ -139,6 +139,7 @@ run (const char *name, int count, const GimpParam *parameters, int *n_results, G
   static GimpParam outcome[] = { { .type = GIMP_PDB_STATUS }, { .type = GIMP_PDB_STRING } };
   static GError *error;
 
+  gimp_plugin_enable_precision ();
   unpack_and_run (procedure_find (name), count, parameters, &error);
 
   outcome[0].data.d_status = procedure_status (error);

@@ -47,3 +47,10 @@ host_slider_new (const HostSlider *slider, GtkAdjustment **adjustment)
   gtk_widget_set_tooltip_text (scale, slider->help);
   return scale;
 }
+
+/* GIMP 3 keeps its end of the pipe to itself. */
+Conduit *
+host_conduit_new (HostItem item, const Source *source)
+{
+  return NULL;
+}

@@ -3,11 +3,9 @@
 #include "apply.h"
 
 #include "drawable.h"
+#include "wire.h"
 
 #include <glib/gi18n-lib.h>
-
-/* Each tile passes once, so a cache that stays in the processor's own beats a large one. */
-#define TILE_CACHE_BYTES (8 << 20)
 
 static gboolean
 is_locked (HostItem item)
@@ -78,17 +76,32 @@ show_progress (double fraction, void *data)
   gimp_progress_update ((progress->done + fraction) / progress->count);
 }
 
+/* Nearly every tile passes once, so a small cache is the quickest. But the last tiles that were
+ * read for a band must outlast its result, or GIMP is asked for them again. */
+static void
+fit_tile_cache (const Source *source, LinseedJob *job)
+{
+  guint64 rows = source_band_height (job) + 3 * gimp_tile_height ();
+  guint64 row_size = (guint64) (source->extent.width + gimp_tile_width ())
+                     * babl_format_get_bytes_per_pixel (gegl_buffer_get_format (source->buffer));
+
+  g_object_set (gegl_config (), "tile-cache-size", rows * row_size, NULL);
+}
+
 static gboolean
 render_shadow (const Drawable *drawable, LinseedEngine *engine, const LinseedRecipe *recipe,
                Progress *progress, GError **error)
 {
-  g_autoptr (LinseedJob) job = source_new_job (&drawable->source, engine, recipe, error);
+  const Source *source = &drawable->source;
+  g_autoptr (LinseedJob) job = source_new_job (source, engine, recipe, error);
   if (job == NULL)
     return FALSE;
+  if (source->conduit != NULL)
+    return source_render (source, job, &drawable->selected, NULL, show_progress, progress, error);
 
+  fit_tile_cache (source, job);
   g_autoptr (GeglBuffer) shadow = gimp_drawable_get_shadow_buffer (drawable->item);
-  if (!source_render (&drawable->source, job, &drawable->selected, shadow, show_progress, progress,
-                      error))
+  if (!source_render (source, job, &drawable->selected, shadow, show_progress, progress, error))
     return FALSE;
 
   gegl_buffer_flush (shadow);
@@ -123,14 +136,14 @@ apply_recipe (LinseedEngine *engine, const LinseedRecipe *recipe, HostImage imag
   if (!apply_check (image, drawables, count, error))
     return FALSE;
 
-  g_object_set (gegl_config (), "tile-cache-size", (guint64) TILE_CACHE_BYTES, NULL);
+  wire_stay_awake ();
 
   /* Every result waits in its drawable's shadow until all are complete, so that neither a failure
    * nor Cancel, which kills the plug-in, leaves the image half changed. */
   g_autoptr (GPtrArray) rendered = g_ptr_array_new_with_free_func ((GDestroyNotify) drawable_close);
   for (Progress progress = { 0, count }; progress.done < count; progress.done++)
     {
-      g_autoptr (Drawable) drawable = drawable_open (drawables[progress.done]);
+      g_autoptr (Drawable) drawable = drawable_open_to_replace (drawables[progress.done]);
       if (gegl_rectangle_is_empty (&drawable->selected))
         continue;
       if (!render_shadow (drawable, engine, recipe, &progress, error))

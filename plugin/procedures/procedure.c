@@ -96,7 +96,11 @@ read_arguments (const Procedure *procedure, const Call *call, Choices *choices, 
 gboolean
 procedure_run (const Procedure *procedure, const Call *call, GError **error)
 {
-  gegl_init (NULL, NULL);
+  /* GEGL takes 40 ms longer to start than babl, and may not be needed. */
+  if (call->mode == GIMP_RUN_INTERACTIVE)
+    gegl_init (NULL, NULL);
+  else
+    babl_init ();
   if (!apply_check (call->image, call->drawables, call->n_drawables, error))
     return FALSE;
 

@@ -84,7 +84,13 @@ class Gimp:
     """Headless, unless the environment names a DISPLAY."""
 
     def __init__(
-        self, version: int, build: Path, home: Path, environment: dict[str, str], gimprc: str = ""
+        self,
+        version: int,
+        build: Path,
+        home: Path,
+        environment: dict[str, str],
+        gimprc: str = "",
+        flags: tuple[str, ...] = (),
     ):
         self.version = version
         self.home = home
@@ -116,7 +122,7 @@ class Gimp:
         listener = LISTENER.format(**{name: to_scheme(pipe) for name, pipe in pipes.items()})
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [*program, "--no-fonts", "--no-data", "--console-messages"]
+                [*program, *flags, "--no-fonts", "--no-data", "--console-messages"]
                 + ["--batch-interpreter=plug-in-script-fu-eval", "--batch", listener],
                 env=self.environment,
                 stdin=subprocess.DEVNULL,

@@ -2,9 +2,11 @@
 
 import json
 import subprocess
+from contextlib import closing
 
 import numpy as np
 import pytest
+from gimp_session import Gimp
 from pictures import assert_same, picture, profile
 
 # Each filter's procedure with every argument off its default, and the same as a command.
@@ -127,6 +129,25 @@ def test_a_selection_on_an_offset_layer_gets_that_crop_of_the_whole_result(gimp,
     expected = pixels.copy()
     expected[60:, 50:200] = command(CHAIN, pixels)[60:, 50:200]
     assert_same(gimp.read(layer, pixels), expected)
+
+
+def test_a_selection_of_many_bands_that_cuts_through_tiles_gets_that_crop(gimp, command):
+    pixels = picture(1, width=9000, height=1300)
+    image, layer = gimp.open(pixels)
+    gimp.call("gimp-image-select-rectangle", image, REPLACE_SELECTION, 127, 129, 8700, 1100)
+    gimp.filter("recipe", layer, BLUR)
+
+    expected = pixels.copy()
+    expected[129:1229, 127:8827] = command(BLUR, pixels)[129:1229, 127:8827]
+    assert_same(gimp.read(layer, pixels), expected)
+
+
+def test_a_gimp_with_no_shared_memory_gets_the_same_pixels(gimp, build, command, tmp_path):
+    pixels = picture()
+    with closing(Gimp(gimp.version, build, tmp_path / "home", {}, flags=("--no-shm",))) as other:
+        _, layer = other.open(pixels)
+        other.filter("recipe", layer, BLUR)
+        assert_same(other.read(layer, pixels), command(BLUR, pixels))
 
 
 def test_a_selection_that_misses_the_layer_changes_nothing(gimp):
