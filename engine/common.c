@@ -1,7 +1,10 @@
 #include "common.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
+
+#define HUGE_PAGE (2 << 20)
 
 /* The library has no init call, and its labels must come translated in any host program. This file
  * is part of every one, however it links the engine. */
@@ -38,9 +41,15 @@ gpointer
 ls_allocate (guint64 size, GError **error)
 {
   gpointer memory = NULL;
+  gboolean huge = size >= HUGE_PAGE;
 
-  if (size <= G_MAXSIZE && posix_memalign (&memory, 64, MAX (size, 1)) == 0)
-    return memory;
+  if (size <= G_MAXSIZE && posix_memalign (&memory, huge ? HUGE_PAGE : 64, MAX (size, 1)) == 0)
+    {
+      /* One fault in place of 512. The end is left out, so no more is taken than was asked for. */
+      if (huge)
+        madvise (memory, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+      return memory;
+    }
 
   g_autofree char *amount = g_format_size_full (size, G_FORMAT_SIZE_IEC_UNITS);
 
