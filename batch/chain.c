@@ -1,5 +1,8 @@
 #include "chain.h"
 
+#include <dlfcn.h>
+#include <gmodule.h>
+
 enum
 {
   STRIP_ROWS = 16,
@@ -17,6 +20,9 @@ batch_libvips_start (GError **error)
 {
   /* Its warnings name no file. What matters among them is a failure or a note of ours. */
   g_log_set_handler ("VIPS", G_LOG_LEVEL_WARNING, ignore_message, NULL);
+  /* It would load every module under its home, those for PDF and JPEG XL too, which takes a third
+   * of the time for a small photo. */
+  g_setenv ("VIPSHOME", "/dev/null", FALSE);
   if (VIPS_INIT ("linseed") != 0)
     return batch_libvips_fail (error, _ ("libvips cannot start"));
 
@@ -24,6 +30,27 @@ batch_libvips_start (GError **error)
   vips_concurrency_set (1);
   vips_cache_set_max (0);
   return TRUE;
+}
+
+void
+batch_libvips_need (const char *loader)
+{
+  G_LOCK_DEFINE_STATIC (modules);
+  Dl_info library;
+
+  G_LOCK (modules);
+  if (vips_type_find ("VipsOperation", loader) == 0 && dladdr (vips_version_string (), &library))
+    {
+      /* The modules lie beside the library, and each is named as its operations begin. */
+      g_autofree char *real = realpath (library.dli_fname, NULL);
+      g_autofree char *folder = g_path_get_dirname (real != NULL ? real : library.dli_fname);
+      int length = (int) (strstr (loader, "load") - loader);
+      g_autofree char *path = g_strdup_printf ("%s/vips-modules-%d.%d/vips-%.*s.so", folder,
+                                               vips_version (0), vips_version (1), length, loader);
+
+      g_module_open (path, G_MODULE_BIND_LAZY);
+    }
+  G_UNLOCK (modules);
 }
 
 gboolean

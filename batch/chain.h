@@ -14,6 +14,9 @@ typedef struct
 } BatchChain;
 
 gboolean batch_libvips_start (GError **error);
+/* Loads the module, if any, that holds this loader and its format's saver. Should that fail, so do
+ * they. */
+void batch_libvips_need (const char *loader);
 /* Sets the error to "WHAT (libvips's words)" and returns FALSE. */
 gboolean batch_libvips_fail (GError **error, const char *what);
 

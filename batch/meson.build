@@ -1,6 +1,8 @@
 # libjpeg and the three after it are libraries that libvips itself is built on.
 batch_deps = [
   dependency('vips', version: '>= 8.13', include_type: 'system'),
+  dependency('gmodule-no-export-2.0'),
+  dl_dep,
   dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system'),
   dependency('libjpeg'),
   dependency('lcms2'),

@@ -40,6 +40,7 @@ call_loader (const BatchReader *reader, int fd, int pages)
       reader->format->id == BATCH_JPEG ? VIPS_FAIL_ON_TRUNCATED : VIPS_FAIL_ON_WARNING;
   VipsImage *image = NULL;
 
+  batch_libvips_need (loader);
   if (g_str_has_suffix (loader, "_buffer"))
     {
       VipsBlob *blob = make_blob (reader);

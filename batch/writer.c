@@ -220,6 +220,7 @@ save (Writer *writer, VipsImage *image, VipsTarget *target)
                                    lossless, "strip", strip, NULL);
     case BATCH_AVIF:
     case BATCH_HEIC:
+      batch_libvips_need (format->loader);
       return vips_heifsave_target (image, target, "Q", quality, "bitdepth", bits, "effort", 2,
                                    "compression",
                                    format->id == BATCH_AVIF ? VIPS_FOREIGN_HEIF_COMPRESSION_AV1
