@@ -163,3 +163,16 @@ foreach name : ['check', 'command', 'ptx']
     test('gpu-' + name, shell, args: ['-c', skip], protocol: 'tap', suite: 'gpu')
   endif
 endforeach
+
+if have_cuda
+  ptxas = find_program(fs.parent(nvcc.full_path()) / 'ptxas', 'ptxas')
+  budget = [
+    files('../../tools/gpu-budget.py'),
+    ['--build', meson.project_build_root(), '--ptxas', ptxas.full_path()],
+  ]
+  needed = [executable('launches', 'launches.c', dependencies: linseed_private_dep), ptx_files]
+  test('budget', python, args: budget, depends: needed, protocol: 'tap', suite: 'gpu', timeout: 900)
+  run_target('write-gpu-budget', command: [python, budget, '--write'], depends: needed)
+else
+  test('budget', shell, args: ['-c', 'echo "1..0 # SKIP needs nvcc"'], protocol: 'tap', suite: 'gpu')
+endif
