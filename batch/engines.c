@@ -1,7 +1,5 @@
 #include "engines.h"
 
-#include <sched.h>
-
 static void
 clear_engine (void *entry)
 {
@@ -92,10 +90,5 @@ batch_engines_share (GArray *engines, const BatchOptions *options, guint jobs)
 guint
 batch_engines_count_threads (const BatchOptions *options)
 {
-  cpu_set_t allowed;
-
-  if (options->threads > 0)
-    return options->threads;
-  return sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? (guint) CPU_COUNT (&allowed)
-                                                              : g_get_num_processors ();
+  return options->threads > 0 ? options->threads : linseed_count_processors ();
 }

@@ -89,7 +89,7 @@ ls_engine_get_limits (LinseedEngine *engine)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->lock);
 
   return (LsLimits){
-    .threads = engine->threads > 0 ? engine->threads : ls_count_processors (),
+    .threads = engine->threads > 0 ? engine->threads : linseed_count_processors (),
     .memory = engine->memory > 0 ? engine->memory : DEFAULT_MEMORY,
     .isa = ls_best_isa (),
     .tile_width = LINSEED_MAX_SIDE,

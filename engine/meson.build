@@ -10,6 +10,7 @@ engine_sources = files(
   'devices/gpu/trust.c',
   'devices/host.c',
   'devices/processor.c',
+  'devices/quota.c',
   'devices/spares.c',
   'engine.c',
   'filters/filters.c',

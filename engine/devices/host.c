@@ -161,7 +161,7 @@ static gpointer
 describe_devices (gpointer unused)
 {
   static LinseedDevice devices[] = { { "serial", .table = &table }, { "cpu", .table = &table } };
-  guint threads = ls_count_processors ();
+  guint threads = linseed_count_processors ();
 
   devices[0].description = _ ("plain C on one thread, the yardstick for the others");
   devices[1].description = g_strdup_printf (

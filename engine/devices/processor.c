@@ -1,6 +1,10 @@
 #include "devices/processor.h"
 
+#include "devices/quota.h"
+
 #include <sched.h>
+
+#define MOST_PROCESSORS 8192
 
 const char *
 ls_isa_name (LsIsa isa)
@@ -35,14 +39,25 @@ ls_best_isa (void)
   return isa;
 }
 
-guint
-ls_count_processors (void)
+static gpointer
+read_quota (gpointer unused)
 {
-  cpu_set_t allowed;
+  return GUINT_TO_POINTER (ls_processor_quota ("/"));
+}
+
+guint
+linseed_count_processors (void)
+{
+  static GOnce quota = G_ONCE_INIT;
+  /* The system refuses a set that is smaller than its own. */
+  cpu_set_t allowed[MOST_PROCESSORS / CPU_SETSIZE];
 
   /* GLib counts the machine's, but a cluster's scheduler grants a task only some. */
-  return sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? (guint) CPU_COUNT (&allowed)
-                                                              : g_get_num_processors ();
+  guint count = sched_getaffinity (0, sizeof allowed, allowed) == 0
+                    ? (guint) CPU_COUNT_S (sizeof allowed, allowed)
+                    : g_get_num_processors ();
+
+  return MIN (count, GPOINTER_TO_UINT (g_once (&quota, read_quota, NULL)));
 }
 
 /* Counted by reference, so that the caller need not wait for a helper that wakes too late. */

@@ -7,8 +7,6 @@
 /* The widest instruction set that the processor has and LINSEED_ISA allows. */
 LsIsa ls_best_isa (void);
 const char *ls_isa_name (LsIsa isa);
-/* How many processors this process may run on. */
-guint ls_count_processors (void);
 
 /* worker tells the threads of one call apart, and is below their number. */
 typedef void (*LsTaskFunc) (guint task, guint worker, gpointer data);

@@ -213,13 +213,16 @@ LINSEED_API const char *linseed_device_get_problem (const LinseedDevice *device)
  * that stands in for a card in tests. */
 LINSEED_API gboolean linseed_device_is_gpu (const LinseedDevice *device);
 
+/* The processors that the calling thread may run on, or fewer under a container's quota. */
+LINSEED_API guint linseed_count_processors (void);
+
 /* device is "auto" (or NULL), a driver ("cuda") or a name from the list. Only "auto" ever changes
  * device, and it touches no driver until a GPU would pay. */
 LINSEED_API LinseedEngine *linseed_engine_new (const char *device, GError **error);
 LINSEED_API LinseedEngine *linseed_engine_ref (LinseedEngine *engine);
 LINSEED_API void linseed_engine_unref (LinseedEngine *engine);
-/* The limits of each job made afterwards; 0 restores the default. Threads default to the
- * processors that the process may use. Memory is what a job allocates, not the caller's pixels. */
+/* The limits of each job made afterwards; 0 restores the default. Threads default to
+ * linseed_count_processors(). Memory is what a job allocates, not the caller's pixels. */
 LINSEED_API void linseed_engine_set_threads (LinseedEngine *engine, guint threads);
 LINSEED_API void linseed_engine_set_memory (LinseedEngine *engine, guint64 bytes);
 /* Says how many jobs, much like the next, are coming one after another. "auto" then starts a GPU
