@@ -32,6 +32,10 @@ root_include = include_directories('.')
 
 subdir('kernels')
 subdir('engine')
+if get_option('engine_only')
+  subdir('tests/engine')
+  subdir_done()
+endif
 subdir('report')
 subdir('batch')
 subdir('plugin')

@@ -1,11 +1,12 @@
 formulas = static_library('formulas', 'formulas.c', dependencies: linseed_private_dep)
 
-foreach name : ['accuracy', 'devices', 'filters', 'jobs', 'margin', 'presets', 'recipes', 'stats', 'strokes', 'timing']
+foreach name : ['accuracy', 'devices', 'filters', 'jobs', 'margin', 'presets', 'processors', 'recipes', 'stats', 'strokes', 'timing']
   test(
     name,
     executable(
       'test-' + name,
       'test-' + name + '.c',
+      c_args: '-D_GNU_SOURCE',
       link_with: formulas,
       dependencies: linseed_private_dep,
     ),
@@ -14,3 +15,5 @@ foreach name : ['accuracy', 'devices', 'filters', 'jobs', 'margin', 'presets', '
     timeout: 600,
   )
 endforeach
+
+executable('fingerprints', 'fingerprints.c', dependencies: linseed_private_dep)
