@@ -13,9 +13,23 @@
 #define SWEEP_VECTORS 4
 #define LONG_LANES (LS_LANES / 2)
 
+/* Integer samples spend their time in the cache, which wider vectors of keys only fill sooner. */
+static const LsRoutine *
+find_narrower (const LsWork *work)
+{
+#if LS_LANES == 16
+  if (work->out.layout.format.sample != LS_FLOAT)
+    return &ls_oil_paint_avx2;
+#endif
+  return NULL;
+}
+
 static LsTiling
 tiling (const LsWork *work)
 {
+  if (find_narrower (work) != NULL)
+    return find_narrower (work)->tiling (work);
+
   const LsOilPaint *settings = work->settings;
   int width = settings->radius >= 24 ? 512 : 256;
   LsScratch scratch = { 0 };
@@ -271,6 +285,12 @@ is_modest (const LsWork *work, LsRect rect, bool weighted)
 static void
 run (const LsWork *work, LsRect rect, void *memory)
 {
+  if (find_narrower (work) != NULL)
+    {
+      find_narrower (work)->run (work, rect, memory);
+      return;
+    }
+
   const LsOilPaint *settings = work->settings;
   bool weighted = !ls_is_opaque (&work->in[0], rect, settings->radius);
   Tile tile = lay_out (work, rect.width, weighted, is_modest (work, rect, weighted),
