@@ -1,43 +1,25 @@
 /* How far a recipe reaches, worked out from what each pass of its plan reads. */
 #include "plan.h"
 
-/* Along one direction, element i of a plane is decided by the image's pixels from i * step + first
- * to i * step + last. */
-typedef struct
-{
-  gint64 step, first, last;
-} Span;
-
-static void
-widen (Span *span, Span input, LsReach by)
-{
-  span->step = input.step << by.up >> by.down;
-
-  /* On the way to a finer plane, several elements share the same inputs. */
-  gint64 rounding = MAX (input.step - span->step, 0);
-
-  span->first = MIN (span->first, input.first + by.first * input.step - rounding);
-  span->last = MAX (span->last, input.last + by.last * input.step);
-}
-
 static int
-find_margin (const LsPlan *plan, gboolean down)
+find_margin (const LsPlan *plan, LsAxis axis)
 {
-  g_autofree Span *spans = g_new (Span, plan->passes->len);
+  guint last = plan->passes->len - 1;
+  g_autofree int *shifts = ls_plan_find_shifts (plan, axis);
+  int coarsest = 0;
+  gint64 margin = 0;
 
-  spans[0] = (Span){ .step = 1 };
-  for (guint index = 1; index < plan->passes->len; index++)
+  for (guint i = 0; i <= last; i++)
+    coarsest = MAX (coarsest, shifts[i]);
+
+  /* The pattern repeats with the coarsest grid. */
+  for (int at = 0; at < 1 << coarsest; at++)
     {
-      const LsPass *pass = plan->passes->pdata[index];
+      g_autofree LsRange *needed = ls_plan_trace (plan, last, axis, (LsRange){ at, at }, FALSE);
 
-      spans[index] = (Span){ .first = G_MAXINT64, .last = G_MININT64 };
-      for (const LsInput *in = pass->in; in < pass->in + LS_MAX_INPUTS && in->pass != NULL; in++)
-        widen (&spans[index], spans[in->pass->index], down ? in->down : in->across);
+      margin = MAX (margin, MAX (at - needed->first, needed->last - at));
     }
-
-  Span result = spans[plan->passes->len - 1];
-
-  return (int) MIN (MAX (-result.first, result.last), LINSEED_MAX_SIDE);
+  return (int) MIN (margin, LINSEED_MAX_SIDE);
 }
 
 void
@@ -54,7 +36,7 @@ linseed_recipe_get_margin (const LinseedRecipe *recipe, int width, int height, i
           g_autoptr (LsPlan) plan =
               ls_plan_new (recipe, (LsShape){ { sample, channels, linear }, width, height });
 
-          int columns = find_margin (plan, FALSE), rows = find_margin (plan, TRUE);
+          int columns = find_margin (plan, LS_ACROSS), rows = find_margin (plan, LS_DOWN);
 
           *across = MAX (*across, columns);
           *down = MAX (*down, rows);

@@ -49,6 +49,7 @@ ls_plan_add (LsPlan *plan, const LsKernel *kernel, gconstpointer settings, LsSha
     .settings = kernel != NULL ? g_memdup2 (settings, kernel->settings_size) : NULL,
     .in = { in },
     .out = out,
+    .effort = 1,
   };
   g_ptr_array_add (plan->passes, pass);
   return pass;
@@ -66,22 +67,74 @@ ls_input_around (const LsPass *pass, int margin_x, int margin_y)
   return (LsInput){ pass, { 0, 0, -margin_x, margin_x }, { 0, 0, -margin_y, margin_y } };
 }
 
-static void
-reach (LsReach by, int size, int *start, int *count)
+static LsReach
+reach_of (const LsInput *input, LsAxis axis)
 {
-  int first = ls_clamp ((*start << by.up >> by.down) + by.first, 0, size - 1);
-  int last = ls_clamp (((*start + *count - 1) << by.up >> by.down) + by.last, 0, size - 1);
+  return axis == LS_DOWN ? input->down : input->across;
+}
 
-  *start = first;
-  *count = last - first + 1;
+static LsRange
+follow (const LsInput *input, LsAxis axis, LsRange results, gboolean bounded)
+{
+  LsReach by = reach_of (input, axis);
+  int end = (axis == LS_DOWN ? input->pass->out.height : input->pass->out.width) - 1;
+  gint64 first = (results.first * (1 << by.up) >> by.down) + by.first;
+  gint64 last = (results.last * (1 << by.up) >> by.down) + by.last;
+
+  return bounded ? (LsRange){ CLAMP (first, 0, end), CLAMP (last, 0, end) }
+                 : (LsRange){ first, last };
 }
 
 LsRect
 ls_input_needed (const LsInput *input, LsRect results)
 {
-  reach (input->across, input->pass->out.width, &results.x, &results.width);
-  reach (input->down, input->pass->out.height, &results.y, &results.height);
-  return results;
+  return ls_rect_of (follow (input, LS_ACROSS, ls_range_of (results, LS_ACROSS), TRUE),
+                     follow (input, LS_DOWN, ls_range_of (results, LS_DOWN), TRUE));
+}
+
+LsRange *
+ls_plan_trace (const LsPlan *plan, guint pass, LsAxis axis, LsRange range, gboolean bounded)
+{
+  LsRange *ranges = g_new (LsRange, pass + 1);
+
+  for (guint i = 0; i < pass; i++)
+    ranges[i] = (LsRange){ G_MAXINT64, G_MININT64 };
+  ranges[pass] = range;
+
+  for (guint i = pass; i > 0; i--)
+    {
+      const LsInput *in = ((const LsPass *) plan->passes->pdata[i])->in;
+
+      for (int k = 0; k < LS_MAX_INPUTS && in[k].pass != NULL && ranges[i].first <= ranges[i].last;
+           k++)
+        {
+          LsRange needed = follow (&in[k], axis, ranges[i], bounded);
+          LsRange *known = &ranges[in[k].pass->index];
+
+          *known = (LsRange){ MIN (known->first, needed.first), MAX (known->last, needed.last) };
+        }
+    }
+  return ranges;
+}
+
+int *
+ls_plan_find_shifts (const LsPlan *plan, LsAxis axis)
+{
+  int *shifts = g_new0 (int, plan->passes->len);
+
+  for (guint i = 1; i < plan->passes->len; i++)
+    {
+      const LsInput *in = ((const LsPass *) plan->passes->pdata[i])->in;
+
+      shifts[i] = shifts[in->pass->index] + reach_of (in, axis).up - reach_of (in, axis).down;
+    }
+  return shifts;
+}
+
+double
+ls_pass_count_work (const LsPass *pass, LsRect results)
+{
+  return (double) results.width * results.height * pass->effort;
 }
 
 static LsPlane

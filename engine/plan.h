@@ -22,13 +22,16 @@ typedef struct
   int width, height;
 } LsShape;
 
-/* Along one direction, result i reads the inputs from (i << up >> down) + first to ... + last. A
- * pass that needs whole rows or columns reaches LINSEED_MAX_SIDE each way. */
+/* Along one direction, result i reads the inputs from (i << up >> down) + first to ... + last. */
 typedef struct
 {
   int up, down;
   int first, last;
 } LsReach;
+
+/* For a pass that needs whole rows, or whole columns. One that needs whole columns of its first
+ * input is given all its rows at once, so that it need go through each column only once. */
+#define LS_WHOLE ((LsReach){ 0, 0, -LINSEED_MAX_SIDE, LINSEED_MAX_SIDE })
 
 typedef struct LsPass LsPass;
 
@@ -46,6 +49,7 @@ struct LsPass
   gpointer settings;
   LsInput in[LS_MAX_INPUTS];
   LsShape out;
+  int effort; /* how many pixels' work one result is, for progress: 1 unless it sums up many */
 };
 
 typedef struct
@@ -62,7 +66,42 @@ const LsPass *ls_plan_last (const LsPlan *plan);
 LsInput ls_input_around (const LsPass *pass, int margin_x, int margin_y);
 /* The part of the input's plane that a rectangle of results reads. */
 LsRect ls_input_needed (const LsInput *input, LsRect results);
+/* What making a rectangle of results adds to the progress. */
+double ls_pass_count_work (const LsPass *pass, LsRect results);
 /* The pass's formats, sizes and settings, with no pixels. */
 LsWork ls_pass_describe (const LsPass *pass);
+
+typedef enum
+{
+  LS_ACROSS,
+  LS_DOWN,
+} LsAxis;
+
+/* Rows or columns of a plane; none if last is less than first. */
+typedef struct
+{
+  gint64 first, last;
+} LsRange;
+
+static inline LsRange
+ls_range_of (LsRect rect, LsAxis axis)
+{
+  return axis == LS_DOWN ? (LsRange){ rect.y, rect.y + rect.height - 1 }
+                         : (LsRange){ rect.x, rect.x + rect.width - 1 };
+}
+
+static inline LsRect
+ls_rect_of (LsRange across, LsRange down)
+{
+  return (LsRect){ (int) across.first, (int) down.first, (int) (across.last - across.first + 1),
+                   (int) (down.last - down.first + 1) };
+}
+
+/* What a range of one pass's results needs of each plane up to its own, directly or through the
+ * passes between. Unless bounded, the planes are taken to have no edges. Free with g_free(). */
+LsRange *ls_plan_trace (const LsPlan *plan, guint pass, LsAxis axis, LsRange range,
+                        gboolean bounded);
+/* Each pass's cells are 2 to this power of the image's pixels long. Free with g_free(). */
+int *ls_plan_find_shifts (const LsPlan *plan, LsAxis axis);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LsPlan, ls_plan_free)

@@ -80,89 +80,83 @@ step_for (const LsTiler *tiler, LsRect area, int band)
   return MIN (band, MAX ((request + 3) / 4, MAX (LEAST_GPU_PIXELS / area.width, 64)));
 }
 
-static guint64
-step_size (const LsTiler *tiler, const LsRing *rings)
+typedef struct
 {
-  return (guint64) rings[0].step * rings[0].area.width
-         * linseed_image_get_pixel_size (tiler->image);
-}
+  int band; /* the height of the requests that it suits */
+  guint64 memory;
+  LsBands bands;
+} Fit;
 
-/* Sizes the rings for the tallest band that the budget allows, or else for one row. Returns the
- * band's height, and the memory that it takes. */
-static int
-fit_rings (const LsTiler *tiler, LsRing *rings, LsRect area, guint64 *memory)
+/* Sizes the rings for the request and all that may continue it, down to the bottom of the image:
+ * for the tallest band that the budget allows, or else for one row. */
+static Fit
+fit_rings (const LsTiler *tiler, LsRing *rings, LsRect request)
 {
+  LsRect area = { request.x, request.y, request.width, tiler->image->shape.height - request.y };
+  LsRing *result = &rings[tiler->last];
+  gboolean on_host = tiler->table->shares_memory;
   gboolean streamed = tiler->image->read != NULL;
   guint64 row_size = area.width * linseed_image_get_pixel_size (tiler->image);
   /* Some megapixels: enough to dwarf the margins and to occupy every thread. */
   int band = CLAMP ((4 << 20) / area.width / 64 * 64, 256, 4096);
 
   ls_rings_place (rings, tiler->plan, area);
-  rings[0].borrowed = tiler->table->shares_memory && !streamed;
-  rings[tiler->last].borrowed = tiler->table->shares_memory;
-  rings[0].spare = rings[tiler->last].spare = !tiler->table->shares_memory;
-  if (tiler->table->economise != NULL)
-    {
-      guint64 low =
-          ls_rings_size (rings, tiler->plan, LOW_BAND) + (streamed ? LOW_BAND * row_size : 0);
+  rings[0].borrowed = on_host && !streamed;
+  result->borrowed = on_host && (!result->at_once || request.height == area.height);
+  rings[0].spare = result->spare = !on_host;
 
-      tiler->table->economise (tiler->session,
-                               tiler->limits.memory - MIN (low, tiler->limits.memory));
-    }
-  while (tiler->table->shares_memory && band >= 2 * HANDY_BAND
+  guint64 low = ls_rings_size (rings, tiler->plan, LOW_BAND) + (streamed ? LOW_BAND * row_size : 0);
+  Fit fit = { .bands.spare = tiler->limits.memory - MIN (low, tiler->limits.memory) };
+
+  while (on_host && band >= 2 * HANDY_BAND
          && ls_rings_size (rings, tiler->plan, band) > HANDY_MEMORY)
     band /= 2;
 
-  for (band = MIN (MIN (band, area.height), tiler->limits.tile_height);; band /= 2)
+  for (fit.band = MIN (MIN (band, area.height), tiler->limits.tile_height);; fit.band /= 2)
     {
-      *memory = ls_rings_size (rings, tiler->plan, step_for (tiler, area, band));
-      *memory += tiler->table->overhead (tiler->session, step_size (tiler, rings))
-                 + (streamed ? band * row_size : 0);
-      if (*memory <= tiler->limits.memory || band == 1)
-        return band;
+      fit.memory = ls_rings_size (rings, tiler->plan, step_for (tiler, area, fit.band));
+      fit.bands.size =
+          (guint64) rings[0].step * rings[0].area.width * linseed_image_get_pixel_size (tiler->image);
+      fit.memory += tiler->table->overhead (tiler->session, fit.bands)
+                    + (streamed ? fit.band * row_size : 0);
+      if (fit.memory <= tiler->limits.memory || fit.band == 1)
+        return fit;
     }
 }
 
-static int
-fit_whole_image (const LsTiler *tiler, guint64 *memory)
+/* For a caller who asks for the whole image in bands. */
+static Fit
+fit_whole_image (const LsTiler *tiler)
 {
   g_autofree LsRing *rings = g_new0 (LsRing, tiler->last + 1);
-  LsShape shape = tiler->image->shape;
 
-  return fit_rings (tiler, rings, (LsRect){ 0, 0, shape.width, shape.height }, memory);
+  return fit_rings (tiler, rings, (LsRect){ 0, 0, tiler->image->shape.width, 1 });
 }
 
 int
 ls_tiler_get_band_height (LsTiler *tiler)
 {
-  guint64 memory;
-
-  return fit_whole_image (tiler, &memory);
+  return fit_whole_image (tiler).band;
 }
 
 gboolean
 ls_tiler_fits (LsTiler *tiler)
 {
-  guint64 memory;
-
-  fit_whole_image (tiler, &memory);
-  return memory <= tiler->limits.memory;
+  return fit_whole_image (tiler).memory <= tiler->limits.memory;
 }
 
 /* Prepares for the request and for all that may continue it, down to the bottom of the image. */
 static gboolean
 start (LsTiler *tiler, LsRect rect, GError **error)
 {
-  guint64 memory;
-
   release_rings (tiler);
-  rect.height = tiler->image->shape.height - rect.y;
-  fit_rings (tiler, tiler->rings, rect, &memory);
-  if (memory > tiler->limits.memory)
-    return ls_refuse_memory (memory, tiler->limits.memory, error);
 
-  if (tiler->table->prepare != NULL)
-    tiler->table->prepare (tiler->session, step_size (tiler, tiler->rings));
+  Fit fit = fit_rings (tiler, tiler->rings, rect);
+
+  if (fit.memory > tiler->limits.memory)
+    return ls_refuse_memory (fit.memory, tiler->limits.memory, error);
+
+  tiler->table->prepare (tiler->session, fit.bands);
   for (guint i = 0; i <= tiler->last; i++)
     {
       LsPlane *plane = &tiler->rings[i].plane;
@@ -227,9 +221,13 @@ deliver (LsTiler *tiler, LsRect band, guint8 *pixels, gsize stride, GError **err
     {
       LsPlane plane = ls_ring_view (&tiler->rings[tiler->last], y);
       LsRect part = { band.x, y, band.width, MIN (end, plane.layout.top + plane.layout.rows) - y };
+      guint8 *to = pixels + (y - band.y) * stride;
 
-      if (!tiler->table->deliver (tiler->session, &plane, part, pixels + (y - band.y) * stride,
-                                  stride, error))
+      if (tiler->table->shares_memory)
+        for (int row = 0; row < part.height; row++)
+          memcpy (to + row * stride, ls_pixel_at (&plane, part.x, y + row),
+                  part.width * linseed_image_get_pixel_size (tiler->image));
+      else if (!tiler->table->deliver (tiler->session, &plane, part, to, stride, error))
         return FALSE;
       y += part.height;
     }
@@ -262,6 +260,9 @@ make_request (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch
         result->step = rect.height;
       return make_rows (tiler, pass, end, watch, error);
     }
+
+  if (result->at_once)
+    return make_rows (tiler, pass, end, watch, error) && deliver (tiler, rect, pixels, stride, error);
 
   while (result->made < end)
     {

@@ -131,14 +131,15 @@ ls_random_shape (GRand *rand, LsFormat format, const LinseedRecipe *recipe, int 
 {
   g_autoptr (LsPlan) plan = ls_plan_new (recipe, (LsShape){ format, 100, 100 });
 
-  /* "serial" may visit a pass's whole window for every pixel. */
+  /* "serial" may visit a pass's whole window for every pixel, though not whole rows or columns. */
   for (guint i = 1; i < plan->passes->len; i++)
     {
       const LsInput *in = ((const LsPass *) plan->passes->pdata[i])->in;
       double window =
           (in->across.last - in->across.first + 1.0) * (in->down.last - in->down.first + 1.0);
 
-      most_pixels = (int) CLAMP (3e7 / window, 1, most_pixels);
+      if (MAX (in->across.last, in->down.last) < LS_WHOLE.last)
+        most_pixels = (int) CLAMP (3e7 / window, 1, most_pixels);
     }
 
   int kind = g_rand_int_range (rand, 0, 16);

@@ -15,6 +15,13 @@ typedef struct
   int block; /* for timings: the threads in each of a GPU's blocks, or 0 for the kernels' choice */
 } LsLimits;
 
+/* How the tiler means to use a session. */
+typedef struct
+{
+  guint64 size;  /* the bytes of a band */
+  guint64 spare; /* a session gives up threads, if that brings its overhead within this */
+} LsBands;
+
 /* A session is one job's use of a device. Its calls come from one thread at a time. All that take
  * pixels may only queue their work, which must take effect in the order of the calls. Rectangles
  * given to fetch and deliver do not wrap around the plane's ring. */
@@ -28,18 +35,16 @@ typedef struct
                      GError **error);
   void (*end) (gpointer session);
 
-  /* Optional: gives up threads, if that brings the overhead within this many bytes. */
-  void (*economise) (gpointer session, guint64 spare);
-  /* The bytes that the session itself holds, besides the planes, when a band has this many. */
-  guint64 (*overhead) (gpointer session, guint64 band_size);
-  /* Optional: gives the size of the bands to come, before their planes are allocated. */
-  void (*prepare) (gpointer session, guint64 band_size);
+  /* The bytes that the session itself would hold, besides the planes. */
+  guint64 (*overhead) (gpointer session, LsBands bands);
+  /* Settles on these bands, before their planes are allocated. */
+  void (*prepare) (gpointer session, LsBands bands);
   guint8 *(*allocate) (gpointer session, guint64 size, GError **error);
   void (*release) (gpointer session, guint8 *pixels);
 
   gboolean (*fetch) (gpointer session, const LinseedImage *image, const LsPlane *plane, LsRect rect,
                      GError **error);
-  /* Advances the watch by the rectangle's pixels. */
+  /* Advances the watch by ls_pass_count_work(). */
   gboolean (*run) (gpointer session, const LsPass *pass, const LsWork *work, LsRect rect,
                    LsWatch *watch, GError **error);
   gboolean (*deliver) (gpointer session, const LsPlane *plane, LsRect rect, guint8 *pixels,

@@ -45,7 +45,6 @@ begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits, 
 
       session->scratch_size = MAX (session->scratch_size, (tiling.scratch + 63) / 64 * 64);
     }
-  session->threads = 1;
   return session;
 }
 
@@ -56,24 +55,30 @@ end (gpointer session)
   g_free (session);
 }
 
+static guint
+count_threads (const Session *session, LsBands bands)
+{
+  return CLAMP (bands.spare / session->scratch_size, 1,
+                session->serial ? 1 : session->limits.threads);
+}
+
+static guint64
+overhead (gpointer data, LsBands bands)
+{
+  const Session *session = data;
+
+  return (guint64) count_threads (session, bands) * session->scratch_size;
+}
+
 static void
-economise (gpointer data, guint64 spare)
+prepare (gpointer data, LsBands bands)
 {
   Session *session = data;
-  guint threads =
-      CLAMP (spare / session->scratch_size, 1, session->serial ? 1 : session->limits.threads);
+  guint threads = count_threads (session, bands);
 
   if (threads != session->threads)
     g_clear_pointer (&session->scratch, ls_spares_give);
   session->threads = threads;
-}
-
-static guint64
-overhead (gpointer data, guint64 band_size)
-{
-  const Session *session = data;
-
-  return (guint64) session->threads * session->scratch_size;
 }
 
 static guint8 *
@@ -126,7 +131,7 @@ run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch
   int threads = (int) session->threads;
 
   if (session->scratch == NULL
-      && (session->scratch = ls_spares_take (overhead (session, 0), error)) == NULL)
+      && (session->scratch = ls_spares_take (threads * session->scratch_size, error)) == NULL)
     return FALSE;
 
   tiles.tile_width = MIN (best.width, session->limits.tile_width);
@@ -142,15 +147,15 @@ run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch
   guint count = tiles.columns * divide_up (rect.height, tiles.tile_height);
 
   return ls_run_tasks (count, threads, run_tile, &tiles, watch,
-                       (double) rect.width * rect.height / count, error);
+                       ls_pass_count_work (pass, rect) / count, error);
 }
 
 static const LsDeviceTable table = {
   .shares_memory = TRUE,
   .begin = begin,
   .end = end,
-  .economise = economise,
   .overhead = overhead,
+  .prepare = prepare,
   .allocate = allocate,
   .release = release,
   .fetch = fetch,

@@ -39,13 +39,13 @@ stage_size (const Session *session, guint64 band_size)
 }
 
 static guint64
-overhead (gpointer session, guint64 band_size)
+overhead (gpointer session, LsBands bands)
 {
-  return 2 * STAGES * stage_size (session, band_size);
+  return 2 * STAGES * stage_size (session, bands.size);
 }
 
 static void
-prepare (gpointer data, guint64 band_size)
+prepare (gpointer data, LsBands bands)
 {
   Session *session = data;
 
@@ -53,13 +53,13 @@ prepare (gpointer data, guint64 band_size)
     for (int i = 0; i < STAGES; i++)
       if (session->stages[queue][i] != NULL)
         ls_gpu_give_buffer (session->steps.gpu, g_steal_pointer (&session->stages[queue][i]));
-  session->stage_size = stage_size (session, band_size);
+  session->stage_size = stage_size (session, bands.size);
 }
 
 static void
 end (gpointer session)
 {
-  prepare (session, 0);
+  prepare (session, (LsBands){ 0 });
   g_free (session);
 }
 
@@ -249,7 +249,7 @@ run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch
       call.blocks = (int) MIN (affordable, tiles - call.frame.first_tile);
       pending.cost = call.blocks * launch.tile_cost;
       if (!ls_steps_launch (steps, &call, pending, error)
-          || !ls_watch_advance (watch, (double) rect.width * rect.height * call.blocks / tiles,
+          || !ls_watch_advance (watch, ls_pass_count_work (pass, rect) * call.blocks / tiles,
                                 error))
         return FALSE;
     }
