@@ -6,6 +6,7 @@ struct LinseedJob
   LinseedImage *image;
   LsRelay *relay;
   LsWatch watch;
+  gboolean clipped;
   double milliseconds[LINSEED_PHASE_DOWNLOAD + 1];
 };
 
@@ -52,6 +53,19 @@ linseed_job_cancel (LinseedJob *job)
   g_atomic_int_set (&job->watch.cancelled, TRUE);
 }
 
+/* Looks at the first channel of integer pixels. */
+static gboolean
+has_white (LsShape shape, const guint8 *pixels, gsize stride)
+{
+  int step = ls_pixel_step (shape.format), last_byte = ls_sample_size (shape.format) - 1;
+
+  for (const guint8 *row = pixels; row < pixels + shape.height * stride; row += stride)
+    for (int at = 0; at < shape.width * step; at += step)
+      if ((row[at] & row[at + last_byte]) == 255)
+        return TRUE;
+  return FALSE;
+}
+
 gboolean
 linseed_job_render (LinseedJob *job, int x, int y, int width, int height, void *pixels,
                     gsize stride, GError **error)
@@ -72,6 +86,8 @@ linseed_job_render (LinseedJob *job, int x, int y, int width, int height, void *
                   && ls_relay_render (job->relay, (LsRect){ x, y, width, height }, pixels, stride,
                                       &job->watch, job->milliseconds, error);
 
+  if (done && !job->clipped && ls_plan_last (ls_relay_get_plan (job->relay))->clips)
+    job->clipped = has_white ((LsShape){ shape.format, width, height }, pixels, stride);
   job->milliseconds[LINSEED_PHASE_TOTAL] += ls_milliseconds () - start;
   if (done && job->watch.progress != NULL)
     job->watch.progress (1, job->watch.data);
@@ -82,6 +98,12 @@ int
 linseed_job_get_band_height (LinseedJob *job)
 {
   return ls_relay_get_band_height (job->relay);
+}
+
+gboolean
+linseed_job_has_clipped (LinseedJob *job)
+{
+  return job->clipped;
 }
 
 const LinseedDevice *

@@ -50,6 +50,7 @@ struct LsPass
   LsInput in[LS_MAX_INPUTS];
   LsShape out;
   int effort; /* how many pixels' work one result is, for progress: 1 unless it sums up many */
+  gboolean clips; /* white in its result stands for a number that the samples may not hold */
 };
 
 typedef struct

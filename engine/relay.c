@@ -120,6 +120,12 @@ ls_relay_get_band_height (LsRelay *relay)
   return relay->band;
 }
 
+const LsPlan *
+ls_relay_get_plan (const LsRelay *relay)
+{
+  return relay->plan;
+}
+
 const LinseedDevice *
 ls_relay_get_device (const LsRelay *relay)
 {

@@ -67,6 +67,31 @@ ls_at_least (LsFloats value, float limit)
   return value > limit ? value : limit;
 }
 
+LS_INLINE LsInts
+ls_min_ints (LsInts a, LsInts b)
+{
+  return a < b ? a : b;
+}
+
+LS_INLINE LsInts
+ls_max_ints (LsInts a, LsInts b)
+{
+  return a > b ? a : b;
+}
+
+/* Both give the second if either is a NaN. */
+LS_INLINE LsFloats
+ls_lesser (LsFloats first, LsFloats second)
+{
+  return first < second ? first : second;
+}
+
+LS_INLINE LsFloats
+ls_greater (LsFloats first, LsFloats second)
+{
+  return first > second ? first : second;
+}
+
 /* A GPU has these from dialect.h. */
 #ifndef LS_GPU
 

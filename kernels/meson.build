@@ -8,6 +8,8 @@ filters = {
   'sobel': ['cpu.c', 'cpu-bytes.c'],
   'brush-strokes': ['cpu.c'],
   'oilify': ['cpu.c'],
+  'distance': ['cpu-mask.c', 'cpu-rows.c'],
+  'pixel-sort': ['cpu-full.c', 'cpu-odd-even.c'],
 }
 
 gpu_programs = []

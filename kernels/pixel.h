@@ -75,6 +75,15 @@ ls_brightness (LsPixel encoded, LsFormat format)
   return (encoded.c[0] * 77 + encoded.c[1] * 150 + encoded.c[2] * 29 + 128) >> 8;
 }
 
+/* Of a pixel as it is stored, in the format that ls_brightness_format() gives. */
+LS_INLINE LsInts
+ls_stored_brightness (LsPixel pixel, LsFormat format)
+{
+  LS_EACH_CHANNEL (c, ls_colours (format))
+    pixel.c[c] = ls_brightness_sample (pixel.c[c], format);
+  return ls_brightness (pixel, format);
+}
+
 /* The working value of white. */
 LS_INLINE float
 ls_white (LsFormat format, LsWorking working)
@@ -123,14 +132,8 @@ ls_to_working (LsPixel pixel, LsFormat format, LsWorking working)
     }
 
   if (working.gray)
-    {
-      LsPixel encoded = pixel;
-
-      LS_EACH_CHANNEL (c, ls_colours (format))
-        encoded.c[c] = ls_brightness_sample (pixel.c[c], format);
-      values.c[0] = ls_into_light (ls_to_floats (ls_brightness (encoded, format)),
-                                   ls_brightness_format (format), working);
-    }
+    values.c[0] = ls_into_light (ls_to_floats (ls_stored_brightness (pixel, format)),
+                                 ls_brightness_format (format), working);
   else
     {
       LS_EACH_CHANNEL (c, ls_colours (format))

@@ -72,3 +72,8 @@ typedef enum
 #else
 #define LS_ROUTINES(name) .serial = &name##_serial, .gpu = &name##_gpu, .cpu = { &name##_baseline }
 #endif
+
+/* For a pass so small that the serial routine serves the processor too. */
+#define LS_PLAIN_ROUTINES(name)                                                                    \
+  .serial = &name##_serial, .gpu = &name##_gpu,                                                    \
+  .cpu = { &name##_serial, &name##_serial, &name##_serial }

@@ -272,6 +272,9 @@ LINSEED_API gboolean linseed_job_render (LinseedJob *job, int x, int y, int widt
 /* How many rows to ask for at a time when streaming the whole width. One such band of the
  * caller's is counted in the memory budget. */
 LINSEED_API int linseed_job_get_band_height (LinseedJob *job);
+/* Whether the results so far are measurements, such as distances in pixels, that reach the largest
+ * value of their integer samples, so that any larger ones were lost. */
+LINSEED_API gboolean linseed_job_has_clipped (LinseedJob *job);
 /* The device that rendered the last request. */
 LINSEED_API const LinseedDevice *linseed_job_get_device (LinseedJob *job);
 /* Summed over the job's requests. Phases other than the total are -1 unless a GPU ran them. */

@@ -51,6 +51,17 @@ ls_pitch (int count, int size)
 void ls_read_samples (const LsPlane *plane, LsSpan span, int32_t *samples, int pitch);
 void ls_write_samples (const LsPlane *plane, LsSpan span, const int32_t *samples, int pitch);
 
+/* A vector of pixels from such arrays. */
+LS_INLINE LsPixel
+ls_load_samples (const int32_t *samples, int pitch, LsFormat format)
+{
+  LsPixel pixel = { 0 };
+
+  LS_EACH_CHANNEL (c, format.channels)
+    pixel.c[c] = ls_load (samples + c * pitch);
+  return pixel;
+}
+
 /* As LsValues holds them. */
 void ls_read_values (const LsPlane *plane, LsSpan span, const LsWorking *working, float *values,
                      int pitch);

@@ -144,24 +144,67 @@ ls_select (LsInts condition, LsFloats yes, LsFloats no)
   return (LsFloats) ls_select_ints (condition, (LsInts) yes, (LsInts) no);
 }
 
+LS_INLINE LsInts
+ls_min_ints (LsInts a, LsInts b)
+{
+#if LS_LANES > 4
+  return (LsInts) LS_X86 (min_epi32) ((LsX86Ints) a, (LsX86Ints) b);
+#else
+  return ls_select_ints (a < b, a, b);
+#endif
+}
+
+LS_INLINE LsInts
+ls_max_ints (LsInts a, LsInts b)
+{
+#if LS_LANES > 4
+  return (LsInts) LS_X86 (max_epi32) ((LsX86Ints) a, (LsX86Ints) b);
+#else
+  return ls_select_ints (a > b, a, b);
+#endif
+}
+
+/* The least of the lanes, in all of them. */
+LS_INLINE LsInts
+ls_least_lane (LsInts value)
+{
+#define LS_PARTNER(i, bit) (((i) ^ (bit)) % LS_LANES)
+  value = ls_min_ints (value, LS_SHUFFLE (value, value, LS_PARTNER, 1));
+  value = ls_min_ints (value, LS_SHUFFLE (value, value, LS_PARTNER, 2));
+  value = ls_min_ints (value, LS_SHUFFLE (value, value, LS_PARTNER, 4));
+  return ls_min_ints (value, LS_SHUFFLE (value, value, LS_PARTNER, 8));
+}
+
+LS_INLINE LsFloats
+ls_lesser (LsFloats first, LsFloats second)
+{
+#ifdef LS_X86
+  return LS_X86 (min_ps) (first, second);
+#else
+  return ls_select (first < second, first, second);
+#endif
+}
+
+LS_INLINE LsFloats
+ls_greater (LsFloats first, LsFloats second)
+{
+#ifdef LS_X86
+  return LS_X86 (max_ps) (first, second);
+#else
+  return ls_select (first > second, first, second);
+#endif
+}
+
 LS_INLINE LsFloats
 ls_at_most (LsFloats value, float limit)
 {
-#ifdef LS_X86
-  return LS_X86 (min_ps) (value, ls_floats (limit));
-#else
-  return ls_select (value < limit, value, ls_floats (limit));
-#endif
+  return ls_lesser (value, ls_floats (limit));
 }
 
 LS_INLINE LsFloats
 ls_at_least (LsFloats value, float limit)
 {
-#ifdef LS_X86
-  return LS_X86 (max_ps) (value, ls_floats (limit));
-#else
-  return ls_select (value > limit, value, ls_floats (limit));
-#endif
+  return ls_greater (value, ls_floats (limit));
 }
 
 LS_INLINE LsFloats

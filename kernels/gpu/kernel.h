@@ -13,6 +13,7 @@ typedef struct
   int depth;
   int general; /* whether this is the variant for any formats */
   LS_SHARED int *shared;
+  LsRect rect; /* all the tiles together */
 } LsTask;
 
 LS_INLINE LsRect
@@ -37,7 +38,7 @@ ls_own_tile (const LsFrame *frame)
   {                                                                                                \
     LsTask task = { { in, frame.in },     { second, frame.second },   { out, frame.out },          \
                     ls_own_tile (&frame), frame.tile_width,           frame.depth,                 \
-                    !LS_FOR_##to,         (LS_SHARED int *) ls_shared };                           \
+                    !LS_FOR_##to,         (LS_SHARED int *) ls_shared, frame.rect };                           \
                                                                                                    \
     task.in.layout.format = ls_assume_format (frame.in.format, LS_FOR_##from);                     \
     task.out.layout.format = ls_assume_format (frame.out.format, LS_FOR_##to);                     \

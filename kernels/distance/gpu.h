@@ -1,0 +1,9 @@
+/* What gpu.cl and launch.c agree on. */
+#pragma once
+
+#include "distance/formulas.h"
+#include "gpu/frame.h"
+
+/* For a segment of a row: each thread's bid, each pixel's site, a list of half the pixels, and its
+ * length. */
+#define LS_SEGMENT_SHARED(pixels, threads) (12 * (threads) + 4 * (pixels) + 4 * ((pixels) / 2) + 8)

@@ -1,0 +1,157 @@
+/* Goes through a tile line by line: reads the keys, has them ordered, and moves the pixels. Columns
+ * are first copied into rows, a strip at a time, so that the sorts see only rows. */
+#pragma once
+
+#include "cpu/rows.h"
+#include "pixel-sort/formulas.h"
+
+/* Pixels whose samples are unpacked at once. */
+#define CHUNK 256
+#define MOST_LINES 32
+/* Fewer columns make a strip where they are so long that it would outgrow this. */
+#define STRIP_SIZE (1 << 20)
+
+/* Given the keys from the window's position "from" on, returns for each position from "start" on
+ * the index of the key that ends there. */
+typedef const int32_t *OrderFunc (const LsWork *work, const LsSortWindow *window, void *data);
+
+typedef struct
+{
+  int lines, length; /* of the largest tile */
+  int32_t *samples;
+  LsPlane strips[2]; /* columns as rows, before and after */
+} Lines;
+
+/* For tiles of at most this length. */
+LS_INLINE Lines
+take_lines (LsScratch *scratch, const LsWork *work, int length)
+{
+  const LsPixelSort *settings = work->settings;
+  const LsLayout *out = &work->out.layout;
+  int widest = ls_min (length + 2 * settings->rounds, settings->down ? out->height : out->width);
+  int stride = ls_pitch (widest * ls_pixel_step (out->format), 1);
+  Lines lines = { ls_clamp (STRIP_SIZE / stride, 1, MOST_LINES), length,
+                  ls_scratch_take (scratch, 4 * ls_pitch (CHUNK, 4), sizeof (int32_t)) };
+
+  for (int i = 0; i < 2 && settings->down; i++)
+    lines.strips[i] = (LsPlane){ ls_scratch_take (scratch, lines.lines, stride),
+                                 { out->format, out->height, out->width, .rows = lines.lines,
+                                   .stride = stride } };
+  return lines;
+}
+
+LS_INLINE LsTiling
+tiling_of (const Lines *lines, const LsWork *work, size_t scratch)
+{
+  return ((const LsPixelSort *) work->settings)->down
+             ? (LsTiling){ lines->lines, lines->length, scratch }
+             : (LsTiling){ lines->length, lines->lines, scratch };
+}
+
+/* Calls function with its first argument, a pixel's size, known at compile time. */
+#define SIZE_CASE(function, size, ...)                                                             \
+  case size:                                                                                       \
+    function (size, __VA_ARGS__);                                                                  \
+    break;
+#define WITH_SIZE(function, format, ...)                                                           \
+  switch (ls_pixel_step (format))                                                                  \
+    {                                                                                              \
+      SIZE_CASE (function, 1, __VA_ARGS__)                                                         \
+      SIZE_CASE (function, 2, __VA_ARGS__)                                                         \
+      SIZE_CASE (function, 3, __VA_ARGS__)                                                         \
+      SIZE_CASE (function, 4, __VA_ARGS__)                                                         \
+      SIZE_CASE (function, 6, __VA_ARGS__)                                                         \
+      SIZE_CASE (function, 8, __VA_ARGS__)                                                         \
+      SIZE_CASE (function, 12, __VA_ARGS__)                                                        \
+      SIZE_CASE (function, 16, __VA_ARGS__)                                                        \
+    }
+
+/* Copies the rectangle of the picture into the strip's rows, or back. */
+LS_INLINE void
+turn_pixels (int size, const LsPlane *picture, const LsPlane *strip, LsRect rect, bool back)
+{
+  ptrdiff_t stride = strip->layout.stride;
+  uint8_t *column = ls_pixel_at (strip, rect.y, rect.x);
+
+  for (int y = rect.y; y < rect.y + rect.height; y++, column += size)
+    {
+      uint8_t *row = ls_pixel_at (picture, rect.x, y);
+
+      ls_prefetch (picture, (LsSpan){ rect.x, y + 8, rect.width });
+      for (int x = 0; x < rect.width; x++)
+        memcpy (back ? row + x * size : column + x * stride,
+                back ? column + x * stride : row + x * size, size);
+    }
+}
+
+LS_INLINE void
+move_pixels (int size, uint8_t *to, const uint8_t *from, const int32_t *order, int count, int way)
+{
+  ptrdiff_t step = way * size;
+
+  for (int i = 0; i < count; i++)
+    memcpy (to + i * step, from + order[i] * step, size);
+}
+
+/* Keys have room for a vector past their end. */
+LS_INLINE void
+read_keys (const LsPlane *plane, LsSpan span, int32_t *samples, int32_t *keys, bool reverse)
+{
+  LsFormat format = plane->layout.format;
+
+  for (int done = 0; done < span.count; done += CHUNK)
+    {
+      int count = ls_min (CHUNK, span.count - done);
+
+      ls_read_samples (plane, (LsSpan){ span.x + done, span.y, count }, samples,
+                       ls_pitch (CHUNK, 4));
+      for (int x = 0; x < count; x += LS_LANES)
+        ls_store (keys + done + x,
+                  ls_sort_key (ls_load_samples (samples + x, ls_pitch (CHUNK, 4), format), format));
+    }
+  for (int first = 0, last = span.count - 1; reverse && first < last; first++, last--)
+    {
+      int32_t key = keys[first];
+
+      keys[first] = keys[last];
+      keys[last] = key;
+    }
+}
+
+LS_INLINE void
+sort_lines (const LsWork *work, LsRect tile, Lines *lines, int32_t *keys, OrderFunc *order_line,
+            void *data)
+{
+  LsPixelSort settings = *(const LsPixelSort *) work->settings;
+  LsSortWindow window = ls_sort_window (tile, &work->out.layout, settings);
+  LsFormat format = work->out.layout.format;
+  const LsPlane *in = settings.down ? &lines->strips[0] : &work->in[0];
+  const LsPlane *out = settings.down ? &lines->strips[1] : &work->out;
+  LsSpan span = { settings.reverse ? window.length - window.end : window.from, 0,
+                  window.end - window.from };
+  LsPixelSort as_rows = { .reverse = settings.reverse };
+
+  if (settings.down)
+    {
+      lines->strips[0].layout.left = span.x;
+      lines->strips[1].layout.left = tile.y;
+      lines->strips[0].layout.top = lines->strips[1].layout.top = tile.x;
+      WITH_SIZE (turn_pixels, format, &work->in[0], in,
+                 (LsRect){ tile.x, span.x, tile.width, span.count }, false);
+    }
+  for (int line = 0; line < window.lines; line++)
+    {
+      LsSpot from = ls_sort_spot (&window, line, window.from, as_rows);
+      LsSpot to = ls_sort_spot (&window, line, window.start, as_rows);
+
+      span.y = from.y;
+      read_keys (in, span, lines->samples, keys, settings.reverse);
+
+      const int32_t *order = order_line (work, &window, data);
+
+      WITH_SIZE (move_pixels, format, ls_pixel_at (out, to.x, to.y),
+                 ls_pixel_at (in, from.x, from.y), order, window.count, settings.reverse ? -1 : 1);
+    }
+  if (settings.down)
+    WITH_SIZE (turn_pixels, format, &work->out, out, tile, true);
+}
