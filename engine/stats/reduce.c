@@ -42,10 +42,13 @@ size_of (LsLayout layout)
   return (guint64) layout.rows * layout.stride;
 }
 
-static guint64
-band_size (const Run *run)
+static LsBands
+bands_of (const Run *run)
 {
-  return MAX ((guint64) run->band * ring_layout (run, 0).stride, size_of (run->work.out.layout));
+  return (LsBands){
+    MAX ((guint64) run->band * ring_layout (run, 0).stride, size_of (run->work.out.layout)),
+    run->reduction->limits.memory / 2,
+  };
 }
 
 /* Finds the tallest band that the budget allows. */
@@ -55,8 +58,6 @@ fit_band (Run *run, GError **error)
   guint64 budget = run->reduction->limits.memory;
   LsLayout image = ring_layout (run, 0);
 
-  if (run->table->economise != NULL)
-    run->table->economise (run->session, budget / 2);
   run->band = CLAMP (BAND_SIZE / image.stride, 1, image.height);
   /* Where nothing is copied, bands would only make the threads wait. */
   if (is_in_place (run, 0) && is_in_place (run, run->n_inputs - 1))
@@ -64,7 +65,7 @@ fit_band (Run *run, GError **error)
 
   for (run->band = MIN (run->band, run->reduction->limits.tile_height);; run->band /= 2)
     {
-      guint64 memory = run->table->overhead (run->session, band_size (run));
+      guint64 memory = run->table->overhead (run->session, bands_of (run));
 
       for (guint i = 0; i < run->n_inputs; i++)
         memory += is_in_place (run, i) ? 0 : size_of (ring_layout (run, i));
@@ -85,8 +86,7 @@ allocate (const Run *run, LsPlane *plane, GError **error)
 static gboolean
 place_planes (Run *run, GError **error)
 {
-  if (run->table->prepare != NULL)
-    run->table->prepare (run->session, band_size (run));
+  run->table->prepare (run->session, bands_of (run));
   for (guint i = 0; i < run->n_inputs; i++)
     {
       const LinseedImage *input = run->inputs[i];
