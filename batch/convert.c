@@ -26,7 +26,7 @@ convert (const BatchTask *task, const BatchOptions *options, LinseedEngine *engi
     return FALSE;
 
   *result = (BatchResult){
-    .notes = notes,
+    .notes = notes | (stream->clipped ? BATCH_NOTED (BATCH_NOTE_CLIPPED) : 0),
     .device = stream->device,
     .width = stream->width,
     .height = stream->height,

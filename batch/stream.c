@@ -94,6 +94,7 @@ render_next_band (BatchStream *stream, GError **error)
 
   stream->filter_ms += milliseconds_since (start) - (stream->read_ms - read_before);
   stream->device = linseed_job_get_device (stream->job);
+  stream->clipped |= linseed_job_has_clipped (stream->job);
   stream->band_top = stream->band_end;
   stream->band_end += rows;
   move_gauge (stream);

@@ -16,6 +16,7 @@ typedef struct
   VipsImage *image;
   GError *error; /* why its rows could not be made, or NULL */
   const LinseedDevice *device;
+  gboolean clipped;
   double read_ms, filter_ms;
 
   BatchReader *reader;

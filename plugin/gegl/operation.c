@@ -78,6 +78,8 @@ get_margin (GeglOperation *operation, const GeglRectangle *extent, int *across, 
   g_autoptr (LinseedRecipe) recipe = make_recipe (operation);
 
   linseed_recipe_get_margin (recipe, extent->width, extent->height, across, down);
+  *across = MIN (*across, extent->width);
+  *down = MIN (*down, extent->height);
 }
 
 /* Both what a region needs of the input, and what a change to the input reaches. */

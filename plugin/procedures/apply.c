@@ -104,6 +104,9 @@ render_shadow (const Drawable *drawable, LinseedEngine *engine, const LinseedRec
   if (!source_render (source, job, &drawable->selected, shadow, show_progress, progress, error))
     return FALSE;
 
+  if (linseed_job_has_clipped (job))
+    gimp_message (_ ("Distances reach the most that this precision holds, and stop there. Choose "
+                     "a higher one under Image > Precision, or make the largest distance white."));
   gegl_buffer_flush (shadow);
   return TRUE;
 }

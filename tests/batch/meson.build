@@ -9,6 +9,7 @@ foreach name : [
   'formats',
   'gpus',
   'languages',
+  'lines',
   'memory',
   'metadata',
   'oilify',

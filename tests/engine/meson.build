@@ -1,6 +1,6 @@
 formulas = static_library('formulas', 'formulas.c', dependencies: linseed_private_dep)
 
-foreach name : ['accuracy', 'devices', 'filters', 'jobs', 'margin', 'presets', 'processors', 'recipes', 'stats', 'strokes', 'timing']
+foreach name : ['accuracy', 'devices', 'filters', 'jobs', 'lines', 'margin', 'presets', 'processors', 'recipes', 'stats', 'strokes', 'timing']
   test(
     name,
     executable(

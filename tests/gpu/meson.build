@@ -54,6 +54,12 @@ runs = {
     'stats',
     {'LINSEED_TEST_DEVICE': 'cuda', 'STAND_IN_CUDA': 'units=1,shared=31744,hasty=uploads'},
   ],
+  'opencl-lines': ['opencl', 'lines', {'LINSEED_TEST_DEVICE': 'opencl'}],
+  'cuda-lines': [
+    'stand-in',
+    'lines',
+    {'LINSEED_TEST_DEVICE': 'cuda', 'STAND_IN_CUDA': 'units=132,shared=31744,hasty=uploads'},
+  ],
   'kernels': ['nothing', 'kernels', {}],
   'opencl': ['opencl', 'opencl', {}],
   'oclgrind': [
@@ -82,15 +88,18 @@ runs = {
 }
 
 support = static_library('support', 'support.c', dependencies: linseed_private_dep, build_by_default: false)
-programs = {
-  'stats': executable(
-    'test-stats',
-    '../engine/test-stats.c',
-    dependencies: linseed_private_dep,
-    link_with: stand_in,
-    build_by_default: false,
-  ),
-}
+programs = {}
+foreach name : ['lines', 'stats']
+  programs += {
+    name: executable(
+      'test-' + name,
+      '../engine/test-' + name + '.c',
+      dependencies: linseed_private_dep,
+      link_with: stand_in,
+      build_by_default: false,
+    ),
+  }
+endforeach
 if needs['sanitizer'][0]
   wrapped = [
     'g_mutex_lock',

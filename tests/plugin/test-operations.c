@@ -75,6 +75,12 @@ test_chunks (void)
       gegl_node_set (oilify, "radius", 3.0, "levels", 16, "exponent", 3, NULL);
       assert_renders (oilify, picture, "oilify --radius 3 --levels 16 --exponent 3",
                       formats[i].light);
+
+      GeglNode *sort = link_operation (graph, picture, "linseed:pixel-sort");
+      gegl_node_set (sort, "passes", 9, NULL);
+      assert_renders (sort, picture, "pixel-sort --passes 9", formats[i].light);
+      gegl_node_set (sort, "full", TRUE, "direction", 1, NULL);
+      assert_renders (sort, picture, "pixel-sort --full --direction y", formats[i].light);
     }
 }
 
@@ -187,6 +193,7 @@ test_file_format (void)
       "size=25.0 length=3.5 flow=0.5 bristle=0.5 relief=0.5 shine=0.3 light-angle=135.0 seed=0 "
       "stroke-angle=10.0 unit=*0:pixels,1:percent," },
     { "linseed:oilify", "radius=4.0 levels=128 exponent=8 unit=*0:pixels,1:percent," },
+    { "linseed:pixel-sort", "direction=*0:x,1:y, passes=100 full=no low=0.0 high=1.0 reverse=no " },
   };
 
   guint n_operations, ours = 0;

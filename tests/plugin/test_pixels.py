@@ -26,6 +26,14 @@ CALLS = {
         "--light-angle 40 --seed 2147483647 --stroke-angle 75",
     ),
     "oilify": ((6.0, 40, 3, "pixels", ""), "--radius 6 --levels 40 --exponent 3"),
+    "distance": (
+        ("chamfer", 0.2, "ignore", "pixels", ""),
+        "--metric chamfer --threshold 0.2 --border ignore --scale pixels",
+    ),
+    "pixel-sort": (
+        ("y", 9, True, 0.1, 0.8, True, ""),
+        "--direction y --passes 9 --full --low 0.1 --high 0.8 --reverse",
+    ),
 }
 CHAIN = "gaussian-blur --sigma 2 then oil-paint --radius 3 then sobel --gain 0.5"
 BLUR = "gaussian-blur --sigma 4"
