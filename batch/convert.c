@@ -1,6 +1,7 @@
 #include "convert.h"
 
 #include "input.h"
+#include "text-pixels.h"
 #include "writer.h"
 
 static gboolean
@@ -9,14 +10,17 @@ convert (const BatchTask *task, const BatchOptions *options, LinseedEngine *engi
 {
   g_auto (BatchFd) fd =
       task->spool >= 0 ? dup (task->spool) : batch_input_open (task->input, error);
-  g_autoptr (BatchReader) reader = *error == NULL ? batch_reader_open (fd, error) : NULL;
-  if (reader == NULL || !batch_writer_check (reader, task->format, error))
+  g_autoptr (BatchReader) reader =
+      *error == NULL ? batch_reader_open_named (fd, task->input, error) : NULL;
+  if (reader == NULL || !batch_writer_check (reader, task->format, error)
+      || !batch_chart_suit_reader (reader, task->format, error))
     return FALSE;
 
+  g_autoptr (LinseedRecipe) recipe =
+      batch_chart_suit_recipe (options->recipe, reader->format, task->format);
   /* Turning needs the whole picture at once, so the tag is kept wherever viewers obey it. */
   gboolean upright = options->strip || !(task->format->holds & BATCH_HOLDS_ORIENTATION);
-  g_autoptr (BatchStream) stream =
-      batch_stream_new (reader, engine, options->recipe, upright, gauge, error);
+  g_autoptr (BatchStream) stream = batch_stream_new (reader, engine, recipe, upright, gauge, error);
   g_autoptr (BatchOutput) output =
       stream != NULL ? batch_output_open (task->output, options->overwrite, error) : NULL;
   BatchNotes notes = reader->notes & ~(options->strip ? BATCH_NOTED (BATCH_NOTE_METADATA) : 0);

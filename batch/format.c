@@ -1,6 +1,7 @@
 #include "format.h"
 
 #include "input.h"
+#include "text-chart.h"
 #include "tiff.h"
 
 #include <errno.h>
@@ -36,6 +37,9 @@ static const BatchFormat formats[] = {
   { BATCH_PLAIN_PNM, "PNM", { "pnm" }, "magickload_buffer" },
   { BATCH_PAM, "PAM", { "pam" }, "magickload_buffer", .substitute = "png" },
   { BATCH_BMP, "BMP", { "bmp" }, "magickload_buffer", .substitute = "png" },
+  { BATCH_CHART, "TXT", { "txt" }, NULL, 32, BATCH_MAX_SIDE, BATCH_HOLDS_GRAY, .separator = ' ' },
+  { BATCH_CHART, "CSV", { "csv" }, NULL, 32, BATCH_MAX_SIDE, BATCH_HOLDS_GRAY, .separator = ',' },
+  { BATCH_CHART, "TSV", { "tsv" }, NULL, 32, BATCH_MAX_SIDE, BATCH_HOLDS_GRAY, .separator = '\t' },
 };
 /* clang-format on */
 
@@ -163,5 +167,21 @@ batch_format_sniff (int fd, GError **error)
                 _ ("this is a camera raw file; develop it to TIFF or JPEG first"));
   else
     return format;
+  return NULL;
+}
+
+const BatchFormat *
+batch_format_identify (int fd, const char *name, GError **error)
+{
+  const BatchFormat *named =
+      batch_format_for_extension (name != NULL ? batch_path_get_extension (name) : NULL);
+  g_autoptr (GError) failure = NULL;
+  const BatchFormat *format = batch_format_sniff (fd, &failure);
+
+  if (format != NULL)
+    return format;
+  if (named != NULL ? named->id == BATCH_CHART : batch_chart_sniff (fd))
+    return &formats[BATCH_CHART];
+  g_propagate_error (error, g_steal_pointer (&failure));
   return NULL;
 }

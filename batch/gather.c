@@ -2,6 +2,8 @@
 
 #include "input.h"
 #include "output.h"
+#include "text-chart.h"
+#include "text-pixels.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -73,8 +75,23 @@ new_task (const char *input)
   return task;
 }
 
+static gboolean
+is_chart (const BatchFormat *format)
+{
+  return format != NULL && format->id == BATCH_CHART;
+}
+
+/* Most text files in a folder are notes, so a chart there must be one in every way. */
+static gboolean
+may_be_chart (const BatchTask *task, int fd, const BatchOptions *options)
+{
+  return !task->in_folder
+         || (is_chart (batch_format_for_extension (batch_path_get_extension (task->input)))
+             && batch_recipe_measures (options->recipe) && batch_chart_sniff (fd));
+}
+
 static const BatchFormat *
-inspect (BatchTask *task, GError **error)
+inspect (BatchTask *task, const BatchOptions *options, GError **error)
 {
   g_auto (BatchFd) fd = batch_input_open (task->input, error);
   struct stat status;
@@ -85,7 +102,9 @@ inspect (BatchTask *task, GError **error)
   task->file_system = status.st_dev;
   task->inode = status.st_ino;
 
-  const BatchFormat *content = batch_format_sniff (fd, error);
+  const BatchFormat *content = may_be_chart (task, fd, options)
+                                   ? batch_format_identify (fd, task->input, error)
+                                   : batch_format_sniff (fd, error);
   if (g_str_equal (task->input, "-") || !g_file_test (task->input, G_FILE_TEST_IS_REGULAR))
     task->spool = g_steal_fd (&fd);
   return content;
@@ -96,7 +115,9 @@ static gboolean
 claims_to_be_image (const char *path)
 {
   g_autofree char *name = g_path_get_basename (path);
-  return name[0] != '.' && batch_format_for_extension (batch_path_get_extension (name)) != NULL;
+  const BatchFormat *named = batch_format_for_extension (batch_path_get_extension (name));
+
+  return name[0] != '.' && named != NULL && !is_chart (named);
 }
 
 static void
@@ -104,7 +125,9 @@ add_file (BatchPlan *plan, const BatchOptions *options, const char *input, const
           gboolean in_folder)
 {
   BatchTask *task = new_task (input);
-  const BatchFormat *content = inspect (task, &task->result.error);
+  task->in_folder = in_folder;
+
+  const BatchFormat *content = inspect (task, options, &task->result.error);
 
   if (content == NULL && in_folder && !claims_to_be_image (input))
     {
@@ -112,7 +135,6 @@ add_file (BatchPlan *plan, const BatchOptions *options, const char *input, const
       batch_task_free (task);
       return;
     }
-  task->in_folder = in_folder;
   task->result.outcome = content != NULL ? BATCH_OUTCOME_PENDING : BATCH_OUTCOME_FAILED;
   choose_output (task, content, options, folder);
   g_ptr_array_add (plan->tasks, task);

@@ -68,20 +68,19 @@ batch_input_map (int fd, GError **error)
   return file != NULL ? g_mapped_file_get_bytes (file) : NULL;
 }
 
-/* Names are bytes, so only a byte-order mark calls for any decoding. */
-static GString *
-decode_list (GBytes *file, GError **error)
+GBytes *
+batch_input_decode (GBytes *file, GError **error)
 {
   gsize size;
   const char *bytes = g_bytes_get_data (file, &size);
 
   if (size >= 3 && memcmp (bytes, "\xef\xbb\xbf", 3) == 0)
-    return g_string_new_len (bytes + 3, (gssize) size - 3);
+    return g_bytes_new_from_bytes (file, 3, size - 3);
   if (size < 2 || (memcmp (bytes, "\xff\xfe", 2) != 0 && memcmp (bytes, "\xfe\xff", 2) != 0))
-    return g_string_new_len (bytes, (gssize) size);
+    return g_bytes_ref (file);
 
-  g_autofree char *text = g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, NULL, error);
-  return text != NULL ? g_string_new (text) : NULL;
+  char *text = g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, &size, error);
+  return text != NULL ? g_bytes_new_take (text, size) : NULL;
 }
 
 /* Spaces around a name are an editor's, unless a file really has them. */
@@ -96,14 +95,16 @@ batch_input_read_list (const char *path, GError **error)
 {
   g_auto (BatchFd) fd = batch_input_open (path, error);
   g_autoptr (GBytes) file = fd >= 0 ? batch_input_map (fd, error) : NULL;
-  g_autoptr (GString) text = file != NULL ? decode_list (file, error) : NULL;
+  g_autoptr (GBytes) decoded = file != NULL ? batch_input_decode (file, error) : NULL;
 
-  if (text == NULL)
+  if (decoded == NULL)
     {
       g_prefix_error (error, "%s: ", path);
       return NULL;
     }
 
+  g_autoptr (GString) text =
+      g_string_new_len (g_bytes_get_data (decoded, NULL), (gssize) g_bytes_get_size (decoded));
   /* In a list from "find -print0" a line end is part of a name. */
   const char *separators = strlen (text->str) < text->len ? "" : "\r\n";
   GPtrArray *names = g_ptr_array_new_with_free_func (g_free);

@@ -45,6 +45,8 @@ batch_archive = static_library(
     'run.c',
     'selftest.c',
     'stream.c',
+    'text-chart.c',
+    'text-pixels.c',
     'tiff-probe.c',
     'tiff-tags.c',
     'tiff.c',

@@ -33,8 +33,9 @@ static const struct
                                     "other pictures stored with it") },
   [BATCH_NOTE_TIMING] = { "timing", N_ ("the output cannot hold an animation; its frames became "
                                         "pages, without their timing") },
-  [BATCH_NOTE_CLIPPED] = { "clipped", N_ ("distances reach the most that the samples hold, and stop "
-                                          "there; use --scale fit, or write a chart") },
+  [BATCH_NOTE_CLIPPED] = { "clipped",
+                           N_ ("distances reach the most that the samples hold, and stop "
+                               "there; use --scale fit, or write a chart") },
 };
 
 const char *

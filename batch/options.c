@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "format.h"
 #include "study.h"
+#include "text-chart.h"
 
 #include <math.h>
 
@@ -40,6 +41,19 @@ read_count (const BatchFlag *flag, const char *value, BatchOptions *options, GEr
                        _ ("%s takes a whole number from 1 to %u, not '%s'"), flag->name,
                        flag->maximum, value);
   G_STRUCT_MEMBER (guint, options, flag->offset) = (guint) count;
+  return TRUE;
+}
+
+static gboolean
+read_decimals (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  guint64 decimals;
+  if (!parse_whole (value, 0, BATCH_MOST_DECIMALS, &decimals))
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _ ("%s takes a whole number from 0 to %d, not '%s'"), flag->name,
+                       BATCH_MOST_DECIMALS, value);
+  options->decimals = (guint) decimals;
+  options->has_decimals = TRUE;
   return TRUE;
 }
 
@@ -122,10 +136,13 @@ const BatchFlag batch_flags[] = {
   /* TRANSLATORS: words in capitals stand for a flag's value. */
   { "--output", "-o", N_ ("OUTPUT"), N_ ("A file, a folder, or - for standard output"),
     BATCH_TAKES_FILES, read_path, FIELD (output) },
-  { "--format", NULL, N_ ("EXTENSION"), N_ ("Write jpg, png, tif, webp, avif, heic, gif or pnm"),
-    BATCH_TAKES_FILES, read_format },
+  { "--format", NULL, N_ ("EXTENSION"),
+    N_ ("Write jpg, png, tif, webp, avif, heic, gif, pnm, txt or csv"), BATCH_TAKES_FILES,
+    read_format },
   { "--quality", NULL, "N", N_ ("From 1 to 100, for JPEG, WebP, AVIF and HEIC"), BATCH_TAKES_FILES,
     read_count, FIELD (quality), 100 },
+  { "--decimals", NULL, "N", N_ ("How many decimals the numbers of a text chart get"),
+    BATCH_TAKES_FILES, read_decimals },
   { "--strip", NULL, NULL, N_ ("Drop all metadata but the color profile"), BATCH_TAKES_FILES,
     read_switch, FIELD (strip) },
   { "--recursive", NULL, NULL, N_ ("Go into subfolders, and keep their structure"),

@@ -70,6 +70,8 @@ struct BatchOptions
   const char *report;
   guint64 memory;
   guint threads, jobs, quality, runs, shard, shards;
+  guint decimals;
+  gboolean has_decimals;
   gboolean recursive, overwrite, skip_existing, strip, dry_run, quiet, json, help, version;
 };
 

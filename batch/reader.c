@@ -3,6 +3,7 @@
 #include "bytes.h"
 #include "input.h"
 #include "profile.h"
+#include "text-pixels.h"
 #include "tiff-probe.h"
 
 static int
@@ -103,9 +104,12 @@ load (BatchReader *reader, int fd, GError **error)
   if (reader->probe.patches != NULL && !apply_patches (reader, fd, error))
     return FALSE;
 
-  reader->loaded = call_loader (reader, fd, 0);
+  if (reader->format->id == BATCH_CHART)
+    reader->loaded = batch_chart_load (reader->file, error);
+  else if ((reader->loaded = call_loader (reader, fd, 0)) == NULL)
+    refuse_header (reader, error);
   if (reader->loaded == NULL)
-    return refuse_header (reader, error);
+    return FALSE;
 
   reader->width = reader->loaded->Xsize;
   reader->height = reader->loaded->Ysize;
@@ -307,9 +311,15 @@ prepare_pixels (BatchReader *reader, int fd, GError **error)
 BatchReader *
 batch_reader_open (int fd, GError **error)
 {
+  return batch_reader_open_named (fd, NULL, error);
+}
+
+BatchReader *
+batch_reader_open_named (int fd, const char *name, GError **error)
+{
   g_autoptr (BatchReader) reader = g_new0 (BatchReader, 1);
 
-  reader->format = batch_format_sniff (fd, error);
+  reader->format = batch_format_identify (fd, name, error);
   reader->file = reader->format != NULL ? batch_input_map (fd, error) : NULL;
   if (reader->file == NULL || !batch_probe (&reader->probe, reader->format, reader->file, error))
     return NULL;

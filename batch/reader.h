@@ -24,6 +24,8 @@ typedef struct
 
 /* Reads the header. Damage further on shows when the rows are read. */
 BatchReader *batch_reader_open (int fd, GError **error);
+/* The name helps to tell a chart with a fault from a file that is none. */
+BatchReader *batch_reader_open_named (int fd, const char *name, GError **error);
 /* Says why rows could not be read, and returns FALSE. */
 gboolean batch_reader_fail (const BatchReader *reader, GError **error);
 /* Decodes the whole image, after which rows can be read in any order. */

@@ -5,6 +5,7 @@
 #include "input.h"
 #include "metadata.h"
 #include "png-chunks.h"
+#include "text-pixels.h"
 #include "tiff-tags.h"
 
 #include <errno.h>
@@ -251,16 +252,18 @@ save_to_descriptor (Writer *writer, VipsImage *image)
   return status == 0;
 }
 
-gboolean
-batch_writer_write (BatchStream *stream, const BatchFormat *format, const BatchOptions *options,
-                    BatchOutput *output, BatchNotes *notes, GError **error)
+static gboolean
+save_picture (Writer *writer, const BatchStream *stream)
 {
-  const BatchReader *reader = stream->reader;
+  const BatchReader *reader = writer->reader;
+  const BatchFormat *format = writer->format;
+  const BatchOptions *options = writer->options;
+  BatchNotes *notes = writer->notes;
   g_auto (BatchChain) chain = batch_chain_start (stream->image);
 
   batch_adapt (&chain, reader, format, notes);
   BATCH_STEP (&chain, vips_copy);
-  if (!batch_chain_check (&chain, error))
+  if (chain.failed)
     return FALSE;
 
   if (options->strip)
@@ -275,9 +278,18 @@ batch_writer_write (BatchStream *stream, const BatchFormat *format, const BatchO
       && vips_image_get_typeof (chain.image, "delay") != 0)
     *notes |= BATCH_NOTED (BATCH_NOTE_TIMING);
   vips_image_set_int (chain.image, VIPS_META_PAGE_HEIGHT, stream->height);
+  return save_to_descriptor (writer, chain.image);
+}
 
-  Writer writer = { reader, format, options, notes, batch_output_get_fd (output) };
-  gboolean saved = save_to_descriptor (&writer, chain.image);
+gboolean
+batch_writer_write (BatchStream *stream, const BatchFormat *format, const BatchOptions *options,
+                    BatchOutput *output, BatchNotes *notes, GError **error)
+{
+  Writer writer = { stream->reader, format, options, notes, batch_output_get_fd (output) };
+  int decimals = options->has_decimals ? (int) options->decimals : -1;
+  gboolean saved = format->id == BATCH_CHART ? batch_chart_save (
+                       stream->image, writer.fd, format->separator, decimals, &writer.write_error)
+                                             : save_picture (&writer, stream);
 
   if (stream->error != NULL)
     {

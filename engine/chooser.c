@@ -76,8 +76,8 @@ predict_saving (const LsProspect *prospect)
     {
       const LsPass *pass = passes->pdata[i];
       LsShape in = pass->in[0].pass->out;
-      double pixels =
-          MAX ((double) in.width * in.height, (double) pass->out.width * pass->out.height * pass->effort);
+      double pixels = MAX ((double) in.width * in.height,
+                           (double) pass->out.width * pass->out.height * pass->effort);
 
       double time = pixels * image.format.channels * pass->kernel->nanoseconds / 1e6
                     * sqrt (ls_sample_size (image.format));

@@ -100,8 +100,8 @@ ls_rings_size (LsRing *rings, const LsPlan *plan, int band)
     {
       const LsPass *pass = plan->passes->pdata[i];
 
-      rings[i].step = rings[i].at_once ? rings[i].area.height
-                                       : MAX (band >> shifts[i], MIN (band, LEAST_STEP));
+      rings[i].step =
+          rings[i].at_once ? rings[i].area.height : MAX (band >> shifts[i], MIN (band, LEAST_STEP));
       for (const LsInput *in = pass->in; in < pass->in + LS_MAX_INPUTS && in->pass != NULL; in++)
         last_readers[in->pass->index] = i;
     }

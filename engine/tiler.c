@@ -115,10 +115,10 @@ fit_rings (const LsTiler *tiler, LsRing *rings, LsRect request)
   for (fit.band = MIN (MIN (band, area.height), tiler->limits.tile_height);; fit.band /= 2)
     {
       fit.memory = ls_rings_size (rings, tiler->plan, step_for (tiler, area, fit.band));
-      fit.bands.size =
-          (guint64) rings[0].step * rings[0].area.width * linseed_image_get_pixel_size (tiler->image);
-      fit.memory += tiler->table->overhead (tiler->session, fit.bands)
-                    + (streamed ? fit.band * row_size : 0);
+      fit.bands.size = (guint64) rings[0].step * rings[0].area.width
+                       * linseed_image_get_pixel_size (tiler->image);
+      fit.memory +=
+          tiler->table->overhead (tiler->session, fit.bands) + (streamed ? fit.band * row_size : 0);
       if (fit.memory <= tiler->limits.memory || fit.band == 1)
         return fit;
     }
@@ -262,7 +262,8 @@ make_request (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch
     }
 
   if (result->at_once)
-    return make_rows (tiler, pass, end, watch, error) && deliver (tiler, rect, pixels, stride, error);
+    return make_rows (tiler, pass, end, watch, error)
+           && deliver (tiler, rect, pixels, stride, error);
 
   while (result->made < end)
     {

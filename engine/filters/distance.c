@@ -43,6 +43,7 @@ static const LsChoice scales[] = {
 
 static const LinseedSetting settings[] = {
   { .name = "metric",
+    /* TRANSLATORS: the mathematical term for a way of measuring distance. */
     .label = N_ ("Metr_ic"),
     .help = N_ ("How distance is measured"),
     .kind = LINSEED_SETTING_CHOICE,
@@ -61,6 +62,7 @@ static const LinseedSetting settings[] = {
     .fallback = "background",
     .choices = borders },
   { .name = "scale",
+    /* TRANSLATORS: a noun: how distances become shades. */
     .label = N_ ("_Scale"),
     .help = N_ ("Whether to stretch the distances up to white, or to store them as they are"),
     .kind = LINSEED_SETTING_CHOICE,
@@ -113,8 +115,9 @@ plan_distance (LsPlan *plan, const double *values)
                           .threshold = find_threshold (values[THRESHOLD], image->out.format),
                           .fit = values[SCALE] == SCALE_FIT };
 
-  LsPass *mask = ls_plan_add (plan, &mask_kernel, &distance, working_shape (1, width, words),
-                              (LsInput){ image, .down = { LS_WORD_SHIFT, .last = LS_WORD_ROWS - 1 } });
+  LsPass *mask =
+      ls_plan_add (plan, &mask_kernel, &distance, working_shape (1, width, words),
+                   (LsInput){ image, .down = { LS_WORD_SHIFT, .last = LS_WORD_ROWS - 1 } });
   const LsPass *columns =
       ls_plan_add (plan, &columns_kernel, &distance, working_shape (3, width, words),
                    (LsInput){ mask, .down = LS_WHOLE });

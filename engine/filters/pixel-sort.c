@@ -30,6 +30,7 @@ static const LinseedSetting settings[] = {
     .fallback = "x",
     .choices = directions },
   { .name = "passes",
+    /* TRANSLATORS: how many times a row is gone through. */
     .label = N_ ("P_asses"),
     .help = N_ ("How often neighbors may swap; a few passes melt the picture"),
     .kind = LINSEED_SETTING_NUMBER,
@@ -43,6 +44,7 @@ static const LinseedSetting settings[] = {
     .kind = LINSEED_SETTING_SWITCH,
     .fallback = "false" },
   { .name = "low",
+    /* TRANSLATORS: of brightness. */
     .label = N_ ("_Low limit"),
     .help = N_ ("Darker pixels stay in place, and nothing passes them"),
     .kind = LINSEED_SETTING_NUMBER,

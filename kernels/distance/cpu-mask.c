@@ -17,7 +17,8 @@ add_row (int32_t *words, const int32_t *samples, int count, int bit, LsFormat fo
 {
   for (int x = 0; x < count; x += LS_LANES)
     {
-      LsInts set = ls_background_bit (ls_load_samples (samples + x, PITCH, format), format, settings);
+      LsInts set =
+          ls_background_bit (ls_load_samples (samples + x, PITCH, format), format, settings);
 
       ls_store (words + x, ls_load (words + x) | (LsInts) ((LsWords) set << bit));
     }

@@ -150,9 +150,10 @@ halve (Row *row, Stretch stretch, int width, int metric, bool peaks)
           int site = find_best_site (row, x, ls_max (stretch.first, x - row->gaps[x]),
                                      ls_min (stretch.last, x + row->gaps[x]), metric, &cost);
           /* A distance grows by at most 1 for each pixel, so those near a low one hold no peak. */
-          int skip = !peaks ? 0
-                            : ls_max (row->whole_peak - (int) ls_distance_of (cost, metric)[0] - 1, 0)
-                                  / LS_LANES * LS_LANES;
+          int skip = !peaks
+                         ? 0
+                         : ls_max (row->whole_peak - (int) ls_distance_of (cost, metric)[0] - 1, 0)
+                               / LS_LANES * LS_LANES;
 
           waiting[count++] = (Stretch){ x + skip, stretch.end, site, stretch.last };
           stretch = (Stretch){ stretch.x, x - skip, stretch.first, site };

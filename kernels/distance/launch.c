@@ -1,5 +1,5 @@
-#include "distance/gpu.h"
 #include "gpu/launch.h"
+#include "distance/gpu.h"
 
 #define LONGEST_SEGMENT 2048
 /* In instructions, for trying one site. */
@@ -36,8 +36,7 @@ shape_segment (const char *entry, const LsDistance *settings, int width, LsRoom 
   launch.tile_width = launch.depth;
   launch.threads = ls_pick_threads (room, ls_clamp (launch.depth / 4, 32, 256), 1);
   launch.shared = LS_SEGMENT_SHARED (launch.depth, launch.threads);
-  launch.tile_cost =
-      SITE_COST * 12 * (launch.depth + ls_min (settings->farthest, settings->width));
+  launch.tile_cost = SITE_COST * 12 * (launch.depth + ls_min (settings->farthest, settings->width));
   return launch;
 }
 
@@ -55,9 +54,9 @@ shape_peaks (const LsWork *work, LsRect rect, LsRoom room)
 static LsLaunch
 shape_largest (const LsWork *work, LsRect rect, LsRoom room)
 {
-  return (LsLaunch){ "largest_ANY_ANY", ls_pick_threads (room, 256, 1), .shared = 16,
-                     .tile_width = 1,   .tile_height = 1,
-                     .tile_cost = 20.0 * work->in[0].layout.height };
+  return (LsLaunch){ "largest_ANY_ANY", ls_pick_threads (room, 256, 1),
+                     .shared = 16,      .tile_width = 1,
+                     .tile_height = 1,  .tile_cost = 20.0 * work->in[0].layout.height };
 }
 
 static LsLaunch

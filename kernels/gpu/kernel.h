@@ -36,9 +36,11 @@ ls_own_tile (const LsFrame *frame)
                         LS_BY_VALUE LsFrame frame,                                                 \
                         LS_BY_VALUE Settings settings LS_SHARED_ARGUMENT)                          \
   {                                                                                                \
-    LsTask task = { { in, frame.in },     { second, frame.second },   { out, frame.out },          \
-                    ls_own_tile (&frame), frame.tile_width,           frame.depth,                 \
-                    !LS_FOR_##to,         (LS_SHARED int *) ls_shared, frame.rect };                           \
+    LsTask task = { { in, frame.in },   { second, frame.second },                                  \
+                    { out, frame.out }, ls_own_tile (&frame),                                      \
+                    frame.tile_width,   frame.depth,                                               \
+                    !LS_FOR_##to,       (LS_SHARED int *) ls_shared,                               \
+                    frame.rect };                                                                  \
                                                                                                    \
     task.in.layout.format = ls_assume_format (frame.in.format, LS_FOR_##from);                     \
     task.out.layout.format = ls_assume_format (frame.out.format, LS_FOR_##to);                     \

@@ -12,7 +12,8 @@ read_pixel (const LsTask *task, const LsSortWindow *window, int line, int positi
 }
 
 LS_INLINE int
-read_key (const LsTask *task, const LsSortWindow *window, int line, int position, LsPixelSort settings)
+read_key (const LsTask *task, const LsSortWindow *window, int line, int position,
+          LsPixelSort settings)
 {
   return ls_sort_key (read_pixel (task, window, line, position, settings), task->in.layout.format);
 }
@@ -161,7 +162,8 @@ count_entries_below (const Chunk *chunk, int64_t entry)
 
 /* Sets how many pixels the first run has before the chunk, and the last one after it. */
 LS_INLINE void
-measure_runs (const LsTask *task, const LsSortWindow *window, const Chunk *chunk, LsPixelSort settings)
+measure_runs (const LsTask *task, const LsSortWindow *window, const Chunk *chunk,
+              LsPixelSort settings)
 {
   int end = chunk->from + chunk->count;
 
@@ -184,7 +186,8 @@ measure_runs (const LsTask *task, const LsSortWindow *window, const Chunk *chunk
 
 /* Leaves in the counters how far the pixels from outside shift each sorted entry. */
 LS_INLINE void
-count_passers (const LsTask *task, const LsSortWindow *window, const Chunk *chunk, LsPixelSort settings)
+count_passers (const LsTask *task, const LsSortWindow *window, const Chunk *chunk,
+               LsPixelSort settings)
 {
   int last_run = (int) (chunk->entries[chunk->count - 1] >> 32);
 
@@ -198,8 +201,8 @@ count_passers (const LsTask *task, const LsSortWindow *window, const Chunk *chun
   for (int i = LS_THREAD; i < before + after; i += LS_THREADS)
     {
       int is_after = i >= before;
-      int key = read_key (task, window, 0, chunk->from - before + i + is_after * chunk->count,
-                          settings);
+      int key =
+          read_key (task, window, 0, chunk->from - before + i + is_after * chunk->count, settings);
       int below = count_entries_below (chunk, make_entry (is_after * last_run, key + is_after, 0));
 
       if (below < chunk->size)
@@ -209,7 +212,8 @@ count_passers (const LsTask *task, const LsSortWindow *window, const Chunk *chun
 }
 
 LS_INLINE void
-sort_chunk (const LsTask *task, const LsSortWindow *window, const Chunk *chunk, LsPixelSort settings)
+sort_chunk (const LsTask *task, const LsSortWindow *window, const Chunk *chunk,
+            LsPixelSort settings)
 {
   for (int i = LS_THREAD; i < chunk->size; i += LS_THREADS)
     {

@@ -73,8 +73,8 @@ odd_even (const LsWork *work, LsRect tile, void *scratch)
         }
 
       for (int to = window.start; to < window.start + window.count; to++)
-        move_pixel (work, &window, line, window.origin + ls_token_place (tokens[to - window.origin]),
-                    to);
+        move_pixel (work, &window, line,
+                    window.origin + ls_token_place (tokens[to - window.origin]), to);
     }
 }
 
@@ -101,7 +101,8 @@ full (const LsWork *work, LsRect tile, void *scratch)
       for (int position = 0; position < window.length; position++)
         radix.keys[position] = read_key (work, &window, line, position);
 
-      const int32_t *order = ls_order_line (radix, window.length, work->out.layout.format, settings);
+      const int32_t *order =
+          ls_order_line (radix, window.length, work->out.layout.format, settings);
 
       for (int to = window.start; to < window.start + window.count; to++)
         move_pixel (work, &window, line, order[to], to);

@@ -149,7 +149,7 @@ test_clipping (gconstpointer engine)
     const char *scale;
     gboolean clipped;
   } cases[] = {
-    { LS_U8, 0, "pixels", TRUE }, { LS_U8, 200, "pixels", FALSE }, { LS_U8, 0, "fit", FALSE },
+    { LS_U8, 0, "pixels", TRUE },   { LS_U8, 200, "pixels", FALSE },  { LS_U8, 0, "fit", FALSE },
     { LS_U16, 0, "pixels", FALSE }, { LS_FLOAT, 0, "pixels", FALSE },
   };
 
@@ -157,7 +157,8 @@ test_clipping (gconstpointer engine)
     {
       g_autoptr (LinseedImage) image =
           new_mask (cases[i].sample, 400, 1, (int[][2]){ { cases[i].hole, 0 } }, 1);
-      g_autofree char *text = g_strconcat ("distance --border ignore --scale ", cases[i].scale, NULL);
+      g_autofree char *text =
+          g_strconcat ("distance --border ignore --scale ", cases[i].scale, NULL);
       g_autoptr (LinseedJob) job = new_job ((LinseedEngine *) engine, text, image);
 
       g_free (render (job, image));
@@ -170,8 +171,11 @@ static void
 test_long_lines (gconstpointer data)
 {
   static const char *const settings[] = {
-    "--full", "--full --low 0.002", "--full --low 0.3 --high 0.8 --reverse",
-    "--passes 1031", "--passes 515 --high 0.99 --reverse",
+    "--full",
+    "--full --low 0.002",
+    "--full --low 0.3 --high 0.8 --reverse",
+    "--passes 1031",
+    "--passes 515 --high 0.99 --reverse",
   };
   g_autoptr (GRand) rand = g_rand_new_with_seed (2);
 
@@ -249,8 +253,8 @@ static void
 test_budget (gconstpointer data)
 {
   LinseedEngine *engine = (LinseedEngine *) data;
-  g_autoptr (LinseedImage) photo =
-      linseed_image_new_generated (WIDTH, HEIGHT, 4, LINSEED_SAMPLE_U8, LINSEED_LIGHT_ENCODED, NULL);
+  g_autoptr (LinseedImage) photo = linseed_image_new_generated (WIDTH, HEIGHT, 4, LINSEED_SAMPLE_U8,
+                                                                LINSEED_LIGHT_ENCODED, NULL);
   gsize size = photo->stride * HEIGHT;
 
   for (guint i = 0; i < G_N_ELEMENTS (whole_recipes); i++)
@@ -288,8 +292,8 @@ note_progress (double fraction, void *data)
 static void
 test_progress (gconstpointer engine)
 {
-  g_autoptr (LinseedImage) photo =
-      linseed_image_new_generated (WIDTH, HEIGHT, 1, LINSEED_SAMPLE_U8, LINSEED_LIGHT_ENCODED, NULL);
+  g_autoptr (LinseedImage) photo = linseed_image_new_generated (WIDTH, HEIGHT, 1, LINSEED_SAMPLE_U8,
+                                                                LINSEED_LIGHT_ENCODED, NULL);
   g_autofree guint8 *pixels = g_malloc ((gsize) WIDTH * HEIGHT);
 
   linseed_engine_set_threads ((LinseedEngine *) engine, 1);
