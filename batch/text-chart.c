@@ -294,7 +294,7 @@ read_rows (BatchChart *chart, Text text, GError **error)
         return FALSE;
 
       total += row.cells;
-      if (MAX (row.cells, (gsize) chart->height++) > BATCH_MAX_SIDE)
+      if (++chart->height > BATCH_MAX_SIDE || row.cells > BATCH_MAX_SIDE)
         return refuse (&row, 0, error, _ ("a chart has at most %d numbers a side"), BATCH_MAX_SIDE);
     }
 

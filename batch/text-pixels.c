@@ -35,16 +35,15 @@ batch_chart_load (GBytes *file, GError **error)
   if (chart == NULL)
     return NULL;
 
-  g_autoptr (VipsImage) image = vips_image_new ();
+  g_auto (BatchChain) chain = { .image = vips_image_new () };
+  VipsImage *image = chain.image;
 
   g_object_set_data_full (G_OBJECT (image), "chart", chart, (GDestroyNotify) batch_chart_free);
   vips_image_init_fields (image, chart->width, chart->height, 1, VIPS_FORMAT_FLOAT,
                           VIPS_CODING_NONE, VIPS_INTERPRETATION_B_W, 1, 1);
-  if (vips_image_pipelinev (image, VIPS_DEMAND_STYLE_THINSTRIP, NULL) == 0
-      && vips_image_generate (image, NULL, generate_cells, NULL, chart, NULL) == 0)
-    return g_steal_pointer (&image);
-  batch_libvips_fail (error, _ ("cannot convert the pixels"));
-  return NULL;
+  chain.failed = vips_image_pipelinev (image, VIPS_DEMAND_STYLE_THINSTRIP, NULL) != 0
+                 || vips_image_generate (image, NULL, generate_cells, NULL, chart, NULL) != 0;
+  return batch_chain_check (&chain, error) ? g_steal_pointer (&chain.image) : NULL;
 }
 
 /* Rounded at the samples' own depth, so that the same pixels are inside as in a picture. */
@@ -53,10 +52,11 @@ reduce_to_brightness (BatchChain *chain)
 {
   static const double weights[] = { 77 / 256.0, 150 / 256.0, 29 / 256.0, 0, 0, 0, 0, 1 };
   int bands = chain->image->Bands;
-  g_autoptr (VipsImage) matrix =
+  VipsImage *matrix =
       vips_image_new_matrix_from_array (bands, bands - 2, weights, bands * (bands - 2));
 
   BATCH_STEP (chain, vips_recomb, matrix);
+  g_object_unref (matrix);
   BATCH_STEP (chain, vips_linear1, 1, 0.5);
   BATCH_STEP (chain, vips_floor);
 }
@@ -194,10 +194,10 @@ number_of (const float *pixel, int bands)
   return bands % 2 == 0 ? gray * pixel[bands - 1] : gray;
 }
 
-gboolean
-batch_chart_save (VipsImage *image, int fd, char separator, int decimals, int *write_error)
+static gboolean
+print_rows (VipsRegion *region, int fd, char separator, int decimals, int *write_error)
 {
-  g_autoptr (VipsRegion) region = vips_region_new (image);
+  const VipsImage *image = region->im;
   g_autofree Printer *printer = printer_new (decimals);
   g_autofree char *buffer = g_malloc (BUFFER_SIZE + LONGEST_CELL);
   char *to = buffer;
@@ -225,4 +225,14 @@ batch_chart_save (VipsImage *image, int fd, char separator, int decimals, int *w
         }
     }
   return TRUE;
+}
+
+gboolean
+batch_chart_save (VipsImage *image, int fd, char separator, int decimals, int *write_error)
+{
+  VipsRegion *region = vips_region_new (image);
+  gboolean saved = print_rows (region, fd, separator, decimals, write_error);
+
+  g_object_unref (region);
+  return saved;
 }

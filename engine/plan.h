@@ -49,7 +49,7 @@ struct LsPass
   gpointer settings;
   LsInput in[LS_MAX_INPUTS];
   LsShape out;
-  int effort;     /* how many pixels' work one result is, for progress: 1 unless it sums up many */
+  int effort;     /* how many pixels' work one result is, for progress and "auto"; 1 at first */
   gboolean clips; /* white in its result stands for a number that the samples may not hold */
 };
 

@@ -64,21 +64,20 @@ static const LinseedSetting settings[] = {
   { 0 },
 };
 
-/* Timed at the default of 100 rounds. */
 static const LsKernel odd_even_kernel = { .settings_size = sizeof (LsPixelSort),
-                                          .nanoseconds = 1.2,
+                                          .nanoseconds = 0.6,
                                           LS_ROUTINES (ls_odd_even_sort) };
 static const LsKernel full_kernel = { .settings_size = sizeof (LsPixelSort),
                                       .nanoseconds = 0.8,
                                       .gpu_threads = 15,
                                       LS_ROUTINES (ls_full_sort) };
 
-static void
+static LsPass *
 add_pass (LsPlan *plan, const LsKernel *kernel, const LsPixelSort *sort)
 {
   const LsPass *image = ls_plan_last (plan);
 
-  ls_plan_add (plan, kernel, sort, image->out,
+  return ls_plan_add (plan, kernel, sort, image->out,
                sort->down ? ls_input_around (image, 0, sort->rounds)
                           : ls_input_around (image, sort->rounds, 0));
 }
@@ -106,7 +105,8 @@ plan_pixel_sort (LsPlan *plan, const double *values)
        left -= sort.rounds)
     {
       sort.rounds = MIN (left, sort.down ? MOST_ROUNDS_DOWN : MOST_ROUNDS_ACROSS);
-      add_pass (plan, &odd_even_kernel, &sort);
+      /* Moving the pixels costs about as much as a hundred rounds. */
+      add_pass (plan, &odd_even_kernel, &sort)->effort = 1 + sort.rounds / 100;
     }
 }
 

@@ -55,7 +55,7 @@ ls_background_bit (LsPixel pixel, LsFormat format, LsDistance settings)
 
 /* For a word whose highest set bit is not followed by another. */
 LS_INLINE LsInts
-ls_exponent (LsWords word)
+ls_top_bit (LsWords word)
 {
   return (ls_bits (ls_to_floats ((LsInts) word)) >> 23 & 255) - 127;
 }
@@ -64,7 +64,7 @@ ls_exponent (LsWords word)
 LS_INLINE LsInts
 ls_last_background (LsWords word, int top, LsInts otherwise)
 {
-  LsInts bit = ls_select_ints ((LsInts) word < 0, ls_ints (31), ls_exponent (word & ~(word >> 1)));
+  LsInts bit = ls_select_ints ((LsInts) word < 0, ls_ints (31), ls_top_bit (word & ~(word >> 1)));
 
   return ls_select_ints (word != 0, bit + top, otherwise);
 }
@@ -72,7 +72,7 @@ ls_last_background (LsWords word, int top, LsInts otherwise)
 LS_INLINE LsInts
 ls_first_background (LsWords word, int top, LsInts otherwise)
 {
-  return ls_select_ints (word != 0, ls_exponent (word & (0 - word)) + top, otherwise);
+  return ls_select_ints (word != 0, ls_top_bit (word & (0 - word)) + top, otherwise);
 }
 
 /* The rows that stand for the background beyond the picture's top and bottom. */

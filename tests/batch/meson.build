@@ -2,6 +2,7 @@ localhost_shim = shared_module('localhost', 'localhost.c', build_by_default: fal
 
 foreach name : [
   'bench',
+  'charts',
   'commands',
   'corpus',
   'damage',
@@ -37,7 +38,7 @@ test(
 
 # For tools/fuzz.
 if cc.has_argument('-fsanitize=fuzzer-no-link')
-  foreach name : ['recipe', 'container']
+  foreach name : ['recipe', 'container', 'chart']
     executable(
       'fuzz-' + name,
       'fuzz-' + name + '.c',

@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 import pytest
-from pictures import noise, read, read_like, save, smooth, write_png
-from PIL import Image, ImageOps
+from pictures import noise, read, read_like, read_rgba, save, smooth, write_png
+from PIL import Image
 from scipy import ndimage
 
 METRICS = ["euclidean", "chamfer", "manhattan", "chebyshev"]
@@ -120,5 +120,4 @@ def test_pixels_sort_as_the_viewer_sees_them(linseed, flags):
     linseed("pixel-sort --passes 5", flags, *names, "--format png -o turned")
 
     for name in names:
-        with Image.open(f"kept/{name}") as kept:
-            assert (np.array(ImageOps.exif_transpose(kept)) == read(f"turned/{name[0]}.png")).all()
+        assert (read_rgba(f"kept/{name}", "-auto-orient") == read_rgba(f"turned/{name[0]}.png")).all()

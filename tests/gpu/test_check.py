@@ -146,6 +146,7 @@ def test_the_rivals_filters_are_the_same_filters(packed, monkeypatch, tmp_path):
         pixels, ours = (np.asarray(p.view()).reshape(150, 200, 4) for p in (photo, result))
         errors = []
         for recipe, run in rivals.array_filters(np, scipy.ndimage):
-            library.filter(cpu, recipe + " --light encoded", photo, result)
+            light = "" if recipe == "distance" else " --light encoded"
+            library.filter(cpu, recipe + light, photo, result)
             errors.append(np.abs(run(pixels).astype(int) - ours)[..., :3].max())
     assert max(errors) <= 1

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .linseed import Engine
-from .peers import gegl, gmic, magick, opencv, vips
-from .pictures import Pixels, shrunk
+from .peers import arrays, gegl, gmic, magick, opencv, vips
+from .pictures import Pixels, shrunk, specks
 from .race import Contender, Work
 
 
@@ -82,4 +82,9 @@ CASES = [
     painterly("oilify --radius 8", 8, 20, typical=True),
     painterly("oilify --radius 16", 16, 35),
     painterly("brush-strokes", 8, 3, typical=True),
+    Case("distance", [opencv.distance_transform()], 1.5, typical=True),
+    Case("distance", [opencv.distance_transform()], 1.5, source=specks(1e-2), note="1% specks"),
+    Case("distance", [opencv.distance_transform()], 1.5, source=specks(1e-6), note="a few specks"),
+    Case("pixel-sort --full", [arrays.stable_sort(1)], 3, typical=True),
+    Case("pixel-sort --full --direction y", [arrays.stable_sort(0)], 3),
 ]

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from .linseed import Linseed
-from .pictures import Pixels
+from .pictures import Pixels, gray
 from .race import Work
 
 
@@ -40,6 +41,20 @@ def blur_small_jpeg(linseed: Linseed, photo: Pixels, folder: Path) -> tuple[Work
     )
 
 
+def measure_chart(linseed: Linseed, photo: Pixels, folder: Path) -> tuple[Work, Work]:
+    source = folder / "in.txt"
+    text = np.full((2500, 4000, 2), ord(" "), np.uint8)
+    text[..., :1] = ord("0") + (gray(cv2.resize(photo, (4000, 2500))) > 127)
+    text[:, -1, 1] = ord("\n")
+    text.tofile(source)
+    flags = ("--overwrite", "--quiet")
+    return (
+        process(linseed.command, "distance", *flags, source, "-o", folder / "out.txt"),
+        lambda: np.loadtxt(source),
+    )
+
+
 DUELS = [
     Duel("Blur a 640 × 480 JPEG", "`vips gaussblur`", 1, blur_small_jpeg, "gaussian-blur"),
+    Duel("`distance`, a chart of 10 million cells", "Only `loadtxt`", 2, measure_chart, "distance"),
 ]

@@ -33,6 +33,26 @@ def gray(rgb: Pixels) -> Pixels:
     return np.ascontiguousarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)[..., None])
 
 
+def brightness(pixels: Pixels) -> Pixels:
+    """Rows and columns of whole numbers, as Linseed sorts and thresholds them."""
+    colours = pixels[..., : 1 if pixels.shape[2] < 3 else 3]
+    if pixels.dtype == np.float32:
+        colours = (colours ** (1 / 2.2) * 65535).astype(np.uint16)
+    return np.ascontiguousarray((colours if colours.shape[2] == 1 else gray(colours))[..., 0])
+
+
+def specks(share: float) -> Callable[[Pixels], Pixels]:
+    """White with this share of black pixels, so that distances are long."""
+
+    def make(pixels: Pixels) -> Pixels:
+        white = 1 if pixels.dtype == np.float32 else np.iinfo(pixels.dtype).max
+        mask = np.full_like(pixels, white)
+        mask[np.random.default_rng(1).random(pixels.shape[:2], np.float32) < share] = 0
+        return mask
+
+    return make
+
+
 def opaque(rgb: Pixels) -> Pixels:
     return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA))
 

@@ -36,8 +36,18 @@ def array_filters(arrays: Any, ndimage: Any) -> Iterator[tuple[str, Filter]]:
         length = arrays.hypot(gradient(pixels, 0), gradient(pixels, 1))
         return (length + 0.5).clip(0, 255).astype("B")
 
+    def distance(pixels: Any) -> Any:
+        red, green, blue = (pixels[..., channel].astype("H") for channel in range(3))
+        inside = arrays.pad(77 * red + 150 * green + 29 * blue + 128 >= 128 << 8, 1)
+        single = {"float64_distances": False} if arrays.__name__ == "cupy" else {}
+        distances = ndimage.distance_transform_edt(inside, **single)[1:-1, 1:-1, None]
+        return (distances * (255 / distances.max()) + 0.5).astype("B").repeat(4, 2)
+
     yield from ((f"gaussian-blur --sigma {sigma:g}", partial(blur, sigma)) for sigma in SIZES)
     yield "sobel", sobel
+    # Older CuPy lacks it.
+    if hasattr(ndimage, "distance_transform_edt"):
+        yield "distance", distance
 
 
 def tensor_filters(torch: Any, device: Any) -> Iterator[tuple[str, Filter]]:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..pictures import Pixels
+from ..pictures import Pixels, brightness
 from ..race import Contender, Work
 
 NAME = "OpenCV"
@@ -43,5 +43,17 @@ def sobel() -> Contender:
                 np.copyto(result, across, "unsafe")
 
         return run
+
+    return Contender(NAME, prepare)
+
+
+def distance_transform() -> Contender:
+    """The precise one. It is given the mask, and does not fit the result to white."""
+
+    def prepare(pixels: Pixels) -> Work:
+        keys = brightness(pixels)
+        mask = (keys > np.iinfo(keys.dtype).max // 2).astype(np.uint8)
+        result = np.ones(mask.shape, np.float32)
+        return lambda: cv2.distanceTransform(mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE, result)
 
     return Contender(NAME, prepare)

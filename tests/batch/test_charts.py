@@ -1,0 +1,169 @@
+"""Text charts, in and out."""
+
+import os
+import pty
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pictures import noise, read_like, save, write_png
+from PIL import Image
+from scipy import ndimage
+
+CHART = "0 1 1 1 1\n1 1 1 1 1\n1 1 1 1 0\n"
+RECIPE = "distance --border ignore"
+RESULT = "0 1 2 2.2361 2\n1 1.4142 2.2361 1.4142 1\n2 2.2361 2 1 0\n"
+SAME = {
+    "windows": "\ufeff" + CHART.replace("\n", "\r\n") + "\x1a",
+    "old mac": CHART.replace("\n", "\r"),
+    "no last line end": CHART.strip(),
+    "aligned": "\n  " + CHART.replace(" ", " \t\u00a0").replace("\n", "  \n\n"),
+    "commas": CHART.replace(" ", ","),
+    "commas and spaces": CHART.replace(" ", ", "),
+    "semicolons": "sep=;\n" + CHART.replace(" ", ";").replace("\n", ";\n") + ";;;;;\n",
+    "a separator for each row": "0 1 1 1 1\n1,1,1,1,1\n1;1;1;1;0\n",
+    "an empty first column": ",,,,,\n,0,1,1,1,1\n,1,1,1,1,1\n,1,1,1,1,0\n",
+    "decimal commas": CHART.replace(" ", ";").replace("0", "0,00").replace("1", "0,25"),
+    "decimal commas and tabs": CHART.replace(" ", "\t").replace("1", "1.000,5"),
+    "quoted": CHART.replace(" ", ",").replace("0", '"0"').replace("1", '"0,5"'),
+    "any numbers": "# a comment\n-3 .5 1e-60 +7 255\n1. 2 3 4 5 # two\n1 1 1 1 0.0E+05\n",
+    "rows and columns": "3 5\n" + CHART,
+    "width and height": "5,3,,,\n" + CHART.replace(" ", ","),
+    "sizes and range": "3 5 0 1\n" + CHART,
+}
+FAULTS = {
+    "0 1 1\n\n0 1\n": "line 3, column 3: the row has 2 numbers, but line 1 has 3",
+    "0 1\n0 1\n0 1 1 1\n": "line 3, column 3: the row has 4 numbers, but line 1 has 2",
+    "1 1\n0 1 1\n": "line 2, column 3: the row has 3 numbers, but line 1 has 2",
+    "0 1 1\r\n0 one 1\r\n": "line 2, column 2: 'one' is not a number",
+    "mask\n0 1\n": "line 1, column 1: 'mask' is not a number",
+    "0,1.2.3\n": "line 1, column 2: '1.2.3' is not a number",
+    "0 1e\n": "line 1, column 2: '1e' is not a number",
+    "0 - 1\n": "line 1, column 2: '-' is not a number",
+    "0,1\n1,#N/A\n": "line 2, column 2: '#N/A' is not a number",
+    "0,,1\n": "line 1, column 2: the cell is empty",
+    "1,1,\n,1,1\n": "line 2, column 1: the cell is empty",
+    "4 5\n" + CHART: "line 1, column 1: the size is given as 4 by 5, but the numbers below are 5",
+    "1 " * 1000001: "line 1, column 1: a chart has at most 1000000 numbers a side",
+    " \n": "the chart has no numbers",
+    "": "the chart has no numbers",
+}
+
+
+def test_the_published_chart(linseed, corpus):
+    charts = corpus.parent / "charts"
+    linseed("distance --metric chamfer --decimals 0", charts / "diamonds.txt", "-o out.txt")
+
+    expected = (charts / "diamonds-chamfer.txt").read_text().split()
+    assert len(expected) == 1302
+    assert Path("out.txt").read_text().split() == expected
+
+
+def test_every_way_of_saving_a_chart_gives_the_same(linseed):
+    Path("in").mkdir()
+    for name, text in SAME.items():
+        Path(f"in/{name}.txt").write_bytes(text.encode())
+    Path("in/unicode text.txt").write_bytes(CHART.replace(" ", "\t").encode("utf-16"))
+
+    linseed(RECIPE, "in -o out")
+
+    results = {path.stem: path.read_text() for path in Path("out").iterdir()}
+    assert results == dict.fromkeys([*SAME, "unicode text"], RESULT)
+
+
+@pytest.mark.parametrize("text", FAULTS, ids=range(len(FAULTS)))
+def test_a_fault_is_named_by_line_and_column(linseed, text):
+    Path("in.txt").write_bytes(text.encode())
+    assert f"in.txt: {FAULTS[text]}" in linseed.refuse("distance in.txt -o out.txt")
+
+
+@pytest.mark.parametrize("text", ["1\n1\n", "1 1\n1 1\n", "2 1\n1 1\n1 1\n", "1 1\n"])
+def test_a_short_first_row_need_not_be_sizes(linseed, text):
+    assert linseed("distance - -o -", input=text.encode()).stdout.decode() == text.replace("2", "1")
+
+
+@pytest.mark.parametrize("decimals", [0, 1, 4, 5, 8])
+def test_decimals_are_rounded_half_up(linseed, decimals):
+    numbers = np.array([[0, 0.5, 2.5, 0.25, 9.99999, 9999.5, 12345.678, 10000, -1.75, 3e9]], "f")
+    Image.fromarray(numbers).save("in.tif")
+
+    linseed.copy(f"in.tif --decimals {decimals} -o out.txt")
+
+    scale = 10**decimals
+    rounded = [np.floor(float(n) * scale + 0.5) / scale if n > 0 else n for n in numbers[0]]
+    assert Path("out.txt").read_text() == " ".join(f"{n:.{decimals}f}" for n in rounded) + "\n"
+    assert "0 to 8" in linseed.refuse("distance in.tif --decimals 9 -o other.txt", status=2)
+
+
+@pytest.mark.parametrize(("extension", "separator"), [("csv", ","), ("tsv", "\t")])
+def test_the_extension_chooses_the_separator(linseed, extension, separator):
+    Path("in.txt").write_text(CHART)
+    linseed(RECIPE, f"in.txt -o out.{extension}")
+    assert Path(f"out.{extension}").read_text() == RESULT.replace(" ", separator)
+
+
+def test_a_large_chart_agrees_with_scipy(linseed):
+    inside = np.random.default_rng(1).random((700, 900)) > 0.0001
+    np.savetxt("in.txt", inside, "%d")
+
+    linseed(RECIPE, "in.txt -o out.txt")
+
+    assert np.abs(np.loadtxt("out.txt") - ndimage.distance_transform_edt(inside)).max() < 7e-5
+
+
+def test_a_chart_becomes_a_picture(linseed):
+    Path("in.txt").write_text(CHART)
+    distances = np.loadtxt(RESULT.splitlines())[..., None]
+
+    linseed(RECIPE, "in.txt -o pixels.png")
+    linseed(RECIPE, "in.txt -o floats.tif")
+    linseed(RECIPE, "in.txt --scale fit -o fit.pgm")
+
+    like = distances.astype(np.uint16)
+    assert (read_like("pixels.png", like) == np.rint(distances)).all()
+    assert np.abs(read_like("fit.pgm", like) / 65535 - distances / 5**0.5).max() < 1e-4
+    with Image.open("floats.tif") as floats:
+        assert np.abs(np.array(floats) - distances[..., 0]).max() < 1e-4
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_a_picture_becomes_a_chart_with_the_same_pixels_inside(linseed, channels, dtype):
+    pixels = noise(200, 150, channels, dtype)
+    write_png("in.png", pixels)
+
+    linseed("distance --threshold 0.1 in.png -o out.txt")
+    linseed("distance --threshold 0.1 --scale pixels in.png -o out.png")
+
+    chart = np.loadtxt("out.txt")
+    assert (np.rint(chart) == read_like("out.png", pixels)[..., 0]).all()
+    assert 1.4142 in chart
+
+
+def test_a_folder_offers_its_charts_only_to_distance(linseed):
+    save("in/photo.png")
+    Path("in/chart.txt").write_text(CHART)
+    Path("in/notes.txt").write_text("Taken in May")
+    Path("in/count.log").write_text("12")
+
+    linseed("distance in -o measured")
+    linseed("sobel in -o drawn")
+
+    assert sorted(os.listdir("measured")) == ["chart.txt", "photo.png"]
+    assert os.listdir("drawn") == ["photo.png"]
+
+
+def test_numbers_under_a_pictures_name_are_no_chart(linseed):
+    Path("in.png").write_text("404")
+    assert "not a JPEG" in linseed.refuse("distance in.png -o out.png")
+
+
+def test_a_chart_may_go_to_a_terminal(linseed):
+    Path("in.txt").write_text(CHART)
+    screen, terminal = pty.openpty()
+
+    assert linseed.start(RECIPE, "in.txt -o -", stdout=terminal).wait() == 0
+
+    assert os.read(screen, 1000).decode().split() == RESULT.split()
+    os.close(screen)
+    os.close(terminal)
