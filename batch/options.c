@@ -108,6 +108,12 @@ read_shard (const BatchFlag *flag, const char *value, BatchOptions *options, GEr
 }
 
 static gboolean
+read_runs (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  return study_read_runs (value, &options->runs, error);
+}
+
+static gboolean
 read_sizes (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
 {
   return study_read_sizes (value, options->sizes, error);
@@ -164,7 +170,7 @@ const BatchFlag batch_flags[] = {
   { "--quiet", NULL, NULL, N_ ("Print only failures"), BATCH_TAKES_FILES, read_switch,
     FIELD (quiet) },
   { "--runs", NULL, "N", N_ ("How many timed runs follow the warm-up"), BATCH_TAKES_TIMING,
-    read_count, FIELD (runs), STUDY_MOST_RUNS },
+    read_runs },
   { "--sizes", NULL, N_ ("LIST"), N_ ("Sizes to time, such as 640x480,1000000, or sweep"),
     BATCH_TAKES_TIMING, read_sizes },
   { "--blocks", NULL, N_ ("LIST"), N_ ("A GPU's block sizes to time, such as 64,16x16, or sweep"),

@@ -21,6 +21,8 @@ GimpColorTransform *host_display_transform (GtkWidget *widget, GimpColorProfile 
 
 typedef void (*HostDrawFunc) (cairo_t *cr, void *data);
 GtkWidget *host_canvas_new (HostDrawFunc draw, void *data);
+/* The theme's, from 0 to 1. */
+void host_get_text_colour (GtkWidget *widget, double *red, double *green, double *blue);
 
 typedef struct
 {

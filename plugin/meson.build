@@ -6,7 +6,7 @@ gimp_sdks = {
   'gimp3': dependency('gimpui-3.0', required: false, include_type: 'system'),
 }
 
-plugin_include = include_directories('.', 'dialog', 'preview', 'procedures')
+plugin_include = include_directories('.', 'dialog', 'preview', 'procedures', 'timing')
 preview_renderer_sources = files('preview/patch.c', 'preview/renderer.c', 'preview/viewport.c')
 plugin_sources = preview_renderer_sources + files(
   'dialog/device-picker.c',
@@ -21,6 +21,15 @@ plugin_sources = preview_renderer_sources + files(
   'procedures/apply.c',
   'procedures/procedure.c',
   'procedures/script-text.c',
+  'timing/export.c',
+  'timing/in-gimp.c',
+  'timing/request-panel.c',
+  'timing/request.c',
+  'timing/results-view.c',
+  'timing/rivals.c',
+  'timing/runner.c',
+  'timing/timing-dialog.c',
+  'timing/timing-procedure.c',
   'widgets.c',
   'wire.c',
 )
@@ -37,7 +46,7 @@ foreach gimp, sdk : gimp_sdks
   if sdk.found()
     host_dep = declare_dependency(
       include_directories: [plugin_include, include_directories(gimp)],
-      dependencies: [sdk, plugin_common_dep],
+      dependencies: [sdk, plugin_common_dep, report_dep],
     )
     subdir(gimp)
     plugins += {gimp: {'program': plugin, 'dependency': host_dep}}

@@ -177,11 +177,11 @@ draw_medians (const Panel *panel)
   RESULTS_EACH (panel->results, result)
     if (result->median > 0)
       {
-        least = MIN (least, result->median);
+        least = MIN (least, result->fastest > 0 ? result->fastest : result->median);
         most = MAX (most, MAX (result->median, result->slowest));
       }
 
-  Axis axis = axis_around (least / 2, most, most / least > LINEAR_RANGE);
+  Axis axis = axis_around (least / 1.5, most, most / least > LINEAR_RANGE);
   g_autofree char *size = result_size_text (panel->results->all->pdata[0]);
   g_autofree char *title =
       g_strdup_printf (axis.is_log ? _ ("Median time for %s pixels (ms, logarithmic)")
@@ -273,7 +273,7 @@ chart_draw_devices (const Painter *painter, const Results *results, Box box)
   before = MIN (before, box.width / 3) + SPACE + 1;
   after = MIN (after, box.width / 3) + 2 * SPACE + 1;
 
-  double row = CLAMP ((box.height - frame_height (results)) / (rows + phase_rows), 1, 1.4 * ROW);
+  double row = CLAMP ((box.height - frame_height (results)) / (rows + phase_rows), 1, 1.7 * ROW);
   Panel panel = {
     painter, results,
     box.x,   box.x + box.width,

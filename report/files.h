@@ -18,10 +18,10 @@ typedef enum
   EXPORT_UNKNOWN,
 } Export;
 
-/* Without the dot. */
-const char *export_extension (Export export);
 /* By the path's extension, in any case. */
 Export export_for_path (const char *path);
+/* Fails for a path whose extension names no format. */
+gboolean export_check_path (const char *path, GError **error);
 GBytes *results_export (const Results *results, Export export, GError **error);
 /* In the format that the path's extension names. The file is replaced whole or not at all. */
 gboolean results_save (const Results *results, const char *path, GError **error);

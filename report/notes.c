@@ -149,7 +149,7 @@ notes_trouble (const Results *results, const Result *result)
 }
 
 static void
-note_method (GPtrArray *notes, const Results *results, const Result *result)
+note_method (GPtrArray *notes, const Result *result)
 {
   if (result_is_estimate (result))
     note (notes, "%s",
@@ -161,13 +161,11 @@ note_method (GPtrArray *notes, const Results *results, const Result *result)
   if (result->block > 0)
     note (notes, "%s",
           _ ("Block sizes count threads, so 16x16 is 256. By default each kernel picks its own."));
-  if (!result_is (result, KIND_GIMP))
-    return;
+}
 
-  note (notes, "%s",
-        _ ("GIMP’s own filter computes something slightly different, and its time includes GIMP’s "
-           "handling of the pixels. Compare it with “Linseed in GIMP”, which runs from the click "
-           "to the result."));
+static void
+note_rival (GPtrArray *notes, const Results *results, const Result *result)
+{
   RESULTS_EACH (results, ours)
     if (result_is (ours, KIND_IN_GIMP) && ours->bench == result->bench && ours->median > 0
         && result->median > 0 && result_pixels (ours) == result_pixels (result))
@@ -180,6 +178,10 @@ note_method (GPtrArray *notes, const Results *results, const Result *result)
         note (notes, _ ("At %s, GIMP’s own filter takes %s times as long as Linseed in GIMP."),
               size, ratio);
       }
+  note (notes, "%s",
+        _ ("GIMP’s own filter computes something slightly different, and its time includes GIMP’s "
+           "handling of the pixels. Compare it with “Linseed in GIMP”, which runs from the click "
+           "to the result."));
 }
 
 char **
@@ -194,6 +196,8 @@ notes_list (const Results *results)
 
       if (trouble != NULL)
         note (notes, "%s", trouble);
+      if (result_is (result, KIND_GIMP))
+        note_rival (notes, results, result);
     }
   for (guint i = 0; i < all->len; i++)
     note_growth (notes, all, &g_array_index (all, Series, i));
@@ -204,7 +208,7 @@ notes_list (const Results *results)
       _ ("Devices are timed from pixels in memory to pixels in memory, after a warm-up. Spread "
          "is the range of the middle half of the runs, over the median. Speed-up is over serial."));
   RESULTS_EACH (results, result)
-    note_method (notes, results, result);
+    note_method (notes, result);
   g_ptr_array_add (notes, NULL);
   return (char **) g_ptr_array_free (notes, FALSE);
 }

@@ -161,22 +161,15 @@ results_to_csv (const Results *results)
   return g_string_free (csv, FALSE);
 }
 
-const char *
-export_extension (Export export)
-{
-  static const char *const extensions[] = { "csv", "json", "svg", "png" };
-
-  return extensions[export];
-}
-
 Export
 export_for_path (const char *path)
 {
+  static const char *const extensions[] = { "csv", "json", "svg", "png" };
   const char *dot = strrchr (path, '.');
   Export export = EXPORT_CSV;
 
   while (export < EXPORT_UNKNOWN
-         && (dot == NULL || g_ascii_strcasecmp (dot + 1, export_extension (export)) != 0))
+         && (dot == NULL || g_ascii_strcasecmp (dot + 1, extensions[export]) != 0))
     export ++;
   return export;
 }
@@ -195,19 +188,23 @@ results_export (const Results *results, Export export, GError **error)
 }
 
 gboolean
-results_save (const Results *results, const char *path, GError **error)
+export_check_path (const char *path, GError **error)
 {
-  Export export = export_for_path (path);
   g_autofree char *name = g_filename_display_name (path);
 
-  if (export == EXPORT_UNKNOWN)
-    {
-      g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
-                   _ ("%s: the name must end in .csv, .json, .svg or .png"), name);
-      return FALSE;
-    }
+  if (export_for_path (path) != EXPORT_UNKNOWN)
+    return TRUE;
+  g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
+               _ ("%s: the name must end in .csv, .json, .svg or .png"), name);
+  return FALSE;
+}
 
-  g_autoptr (GBytes) bytes = results_export (results, export, error);
+gboolean
+results_save (const Results *results, const char *path, GError **error)
+{
+  g_autoptr (GBytes) bytes = export_check_path (path, error)
+                                 ? results_export (results, export_for_path (path), error)
+                                 : NULL;
 
   return bytes != NULL
          && g_file_set_contents (path, g_bytes_get_data (bytes, NULL),

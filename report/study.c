@@ -7,6 +7,7 @@
 
 #define MOST_SIDE 1000000
 #define MOST_GIGAPIXELS 4
+#define MOST_RUNS 100000
 #define MOST_BLOCK 1000000
 /* Four runs of each of a few devices then end within 20 seconds. */
 #define DEFAULT_LONGEST 1.5
@@ -103,6 +104,21 @@ study_read_blocks (const char *text, GArray *blocks, GError **error)
 }
 
 gboolean
+study_read_runs (const char *text, guint *runs, GError **error)
+{
+  guint64 count;
+
+  if (!g_ascii_string_to_unsigned (text, 10, 1, MOST_RUNS, &count, NULL))
+    {
+      g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
+                   _ ("%s takes a whole number from 1 to %u, not '%s'"), "--runs", MOST_RUNS, text);
+      return FALSE;
+    }
+  *runs = (guint) count;
+  return TRUE;
+}
+
+gboolean
 study_read_longest (const char *text, double *seconds, GError **error)
 {
   char *end;
@@ -113,6 +129,12 @@ study_read_longest (const char *text, double *seconds, GError **error)
   g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
                _ ("--longest takes seconds above 0, such as 2.5, not '%s'"), text);
   return FALSE;
+}
+
+gboolean
+study_has_driver (const LinseedDevice *device)
+{
+  return device != linseed_device_at (0) && device != linseed_device_at (1);
 }
 
 /* NULL where the kernel does not say, as on many ARM machines. */
@@ -140,7 +162,7 @@ typedef struct
 } Run;
 
 static void
-describe_device (Result *result, const LinseedDevice *device, gboolean has_driver)
+describe_device (Result *result, const LinseedDevice *device)
 {
   g_free (result->device);
   g_free (result->description);
@@ -148,7 +170,7 @@ describe_device (Result *result, const LinseedDevice *device, gboolean has_drive
   result->device = g_strdup (linseed_device_get_name (device));
   result->description = g_strdup (linseed_device_get_description (device));
   result->kind = g_strdup (linseed_device_is_gpu (device) ? KIND_GPU
-                           : has_driver                   ? KIND_EMULATED
+                           : study_has_driver (device)    ? KIND_EMULATED
                                                           : KIND_PROCESSOR);
 }
 
@@ -170,7 +192,7 @@ copy_figures (Result *result, const LinseedTiming *timing)
   result->download = linseed_timing_get_milliseconds (timing, LINSEED_PHASE_DOWNLOAD, 0.5);
   result->cold_start = linseed_timing_get_cold_start (timing);
   if (device != NULL)
-    describe_device (result, device, result->kernels >= 0);
+    describe_device (result, device);
   if (linseed_timing_get_crop (timing, &width, &height))
     {
       result->crop_width = width;
@@ -220,10 +242,8 @@ static Result *
 introduce (const Run *run, const char *name)
 {
   Result *result = result_copy (run->common);
-  const LinseedDevice *device = linseed_comparison_get_device (run->comparison, name);
 
-  describe_device (result, device,
-                   device != linseed_device_at (0) && device != linseed_device_at (1));
+  describe_device (result, linseed_comparison_get_device (run->comparison, name));
   result->asked = g_str_equal (name, "auto") ? g_strdup (name) : NULL;
   return result;
 }

@@ -3,8 +3,6 @@
 
 #include "results.h"
 
-#define STUDY_MOST_RUNS 100000
-
 typedef struct
 {
   int width, height;
@@ -14,7 +12,11 @@ typedef struct
  * StudySize, where a count of pixels becomes the nearest square, or of guint counts of threads. */
 gboolean study_read_sizes (const char *text, GArray *sizes, GError **error);
 gboolean study_read_blocks (const char *text, GArray *blocks, GError **error);
+gboolean study_read_runs (const char *text, guint *runs, GError **error);
 gboolean study_read_longest (const char *text, double *seconds, GError **error);
+
+/* Whether it is a CUDA or OpenCL device. */
+gboolean study_has_driver (const LinseedDevice *device);
 
 /* Work of a front end's own, timed after the devices at each size. */
 typedef struct

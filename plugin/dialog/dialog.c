@@ -2,10 +2,12 @@
 
 #include "dialog.h"
 
+#include "apply.h"
 #include "device-picker.h"
 #include "preset-bar.h"
 #include "preview.h"
 #include "recipe-editor.h"
+#include "timing-dialog.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -18,13 +20,14 @@ typedef struct
 {
   const LinseedFilter *filter;
   Choices *choices;
+  HostItem item;
   Editing editing;
 
   LinseedEngine *engine;
   char *device_problem; /* why there is no engine */
   char *mistake;        /* why the recipe's text is no recipe */
 
-  GtkWidget *window, *editor, *copy_button, *status, *warning;
+  GtkWidget *window, *editor, *copy_button, *compare_button, *status, *warning;
   PresetBar *presets;
   Preview *preview;
   gboolean noticed; /* the status line holds a notice, until the next change */
@@ -75,6 +78,7 @@ update (Dialog *dialog)
 
   gtk_dialog_set_response_sensitive (GTK_DIALOG (dialog->window), GTK_RESPONSE_OK, !problem);
   gtk_widget_set_sensitive (dialog->copy_button, dialog->mistake == NULL);
+  gtk_widget_set_sensitive (dialog->compare_button, dialog->mistake == NULL);
   preset_bar_follow (dialog->presets, dialog->mistake == NULL);
   dialog->noticed = FALSE;
   if (problem != NULL)
@@ -157,6 +161,23 @@ copy_command (Dialog *dialog)
   dialog->noticed = TRUE;
 }
 
+/* The preview would share GIMP's connection with the timings, and the processor too. */
+static void
+compare_timings (Dialog *dialog)
+{
+  gtk_widget_grab_focus (dialog->compare_button);
+
+  g_autoptr (LinseedRecipe) recipe = linseed_recipe_copy (dialog->editing.recipe);
+  g_autoptr (GError) error = NULL;
+
+  preview_pause (dialog->preview);
+  if (apply_check_present (&dialog->item, 1, &error))
+    results_free (timing_dialog_run (dialog->window, dialog->item, &recipe));
+  else
+    show_problem (error->message, dialog);
+  preview_resume (dialog->preview);
+}
+
 static GtkWidget *
 status_line_new (Dialog *dialog)
 {
@@ -188,10 +209,21 @@ sidebar_new (Dialog *dialog)
   pack (sidebar, device_picker_new (&dialog->choices->device, dialog->editing.labels,
                                     on_device_chosen, dialog));
 
-  dialog->copy_button = pack (sidebar, gtk_button_new_with_mnemonic (_ ("Copy as Co_mmand")));
+  GtkWidget *buttons = pack (sidebar, row_new (GAP));
+
+  dialog->copy_button =
+      pack_stretched (buttons, gtk_button_new_with_mnemonic (_ ("Copy as Co_mmand")));
   gtk_widget_set_tooltip_text (dialog->copy_button,
                                _ ("Copy the command line that does this to any number of files"));
   g_signal_connect_swapped (dialog->copy_button, "clicked", G_CALLBACK (copy_command), dialog);
+
+  dialog->compare_button =
+      pack_stretched (buttons, gtk_button_new_with_mnemonic (_ ("Compare Timi_ngs…")));
+  gtk_widget_set_tooltip_text (
+      dialog->compare_button,
+      _ ("Time these settings on each device, and beside GIMP’s own nearest filter"));
+  g_signal_connect_swapped (dialog->compare_button, "clicked", G_CALLBACK (compare_timings),
+                            dialog);
 
   /* At least this wide, and wider if a translation needs it. */
   gtk_widget_set_size_request (gtk_widget_get_parent (dialog->status), SIDEBAR_WIDTH, -1);
@@ -214,10 +246,10 @@ window_new (const char *title, const Choices *choices)
 }
 
 static void
-open_dialog (Dialog *dialog, const char *title, HostItem item)
+open_dialog (Dialog *dialog, const char *title)
 {
   dialog->window = window_new (title, dialog->choices);
-  dialog->preview = preview_new (item, &dialog->choices->split, on_frame, dialog);
+  dialog->preview = preview_new (dialog->item, &dialog->choices->split, on_frame, dialog);
 
   const GeglRectangle *layer = preview_get_extent (dialog->preview);
   dialog->editing = (Editing){
@@ -263,11 +295,11 @@ LinseedEngine *
 dialog_run (const char *title, const LinseedFilter *filter, HostItem item, Choices *choices,
             GError **error)
 {
-  Dialog dialog = { filter, choices };
+  Dialog dialog = { filter, choices, item };
   int response;
 
   host_ui_init ();
-  open_dialog (&dialog, title, item);
+  open_dialog (&dialog, title);
   while ((response = gimp_dialog_run (GIMP_DIALOG (dialog.window))) == RESPONSE_RESET)
     replace_recipe (default_recipe (filter), &dialog);
   close_dialog (&dialog);

@@ -36,6 +36,16 @@ host_canvas_new (HostDrawFunc draw, void *data)
   return canvas;
 }
 
+void
+host_get_text_colour (GtkWidget *widget, double *red, double *green, double *blue)
+{
+  GdkColor colour = gtk_widget_get_style (widget)->fg[GTK_STATE_NORMAL];
+
+  *red = colour.red / 65535.0;
+  *green = colour.green / 65535.0;
+  *blue = colour.blue / 65535.0;
+}
+
 GtkWidget *
 host_slider_new (const HostSlider *slider, GtkAdjustment **adjustment)
 {

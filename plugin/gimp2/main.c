@@ -67,10 +67,14 @@ install (const Procedure *procedure)
     }
   add_parameter (parameters, GIMP_PDB_STRING, procedure->text_name, procedure->text_help);
 
+  GimpParamDef result = { GIMP_PDB_STRING, (char *) procedure->result_name,
+                          (char *) procedure->result_help };
+
   gimp_install_procedure (procedure->name, procedure->help, procedure->help, PROCEDURE_AUTHORS,
                           PROCEDURE_AUTHORS, PROCEDURE_YEAR, procedure->menu_label,
-                          PROCEDURE_IMAGE_TYPES, GIMP_PLUGIN, (int) parameters->len, 0,
-                          (GimpParamDef *) parameters->data, NULL);
+                          PROCEDURE_IMAGE_TYPES, GIMP_PLUGIN, (int) parameters->len,
+                          result.name != NULL, (GimpParamDef *) parameters->data,
+                          result.name != NULL ? &result : NULL);
   gimp_plugin_menu_register (procedure->name, MENU_PATH);
 }
 
@@ -106,7 +110,7 @@ read_values (const GArray *arguments, const GimpParam *parameters, double *value
 }
 
 static gboolean
-unpack_and_run (const Procedure *procedure, guint count, const GimpParam *parameters,
+unpack_and_run (const Procedure *procedure, guint count, const GimpParam *parameters, char **result,
                 GError **error)
 {
   gboolean scripted = count < LEADING || parameters[0].data.d_int32 == GIMP_RUN_NONINTERACTIVE;
@@ -129,6 +133,7 @@ unpack_and_run (const Procedure *procedure, guint count, const GimpParam *parame
     .n_drawables = 1,
     .values = values,
     .text = scripted ? parameters[count - 1].data.d_string : NULL,
+    .result = result,
   };
   return procedure_run (procedure, &call, error);
 }
@@ -138,13 +143,15 @@ run (const char *name, int count, const GimpParam *parameters, int *n_results, G
 {
   static GimpParam outcome[] = { { .type = GIMP_PDB_STATUS }, { .type = GIMP_PDB_STRING } };
   static GError *error;
+  static char *result;
 
   gimp_plugin_enable_precision ();
-  unpack_and_run (procedure_find (name), count, parameters, &error);
+  unpack_and_run (procedure_find (name), count, parameters, &result, &error);
 
   outcome[0].data.d_status = procedure_status (error);
-  outcome[1].data.d_string = error ? error->message : NULL;
-  *n_results = error != NULL && outcome[0].data.d_status != GIMP_PDB_CANCEL ? 2 : 1;
+  outcome[1].data.d_string = error ? error->message : result;
+  *n_results =
+      outcome[1].data.d_string != NULL && outcome[0].data.d_status != GIMP_PDB_CANCEL ? 2 : 1;
   *results = outcome;
 }
 

@@ -42,6 +42,7 @@ run (GimpProcedure *registered, GimpRunMode mode, GimpImage *image, GimpDrawable
   g_autofree char *text = NULL;
   g_object_get (config, procedure->text_name, &text, NULL);
 
+  g_autofree char *result = NULL;
   const Call call = {
     .mode = mode,
     .image = image,
@@ -49,6 +50,7 @@ run (GimpProcedure *registered, GimpRunMode mode, GimpImage *image, GimpDrawable
     .n_drawables = gimp_core_object_array_get_length ((GObject **) drawables),
     .values = values,
     .text = text,
+    .result = &result,
   };
   GError *error = NULL;
   procedure_run (procedure, &call, &error);
@@ -56,7 +58,11 @@ run (GimpProcedure *registered, GimpRunMode mode, GimpImage *image, GimpDrawable
   GimpPDBStatusType status = procedure_status (error);
   if (status == GIMP_PDB_CANCEL)
     g_clear_error (&error);
-  return gimp_procedure_new_return_values (registered, status, error);
+
+  GimpValueArray *outcome = gimp_procedure_new_return_values (registered, status, error);
+  if (status == GIMP_PDB_SUCCESS && result != NULL)
+    GIMP_VALUES_SET_STRING (outcome, 1, result);
+  return outcome;
 }
 
 static GimpChoice *
@@ -117,6 +123,9 @@ create_procedure (GimpPlugIn *plug_in, const char *name)
     add_argument (registered, &g_array_index (procedure->arguments, Argument, i));
   gimp_procedure_add_string_argument (registered, procedure->text_name, procedure->text_label,
                                       procedure->text_help, "", G_PARAM_READWRITE);
+  if (procedure->result_name != NULL)
+    gimp_procedure_add_string_return_value (registered, procedure->result_name, NULL,
+                                            procedure->result_help, "", G_PARAM_READWRITE);
   return registered;
 }
 

@@ -50,7 +50,8 @@ describe_subject (const Drawable *drawable, GtkWidget *widget)
 static void
 request_frames (Preview *preview)
 {
-  if (preview->recipe != NULL && !gegl_rectangle_is_empty (&preview->view.area))
+  if (preview->renderer != NULL && preview->recipe != NULL
+      && !gegl_rectangle_is_empty (&preview->view.area))
     renderer_request (preview->renderer, preview->engine, preview->recipe, &preview->view);
 }
 
@@ -174,6 +175,19 @@ preview_new (HostItem item, gboolean *split, PreviewFrameFunc shown, void *data)
   pack (preview->widget, toolbar_new (preview));
   on_toggled (preview);
   return preview;
+}
+
+void
+preview_pause (Preview *preview)
+{
+  g_clear_pointer (&preview->renderer, renderer_free);
+}
+
+void
+preview_resume (Preview *preview)
+{
+  preview->renderer = renderer_new (&preview->subject, on_frame, preview);
+  request_frames (preview);
 }
 
 void

@@ -19,5 +19,9 @@ void preview_free (Preview *preview);
 GtkWidget *preview_get_widget (const Preview *preview);
 const GeglRectangle *preview_get_extent (const Preview *preview);
 
+/* In between, nothing is rendered and the caller may call GIMP. */
+void preview_pause (Preview *preview);
+void preview_resume (Preview *preview);
+
 /* With no engine, the drawable is shown as it is. */
 void preview_update (Preview *preview, LinseedEngine *engine, const LinseedRecipe *recipe);

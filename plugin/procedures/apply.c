@@ -44,14 +44,20 @@ refuse (HostItem item, const char *obstacle, GError **error)
 }
 
 gboolean
+apply_check_present (const HostItem *drawables, guint count, GError **error)
+{
+  if (count > 0 && gimp_item_is_valid (drawables[0]))
+    return TRUE;
+  g_set_error_literal (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
+                       _ ("there is no layer, mask or channel to filter"));
+  return FALSE;
+}
+
+gboolean
 apply_check (HostImage image, const HostItem *drawables, guint count, GError **error)
 {
-  if (count == 0 || !gimp_item_is_valid (drawables[0]))
-    {
-      g_set_error_literal (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
-                           _ ("there is no layer, mask or channel to filter"));
-      return FALSE;
-    }
+  if (!apply_check_present (drawables, count, error))
+    return FALSE;
 
   for (guint i = 0; i < count; i++)
     {

@@ -5,6 +5,8 @@
 
 #include <linseed.h>
 
+/* Fails unless there is a first drawable, and it has not been deleted. */
+gboolean apply_check_present (const HostItem *drawables, guint count, GError **error);
 /* Says why one of the drawables cannot be filtered. */
 gboolean apply_check (HostImage image, const HostItem *drawables, guint count, GError **error);
 

@@ -7,6 +7,7 @@
 #include "labels.h"
 #include "last-values.h"
 #include "script-text.h"
+#include "timing-procedure.h"
 
 #include <glib/gi18n-lib.h>
 #include <locale.h>
@@ -16,7 +17,7 @@ static GArray *procedures;
 static void
 add_procedure (const char *name, const char *label, Procedure procedure)
 {
-  procedure.name = g_strconcat ("plug-in-linseed-", name, NULL);
+  procedure.name = g_strconcat (PROCEDURE_PREFIX, name, NULL);
   procedure.title = label_plain (label);
   procedure.menu_label = label_for_menu (label);
   g_array_append_val (procedures, procedure);
@@ -50,6 +51,21 @@ list_procedures (void)
                      .text_help = _ ("Filters and their settings, joined by “then” as on the "
                                      "command line; may hold --device"),
                  });
+
+  add_procedure (
+      "timing", _ ("_Compare Timings"),
+      (Procedure){
+          .help =
+              _ ("Time a filter on each device and beside GIMP’s own, without changing the image"),
+          .arguments = g_array_new (FALSE, FALSE, sizeof (Argument)),
+          .text_name = "recipe",
+          .text_label = _ ("Recipe"),
+          .text_help = _ ("What to time, written as on the command line; may hold --device, "
+                          "--runs, --sizes, --blocks, --longest and --export"),
+          .inspect = timing_procedure_run,
+          .result_name = "report",
+          .result_help = _ ("The timings as JSON"),
+      });
 }
 
 void
@@ -97,10 +113,13 @@ gboolean
 procedure_run (const Procedure *procedure, const Call *call, GError **error)
 {
   /* GEGL takes 40 ms longer to start than babl, and may not be needed. */
-  if (call->mode == GIMP_RUN_INTERACTIVE)
+  if (call->mode == GIMP_RUN_INTERACTIVE || procedure->inspect != NULL)
     gegl_init (NULL, NULL);
   else
     babl_init ();
+  if (procedure->inspect != NULL)
+    return apply_check_present (call->drawables, call->n_drawables, error)
+           && procedure->inspect (procedure, call, error);
   if (!apply_check (call->image, call->drawables, call->n_drawables, error))
     return FALSE;
 

@@ -1,24 +1,33 @@
-/* The plug-in's procedures, in terms that suit both GIMPs: one for each filter, and Recipe. */
+/* The plug-in's procedures, in terms that suit both GIMPs: one for each filter, Recipe, and
+ * those that only look at the image. */
 #pragma once
 
 #include "arguments.h"
 #include "host.h"
 
+#define PROCEDURE_PREFIX "plug-in-linseed-"
 #define PROCEDURE_IMAGE_TYPES "RGB*, GRAY*"
 #define PROCEDURE_AUTHORS "The Linseed authors"
 #define PROCEDURE_YEAR "2026"
 
+typedef struct Procedure Procedure;
+typedef struct Call Call;
+
 /* After the run mode, the image and the drawable come the arguments, and last a text. */
-typedef struct
+struct Procedure
 {
-  const LinseedFilter *filter; /* NULL for Recipe */
+  const LinseedFilter *filter; /* NULL for the others */
   char *name;
   char *title;
   char *menu_label;
   const char *help;
   GArray *arguments;
   const char *text_name, *text_label, *text_help;
-} Procedure;
+
+  /* Only for one that changes nothing: what it does, and the text that it returns. */
+  gboolean (*inspect) (const Procedure *procedure, const Call *call, GError **error);
+  const char *result_name, *result_help;
+};
 
 /* Call first, from main(). */
 void procedures_init (void);
@@ -27,7 +36,7 @@ void procedures_init (void);
 const Procedure *procedure_at (guint index);
 const Procedure *procedure_find (const char *name);
 
-typedef struct
+struct Call
 {
   GimpRunMode mode;
   HostImage image;
@@ -36,7 +45,9 @@ typedef struct
   /* Read only when the run is not interactive: */
   const double *values; /* one for each argument */
   const char *text;
-} Call;
+
+  char **result; /* for inspect() to set */
+};
 
 /* Whatever fails, the image is as it was. Cancel in the dialog is LINSEED_ERROR_CANCELLED. */
 gboolean procedure_run (const Procedure *procedure, const Call *call, GError **error);

@@ -1,5 +1,9 @@
 #include "script-text.h"
 
+/* As a file name, the value is not converted from the locale's character set. */
+#define DEVICE_FLAG(device)                                                                        \
+  ((const GOptionEntry[]){ { "device", .arg = G_OPTION_ARG_FILENAME, device }, { 0 } })
+
 static char **
 refuse (const GError *problem, GError **error)
 {
@@ -7,9 +11,10 @@ refuse (const GError *problem, GError **error)
   return NULL;
 }
 
-/* The words of the text, less --device. The first stands for a program's name, as GOption wants. */
+/* The words of the text, less these flags. The first stands for a program's name, as GOption wants.
+ */
 static char **
-split (const char *text, char **device, GError **error)
+split (const char *text, const GOptionEntry *entries, GError **error)
 {
   g_autoptr (GStrvBuilder) line = g_strv_builder_new ();
   g_auto (GStrv) typed = NULL;
@@ -22,8 +27,6 @@ split (const char *text, char **device, GError **error)
     return refuse (problem, error);
   g_clear_error (&problem);
 
-  /* As a file name, the value is not converted from the locale's character set. */
-  const GOptionEntry entries[] = { { "device", .arg = G_OPTION_ARG_FILENAME, device }, { 0 } };
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
   g_option_context_add_main_entries (context, entries, NULL);
   g_option_context_set_help_enabled (context, FALSE);
@@ -37,7 +40,13 @@ split (const char *text, char **device, GError **error)
 LinseedRecipe *
 script_text_read_recipe (const char *text, char **device, GError **error)
 {
-  g_auto (GStrv) words = split (text, device, error);
+  return script_text_read_recipe_with (text, DEVICE_FLAG (device), error);
+}
+
+LinseedRecipe *
+script_text_read_recipe_with (const char *text, const GOptionEntry *flags, GError **error)
+{
+  g_auto (GStrv) words = split (text, flags, error);
   if (words == NULL)
     return NULL;
 
@@ -53,7 +62,7 @@ script_text_read_recipe (const char *text, char **device, GError **error)
 gboolean
 script_text_read_options (const char *text, LinseedRecipe *recipe, char **device, GError **error)
 {
-  g_auto (GStrv) words = split (text, device, error);
+  g_auto (GStrv) words = split (text, DEVICE_FLAG (device), error);
   if (words == NULL)
     return FALSE;
 

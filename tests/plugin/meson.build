@@ -43,6 +43,7 @@ foreach gimp, built : plugins
   scripts = {
     'headless': files('test_pixels.py', 'test_refusals.py'),
     'dialogs': files('test_dialogs.py'),
+    'timing': files('test_timing.py'),
     'languages': files('test_languages.py'),
   }
   if gimp == 'gimp3'

@@ -7,10 +7,14 @@
 #include <locale.h>
 
 static const char *const in_every_dialog[] = {
-  "_Preset",           "D_evice", "Copy as Co_mmand", "Previe_w",
-  "_Before and after", "Rese_t",  "_Cancel",          "_OK",
+  "_Preset", "D_evice", "Copy as Co_mmand",  "Previe_w", "_Before and after", "Rese_t",
+  "_Cancel", "_OK",     "Compare Timi_ngs…",
 };
-static const char *const in_menu[] = { "_Recipe" };
+static const char *const in_timing_dialog[] = {
+  "Filt_er", "In GI_MP, beside its nearest filter", "Vie_w", "Ex_port…", "_Open as Image", "_Close",
+  "S_tart",
+};
+static const char *const in_menu[] = { "_Recipe", "_Compare Timings" };
 
 /* taken has the labels by their mnemonics. */
 static void
@@ -50,10 +54,15 @@ test_mnemonics (void)
   for (guint f = 0; (filter = linseed_filter_at (f)) != NULL; f++)
     {
       g_autoptr (GHashTable) dialog = window_new (in_every_dialog, G_N_ELEMENTS (in_every_dialog));
+      g_autoptr (GHashTable) timing =
+          window_new (in_timing_dialog, G_N_ELEMENTS (in_timing_dialog));
 
       take_mnemonic (menu, linseed_filter_get_label (filter));
       for (guint i = 0; (setting = linseed_filter_setting_at (filter, i)) != NULL; i++)
-        take_mnemonic (dialog, linseed_setting_get_label (setting));
+        {
+          take_mnemonic (dialog, linseed_setting_get_label (setting));
+          take_mnemonic (timing, linseed_setting_get_label (setting));
+        }
     }
 }
 

@@ -1,0 +1,30 @@
+/* A comparison on one of GIMP's drawables, as the dialog or a script asks for it. */
+#pragma once
+
+#include "host.h"
+#include "study.h"
+
+/* Owns what it points to. */
+typedef struct
+{
+  LinseedRecipe *recipe;
+  GPtrArray *devices; /* names */
+  gboolean in_gimp;   /* also from click to result, and GIMP's own filter; not with sizes */
+  GArray *sizes, *blocks;
+  guint runs;
+  double longest;
+} Request;
+
+/* Takes the recipe. */
+Request *request_new (LinseedRecipe *recipe);
+void request_free (Request *request);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Request, request_free)
+
+/* All that can be used, but for CUDA and OpenCL with no GPU behind them. */
+gboolean request_takes_by_default (const LinseedDevice *device);
+
+LinseedComparison *request_new_comparison (const Request *request);
+/* Only reads the drawable. Of the listener it uses the callbacks and their data. No other thread
+ * may call GIMP meanwhile. */
+gboolean request_run (const Request *request, HostItem item, LinseedComparison *comparison,
+                      const Study *listener, GError **error);

@@ -1,0 +1,11 @@
+/* A report in a dialog: its chart, its table and its notes. */
+#pragma once
+
+#include "results.h"
+#include "widgets.h"
+
+/* Shows the hint until there are results. */
+GtkWidget *results_view_new (const char *hint);
+/* The results must last until the next call, or as long as the view. Call it whenever they change.
+ */
+void results_view_show (GtkWidget *view, const Results *results);

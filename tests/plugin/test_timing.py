@@ -1,0 +1,185 @@
+"""Compare Timings, from a script and from the menu."""
+
+import csv
+import json
+import subprocess
+import xml.etree.ElementTree as ElementTree
+
+import pytest
+from desktop import wait_for
+from gimp_session import SCRIPTED, GimpError
+from pictures import assert_same, picture
+from PIL import Image
+
+PIXELS = picture()
+NAME = '=1+1 <b> "x" & ü'
+RIVALS = {
+    "oil-paint": "gegl:oilify",
+    "oilify": "gegl:oilify",
+    "gaussian-blur": "gegl:gaussian-blur",
+    "sobel": "gegl:edge-sobel",
+    "box-blur": "gegl:box-blur",
+    "distance": "gegl:distance-transform",
+    "noise": "gegl:noise-rgb",
+}
+
+
+def compare(gimp, drawable, text):
+    image = gimp.call("gimp-item-get-image", drawable)
+    return json.loads(
+        gimp.call("plug-in-linseed-timing", SCRIPTED, image, gimp.drawables(drawable), text)
+    )
+
+
+def kinds(report):
+    return [(result["kind"], result["device"]) for result in report["results"]]
+
+
+def list_images(gimp):
+    gimp.start("gimp-image-list" if gimp.version == 2 else "gimp-get-images")
+    return gimp.finish()[-1]
+
+
+def test_a_script_gets_the_report_and_the_image_stays_as_it_was(gimp, tmp_path):
+    image = gimp.new_image(PIXELS)
+    layer = gimp.new_layer(image, PIXELS, NAME)
+    gimp.call("gimp-item-set-lock-content", layer, True)
+    gimp.call("gimp-image-clean-all", image)
+    images = list_images(gimp)
+    exports = [f"--export '{tmp_path}/a b.{kind}'" for kind in ("csv", "json", "svg", "png")]
+    words = "gaussian-blur then sobel --runs 2 --device serial --device cpu --device gimp"
+
+    report = compare(gimp, layer, " ".join([words, *exports]))
+    assert kinds(report) == [
+        ("processor", "serial"),
+        ("processor", "cpu"),
+        ("linseed-in-gimp", min(report["results"][:2], key=lambda r: r["median_ms"])["device"]),
+        ("gimp", "gegl:gaussian-blur + gegl:edge-sobel"),
+    ]
+    for result in report["results"]:
+        assert (result["image"], result["runs"], result["width"]) == (NAME, 2, PIXELS.shape[1])
+        assert result["median_ms"] > 0
+
+    assert_same(gimp.read(layer, PIXELS), PIXELS)
+    assert not gimp.call("gimp-image-is-dirty", image)
+    assert list_images(gimp) == images
+
+    assert json.loads((tmp_path / "a b.json").read_text()) == report
+    with (tmp_path / "a b.csv").open() as rows:
+        assert [row["image"] for row in csv.DictReader(rows)] == ["'" + NAME] * 4
+    text = "".join(ElementTree.parse(tmp_path / "a b.svg").getroot().itertext())
+    assert NAME in text and "slightly different" in text
+    Image.open(tmp_path / "a b.png").verify()
+
+
+def test_every_filter_is_timed_beside_gimps_nearest(gimp, build):
+    listed = json.loads(subprocess.check_output([build / "batch/linseed", "filters", "--json"]))
+    _, layer = gimp.open(picture(width=60, height=40))
+    for name in (described["name"] for described in listed["filters"]):
+        report = compare(gimp, layer, f"{name} --device gimp --runs 1")
+        rival = [("gimp", RIVALS[name])] if name in RIVALS else []
+        assert (kinds(report), report["untimed"]) == ([("linseed-in-gimp", "cpu"), *rival], [])
+    assert "CRITICAL" not in "".join(
+        line for line in gimp.log.read_text().splitlines() if "linseed" in line
+    )
+
+
+def test_gimps_slow_filter_is_estimated_from_a_crop(gimp):
+    _, layer = gimp.open(picture(width=900, height=700))
+    report = compare(gimp, layer, "oil-paint --radius 12 --device gimp --longest 0.05 --runs 1")
+    rival = report["results"][1]
+    assert rival["estimate"] and rival["crop_width"] < 900
+
+
+def test_a_mask_of_a_deep_image_can_be_swept(gimp):
+    _, layer = gimp.open(picture(3, "uint16"))
+    mask = gimp.call("gimp-layer-create-mask", layer, 5)
+    gimp.call("gimp-layer-add-mask", layer, mask)
+    report = compare(gimp, mask, "sobel --device cpu --sizes 1000,700x3")
+    assert [(r["width"], r["bytes_per_pixel"]) for r in report["results"]] == [(32, 2), (700, 2)]
+    assert len(compare(gimp, mask, "sobel --device gimp --runs 1")["results"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("sobel --device abacus", "abacus"),
+        ("sobel --runs 0", "--runs"),
+        ("sobel --export a.pdf", "a.pdf"),
+        ("sobel --device gimp --sizes 1000", "no --sizes"),
+        ("sobel --device cpu --export /no/such/folder/a.csv", "/no/such/folder"),
+    ],
+)
+def test_a_scripts_mistake_is_named(gimp, text, cause):
+    with pytest.raises(GimpError, match=cause):
+        compare(gimp, gimp.open(PIXELS)[1], text)
+
+
+def export(user, path):
+    """Waits for the timings to end, since until then the button does nothing."""
+
+    def chooser_opens():
+        user.press("alt+p", pause=400)
+        return user.find("^Export Timings$")
+
+    wait_for(chooser_opens, "the file chooser")
+    user.focus("^Export Timings$")
+    user.press("ctrl+a")
+    user.type(str(path))
+    # The chooser ignores its button until it has read the folder.
+    wait_for(lambda: path.exists() or user.press("alt+e", pause=600), "the exported file")
+    user.focus("^Compare Timings$")
+    return json.loads(path.read_text())
+
+
+def test_the_menu_compares_and_leaves_the_undo_history_alone(user, command, tmp_path):
+    gimp = user.gimp
+    layer = user.open(PIXELS)
+    gimp.filter("recipe", layer, "sobel")
+    images = list_images(gimp)
+
+    user.choose_in_menu("c")
+    user.focus("^Compare Timings$")
+    user.enter("alt+l", 6)
+    user.press("alt+t")
+    report = export(user, tmp_path / "menu.json")
+    assert [kind for kind, _ in kinds(report)] == ["processor"] * 2 + ["linseed-in-gimp", "gimp"]
+    assert report["results"][0]["recipe"] == "oil-paint --levels 6"
+    user.press("alt+c")
+    wait_for(lambda: not gimp.is_filtering(), "the plug-in to end")
+
+    assert list_images(gimp) == images
+    assert_same(gimp.read(layer, PIXELS), command("sobel", PIXELS))
+    user.press_in_gimp("ctrl+z")
+    user.waits_until(layer, PIXELS)
+
+
+def test_a_filters_dialog_compares_its_settings_and_then_goes_on(user, command, tmp_path):
+    gimp = user.gimp
+    _, layer = gimp.open(PIXELS)
+    images = list_images(gimp)
+    user.open_dialog("sobel", layer)
+    user.enter("alt+g", 3)
+    user.press("alt+n")
+    user.focus("^Compare Timings$")
+    assert export(user, tmp_path / "button.json")["results"][0]["recipe"] == "sobel --gain 3"
+    user.press("alt+o")
+    user.focus("^Compare Timings$")
+    user.press("alt+c")
+
+    user.focus("^Sobel Edges$")
+    user.enter("alt+g", 2)
+    user.sees(command("sobel --gain 2", PIXELS))
+    user.confirm()
+    assert_same(gimp.read(layer, PIXELS), command("sobel --gain 2", PIXELS))
+    (chart,) = set(list_images(gimp)) - set(images)
+    assert gimp.call("gimp-image-width" if gimp.version == 2 else "gimp-image-get-width", chart) > 900
+
+
+def test_a_sweep_can_be_stopped_and_keeps_what_it_has(user, tmp_path):
+    user.open_dialog("timing", user.gimp.open(PIXELS)[1])
+    user.press("alt+w", "Down")
+    user.press("alt+t", "alt+t", pause=3000)
+    sizes = [r["width"] * r["height"] for r in export(user, tmp_path / "sweep.json")["results"]]
+    assert min(sizes) < 1100 and max(sizes) < 100_000_000
+    user.cancel()
