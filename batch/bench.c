@@ -91,8 +91,8 @@ take_timings (const BatchOptions *options, Results *results, GError **error)
     .found = keep,
     .data = results,
   };
-  g_autoptr (LinseedComparison) comparison = linseed_comparison_new (
-      study.recipe, options->runs, batch_engines_count_threads (options), options->memory);
+  g_autoptr (LinseedComparison) comparison =
+      linseed_comparison_new (study.recipe, options->runs, options->threads, options->memory);
   gboolean done = study_run (&study, comparison, error);
 
   clear_progress ();

@@ -25,18 +25,17 @@ typedef void (*DrawFunc) (const Painter *painter, const Results *results, Box bo
 static DrawFunc
 choose (const Results *results)
 {
-  gboolean has_blocks = FALSE, has_sizes = FALSE;
-  const Result *timed = NULL;
+  gboolean has_times = FALSE, has_blocks = FALSE, has_sizes = FALSE;
 
   RESULTS_EACH (results, result)
     {
+      const Result *first = results->all->pdata[0];
+
+      has_times |= result->median > 0;
       has_blocks |= result->block > 0;
-      if (result->median <= 0)
-        continue;
-      has_sizes |= timed != NULL && result_pixels (result) != result_pixels (timed);
-      timed = result;
+      has_sizes |= result->width != first->width || result->height != first->height;
     }
-  return timed == NULL ? NULL
+  return !has_times ? NULL
          : has_blocks  ? chart_draw_blocks
          : has_sizes   ? chart_draw_sizes
                        : chart_draw_devices;

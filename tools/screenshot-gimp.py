@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Takes the pictures in docs/gimp.md of the GIMP that a build is for."""
+"""Takes the pictures in docs/gimp.md and docs/timing.md of the GIMP that a build is for."""
 
 import argparse
 import sys
@@ -45,6 +45,20 @@ def photograph(version: int, build: Path, pixels: np.ndarray, folder: Path) -> N
         screenshot.save(ROOT / f"docs/pictures/gimp{version}-{name}.jpg", quality=82)
 
 
+def photograph_timings(build: Path, pixels: np.ndarray, folder: Path) -> None:
+    with (
+        closing(User(folder)) as user,
+        closing(Gimp(3, build, folder / "home", {"DISPLAY": user.display}, SCENES[3][0])) as gimp,
+    ):
+        user.gimp = gimp
+        user.put_mouse_aside()
+        dialog = user.open_dialog("timing", gimp.open(pixels)[1])
+        user.press("alt+t")
+        time.sleep(20)
+        screenshot = Image.fromarray(user.look(user.bounds(dialog)))
+        screenshot.quantize(128).save(ROOT / "docs/pictures/gimp3-timing.png", optimize=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photo")
@@ -55,6 +69,9 @@ def main() -> None:
     for version in built_versions(options.build):
         with tempfile.TemporaryDirectory() as folder:
             photograph(version, options.build.resolve(), pixels, Path(folder))
+        if version == 3:
+            with tempfile.TemporaryDirectory() as folder:
+                photograph_timings(options.build.resolve(), pixels, Path(folder))
 
 
 if __name__ == "__main__":

@@ -124,10 +124,11 @@ def export(user, path):
 
     wait_for(chooser_opens, "the file chooser")
     user.focus("^Export Timings$")
-    user.press("ctrl+a")
+    user.press("alt+n", "ctrl+a")
     user.type(str(path))
     # The chooser ignores its button until it has read the folder.
     wait_for(lambda: path.exists() or user.press("alt+e", pause=600), "the exported file")
+    wait_for(lambda: not user.find("^Export Timings$"), "the chooser to close")
     user.focus("^Compare Timings$")
     return json.loads(path.read_text())
 
@@ -164,6 +165,7 @@ def test_a_filters_dialog_compares_its_settings_and_then_goes_on(user, command, 
     user.focus("^Compare Timings$")
     assert export(user, tmp_path / "button.json")["results"][0]["recipe"] == "sobel --gain 3"
     user.press("alt+o")
+    wait_for(lambda: user.find(" 1800x[0-9]+ "), "the chart's image")
     user.focus("^Compare Timings$")
     user.press("alt+c")
 
@@ -176,10 +178,19 @@ def test_a_filters_dialog_compares_its_settings_and_then_goes_on(user, command, 
     assert gimp.call("gimp-image-width" if gimp.version == 2 else "gimp-image-get-width", chart) > 900
 
 
+def is_blank(pixels):
+    return (pixels == pixels[0, 0]).all()
+
+
 def test_a_sweep_can_be_stopped_and_keeps_what_it_has(user, tmp_path):
-    user.open_dialog("timing", user.gimp.open(PIXELS)[1])
-    user.press("alt+w", "Down")
-    user.press("alt+t", "alt+t", pause=3000)
+    user.gimp.start_dialog("timing", user.gimp.open(PIXELS)[1])
+    left, top, _, _ = user.bounds(user.focus("^Compare Timings$"))
+    title = (left + 12, top + 12, left + 200, top + 80)
+    wait_for(lambda: is_blank(user.look(title)), "an empty chart")
+
+    user.press("alt+w", "Down", "alt+t")
+    wait_for(lambda: not is_blank(user.look(title)), "the first result")
+    user.press("alt+t")
     sizes = [r["width"] * r["height"] for r in export(user, tmp_path / "sweep.json")["results"]]
     assert min(sizes) < 1100 and max(sizes) < 100_000_000
     user.cancel()
