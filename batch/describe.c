@@ -110,8 +110,9 @@ batch_setting_get_term (const LinseedSetting *setting)
   };
   const char *value = value_names[linseed_setting_get_kind (setting)];
 
-  return g_strconcat ("--", linseed_setting_get_name (setting), value != NULL ? " " : NULL,
-                      _ (value), NULL);
+  if (value == NULL)
+    return g_strconcat ("--", linseed_setting_get_name (setting), NULL);
+  return g_strconcat ("--", linseed_setting_get_name (setting), " ", _ (value), NULL);
 }
 
 char *
