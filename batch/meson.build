@@ -47,6 +47,7 @@ batch_archive = static_library(
     'stream.c',
     'text-chart.c',
     'text-pixels.c',
+    'text-printer.c',
     'tiff-probe.c',
     'tiff-tags.c',
     'tiff.c',

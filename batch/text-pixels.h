@@ -15,8 +15,3 @@ gboolean batch_recipe_measures (const LinseedRecipe *recipe);
 /* A copy in which distances are in pixels, unless a scale is set or no chart is involved. */
 LinseedRecipe *batch_chart_suit_recipe (const LinseedRecipe *recipe, const BatchFormat *input,
                                         const BatchFormat *output);
-
-/* Writes float pixels, with -1 decimals for as few as will do. Fails if the image does, or with the
- * errno of a write in write_error. */
-gboolean batch_chart_save (VipsImage *image, int fd, char separator, int decimals,
-                           int *write_error);

@@ -5,7 +5,7 @@
 #include "input.h"
 #include "metadata.h"
 #include "png-chunks.h"
-#include "text-pixels.h"
+#include "text-printer.h"
 #include "tiff-tags.h"
 
 #include <errno.h>

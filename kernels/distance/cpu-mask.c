@@ -12,7 +12,7 @@ tiling (const LsWork *work)
 }
 
 LS_INLINE void
-add_row (int32_t *words, const int32_t *samples, int count, int bit, LsFormat format,
+add_row (LsFormat format, int32_t *words, const int32_t *samples, int count, int bit,
          LsDistance settings)
 {
   for (int x = 0; x < count; x += LS_LANES)
@@ -38,7 +38,8 @@ run (const LsWork *work, LsRect tile, void *scratch)
       for (int bit = 0; bit < ls_min (LS_WORD_ROWS, settings.height - top); bit++)
         {
           ls_read_samples (&work->in[0], (LsSpan){ tile.x, top + bit, tile.width }, samples, PITCH);
-          add_row (words, samples, tile.width, bit, work->in[0].layout.format, settings);
+          LS_WITH_FORMAT (add_row, work->in[0].layout.format, words, samples, tile.width, bit,
+                          settings);
         }
       memcpy (ls_pixel_at (&work->out, tile.x, y), words, sizeof *words * tile.width);
     }

@@ -1,17 +1,20 @@
-/* Rows in blocks of one vector. The best site of the middle block's first pixel is sought, a vector
+/* Rows in blocks of 16 pixels. The best site of the middle block's first pixel is sought, a vector
  * of sites at a time, and divides the sites between the two halves. A single block then tries its
  * few sites, all its pixels at once. No site is further off than the pixel's own gap, so a site is
- * looked at a dozen times at most, whatever the picture.
+ * looked at about a dozen times at most, whatever the picture.
  *
- * Where all gaps are short, a block just tries its neighbours. Sizes that 32-bit costs cannot hold
- * go to the serial routines. */
+ * A block that has a short gap just tries its neighbours. Sizes that 32-bit costs cannot hold go to
+ * the serial routines. */
 #include "cpu/rows.h"
 #include "distance/formulas.h"
 
-/* Searches reach up to this far beyond the sites. */
-#define PADDING (2 * LS_LANES)
-#define MOST_GAP (32767 - 2 * PADDING)
-#define SHORT_GAP LS_LANES
+#define BLOCK 16
+#define VECTORS (BLOCK / LS_LANES)
+#define SHORT_GAP 16
+/* Searches reach up to this far beyond the row. */
+#define PADDING 64
+#define MOST_GAP (32767 - PADDING)
+#define SCATTER 16
 /* Pixels whose samples are packed at once. */
 #define CHUNK 512
 #define PITCH ls_pitch (CHUNK, 4)
@@ -21,19 +24,18 @@ typedef struct
   int32_t *gaps, *costs; /* by column */
   int32_t *samples;
   int first_site, last_site;
-  /* Only for peaks: the largest distance so far, and the whole pixels in it. */
-  float peak;
-  int whole_peak;
+  /* Only for peaks: the largest cost so far, and the whole pixels in its distance. */
+  int peak, whole_peak;
 } Row;
 
 static Row
 divide (LsScratch *scratch, const LsDistance *settings)
 {
-  int32_t *gaps = ls_scratch_take (scratch, settings->width + 3 * PADDING, sizeof *gaps);
+  int32_t *gaps = ls_scratch_take (scratch, settings->width + 2 * PADDING, sizeof *gaps);
   Row row = { gaps != NULL ? gaps + PADDING : NULL, .first_site = -settings->bordered,
               .last_site = settings->width - 1 + settings->bordered };
 
-  row.costs = ls_scratch_take (scratch, settings->width + LS_LANES, sizeof *row.costs);
+  row.costs = ls_scratch_take (scratch, settings->width + BLOCK + LS_LANES, sizeof *row.costs);
   row.samples = ls_scratch_take (scratch, 4 * PITCH, sizeof *row.samples);
   return row;
 }
@@ -47,7 +49,8 @@ tiling (const LsWork *work)
   if (settings->farthest > MOST_GAP)
     return ls_distance_rows_serial.tiling (work);
   divide (&scratch, settings);
-  return (LsTiling){ settings->width, ls_clamp ((1 << 20) / settings->width, 1, 64), scratch.used };
+  return (LsTiling){ settings->width, ls_clamp ((1 << 21) / settings->width, 1, 256),
+                     scratch.used };
 }
 
 /* Beyond the ends lies either background, or nothing nearer than the farthest. */
@@ -61,9 +64,9 @@ read_gaps (const LsPlane *columns, int y, LsDistance settings, int32_t *gaps)
   for (int x = 0; x < settings.width; x += LS_LANES)
     ls_store (gaps + x,
               ls_gap (ls_load_samples (words + x, columns->layout.pitch / 4, format), y, settings));
-  for (int x = 0; x < 2 * PADDING; x += LS_LANES)
+  for (int x = 0; x < PADDING; x += LS_LANES)
     {
-      ls_store (gaps - PADDING + x % PADDING, beyond);
+      ls_store (gaps - PADDING + x, beyond);
       ls_store (gaps + settings.width + x, beyond);
     }
 }
@@ -88,45 +91,78 @@ find_best_site (const Row *row, int x, int first, int last, int metric, LsInts *
   return ls_min (x + best_offsets[__builtin_ctz (ls_lane_bits (best == *cost))], last);
 }
 
-LS_INLINE LsInts
+typedef struct
+{
+  LsInts v[VECTORS];
+} Block;
+
+LS_INLINE bool
+has_over (Block block, LsInts limit)
+{
+  LS_UNROLLED (v, VECTORS)
+    block.v[0] = ls_max_ints (block.v[0], block.v[v]);
+  return ls_lane_bits (block.v[0] > limit) != 0;
+}
+
+LS_INLINE Block
 try_sites (const Row *row, int x, int first, int last, int metric)
 {
-  LsInts offsets = LS_LANE_NUMBERS + (x - first), best = ls_ints (INT32_MAX);
+  LsInts offsets = LS_LANE_NUMBERS + (x - first);
+  Block best;
 
+  LS_UNROLLED (v, VECTORS)
+    best.v[v] = ls_ints (INT32_MAX);
   for (int site = first; site <= last; site++, offsets -= 1)
-    best = ls_min_ints (best, ls_cost (offsets, ls_ints (row->gaps[site]), metric));
+    LS_UNROLLED (v, VECTORS)
+      best.v[v] = ls_min_ints (best.v[v],
+                               ls_cost (offsets + v * LS_LANES, ls_ints (row->gaps[site]), metric));
   return best;
 }
 
-LS_INLINE LsInts
+/* Costs under the peak are not looked into. */
+LS_INLINE Block
 try_neighbours (const Row *row, int x, int metric)
 {
   const int32_t *gaps = row->gaps + x;
-  LsInts best = ls_cost (ls_ints (0), ls_load (gaps), metric);
+  Block best;
 
-  /* Four at a time, so that the number of turns is easy to foresee. */
-  for (int near = 1; ls_lane_bits (best > ls_cost (ls_ints (near), ls_ints (0), metric)) != 0;
+  LS_UNROLLED (v, VECTORS)
+    best.v[v] = ls_cost (ls_ints (0), ls_load (gaps + v * LS_LANES), metric);
+
+  /* Four at a time, so that the number of turns is easier to foresee. */
+  for (int near = 1; has_over (
+           best, ls_max_ints (ls_cost (ls_ints (near), ls_ints (0), metric), ls_ints (row->peak)));
        near += 4)
-    LS_UNROLLED (i, 4)
+    LS_UNROLLED (i, 4 * VECTORS)
       {
-        LsInts nearer = ls_min_ints (ls_load (gaps - near - i), ls_load (gaps + near + i));
+        const int32_t *own = gaps + i % VECTORS * LS_LANES;
+        int offset = near + i / VECTORS;
+        LsInts nearer = ls_min_ints (ls_load (own - offset), ls_load (own + offset));
 
-        best = ls_min_ints (best, ls_cost (ls_ints (near + i), nearer, metric));
+        best.v[i % VECTORS] =
+            ls_min_ints (best.v[i % VECTORS], ls_cost (ls_ints (offset), nearer, metric));
       }
   return best;
 }
 
 LS_INLINE void
-finish_block (Row *row, int x, LsInts costs, int width, int metric, bool peaks)
+finish_block (Row *row, int x, Block costs, int width, int metric, bool peaks)
 {
   if (!peaks)
     {
-      ls_store (row->costs + x, costs);
-      return;
+      LS_UNROLLED (v, VECTORS)
+        ls_store (row->costs + x + v * LS_LANES, costs.v[v]);
     }
-  costs = -ls_least_lane (-costs & (LS_LANE_NUMBERS < width - x));
-  row->peak = fmaxf (row->peak, ls_distance_of (costs, metric)[0]);
-  row->whole_peak = (int) row->peak;
+  else if (has_over (costs, ls_ints (row->peak)))
+    {
+      LsInts peak = ls_ints (row->peak);
+
+      LS_UNROLLED (v, VECTORS)
+        peak = ls_max_ints (peak, costs.v[v] & (LS_LANE_NUMBERS + v * LS_LANES < width - x));
+      peak = -ls_least_lane (-peak);
+      row->peak = peak[0];
+      row->whole_peak = (int) ls_distance_of (peak, metric)[0];
+    }
 }
 
 /* The blocks from x to before the end, and the sites among which their best ones are. */
@@ -143,9 +179,9 @@ halve (Row *row, Stretch stretch, int width, int metric, bool peaks)
 
   for (int count = 0;;)
     {
-      if (stretch.end - stretch.x > LS_LANES)
+      if (stretch.end - stretch.x > BLOCK)
         {
-          int x = stretch.x + (stretch.end - stretch.x) / (2 * LS_LANES) * LS_LANES;
+          int x = stretch.x + (stretch.end - stretch.x) / (2 * BLOCK) * BLOCK;
           LsInts cost;
           int site = find_best_site (row, x, ls_max (stretch.first, x - row->gaps[x]),
                                      ls_min (stretch.last, x + row->gaps[x]), metric, &cost);
@@ -153,7 +189,7 @@ halve (Row *row, Stretch stretch, int width, int metric, bool peaks)
           int skip = !peaks
                          ? 0
                          : ls_max (row->whole_peak - (int) ls_distance_of (cost, metric)[0] - 1, 0)
-                               / LS_LANES * LS_LANES;
+                               / BLOCK * BLOCK;
 
           waiting[count++] = (Stretch){ x + skip, stretch.end, site, stretch.last };
           stretch = (Stretch){ stretch.x, x - skip, stretch.first, site };
@@ -162,7 +198,7 @@ halve (Row *row, Stretch stretch, int width, int metric, bool peaks)
 
       if (stretch.end > stretch.x)
         {
-          int x = stretch.x, right = ls_min (x + LS_LANES, width) - 1;
+          int x = stretch.x, right = ls_min (x + BLOCK, width) - 1;
           int first = ls_max (stretch.first, x - row->gaps[x]);
           int last = ls_min (stretch.last, right + row->gaps[right]);
 
@@ -174,14 +210,22 @@ halve (Row *row, Stretch stretch, int width, int metric, bool peaks)
     }
 }
 
+/* Whether a block's distances may be long, and for peaks whether they may be the longest. */
 LS_INLINE bool
-has_gap_over (const Row *row, int x, int limit)
+is_far (const Row *row, int x, bool peaks)
 {
-  return ls_lane_bits (ls_load (row->gaps + x) > limit) != 0;
+  LsInts least = ls_load (row->gaps + x), most = least;
+
+  LS_UNROLLED (v, VECTORS)
+    {
+      least = ls_min_ints (least, ls_load (row->gaps + x + v * LS_LANES));
+      most = ls_max_ints (most, ls_load (row->gaps + x + v * LS_LANES));
+    }
+  return ls_lane_bits (least <= SHORT_GAP) == 0
+         && (!peaks || ls_lane_bits (most >= row->whole_peak) != 0);
 }
 
-/* From x, which starts a block, to before the end. For peaks, only the blocks that might have one.
- */
+/* From x, which starts a block, to before the end. */
 LS_INLINE void
 measure_as (int metric, Row *row, int x, int end, int width, bool peaks)
 {
@@ -189,14 +233,13 @@ measure_as (int metric, Row *row, int x, int end, int width, bool peaks)
     {
       Stretch stretch = { x, x, row->first_site, row->last_site };
 
-      while (stretch.end < end
-             && has_gap_over (row, stretch.end, ls_max (SHORT_GAP, row->whole_peak)))
-        stretch.end += LS_LANES;
+      while (stretch.end < end && is_far (row, stretch.end, peaks))
+        stretch.end += BLOCK;
       if (stretch.end > x)
         halve (row, stretch, width, metric, peaks);
-      else if (!peaks || has_gap_over (row, x, row->whole_peak))
+      else
         finish_block (row, x, try_neighbours (row, x, metric), width, metric, peaks);
-      x = ls_max (stretch.end, x + LS_LANES);
+      x = ls_max (stretch.end, x + BLOCK);
     }
 }
 
@@ -220,29 +263,36 @@ find_peaks (const LsWork *work, LsRect tile, void *scratch)
 
   Row row = divide (&(LsScratch){ scratch }, &settings);
 
-  for (int y = tile.y; y < tile.y + tile.height; y++)
-    {
-      read_gaps (&work->in[0], y, settings, row.gaps);
-      WITH_METRIC (measure_as, settings.metric, &row, 0, settings.width, settings.width, true);
-      *(float *) ls_pixel_at (&work->out, 0, y) = row.peak;
-    }
+  /* A few scattered rows first: the higher the peak, the more the others can skip. */
+  for (int first = 0; first < SCATTER; first++)
+    for (int y = tile.y + tile.height - 1 - first; y >= tile.y; y -= SCATTER)
+      {
+        read_gaps (&work->in[0], y, settings, row.gaps);
+        WITH_METRIC (measure_as, settings.metric, &row, 0, settings.width, settings.width, true);
+        *(float *) ls_pixel_at (&work->out, 0, y) =
+            ls_distance_of (ls_ints (row.peak), settings.metric)[0];
+      }
 }
 
 LS_INLINE void
-paint_as (int metric, const Row *row, const LsPlane *out, LsSpan span, float largest,
-          LsDistance settings)
+find_distances (int metric, const int32_t *costs, int count, int32_t *distances)
 {
-  LsFormat format = out->layout.format;
+  for (int x = 0; x < count; x += LS_LANES)
+    ls_store (distances + x, ls_bits (ls_distance_of (ls_load (costs + x), metric)));
+}
 
-  for (int x = 0; x < span.count; x += LS_LANES)
+/* The first channel starts as the distances. */
+LS_INLINE void
+make_samples (LsFormat format, int32_t *samples, int count, float largest, LsDistance settings)
+{
+  for (int x = 0; x < count; x += LS_LANES)
     {
-      LsFloats distance = ls_distance_of (ls_load (row->costs + span.x + x), metric);
-      LsPixel pixel = ls_distance_pixel (distance, largest, format, settings);
+      LsPixel pixel =
+          ls_distance_pixel (ls_from_bits (ls_load (samples + x)), largest, format, settings);
 
       LS_EACH_CHANNEL (c, format.channels)
-        ls_store (row->samples + c * PITCH + x, pixel.c[c]);
+        ls_store (samples + c * PITCH + x, pixel.c[c]);
     }
-  ls_write_samples (out, span, row->samples, PITCH);
 }
 
 static void
@@ -263,11 +313,17 @@ paint_rows (const LsWork *work, LsRect tile, void *scratch)
   for (int y = tile.y; y < tile.y + tile.height; y++)
     {
       read_gaps (&work->in[0], y, settings, row.gaps);
-      WITH_METRIC (measure_as, settings.metric, &row, tile.x / LS_LANES * LS_LANES, end,
-                   settings.width, false);
+      WITH_METRIC (measure_as, settings.metric, &row, tile.x / BLOCK * BLOCK, end, settings.width,
+                   false);
       for (int x = tile.x; x < end; x += CHUNK)
-        WITH_METRIC (paint_as, settings.metric, &row, &work->out,
-                     (LsSpan){ x, y, ls_min (CHUNK, end - x) }, largest, settings);
+        {
+          LsSpan span = { x, y, ls_min (CHUNK, end - x) };
+
+          WITH_METRIC (find_distances, settings.metric, row.costs + x, span.count, row.samples);
+          LS_WITH_FORMAT (make_samples, work->out.layout.format, row.samples, span.count, largest,
+                          settings);
+          ls_write_samples (&work->out, span, row.samples, PITCH);
+        }
     }
 }
 

@@ -1,4 +1,6 @@
-/* The full sort: radix.h on each line, with the keys made by vectors. */
+/* The full sort: radix.h on each line, with the keys made by vectors. Pixels that fit a word are
+ * sorted themselves; larger ones are moved once their indices are. */
+#include "cpu/shuffles.h"
 #include "pixel-sort/cpu-lines.h"
 #include "pixel-sort/radix.h"
 
@@ -27,20 +29,91 @@ tiling (const LsWork *work)
   return tiling_of (&parts.lines, work, scratch.used);
 }
 
-static const int32_t *
-order_line (const LsWork *work, const LsSortWindow *window, void *radix)
+/* A word with a byte to spare holds its own key. The last vector overlaps the one before it. Both
+ * ways fetch the row that will be needed next. */
+LS_INLINE void
+unpack_words (int channels, const uint8_t *from, const uint8_t *to, int count, int32_t *words,
+              int32_t *keys)
 {
-  return ls_order_line (*(const LsRadix *) radix, window->length, work->out.layout.format,
-                        *(const LsPixelSort *) work->settings)
-         + window->start;
+  for (int next = 0; next < count; next += LS_LANES)
+    {
+      int x = ls_min (next, count - LS_LANES);
+      LsInts word = ls_widen (from + x * channels, channels);
+      LsPixel pixel;
+
+      __builtin_prefetch (to + x * channels, 1, 2);
+      LS_UNROLLED (c, 4)
+        pixel.c[c] = word >> 8 * c & 255;
+
+      LsInts key = ls_sort_key (pixel, (LsFormat){ LS_U8, channels });
+
+      ls_store (words + x, channels < 4 ? word | (LsInts) ((LsWords) key << 24) : word);
+      if (channels == 4)
+        ls_store (keys + x, key);
+    }
+}
+
+LS_INLINE void
+pack_words (int channels, uint8_t *to, const uint8_t *ahead, int count, const int32_t *words)
+{
+  for (int next = 0; next < count; next += LS_LANES)
+    {
+      int x = ls_min (next, count - LS_LANES);
+
+      __builtin_prefetch (ahead + x * channels, 0, 2);
+      ls_narrow (to + x * channels, channels, ls_load (words + x) & (channels < 4 ? 0xffffff : -1));
+    }
+}
+
+#define WITH_CHANNELS(function, channels, ...)                                                     \
+  ((channels) == 1   ? function (1, __VA_ARGS__)                                                   \
+   : (channels) == 2 ? function (2, __VA_ARGS__)                                                   \
+   : (channels) == 3 ? function (3, __VA_ARGS__)                                                   \
+                     : function (4, __VA_ARGS__))
+
+static void
+sort_words (const Line *line, void *data)
+{
+  LsRadix radix = *(const LsRadix *) data;
+  int channels = line->in->layout.format.channels, length = line->window.length;
+  LsSpan to = line->target;
+  const uint8_t *from = ls_pixel_at (line->in, 0, to.y);
+  uint8_t *target = ls_pixel_at (line->out, to.x, to.y);
+
+  WITH_CHANNELS (unpack_words, channels, from, target, length, radix.spare, radix.keys);
+  mirror (line, radix.spare, length);
+  if (channels < 4)
+    ls_sort_by_byte (radix.spare, 24, LS_ITEMS, radix.spare, radix.order, length);
+  else
+    {
+      mirror (line, radix.keys, length);
+      ls_sort_by_byte (radix.keys, 0, LS_ITEMS, radix.spare, radix.order, length);
+    }
+  mirror (line, radix.order, length);
+  WITH_CHANNELS (pack_words, channels, target, from + line->in->layout.stride, to.count,
+                 radix.order + to.x);
+}
+
+static void
+sort_indices (const Line *line, void *data)
+{
+  LsRadix radix = *(const LsRadix *) data;
+
+  read_keys (line, radix.keys);
+  move_line (line,
+             ls_order_line (radix, line->window.length, line->in->layout.format, line->settings)
+                 + line->window.start);
 }
 
 static void
 run (const LsWork *work, LsRect tile, void *scratch)
 {
   Scratch parts = divide (&(LsScratch){ scratch }, work);
+  const LsPixelSort *settings = work->settings;
+  bool words = ls_brightness_format (work->out.layout.format).sample == LS_U8 && !settings->holds
+               && (settings->down ? tile.height : tile.width) >= LS_LANES;
 
-  sort_lines (work, tile, &parts.lines, parts.radix.keys, order_line, &parts.radix);
+  sort_lines (work, tile, &parts.lines, words ? sort_words : sort_indices, &parts.radix);
 }
 
 const LsRoutine LS_CPU (ls_full_sort) = { tiling, run };

@@ -1,5 +1,5 @@
-/* Goes through a tile line by line: reads the keys, has them ordered, and moves the pixels. Columns
- * are first copied into rows, a strip at a time, so that the sorts see only rows. */
+/* Goes through a tile line by line, and reads and moves a line's pixels. Columns are first copied
+ * into rows, a strip at a time, so that the sorts see only rows. */
 #pragma once
 
 #include "cpu/rows.h"
@@ -11,9 +11,17 @@
 /* Fewer columns make a strip where they are so long that it would outgrow this. */
 #define STRIP_SIZE (1 << 20)
 
-/* Given the keys from the window's position "from" on, returns for each position from "start" on
- * the index of the key that ends there. */
-typedef const int32_t *OrderFunc (const LsWork *work, const LsSortWindow *window, void *data);
+/* One line of a tile, as a row. */
+typedef struct
+{
+  LsPixelSort settings;
+  LsSortWindow window;
+  const LsPlane *in, *out;
+  LsSpan source, target; /* from the left, whichever way the sort goes */
+  int32_t *samples;
+} Line;
+
+typedef void LineFunc (const Line *line, void *data);
 
 typedef struct
 {
@@ -93,43 +101,72 @@ move_pixels (int size, uint8_t *to, const uint8_t *from, const int32_t *order, i
     memcpy (to + i * step, from + order[i] * step, size);
 }
 
-/* Keys have room for a vector past their end. */
+/* order has, for each position from the window's start, the index of the key that ends there. */
 LS_INLINE void
-read_keys (const LsPlane *plane, LsSpan span, int32_t *samples, int32_t *keys, bool reverse)
+move_line (const Line *line, const int32_t *order)
 {
-  LsFormat format = plane->layout.format;
+  LsSpan from = line->source, to = line->target;
+  int back = line->settings.reverse;
+
+  WITH_SIZE (move_pixels, line->in->layout.format,
+             ls_pixel_at (line->out, to.x + back * (to.count - 1), to.y),
+             ls_pixel_at (line->in, from.x + back * (from.count - 1), from.y), order, to.count,
+             back ? -1 : 1);
+}
+
+/* Between the order of memory and that of the sort. */
+LS_INLINE void
+mirror (const Line *line, int32_t *items, int count)
+{
+  for (int first = 0, last = count - 1; line->settings.reverse && first < last; first++, last--)
+    {
+      int32_t item = items[first];
+
+      items[first] = items[last];
+      items[last] = item;
+    }
+}
+
+LS_INLINE void
+make_keys (LsFormat format, const int32_t *samples, int count, int32_t *keys)
+{
+  for (int x = 0; x < count; x += LS_LANES)
+    ls_store (keys + x,
+              ls_sort_key (ls_load_samples (samples + x, ls_pitch (CHUNK, 4), format), format));
+}
+
+/* From the window's first position on. Keys have room for a vector past their end. */
+LS_INLINE void
+read_keys (const Line *line, int32_t *keys)
+{
+  LsSpan span = line->source;
 
   for (int done = 0; done < span.count; done += CHUNK)
     {
       int count = ls_min (CHUNK, span.count - done);
 
-      ls_read_samples (plane, (LsSpan){ span.x + done, span.y, count }, samples,
+      ls_read_samples (line->in, (LsSpan){ span.x + done, span.y, count }, line->samples,
                        ls_pitch (CHUNK, 4));
-      for (int x = 0; x < count; x += LS_LANES)
-        ls_store (keys + done + x,
-                  ls_sort_key (ls_load_samples (samples + x, ls_pitch (CHUNK, 4), format), format));
+      LS_WITH_FORMAT (make_keys, line->in->layout.format, line->samples, count, keys + done);
     }
-  for (int first = 0, last = span.count - 1; reverse && first < last; first++, last--)
-    {
-      int32_t key = keys[first];
-
-      keys[first] = keys[last];
-      keys[last] = key;
-    }
+  mirror (line, keys, span.count);
 }
 
 LS_INLINE void
-sort_lines (const LsWork *work, LsRect tile, Lines *lines, int32_t *keys, OrderFunc *order_line,
-            void *data)
+sort_lines (const LsWork *work, LsRect tile, Lines *lines, LineFunc *sort_line, void *data)
 {
   LsPixelSort settings = *(const LsPixelSort *) work->settings;
   LsSortWindow window = ls_sort_window (tile, &work->out.layout, settings);
   LsFormat format = work->out.layout.format;
   const LsPlane *in = settings.down ? &lines->strips[0] : &work->in[0];
   const LsPlane *out = settings.down ? &lines->strips[1] : &work->out;
-  LsSpan span = { settings.reverse ? window.length - window.end : window.from, 0,
+  LsSpan span = { settings.reverse ? window.length - window.end : window.from, window.first_line,
                   window.end - window.from };
-  LsPixelSort as_rows = { .reverse = settings.reverse };
+  Line line = {
+    settings,      window, in,
+    out,           span,   { settings.down ? tile.y : tile.x, window.first_line, window.count },
+    lines->samples
+  };
 
   if (settings.down)
     {
@@ -139,19 +176,8 @@ sort_lines (const LsWork *work, LsRect tile, Lines *lines, int32_t *keys, OrderF
       WITH_SIZE (turn_pixels, format, &work->in[0], in,
                  (LsRect){ tile.x, span.x, tile.width, span.count }, false);
     }
-  for (int line = 0; line < window.lines; line++)
-    {
-      LsSpot from = ls_sort_spot (&window, line, window.from, as_rows);
-      LsSpot to = ls_sort_spot (&window, line, window.start, as_rows);
-
-      span.y = from.y;
-      read_keys (in, span, lines->samples, keys, settings.reverse);
-
-      const int32_t *order = order_line (work, &window, data);
-
-      WITH_SIZE (move_pixels, format, ls_pixel_at (out, to.x, to.y),
-                 ls_pixel_at (in, from.x, from.y), order, window.count, settings.reverse ? -1 : 1);
-    }
+  for (int i = 0; i < window.lines; i++, line.source.y++, line.target.y++)
+    sort_line (&line, data);
   if (settings.down)
     WITH_SIZE (turn_pixels, format, &work->out, out, tile, true);
 }

@@ -82,16 +82,18 @@ sweep (LsFloats *vectors, int count, int rounds)
     }
 }
 
-static const int32_t *
-order_line (const LsWork *work, const LsSortWindow *window, void *data)
+static void
+sort_line (const Line *line, void *data)
 {
   const Scratch *parts = data;
-  LsPixelSort settings = *(const LsPixelSort *) work->settings;
+  const LsSortWindow *window = &line->window;
+  LsPixelSort settings = line->settings;
   int gap = window->from - window->origin, keys = window->end - window->from;
   int count = count_vectors (gap + keys);
   LsFloats *vectors = parts->stretches + 2 * SWEEP;
   int32_t *places = parts->keys + 1 - gap, *lanes = (int32_t *) vectors;
 
+  read_keys (line, parts->keys + 1);
   /* A token holds the index of its key. */
   for (int place = 0; place < count * LS_LANES; place += LS_LANES)
     {
@@ -117,7 +119,7 @@ order_line (const LsWork *work, const LsSortWindow *window, void *data)
   for (int i = 0; i < count; i++)
     LS_UNROLLED (lane, LS_LANES)
       places[lane * count + i] = lanes[i * LS_LANES + lane];
-  return places + window->start - window->origin;
+  move_line (line, places + window->start - window->origin);
 }
 
 static void
@@ -125,7 +127,7 @@ run (const LsWork *work, LsRect tile, void *scratch)
 {
   Scratch parts = divide (&(LsScratch){ scratch }, work);
 
-  sort_lines (work, tile, &parts.lines, parts.keys + 1, order_line, &parts);
+  sort_lines (work, tile, &parts.lines, sort_line, &parts);
 }
 
 const LsRoutine LS_CPU (ls_odd_even_sort) = { tiling, run };

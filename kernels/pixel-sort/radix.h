@@ -22,33 +22,50 @@ ls_take_radix (LsScratch *scratch, int length)
   return radix;
 }
 
-/* from is the order so far, or NULL for that of the line. The two halves of it have counters of
- * their own, so that a flat stretch does not leave the processor waiting on a single one. */
-LS_INLINE void
-ls_order_by_byte (const int32_t *keys, int shift, const int32_t *from, int32_t *to, int length)
+/* Stretches of the line that count side by side, so that a flat area does not leave the processor
+ * waiting on a single counter. */
+#define LS_PARTS 4
+
+typedef enum
 {
-  int next[256][2] = { 0 };
-  int half = length / 2;
+  LS_INDICES, /* there are no items: the keys' indices are sorted */
+  LS_ORDER,   /* the items are such indices, sorted by a lower byte */
+  LS_ITEMS,   /* each item lies where its key does */
+} LsDealing;
 
-#define LS_EACH_PIXEL(statement)                                                                   \
-  for (int i = 0; i < length - half; i++)                                                          \
-    LS_UNROLLED (part, 2)                                                                          \
-      if (part == 0 || i < half)                                                                   \
-        {                                                                                          \
-          int at = i + part * (length - half), pixel = from != NULL ? from[at] : at;               \
-          int *counter = &next[keys[pixel] >> shift & 255][part];                                  \
-                                                                                                   \
-          statement;                                                                               \
-        }
+/* Counts one item and, the second time round, puts it in its place. */
+LS_INLINE void
+ls_deal_item (const int32_t *keys, int shift, LsDealing how, const int32_t *items, ptrdiff_t at,
+              uint32_t *counters, int32_t *to, int placing)
+{
+  int32_t item = how != LS_INDICES ? items[at] : (int32_t) at;
+  uint32_t place = counters[(uint32_t) keys[how == LS_ORDER ? item : at] >> shift & 255]++;
 
-  LS_EACH_PIXEL (++*counter)
-  for (int i = 0, total = 0; i < 512; i++)
+  if (placing)
+    to[place] = item;
+}
+
+LS_INLINE void
+ls_sort_by_byte (const int32_t *keys, int shift, LsDealing how, const int32_t *items, int32_t *to,
+                 int length)
+{
+  uint32_t counters[LS_PARTS][256] = { 0 };
+  ptrdiff_t share = length / LS_PARTS;
+
+  LS_UNROLLED (placing, 2)
     {
-      total += next[i / 2][i % 2];
-      next[i / 2][i % 2] = total - next[i / 2][i % 2];
+      for (uint32_t key = 0, total = 0; placing && key < 256; key++)
+        LS_UNROLLED (part, LS_PARTS)
+          {
+            total += counters[part][key];
+            counters[part][key] = total - counters[part][key];
+          }
+      for (ptrdiff_t i = 0; i < share; i++)
+        LS_UNROLLED (part, LS_PARTS)
+          ls_deal_item (keys, shift, how, items, part * share + i, counters[part], to, placing);
+      for (ptrdiff_t at = LS_PARTS * share; at < length; at++)
+        ls_deal_item (keys, shift, how, items, at, counters[LS_PARTS - 1], to, placing);
     }
-  LS_EACH_PIXEL (to[(*counter)++] = pixel)
-#undef LS_EACH_PIXEL
 }
 
 /* Returns the position that each pixel of the sorted line comes from. Spoils the keys. */
@@ -56,11 +73,11 @@ LS_INLINE const int32_t *
 ls_order_line (LsRadix radix, int length, LsFormat format, LsPixelSort settings)
 {
   if (ls_brightness_format (format).sample == LS_U8)
-    ls_order_by_byte (radix.keys, 0, NULL, radix.order, length);
+    ls_sort_by_byte (radix.keys, 0, LS_INDICES, NULL, radix.order, length);
   else
     {
-      ls_order_by_byte (radix.keys, 0, NULL, radix.spare, length);
-      ls_order_by_byte (radix.keys, 8, radix.spare, radix.order, length);
+      ls_sort_by_byte (radix.keys, 0, LS_INDICES, NULL, radix.spare, length);
+      ls_sort_by_byte (radix.keys, 8, LS_ORDER, radix.spare, radix.order, length);
     }
   if (!settings.holds)
     return radix.order;

@@ -1,0 +1,166 @@
+/* Numbers are put together from tables, four digits at a time: printf() would take ten times as
+ * long as everything else together. */
+#include "text-printer.h"
+
+#include "input.h"
+
+#include <errno.h>
+#include <math.h>
+
+#define USUAL_DECIMALS 4
+#define GROUP 10000
+/* Room for any product of two floats, with its decimals and a separator. */
+#define LONGEST_CELL 96
+/* The buffer is looked at after this many cells, and written once it is this full. */
+#define SPAN 1024
+#define BUFFER_SIZE (128 << 10)
+
+/* Always copied whole. */
+typedef struct
+{
+  char text[7];
+  guint8 length;
+} Piece;
+
+typedef struct
+{
+  int decimals;
+  char separator;
+  Piece wholes[GROUP];    /* without leading zeros */
+  Piece fractions[GROUP]; /* a point and four digits, of which the length may take fewer */
+  char buffer[BUFFER_SIZE + SPAN * LONGEST_CELL];
+} Printer;
+
+static Printer *
+printer_new (char separator, int decimals)
+{
+  Printer *printer = g_new0 (Printer, 1);
+
+  printer->decimals = decimals < 0 ? USUAL_DECIMALS : decimals;
+  printer->separator = separator;
+  for (int i = 0; i < GROUP; i++)
+    {
+      Piece *whole = &printer->wholes[i], *fraction = &printer->fractions[i];
+      int needed = (i > 0) + (i % 1000 > 0) + (i % 100 > 0) + (i % 10 > 0);
+      int shown = decimals < 0 ? needed : MIN (decimals, 4);
+
+      fraction->text[0] = '.';
+      for (int place = 4, rest = i; place > 0; place--, rest /= 10)
+        fraction->text[place] = (char) ('0' + rest % 10);
+      fraction->length = shown + (shown > 0);
+      whole->length = 1 + (i >= 10) + (i >= 100) + (i >= 1000);
+      memcpy (whole->text, fraction->text + 5 - whole->length, whole->length);
+    }
+  return printer;
+}
+
+static inline char *
+put (char *to, const Piece *piece)
+{
+  int length = piece->length;
+
+  return (char *) memcpy (to, piece, sizeof *piece) + length;
+}
+
+/* Goes on after other digits. */
+static inline char *
+put_digits (char *to, const Printer *printer, guint32 group, int count)
+{
+  return (char *) memcpy (to, printer->fractions[group].text + 1, 4) + count;
+}
+
+static char *
+print_rare_number (char *to, double value, int decimals)
+{
+  char format[] = { '%', '.', (char) ('0' + decimals), 'f', '\0' };
+
+  return to + strlen (g_ascii_formatd (to, LONGEST_CELL, format, value));
+}
+
+/* Brightness times alpha. */
+static inline double
+number_of (const float *pixel, int bands)
+{
+  double gray = bands < 3 ? pixel[0] : (77.0 * pixel[0] + 150.0 * pixel[1] + 29.0 * pixel[2]) / 256;
+
+  return bands % 2 == 0 ? gray * pixel[bands - 1] : gray;
+}
+
+/* Each number is followed by the separator. fine is whether there are over four decimals. */
+static inline __attribute__ ((always_inline)) char *
+print_numbers (const Printer *printer, char *to, const float *pixel, int count, int bands,
+               gboolean fine)
+{
+  int decimals = printer->decimals;
+  char separator = printer->separator;
+  double scale = pow (10, decimals);
+  guint64 unshown = (guint64) pow (10, (fine ? 8 : 4) - decimals);
+
+  for (; count > 0; count--, pixel += bands)
+    {
+      double value = number_of (pixel, bands);
+
+      if (G_LIKELY (value >= 0 && value < 1e7))
+        {
+          guint64 all = (guint64) (gint64) (value * scale + 0.5) * unshown;
+          guint64 coarse = fine ? all / GROUP : all, whole = coarse / GROUP;
+
+          to = G_LIKELY (whole < GROUP) ? put (to, &printer->wholes[whole])
+                                        : put_digits (put (to, &printer->wholes[whole / GROUP]),
+                                                      printer, whole % GROUP, 4);
+          to = put (to, &printer->fractions[coarse % GROUP]);
+          if (fine)
+            to = put_digits (to, printer, all % GROUP, decimals - 4);
+        }
+      else
+        to = print_rare_number (to, value, decimals);
+      *to++ = separator;
+    }
+  return to;
+}
+
+static gboolean
+print_rows (Printer *printer, VipsRegion *region, int fd, int *write_error)
+{
+  int width = region->im->Xsize, height = region->im->Ysize, bands = region->im->Bands;
+  gboolean fine = printer->decimals > 4;
+  char *to = printer->buffer;
+
+  for (int y = 0; y < height; y++)
+    {
+      if (vips_region_prepare (region, &(VipsRect){ 0, y, width, 1 }) != 0)
+        return FALSE;
+
+      for (int x = 0; x < width; x += SPAN)
+        {
+          const float *pixels = (const float *) VIPS_REGION_ADDR (region, x, y);
+          int count = MIN (SPAN, width - x);
+          gboolean ends_row = x + count == width;
+
+          to = bands == 1 && !fine ? print_numbers (printer, to, pixels, count, 1, FALSE)
+                                   : print_numbers (printer, to, pixels, count, bands, fine);
+          if (ends_row)
+            to[-1] = '\n';
+          if (to - printer->buffer < BUFFER_SIZE && !(ends_row && y == height - 1))
+            continue;
+          if (!batch_write_all (fd, printer->buffer, to - printer->buffer))
+            {
+              *write_error = errno;
+              return FALSE;
+            }
+          to = printer->buffer;
+        }
+    }
+  return TRUE;
+}
+
+gboolean
+batch_chart_save (VipsImage *image, int fd, char separator, int decimals, int *write_error)
+{
+  g_autofree Printer *printer = printer_new (separator, decimals);
+  VipsRegion *region = vips_region_new (image);
+  gboolean saved = print_rows (printer, region, fd, write_error);
+
+  g_object_unref (region);
+  return saved;
+}
