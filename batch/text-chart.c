@@ -174,7 +174,7 @@ read_row (Row *row, guint8 *cells, GError **error)
       cells[count++] = (guint8) inside;
 
       /* Most charts are single digits with the same one byte between them. */
-      if (text.at < text.end && g_ascii_isspace (*text.at) + (*text.at == ';') + (*text.at == ','))
+      if (text.at < text.end && (guchar) *text.at < 0x80)
         for (char between = *text.at; text.end - text.at > 2 && text.at[0] == between
                                       && text.at[2] == between && g_ascii_isdigit (text.at[1]);
              text.at += 2)
@@ -253,7 +253,7 @@ static gboolean
 settle_first_row (BatchChart *chart, const Row *first, const Row *second, GError **error)
 {
   guint64 sizes[2], width = second->cells, height = chart->height - 1;
-  gboolean could_be_sizes = read_sizes (first, sizes) && width > 1 - (first->cells > 1);
+  gboolean could_be_sizes = read_sizes (first, sizes) && MAX (width, first->cells) > 1;
 
   if (could_be_sizes
       && ((sizes[0] == width && sizes[1] == height) || (sizes[0] == height && sizes[1] == width)))
@@ -308,9 +308,9 @@ static Text
 text_of (GBytes *bytes)
 {
   gsize size;
-  const char *start = g_bytes_get_data (bytes, &size);
+  const char *data = g_bytes_get_data (bytes, &size), *start = size > 0 ? data : "";
 
-  return size > 0 ? (Text){ start, start + size } : (Text){ "", "" + 0 };
+  return (Text){ start, start + size };
 }
 
 BatchChart *

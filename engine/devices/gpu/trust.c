@@ -100,7 +100,8 @@ planes_agree (const LsPlane *expected, const LsPlane *found)
   return TRUE;
 }
 
-/* The filter with every size at this many pixels, or at its default for 0. */
+/* The filter with every size at this many pixels, or at its default for 0. The largest size also
+ * turns the switches on, since they may choose another kernel. */
 static LsPlan *
 plan_question (const LinseedFilter *filter, double size, LsShape shape)
 {
@@ -110,6 +111,8 @@ plan_question (const LinseedFilter *filter, double size, LsShape shape)
   for (const LinseedSetting *setting = filter->settings; setting->name != NULL; setting++)
     if (setting->kind == LINSEED_SETTING_SIZE && size > 0)
       linseed_recipe_set_number (recipe, 0, setting->name, size, LINSEED_UNIT_PIXELS, NULL);
+    else if (setting->kind == LINSEED_SETTING_SWITCH && size == sizes[G_N_ELEMENTS (sizes) - 1])
+      linseed_recipe_set (recipe, 0, setting->name, "true", NULL);
   return ls_plan_new (recipe, shape);
 }
 
