@@ -193,7 +193,7 @@ test_file_format (void)
       "size=25.0 length=3.5 flow=0.5 bristle=0.5 relief=0.5 shine=0.3 light-angle=135.0 seed=0 "
       "stroke-angle=10.0 unit=*0:pixels,1:percent," },
     { "linseed:oilify", "radius=4.0 levels=128 exponent=8 unit=*0:pixels,1:percent," },
-    { "linseed:pixel-sort", "direction=*0:x,1:y, passes=100 full=no low=0.0 high=1.0 reverse=no " },
+    { "linseed:pixel-sort", "direction=*0:x,1:y, passes=100 full=no low=0.0 high=1.0 reverse=no" },
   };
 
   guint n_operations, ours = 0;
