@@ -281,15 +281,22 @@ save_picture (Writer *writer, const BatchStream *stream)
   return save_to_descriptor (writer, chain.image);
 }
 
+static gboolean
+save_chart (Writer *writer, const BatchStream *stream)
+{
+  int decimals = writer->options->has_decimals ? (int) writer->options->decimals : -1;
+
+  return batch_chart_save (stream->image, writer->fd, writer->format->separator, decimals,
+                           &writer->write_error);
+}
+
 gboolean
 batch_writer_write (BatchStream *stream, const BatchFormat *format, const BatchOptions *options,
                     BatchOutput *output, BatchNotes *notes, GError **error)
 {
   Writer writer = { stream->reader, format, options, notes, batch_output_get_fd (output) };
-  int decimals = options->has_decimals ? (int) options->decimals : -1;
-  gboolean saved = format->id == BATCH_CHART ? batch_chart_save (
-                       stream->image, writer.fd, format->separator, decimals, &writer.write_error)
-                                             : save_picture (&writer, stream);
+  gboolean saved =
+      format->id == BATCH_CHART ? save_chart (&writer, stream) : save_picture (&writer, stream);
 
   if (stream->error != NULL)
     {

@@ -95,7 +95,7 @@ ls_input_needed (const LsInput *input, LsRect results)
 LsRange *
 ls_plan_trace (const LsPlan *plan, guint pass, LsAxis axis, LsRange range, gboolean bounded)
 {
-  LsRange *ranges = g_new (LsRange, pass + 1);
+  LsRange *ranges = g_new0 (LsRange, pass + 1);
 
   for (guint i = 0; i < pass; i++)
     ranges[i] = (LsRange){ G_MAXINT64, G_MININT64 };

@@ -14,6 +14,7 @@
 /* Searches reach up to this far beyond the row. */
 #define PADDING 64
 #define MOST_GAP (32767 - PADDING)
+/* Peaks are sought in rows this far apart, and then in those between. */
 #define SCATTER 16
 /* Pixels whose samples are packed at once. */
 #define CHUNK 512
@@ -263,7 +264,7 @@ find_peaks (const LsWork *work, LsRect tile, void *scratch)
 
   Row row = divide (&(LsScratch){ scratch }, &settings);
 
-  /* A few scattered rows first: the higher the peak, the more the others can skip. */
+  /* The higher the peak, the more a row can skip. */
   for (int first = 0; first < SCATTER; first++)
     for (int y = tile.y + tile.height - 1 - first; y >= tile.y; y -= SCATTER)
       {

@@ -53,7 +53,7 @@ ls_background_bit (LsPixel pixel, LsFormat format, LsDistance settings)
   return ls_select_ints (strength > settings.threshold, ls_ints (0), ls_ints (1));
 }
 
-/* For a word whose highest set bit is not followed by another. */
+/* For a word whose highest set bit has a 0 below it, so that rounding cannot carry. */
 LS_INLINE LsInts
 ls_top_bit (LsWords word)
 {

@@ -28,7 +28,7 @@ def test_distance_follows_the_reference(linseed, reference, metric, border):
     linseed(recipe, "-o fit.png")
     linseed(recipe, "--scale pixels --device serial -o pixels.png")
 
-    assert 10 < expected.max()
+    assert expected.max() > 10
     fit, counted = read_like("fit.png", pixels), read_like("pixels.png", pixels)
     assert (counted[..., :3] == np.floor(expected + 0.5)[..., None]).all()
     assert np.abs(fit[..., :3] - expected[..., None] / expected.max() * 65535).max() < 0.52
@@ -120,4 +120,6 @@ def test_pixels_sort_as_the_viewer_sees_them(linseed, flags):
     linseed("pixel-sort --passes 5", flags, *names, "--format png -o turned")
 
     for name in names:
-        assert (read_rgba(f"kept/{name}", "-auto-orient") == read_rgba(f"turned/{name[0]}.png")).all()
+        assert (
+            read_rgba(f"kept/{name}", "-auto-orient") == read_rgba(f"turned/{name[0]}.png")
+        ).all()

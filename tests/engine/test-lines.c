@@ -1,5 +1,6 @@
 /* The filters that take whole rows or columns: on LINSEED_TEST_DEVICE, or else the host's two. */
 #include "devices/processor.h"
+#include "each-device.h"
 #include "pixel.h"
 #include "trial.h"
 
@@ -84,7 +85,8 @@ test_far_background (gconstpointer data)
   LinseedEngine *engine = (LinseedEngine *) data;
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
 
-  for (guint i = 0; i < 8 * G_N_ELEMENTS (sizes); i++)
+  /* Every third case still has each metric, border and size. */
+  for (guint i = 0; i < 8 * G_N_ELEMENTS (sizes); i += g_test_thorough () ? 1 : 3)
     {
       int width = sizes[i / 8][0], height = sizes[i / 8][1], bordered = (int) i / 4 % 2;
       int holes[12][2], count = g_rand_int_range (rand, 1, G_N_ELEMENTS (holes));
@@ -318,11 +320,7 @@ test_progress (gconstpointer engine)
 int
 main (int argc, char **argv)
 {
-  static const struct
-  {
-    const char *name;
-    GTestDataFunc run;
-  } tests[] = {
+  static const DeviceTest tests[] = {
     { "distances-to-far-background-are-exact", test_far_background },
     { "no-background-is-width-plus-height-away", test_plain_pictures },
     { "a-job-tells-of-clipped-distances", test_clipping },
@@ -331,22 +329,7 @@ main (int argc, char **argv)
     { "the-budget-that-a-refusal-names-is-enough", test_budget },
     { "progress-moves-and-cancel-stops", test_progress },
   };
-  const char *gpu = g_getenv ("LINSEED_TEST_DEVICE");
-  const char *devices[] = { gpu != NULL ? gpu : "serial", gpu != NULL ? NULL : "cpu", NULL };
-  g_autoptr (GPtrArray) engines =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) linseed_engine_unref);
 
   g_test_init (&argc, &argv, NULL);
-  for (guint d = 0; devices[d] != NULL; d++)
-    {
-      g_ptr_array_add (engines, linseed_engine_new (devices[d], NULL));
-      g_assert_nonnull (engines->pdata[d]);
-      for (guint i = 0; i < G_N_ELEMENTS (tests); i++)
-        {
-          g_autofree char *path = g_strdup_printf ("/lines/%s/%s", devices[d], tests[i].name);
-
-          g_test_add_data_func (path, engines->pdata[d], tests[i].run);
-        }
-    }
-  return g_test_run ();
+  return run_on_each_device ("lines", tests, G_N_ELEMENTS (tests));
 }

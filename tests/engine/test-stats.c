@@ -1,6 +1,7 @@
 /* Statistics against their definitions. The device is that in LINSEED_TEST_DEVICE, or else both of
  * the processor's. */
 #include "devices/processor.h"
+#include "each-device.h"
 #include "pixel.h"
 #include "stats/stats.h"
 #include "trial.h"
@@ -294,11 +295,7 @@ test_phases (gconstpointer engine)
 int
 main (int argc, char **argv)
 {
-  static const struct
-  {
-    const char *name;
-    GTestDataFunc run;
-  } tests[] = {
+  static const DeviceTest tests[] = {
     { "figures-follow-their-definitions", test_definitions },
     { "floats-of-any-size-count-but-not-nans", test_odd_floats },
     { "tiles-threads-and-vectors-change-no-bit", test_any_cut },
@@ -308,22 +305,7 @@ main (int argc, char **argv)
     { "a-mask-of-another-shape-is-refused", test_wrong_masks },
     { "only-a-gpu-has-phases", test_phases },
   };
-  const char *gpu = g_getenv ("LINSEED_TEST_DEVICE");
-  const char *devices[] = { gpu != NULL ? gpu : "serial", gpu != NULL ? NULL : "cpu", NULL };
-  g_autoptr (GPtrArray) engines =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) linseed_engine_unref);
 
   g_test_init (&argc, &argv, NULL);
-  for (guint d = 0; devices[d] != NULL; d++)
-    {
-      g_ptr_array_add (engines, linseed_engine_new (devices[d], NULL));
-      g_assert_nonnull (engines->pdata[d]);
-      for (guint i = 0; i < G_N_ELEMENTS (tests); i++)
-        {
-          g_autofree char *path = g_strdup_printf ("/stats/%s/%s", devices[d], tests[i].name);
-
-          g_test_add_data_func (path, engines->pdata[d], tests[i].run);
-        }
-    }
-  return g_test_run ();
+  return run_on_each_device ("stats", tests, G_N_ELEMENTS (tests));
 }

@@ -56,5 +56,7 @@ def measure_chart(linseed: Linseed, photo: Pixels, folder: Path) -> tuple[Work, 
 
 DUELS = [
     Duel("Blur a 640 × 480 JPEG", "`vips gaussblur`", 1, blur_small_jpeg, "gaussian-blur"),
-    Duel("`distance`, a chart of 10 million cells", "Only `loadtxt`", 2, measure_chart, "distance"),
+    Duel(
+        "`distance`, a chart of 10 million cells", "`loadtxt` alone", 2, measure_chart, "distance"
+    ),
 ]

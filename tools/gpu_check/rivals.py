@@ -1,4 +1,4 @@
-"""CuPy's and PyTorch's Gaussian and Sobel, from 8-bit RGBA on the device to the same.
+"""CuPy's and PyTorch's counterparts of our filters, from 8-bit RGBA on the device to the same.
 
 They blur encoded values and ignore alpha, which is less work than Linseed's defaults.
 """
