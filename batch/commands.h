@@ -6,6 +6,7 @@
 BatchExit batch_help (const BatchOptions *options);
 BatchExit batch_run (const BatchOptions *options);
 BatchExit batch_bench (const BatchOptions *options);
+BatchExit batch_stats (const BatchOptions *options);
 BatchExit batch_list_filters (const BatchOptions *options);
 BatchExit batch_list_devices (const BatchOptions *options);
 BatchExit batch_selftest (const BatchOptions *options);

@@ -136,7 +136,8 @@ add_file (BatchPlan *plan, const BatchOptions *options, const char *input, const
       return;
     }
   task->result.outcome = content != NULL ? BATCH_OUTCOME_PENDING : BATCH_OUTCOME_FAILED;
-  choose_output (task, content, options, folder);
+  if (options->output != NULL)
+    choose_output (task, content, options, folder);
   g_ptr_array_add (plan->tasks, task);
 }
 
@@ -155,7 +156,8 @@ is_off_limits (const Visit *visit, const BatchOptions *options)
   for (const Visit *outer = visit->outer; outer != NULL; outer = outer->outer)
     if (is_same_file (&outer->status, &visit->status))
       return TRUE;
-  return stat (options->output, &output) == 0 && is_same_file (&output, &visit->status);
+  return options->output != NULL && stat (options->output, &output) == 0
+         && is_same_file (&output, &visit->status);
 }
 
 static int

@@ -4,7 +4,7 @@
 #include "plan.h"
 
 /* Adds a file's task, or those of a folder's images, to the plan. folder is where outputs go, or
- * NULL if OUTPUT is a file. */
+ * NULL if OUTPUT is a file or there is none. */
 void batch_gather (BatchPlan *plan, const BatchOptions *options, const char *input,
                    const char *folder);
 void batch_task_free (void *task);

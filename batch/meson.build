@@ -44,6 +44,7 @@ batch_archive = static_library(
     'report.c',
     'run.c',
     'selftest.c',
+    'stats.c',
     'stream.c',
     'text-chart.c',
     'text-pixels.c',

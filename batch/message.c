@@ -125,3 +125,23 @@ batch_json_add_object (JsonArray *parent)
   json_array_add_object_element (parent, object);
   return object;
 }
+
+void
+batch_json_set_text (JsonObject *object, const char *key, const char *bytes)
+{
+  g_autofree char *text = g_utf8_make_valid (bytes, -1);
+  json_object_set_string_member (object, key, text);
+}
+
+/* JSON holds only Unicode, and a file's name can be any bytes. */
+void
+batch_json_set_path (JsonObject *object, const char *key, const char *path)
+{
+  batch_json_set_text (object, key, path);
+  if (g_utf8_validate (path, -1, NULL))
+    return;
+
+  g_autofree char *exact_key = g_strconcat (key, "_base64", NULL);
+  g_autofree char *exact = g_base64_encode ((const guchar *) path, strlen (path));
+  json_object_set_string_member (object, exact_key, exact);
+}

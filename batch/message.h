@@ -44,3 +44,6 @@ char *batch_json_to_string (JsonObject *object, gboolean pretty);
 /* Add a new member or element, which the parent owns. */
 JsonArray *batch_json_add_array (JsonObject *parent, const char *key);
 JsonObject *batch_json_add_object (JsonArray *parent);
+/* Set a member to any bytes. A path that is not UTF-8 also gets KEY_base64. */
+void batch_json_set_text (JsonObject *object, const char *key, const char *bytes);
+void batch_json_set_path (JsonObject *object, const char *key, const char *path);

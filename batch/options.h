@@ -15,6 +15,7 @@ typedef enum
   BATCH_TAKES_TIMING = 1 << 4,
   BATCH_TAKES_JSON = 1 << 5,
   BATCH_TAKES_REPORTS = 1 << 6, /* of timings */
+  BATCH_TAKES_FOLDERS = 1 << 7, /* and lists of inputs */
 } BatchTakes;
 
 typedef struct

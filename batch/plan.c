@@ -263,7 +263,7 @@ check_arguments (const BatchOptions *options, GError **error)
 {
   if (options->inputs->len == 0 && options->files_from == NULL)
     return batch_fail (error, BATCH_ERROR_USAGE, _ ("an input is missing: a file, a folder or -"));
-  return options->output != NULL
+  return options->output != NULL || !(options->command->takes & BATCH_TAKES_FILES)
          || batch_fail (error, BATCH_ERROR_USAGE,
                         _ ("the output is missing: give -o and a file, a folder or -"));
 }
@@ -279,6 +279,12 @@ batch_plan_new (const BatchOptions *options, GError **error)
   g_autoptr (BatchPlan) plan = g_new0 (BatchPlan, 1);
   plan->tasks = g_ptr_array_new_with_free_func (batch_task_free);
   plan->is_single = inputs->len == 1 && !is_folder (inputs->pdata[0]);
+  if (options->output == NULL)
+    {
+      for (guint i = 0; i < inputs->len; i++)
+        batch_gather (plan, options, inputs->pdata[i], NULL);
+      return g_steal_pointer (&plan);
+    }
 
   const char *folder = names_folder (options->output) ? options->output : NULL;
   if (folder == NULL && !check_file_output (options, plan->is_single, error))

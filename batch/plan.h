@@ -13,6 +13,7 @@ typedef struct
   gboolean is_single;   /* one file was named, so there is nothing to sum up */
 } BatchPlan;
 
+/* For a command that writes no files, the tasks have only their inputs. */
 BatchPlan *batch_plan_new (const BatchOptions *options, GError **error);
 void batch_plan_free (BatchPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BatchPlan, batch_plan_free)

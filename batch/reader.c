@@ -343,6 +343,28 @@ batch_reader_fail (const BatchReader *reader, GError **error)
 }
 
 gboolean
+batch_reader_copy (const BatchReader *reader, VipsImage *image, VipsRect rect, guint8 *pixels,
+                   gsize stride, GError **error)
+{
+  /* libvips keeps as many rows as the largest request, so a band is read in small ones. */
+  const int most_rows = 16;
+  gsize row_size = rect.width * VIPS_IMAGE_SIZEOF_PEL (image);
+  VipsRegion *region = vips_region_new (image);
+  gboolean ok = TRUE;
+
+  for (int y = rect.top; ok && y < VIPS_RECT_BOTTOM (&rect);)
+    {
+      int rows = MIN (most_rows - y % most_rows, VIPS_RECT_BOTTOM (&rect) - y);
+      ok = vips_region_prepare (region, &(VipsRect){ rect.left, y, rect.width, rows }) == 0;
+      for (; ok && rows > 0; rows--, y++)
+        memcpy (pixels + (y - rect.top) * stride, VIPS_REGION_ADDR (region, rect.left, y),
+                row_size);
+    }
+  g_object_unref (region);
+  return ok || batch_reader_fail (reader, error);
+}
+
+gboolean
 batch_reader_hold (BatchReader *reader, GError **error)
 {
   BatchChain chain = { .image = reader->image };

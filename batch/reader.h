@@ -28,6 +28,9 @@ BatchReader *batch_reader_open (int fd, GError **error);
 BatchReader *batch_reader_open_named (int fd, const char *name, GError **error);
 /* Says why rows could not be read, and returns FALSE. */
 gboolean batch_reader_fail (const BatchReader *reader, GError **error);
+/* Copies pixels out of the reader's image, or out of one made from it. */
+gboolean batch_reader_copy (const BatchReader *reader, VipsImage *image, VipsRect rect,
+                            guint8 *pixels, gsize stride, GError **error);
 /* Decodes the whole image, after which rows can be read in any order. */
 gboolean batch_reader_hold (BatchReader *reader, GError **error);
 void batch_reader_free (BatchReader *reader);

@@ -61,37 +61,17 @@ batch_report_check (const BatchOptions *options, GError **error)
   return trial != NULL;
 }
 
-static void
-set_text (JsonObject *object, const char *key, const char *bytes)
-{
-  g_autofree char *text = g_utf8_make_valid (bytes, -1);
-  json_object_set_string_member (object, key, text);
-}
-
-/* JSON holds only Unicode, and a file's name can be any bytes. */
-static void
-set_path (JsonObject *object, const char *key, const char *path)
-{
-  set_text (object, key, path);
-  if (g_utf8_validate (path, -1, NULL))
-    return;
-
-  g_autofree char *exact_key = g_strconcat (key, "_base64", NULL);
-  g_autofree char *exact = g_base64_encode ((const guchar *) path, strlen (path));
-  json_object_set_string_member (object, exact_key, exact);
-}
-
 static char *
 describe_task (const BatchTask *task)
 {
   const BatchResult *result = &task->result;
   g_autoptr (JsonObject) object = json_object_new ();
 
-  set_path (object, "input", task->input);
-  set_path (object, "output", task->output);
+  batch_json_set_path (object, "input", task->input);
+  batch_json_set_path (object, "output", task->output);
   json_object_set_string_member (object, "outcome", outcome_names[result->outcome]);
   if (result->outcome == BATCH_OUTCOME_FAILED)
-    set_text (object, "error", result->error->message);
+    batch_json_set_text (object, "error", result->error->message);
 
   if (result->outcome == BATCH_OUTCOME_WRITTEN)
     {

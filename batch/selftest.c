@@ -4,13 +4,15 @@
 
 #include <stdio.h>
 
+/* For a NULL filter, the statistics. */
 static gboolean
 test_filter (const BatchEngine *entry, const LinseedFilter *filter, JsonArray *results,
              gboolean print)
 {
   g_autoptr (GError) error = NULL;
-  const char *name = linseed_filter_get_name (filter);
-  guint cases = linseed_selftest (entry->engine, filter, &error);
+  const char *name = filter != NULL ? linseed_filter_get_name (filter) : "stats";
+  guint cases = filter != NULL ? linseed_selftest (entry->engine, filter, &error)
+                               : linseed_selftest_stats (entry->engine, &error);
 
   JsonObject *result = batch_json_add_object (results);
   json_object_set_string_member (result, "device", entry->name);
@@ -38,6 +40,7 @@ batch_selftest (const BatchOptions *options)
 
   g_autoptr (JsonObject) json = batch_json_new ();
   JsonArray *results = batch_json_add_array (json, "results");
+  JsonArray *statistics = batch_json_add_array (json, "statistics");
   gboolean passed = TRUE;
 
   for (guint e = 0; e < engines->len; e++)
@@ -49,6 +52,7 @@ batch_selftest (const BatchOptions *options)
         continue;
       for (guint f = 0; (filter = linseed_filter_at (f)) != NULL; f++)
         passed &= test_filter (entry, filter, results, !options->json);
+      passed &= test_filter (entry, NULL, statistics, !options->json);
     }
 
   json_object_set_boolean_member (json, "passed", passed);

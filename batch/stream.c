@@ -2,12 +2,6 @@
 
 #include <errno.h>
 
-enum
-{
-  /* libvips keeps as many rows as the largest request, so a band is read in small ones. */
-  READ_ROWS = 16,
-};
-
 static double
 milliseconds_since (gint64 start)
 {
@@ -20,21 +14,11 @@ read_rows (int x, int y, int width, int height, void *pixels, gsize stride, void
 {
   BatchStream *stream = data;
   gint64 start = g_get_monotonic_time ();
-  gsize row_size = width * VIPS_IMAGE_SIZEOF_PEL (stream->frame);
-  VipsRegion *region = vips_region_new (stream->frame);
-  gboolean ok = TRUE;
+  gboolean ok = batch_reader_copy (stream->reader, stream->frame, (VipsRect){ x, y, width, height },
+                                   pixels, stride, error);
 
-  for (int done = 0; ok && done < height;)
-    {
-      int rows = MIN (READ_ROWS - (y + done) % READ_ROWS, height - done);
-      ok = vips_region_prepare (region, &(VipsRect){ x, y + done, width, rows }) == 0;
-      for (; ok && rows > 0; rows--, done++)
-        memcpy ((guint8 *) pixels + done * stride, VIPS_REGION_ADDR (region, x, y + done),
-                row_size);
-    }
-  g_object_unref (region);
   stream->read_ms += milliseconds_since (start);
-  return ok || batch_reader_fail (stream->reader, error);
+  return ok;
 }
 
 static gboolean

@@ -22,6 +22,7 @@ report_dep = declare_dependency(
       'results.c',
       'save.c',
       'series.c',
+      'statistics.c',
       'study.c',
       'table.c',
     ),

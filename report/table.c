@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-static Table *
+Table *
 table_new (guint n_labels)
 {
   Table *table = g_new (Table, 1);

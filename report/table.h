@@ -9,6 +9,8 @@ typedef struct
   guint n_labels;  /* the first columns; they and the last hold words, and the rest figures */
 } Table;
 
+/* With no rows. */
+Table *table_new (guint n_labels);
 /* A row for each device and size. */
 Table *table_of_devices (const Results *results);
 /* A column for each block size, or NULL if none was tried. */

@@ -16,6 +16,7 @@ foreach name : [
   'oilify',
   'runs',
   'slurm',
+  'stats',
 ]
   test(
     name,

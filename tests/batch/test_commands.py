@@ -148,6 +148,7 @@ def test_selftest_passes_every_filter_on_the_processor(linseed):
     names = [described["name"] for described in linseed.json("filters")["filters"]]
     assert report["passed"]
     assert [r["filter"] for r in report["results"] if r["passed"] and r["cases"] > 0] == names
+    assert [(r["device"], r["passed"]) for r in report["statistics"]] == [("cpu", True)]
 
 
 def test_a_full_standard_output_is_a_failure(linseed):
