@@ -11,12 +11,13 @@ free_pass (gpointer data)
   g_free (pass);
 }
 
-LsPlan *
-ls_plan_new (const LinseedRecipe *recipe, LsShape image)
+static LsPlan *
+make_plan (const LinseedRecipe *recipe, LsShape image, gboolean fused)
 {
-  LsPlan *plan = g_new (LsPlan, 1);
+  LsPlan *plan = g_new0 (LsPlan, 1);
   const LinseedFilter *filter;
 
+  plan->is_fused = fused;
   plan->passes = g_ptr_array_new_with_free_func (free_pass);
   ls_plan_add (plan, NULL, NULL, image, (LsInput){ 0 });
   for (guint step = 0; (filter = linseed_recipe_filter_at (recipe, step)) != NULL; step++)
@@ -31,9 +32,27 @@ ls_plan_new (const LinseedRecipe *recipe, LsShape image)
   return plan;
 }
 
+LsPlan *
+ls_plan_new (const LinseedRecipe *recipe, LsShape image)
+{
+  LsPlan *plan = make_plan (recipe, image, FALSE);
+
+  if (plan->was_asked)
+    plan->fused = make_plan (recipe, image, TRUE);
+  return plan;
+}
+
+gboolean
+ls_plan_may_fuse (LsPlan *plan)
+{
+  plan->was_asked = TRUE;
+  return plan->is_fused;
+}
+
 void
 ls_plan_free (LsPlan *plan)
 {
+  g_clear_pointer (&plan->fused, ls_plan_free);
   g_ptr_array_unref (plan->passes);
   g_free (plan);
 }

@@ -53,16 +53,23 @@ struct LsPass
   gboolean clips; /* white in its result stands for a number that the samples may not hold */
 };
 
-typedef struct
+typedef struct LsPlan LsPlan;
+
+struct LsPlan
 {
   GPtrArray *passes;
-} LsPlan;
+  LsPlan *fused; /* what "cpu" runs instead, or NULL; see ls_plan_may_fuse() */
+  gboolean is_fused, was_asked;
+};
 
 LsPlan *ls_plan_new (const LinseedRecipe *recipe, LsShape image);
 void ls_plan_free (LsPlan *plan);
 /* Copies the settings. */
 LsPass *ls_plan_add (LsPlan *plan, const LsKernel *kernel, gconstpointer settings, LsShape out,
                      LsInput in);
+/* For a filter whose passes only the processor can make in one: it is then planned a second time,
+ * for "cpu" alone, where this is TRUE. Both ways must read the same pixels and give the same. */
+gboolean ls_plan_may_fuse (LsPlan *plan);
 const LsPass *ls_plan_last (const LsPlan *plan);
 LsInput ls_input_around (const LsPass *pass, int margin_x, int margin_y);
 /* The part of the input's plane that a rectangle of results reads. */

@@ -28,6 +28,9 @@ LsTiler *
 ls_tiler_new (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *image,
               const LsLimits *limits, GError **error)
 {
+  if (device == ls_cpu_device () && plan->fused != NULL)
+    plan = plan->fused;
+
   gpointer session = device->table->begin (device, plan, limits, error);
 
   if (session == NULL)

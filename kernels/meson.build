@@ -10,6 +10,8 @@ filters = {
   'oilify': ['cpu.c'],
   'distance': ['cpu-mask.c', 'cpu-rows.c'],
   'pixel-sort': ['cpu-full.c', 'cpu-odd-even.c'],
+  'box-blur': ['cpu.c', 'cpu-bytes.c'],
+  'noise': ['cpu.c'],
 }
 
 gpu_programs = []

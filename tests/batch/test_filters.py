@@ -12,6 +12,8 @@ CASES = [
     ("gaussian-blur", {}, CLOSE),
     ("gaussian-blur", {"sigma": 12, "sigma_y": 0.8, "light": "encoded"}, CLOSE),
     ("gaussian-blur", {"sigma": 25}, CLOSE),
+    ("box-blur", {}, CLOSE),
+    ("box-blur", {"radius": 110, "light": "encoded"}, CLOSE),
     ("sobel", {}, CLOSE),
     ("sobel", {"direction": "y", "gain": 0.4, "gray": True, "invert": True}, CLOSE),
     ("sobel", {"light": "linear", "gain": 0.1768}, CLOSE),

@@ -200,10 +200,10 @@ formula_oilify (const Picture *in, const LinseedRecipe *recipe)
 }
 
 /* Cut at 7 sigma. */
+/* An infinite sigma makes a box. */
 static void
-blur_along (Picture *picture, double sigma, int step_x, int step_y)
+blur_along (Picture *picture, double sigma, int radius, int step_x, int step_y)
 {
-  int radius = (int) ceil (7 * sigma);
   gsize size = sizeof (double) * 4 * picture->shape.width * picture->shape.height;
   g_autofree double *weights = g_new (double, radius + 1);
   g_autofree double *before = g_memdup2 (picture->samples, size);
@@ -243,25 +243,43 @@ blurred_values (const Picture *in, gboolean linear, gboolean gray, double sigma_
             * (gray ? relight ((double) brightness (pixel, format, full) / full, FALSE, linear)
                     : relight (pixel[c], format.linear, linear));
     }
-  blur_along (values, sigma_x, 1, 0);
-  blur_along (values, sigma_y, 0, 1);
+  blur_along (values, sigma_x, (int) ceil (7 * sigma_x), 1, 0);
+  blur_along (values, sigma_y, (int) ceil (7 * sigma_y), 0, 1);
+  return values;
+}
+
+static Picture *
+undo_values (Picture *values, gboolean linear)
+{
+  LsFormat format = values->shape.format;
+
+  for (int i = 0; i < 4 * values->shape.width * values->shape.height; i += 4)
+    for (int c = 0; c < ls_colours (format); c++)
+      values->samples[i + c] =
+          relight (values->samples[i + c] / MAX (alpha_of (values->samples + i, format), 1e-300),
+                   linear, format.linear);
   return values;
 }
 
 Picture *
 formula_gaussian_blur (const Picture *in, const LinseedRecipe *recipe)
 {
-  LsFormat format = in->shape.format;
   gboolean linear = setting (in, recipe, "light") == 0;
-  Picture *out = blurred_values (in, linear, FALSE, setting (in, recipe, "sigma"),
-                                 setting (in, recipe, "sigma-y"));
 
-  for (int i = 0; i < 4 * in->shape.width * in->shape.height; i += 4)
-    for (int c = 0; c < ls_colours (format); c++)
-      out->samples[i + c] =
-          relight (out->samples[i + c] / MAX (alpha_of (out->samples + i, format), 1e-300), linear,
-                   format.linear);
-  return out;
+  return undo_values (blurred_values (in, linear, FALSE, setting (in, recipe, "sigma"),
+                                      setting (in, recipe, "sigma-y")),
+                      linear);
+}
+
+Picture *
+formula_box_blur (const Picture *in, const LinseedRecipe *recipe)
+{
+  gboolean linear = setting (in, recipe, "light") == 0;
+  Picture *values = blurred_values (in, linear, FALSE, 0, 0);
+
+  for (int down = 0; down < 2; down++)
+    blur_along (values, INFINITY, (int) setting (in, recipe, "radius"), !down, down);
+  return undo_values (values, linear);
 }
 
 Picture *

@@ -22,6 +22,7 @@ double srgb_decode (double encoded);
 
 Picture *formula_oil_paint (const Picture *in, const LinseedRecipe *recipe);
 Picture *formula_gaussian_blur (const Picture *in, const LinseedRecipe *recipe);
+Picture *formula_box_blur (const Picture *in, const LinseedRecipe *recipe);
 Picture *formula_oilify (const Picture *in, const LinseedRecipe *recipe);
 Picture *formula_sobel (const Picture *in, const LinseedRecipe *recipe);
 

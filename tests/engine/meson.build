@@ -1,12 +1,26 @@
 formulas = static_library('formulas', 'formulas.c', dependencies: linseed_private_dep)
 
-foreach name : ['accuracy', 'devices', 'filters', 'jobs', 'lines', 'margin', 'presets', 'processors', 'recipes', 'stats', 'strokes', 'timing']
+foreach name : [
+  'accuracy',
+  'box',
+  'devices',
+  'filters',
+  'jobs',
+  'lines',
+  'margin',
+  'noise',
+  'presets',
+  'processors',
+  'recipes',
+  'stats',
+  'strokes',
+  'timing',
+]
   test(
     name,
     executable(
       'test-' + name,
       'test-' + name + '.c',
-      c_args: '-D_GNU_SOURCE',
       link_with: formulas,
       dependencies: linseed_private_dep,
     ),
@@ -15,5 +29,3 @@ foreach name : ['accuracy', 'devices', 'filters', 'jobs', 'lines', 'margin', 'pr
     timeout: 600,
   )
 endforeach
-
-executable('fingerprints', 'fingerprints.c', dependencies: linseed_private_dep)

@@ -100,6 +100,7 @@ test_follows_formula (gconstpointer data)
 
 static const Subject oil_paint = { "oil-paint", formula_oil_paint, exact };
 static const Subject gaussian_blur = { "gaussian-blur", formula_gaussian_blur, close_enough, TRUE };
+static const Subject box_blur = { "box-blur", formula_box_blur, close_enough, TRUE };
 static const Subject sobel = { "sobel", formula_sobel, sobel_tolerance };
 
 /* Within half a step of the true value is the same as rounded exactly, since no root of a whole
@@ -216,6 +217,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_data_func ("/oil-paint/follows-the-formula", &oil_paint, test_follows_formula);
   g_test_add_data_func ("/gaussian-blur/follows-the-formula", &gaussian_blur, test_follows_formula);
+  g_test_add_data_func ("/box-blur/follows-the-formula", &box_blur, test_follows_formula);
   g_test_add_data_func ("/sobel/follows-the-formula", &sobel, test_follows_formula);
   g_test_add_func ("/sobel/is-exact-for-opaque-integers", test_sobel_is_exact);
   g_test_add_func ("/gaussian-blur/is-close-on-white-bars", test_grid_on_bars);

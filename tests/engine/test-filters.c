@@ -9,6 +9,8 @@ static const char *const blurs[] = {
   "gaussian-blur --light encoded",
   "gaussian-blur --sigma 3.9 --light encoded",
   "gaussian-blur --sigma 9 --sigma-y 0.7",
+  "box-blur",
+  "box-blur --radius 9 --light encoded",
   "gaussian-blur --sigma 300",
 };
 
@@ -108,6 +110,8 @@ test_size_zero_copies (void)
       g_autoptr (LinseedImage) image = ls_random_image (rand, (LsShape){ ls_format_at (i), 31, 9 });
 
       assert_unchanged ("gaussian-blur --sigma 0", image, 0);
+      assert_unchanged ("box-blur --radius 0", image, 0);
+      assert_unchanged ("noise --amount 0", image, 0);
     }
 }
 
@@ -121,7 +125,7 @@ test_cut_out_keeps_its_colour (void)
         g_autoptr (LinseedImage) image = new_image (format, 120, 40);
 
         fill (image, (LsRect){ 0, 0, 120, 40 }, 1, 0);
-        fill (image, (LsRect){ 50, 15, 20, 10 }, 0.02f + 0.3f * (float) k, 1);
+        fill (image, (LsRect){ 50, 15, 20, 10 }, 0.02f + 0.18f * (float) k, 1);
 
         g_autoptr (Picture) before = picture_from_image (image);
         g_autoptr (Picture) after = render (blurs[k], image);
@@ -138,10 +142,16 @@ test_cut_out_keeps_its_colour (void)
 static void
 test_hidden_colour_has_no_effect (void)
 {
-  static const char *const recipes[] = { "oil-paint --radius 4",    "gaussian-blur",
-                                         "gaussian-blur --sigma 8", "sobel",
-                                         "sobel --gray --smooth 2", "oilify",
-                                         "brush-strokes",           "brush-strokes --size 9" };
+  static const char *const recipes[] = { "oil-paint --radius 4",
+                                         "gaussian-blur",
+                                         "gaussian-blur --sigma 8",
+                                         "sobel",
+                                         "sobel --gray --smooth 2",
+                                         "oilify",
+                                         "brush-strokes",
+                                         "brush-strokes --size 9",
+                                         "box-blur",
+                                         "noise" };
 
   for (guint i = 1; i < LS_N_FORMATS; i += 2)
     for (guint k = 0; k < G_N_ELEMENTS (recipes); k++)
@@ -185,8 +195,13 @@ test_floats_beyond_white_pass (void)
 static void
 test_nan_stays_within_reach (void)
 {
-  static const char *const recipes[] = { "oil-paint --radius 5", "gaussian-blur",
-                                         "gaussian-blur --sigma 5", "sobel --smooth 1", "oilify" };
+  static const char *const recipes[] = { "oil-paint --radius 5",
+                                         "gaussian-blur",
+                                         "gaussian-blur --sigma 5",
+                                         "sobel --smooth 1",
+                                         "oilify",
+                                         "box-blur --radius 35",
+                                         "noise" };
   g_autoptr (LinseedImage) image =
       linseed_image_new_generated (150, 150, 3, LINSEED_SAMPLE_FLOAT, TRUE, NULL);
 

@@ -41,8 +41,11 @@ read_within_margin (int x, int y, int width, int height, void *pixels, gsize str
 static void
 test_reads (void)
 {
-  const char *texts[] = { "gaussian-blur --sigma 4.1 --light encoded", "gaussian-blur --sigma 9",
-                          "gaussian-blur --sigma 150 --sigma-y 3", "sobel --smooth 20",
+  const char *texts[] = { "gaussian-blur --sigma 4.1 --light encoded",
+                          "gaussian-blur --sigma 9",
+                          "gaussian-blur --sigma 150 --sigma-y 3",
+                          "sobel --smooth 20",
+                          "box-blur --radius 130",
                           "gaussian-blur --sigma 30 then oil-paint --radius 3" };
   g_autoptr (LinseedEngine) engine = linseed_engine_new ("cpu", NULL);
 

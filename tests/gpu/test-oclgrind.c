@@ -60,6 +60,20 @@ assert_log_is_empty (void)
   g_assert_cmpstr (log, ==, "");
 }
 
+/* Takes the recipe. */
+static void
+run_case (GRand *rand, LinseedRecipe *recipe, LsShape shape)
+{
+  g_autoptr (LinseedImage) image = ls_random_image (rand, shape);
+  g_autoptr (LsPlan) plan = ls_plan_new (recipe, shape);
+  g_autoptr (GBytes) expected = render (ls_serial_device (), plan, image);
+  g_autoptr (GBytes) found = render (&gpu->device, plan, image);
+
+  assert_log_is_empty ();
+  g_assert_true (g_bytes_equal (found, expected));
+  linseed_recipe_free (recipe);
+}
+
 static void
 test_filter (gconstpointer filter)
 {
@@ -76,16 +90,8 @@ test_filter (gconstpointer filter)
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
-    {
-      g_autoptr (LinseedRecipe) recipe = make_recipe (filter, cases[i].size, cases[i].unusual);
-      g_autoptr (LinseedImage) image = ls_random_image (rand, (LsShape){ cases[i].format, 40, 20 });
-      g_autoptr (LsPlan) plan = ls_plan_new (recipe, image->shape);
-      g_autoptr (GBytes) expected = render (ls_serial_device (), plan, image);
-      g_autoptr (GBytes) found = render (&gpu->device, plan, image);
-
-      assert_log_is_empty ();
-      g_assert_true (g_bytes_equal (found, expected));
-    }
+    run_case (rand, make_recipe (filter, cases[i].size, cases[i].unusual),
+              (LsShape){ cases[i].format, 40, 20 });
 }
 
 static void
@@ -113,9 +119,12 @@ static void
 test_every_filter (void)
 {
   g_autoptr (GRegex) declaration = g_regex_new ("__kernel\\s+void\\s+(\\w+)", 0, 0, NULL);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
 
   for (guint i = 0; linseed_filter_at (i) != NULL; i++)
     test_filter (linseed_filter_at (i));
+  run_case (rand, linseed_recipe_parse ("box-blur --radius 96", NULL),
+            (LsShape){ { LS_FLOAT, 2 }, 16, 40 });
   test_stats ();
 
   for (const LsProgram *program = ls_opencl_programs; program->name != NULL; program++)

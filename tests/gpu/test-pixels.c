@@ -81,6 +81,7 @@ test_extremes (void)
     "gaussian-blur --sigma 4 --light encoded",
     "gaussian-blur --sigma 7 --sigma-y 2.99",
     "sobel --smooth 4.99",
+    "box-blur --radius 100",
   };
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
 
@@ -132,8 +133,9 @@ test_odd_floats (void)
     SIDE = 96,
     SAMPLES = SIDE * SIDE * 4
   };
-  static const char *const recipes[] = { "oil-paint --radius 2", "gaussian-blur --sigma 1",
-                                         "gaussian-blur --sigma 3.5", "sobel --smooth 1" };
+  static const char *const recipes[] = { "oil-paint --radius 2",      "gaussian-blur --sigma 1",
+                                         "gaussian-blur --sigma 3.5", "sobel --smooth 1",
+                                         "box-blur --radius 2",       "noise" };
   static const float odd[] = { NAN, INFINITY, -INFINITY, -2, 1e30f, 1e-40f };
   static float pixels[SAMPLES], results[2][SAMPLES];
   g_autoptr (GRand) rand = g_rand_new_with_seed (3);

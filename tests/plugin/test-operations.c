@@ -81,6 +81,14 @@ test_chunks (void)
       assert_renders (sort, picture, "pixel-sort --passes 9", formats[i].light);
       gegl_node_set (sort, "full", TRUE, "direction", 1, NULL);
       assert_renders (sort, picture, "pixel-sort --full --direction y", formats[i].light);
+
+      GeglNode *box = link_operation (graph, picture, "linseed:box-blur");
+      gegl_node_set (box, "radius", 101.0, NULL);
+      assert_renders (box, picture, "box-blur --radius 101", formats[i].light);
+
+      GeglNode *noise = link_operation (graph, picture, "linseed:noise");
+      gegl_node_set (noise, "seed", 5, NULL);
+      assert_renders (noise, picture, "noise --seed 5", formats[i].light);
     }
 }
 
@@ -194,6 +202,8 @@ test_file_format (void)
       "stroke-angle=10.0 unit=*0:pixels,1:percent," },
     { "linseed:oilify", "radius=4.0 levels=128 exponent=8 unit=*0:pixels,1:percent," },
     { "linseed:pixel-sort", "direction=*0:x,1:y, passes=100 full=no low=0.0 high=1.0 reverse=no" },
+    { "linseed:box-blur", "radius=4.0 light=*0:linear,1:encoded, unit=*0:pixels,1:percent," },
+    { "linseed:noise", "amount=0.1 distribution=*0:gaussian,1:uniform, gray=no seed=0" },
   };
 
   guint n_operations, ours = 0;

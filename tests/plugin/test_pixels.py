@@ -34,6 +34,11 @@ CALLS = {
         ("y", 9, True, 0.1, 0.8, True, ""),
         "--direction y --passes 9 --full --low 0.1 --high 0.8 --reverse",
     ),
+    "box-blur": ((7.0, "encoded", "pixels", ""), "--radius 7 --light encoded"),
+    "noise": (
+        (0.25, "uniform", True, 77, ""),
+        "--amount 0.25 --distribution uniform --gray --seed 77",
+    ),
 }
 CHAIN = "gaussian-blur --sigma 2 then oil-paint --radius 3 then sobel --gain 0.5"
 BLUR = "gaussian-blur --sigma 4"

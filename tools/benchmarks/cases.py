@@ -87,4 +87,11 @@ CASES = [
     Case("distance", [opencv.distance_transform()], 1.5, source=specks(1e-6), note="a few specks"),
     Case("pixel-sort --full", [arrays.stable_sort(1)], 3, typical=True),
     Case("pixel-sort --full --direction y", [arrays.stable_sort(0)], 3),
+    Case("box-blur --light encoded --radius 1", [opencv.blur(1)], 1.2),
+    Case("box-blur --light encoded --radius 4", [opencv.blur(4)], 1.2, typical=True),
+    Case("box-blur --light encoded --radius 50", [opencv.blur(50)], 1.2),
+    Case("box-blur --light encoded --radius 1000", [opencv.blur(1000)], 1.2),
+    Case("box-blur --radius 4", [opencv.blur(4)], typical=True),
+    Case("noise", [opencv.noise(0.1)], 3, typical=True),
+    Case("stats", [opencv.statistics()], 1.5, True, work=Engine.stats, needs="stats_measure"),
 ]

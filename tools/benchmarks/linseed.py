@@ -59,6 +59,17 @@ class Engine:
         self.linseed.get("engine_set_threads", engine, self.threads)
         return engine
 
+    def stats(self, pixels: Pixels) -> Work:
+        linseed = self.linseed
+
+        def run() -> None:
+            engine, image = self.open(), linseed.image(pixels)
+            linseed.get("stats_free", linseed.call("stats_measure", engine, image, None, None, None))
+            linseed.get("image_unref", image)
+            linseed.get("engine_unref", engine)
+
+        return run
+
     def filter(self, text: str, pixels: Pixels) -> Work:
         linseed, result = self.linseed, np.ones_like(pixels)
         recipe = linseed.call("recipe_parse", text)

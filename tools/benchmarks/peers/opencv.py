@@ -7,6 +7,9 @@ from ..pictures import Pixels, brightness
 from ..race import Contender, Work
 
 NAME = "OpenCV"
+# By the size of a sample.
+FULL = {1: 255, 2: 65535, 4: 1}
+DEPTHS = {1: cv2.CV_8U, 2: cv2.CV_16U, 4: cv2.CV_32F}
 cv2.setNumThreads(1)
 
 
@@ -55,5 +58,45 @@ def distance_transform() -> Contender:
         mask = (keys > np.iinfo(keys.dtype).max // 2).astype(np.uint8)
         result = np.ones(mask.shape, np.float32)
         return lambda: cv2.distanceTransform(mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE, result)
+
+    return Contender(NAME, prepare)
+
+
+def blur(radius: int) -> Contender:
+    def prepare(pixels: Pixels) -> Work:
+        result, side = np.ones_like(pixels), 2 * radius + 1
+        return lambda: cv2.blur(pixels, (side, side), result, borderType=cv2.BORDER_REPLICATE)
+
+    return Contender(NAME, prepare)
+
+
+def noise(amount: float) -> Contender:
+    def prepare(pixels: Pixels) -> Work:
+        white, depth = FULL[pixels.itemsize], DEPTHS[pixels.itemsize]
+        grain = np.ones(pixels.shape, np.float32 if pixels.itemsize == 4 else np.int16)
+        result, channels = np.ones_like(pixels), pixels.shape[2]
+
+        def run() -> None:
+            cv2.randn(grain, (0,) * channels, (amount * white,) * channels)
+            cv2.add(pixels, grain, result, dtype=depth)
+
+        return run
+
+    return Contender(NAME, prepare)
+
+
+def statistics() -> Contender:
+    """minMaxLoc takes one channel, so it gets all samples as one, which is less than Linseed's."""
+
+    def prepare(pixels: Pixels) -> Work:
+        end = 1 if pixels.itemsize == 4 else FULL[pixels.itemsize] + 1
+
+        def run() -> None:
+            for channel in range(pixels.shape[2]):
+                cv2.calcHist([pixels], [channel], None, [256], [0, end])
+            cv2.meanStdDev(pixels)
+            cv2.minMaxLoc(pixels.reshape(pixels.shape[0], -1))
+
+        return run
 
     return Contender(NAME, prepare)
