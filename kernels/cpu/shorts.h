@@ -30,6 +30,8 @@ ls_widen_bytes (const uint8_t *from)
   return (LsShorts) _mm512_cvtepu8_epi16 ((__m256i) bytes);
 #elif LS_LANES == 8
   return (LsShorts) _mm256_cvtepu8_epi16 ((__m128i) bytes);
+#elif defined(LS_NEON)
+  return (LsShorts) vmovl_u8 ((uint8x8_t) bytes);
 #else
   return __builtin_convertvector(bytes, LsShorts);
 #endif
@@ -46,6 +48,8 @@ ls_widen_bytes_high (const uint8_t *from)
       (__m256i) (LsInts){ LS_EACH_LANE (LS_RAISE_BYTES, 0) });
 #elif defined(LS_X86) && LS_LANES == 4
   return (LsShorts) _mm_unpacklo_epi8 (_mm_setzero_si128 (), _mm_loadl_epi64 ((const void *) from));
+#elif defined(LS_NEON)
+  return (LsShorts) vshll_n_u8 (vld1_u8 (from), 8);
 #else
   return ls_widen_bytes (from) << 8;
 #endif
@@ -57,6 +61,8 @@ ls_mean (LsShorts a, LsShorts b)
 {
 #ifdef LS_X86
   return (LsShorts) LS_X86 (avg_epu16) ((LsX86Ints) a, (LsX86Ints) b);
+#elif defined(LS_NEON)
+  return (LsShorts) vhaddq_u16 ((uint16x8_t) a, (uint16x8_t) b);
 #else
   return a / 2 + b / 2;
 #endif
@@ -126,6 +132,12 @@ ls_sum_of_squares (LsShorts a, LsShorts b, LsInts halves[2])
 
   halves[0] = (LsInts) LS_X86 (madd_epi16) (low, low);
   halves[1] = (LsInts) LS_X86 (madd_epi16) (high, high);
+#elif defined(LS_NEON)
+  int16x8_t x = (int16x8_t) a, y = (int16x8_t) b;
+  int16x4_t low_x = vget_low_s16 (x), low_y = vget_low_s16 (y);
+
+  halves[0] = (LsInts) vmlal_s16 (vmull_s16 (low_x, low_x), low_y, low_y);
+  halves[1] = (LsInts) vmlal_high_s16 (vmull_high_s16 (x, x), y, y);
 #else
   for (int half = 0; half < 2; half++)
     {
@@ -143,6 +155,8 @@ ls_join_halves (const LsInts halves[2])
 {
 #ifdef LS_X86
   return (LsShorts) LS_X86 (packs_epi32) ((LsX86Ints) halves[0], (LsX86Ints) halves[1]);
+#elif defined(LS_NEON)
+  return (LsShorts) vuzp1q_u16 ((uint16x8_t) halves[0], (uint16x8_t) halves[1]);
 #else
   return (LsShorts) (halves[0] | halves[1] << 16);
 #endif
@@ -163,6 +177,11 @@ ls_subtract_bytes (LsInts a, LsInts b, uint8_t factor, LsShorts halves[2])
 #else
     halves[i] = (((LsShorts) pairs[i] & 255) - ((LsShorts) pairs[i] >> 8)) * factor;
 #endif
+#elif defined(LS_NEON)
+  uint8x16_t x = (uint8x16_t) a, y = (uint8x16_t) b;
+
+  halves[0] = (LsShorts) vsubl_u8 (vget_low_u8 (x), vget_low_u8 (y)) * factor;
+  halves[1] = (LsShorts) vsubl_high_u8 (x, y) * factor;
 #else
   halves[0] = (((LsShorts) a & 255) - ((LsShorts) b & 255)) * factor;
   halves[1] = (((LsShorts) a >> 8) - ((LsShorts) b >> 8)) * factor;
@@ -175,6 +194,8 @@ ls_join_bytes (const LsShorts halves[2])
 {
 #ifdef LS_X86
   return (LsInts) LS_X86 (packus_epi16) ((LsX86Ints) halves[0], (LsX86Ints) halves[1]);
+#elif defined(LS_NEON)
+  return (LsInts) vqmovn_high_u16 (vqmovn_u16 ((uint16x8_t) halves[0]), (uint16x8_t) halves[1]);
 #else
   return (LsInts) (((halves[0] | (LsShorts) (halves[0] > 255)) & 255)
                    | (halves[1] | (LsShorts) (halves[1] > 255)) << 8);

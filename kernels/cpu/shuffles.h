@@ -42,6 +42,19 @@ ls_widen (const uint8_t *from, int size)
 #define LS_SPREAD_HALVES(i, unused) (LS_SPREAD_TRIPLES (i, 0) + (i) / 4 * 0x040404)
   return LS_SHUFFLE_BYTES (_mm256_loadu2_m128i ((const void *) (from + 8), (const void *) from),
                            LS_SPREAD_HALVES);
+#elif defined(LS_NEON)
+  uint32_t four;
+
+  if (size == 2)
+    return (LsInts) vmovl_u16 ((uint16x4_t) vld1_u8 (from));
+  /* The upper half is loaded four bytes early, so that it ends with the last pixel. */
+  if (size == 3)
+    return (LsInts) vqtbl1q_u8 (
+        vcombine_u8 (vld1_u8 (from), vld1_u8 (from + 4)),
+        (uint8x16_t) (LsWords){ 0x80020100, 0x80050403, 0x800c0706, 0x800f0e0d });
+  memcpy (&four, from, sizeof four);
+  return (LsInts) vqtbl1q_u8 ((uint8x16_t) vdupq_n_u32 (four),
+                              (uint8x16_t) ((LsWords) LS_LANE_NUMBERS + 0x80808000));
 #else
 #define LS_READ_LANE(i, size)                                                                      \
   (from[(i) * (size)] | ((size) > 1 ? from[(i) * (size) + 1] << 8 : 0)                             \
@@ -91,6 +104,18 @@ ls_narrow (uint8_t *to, int size, LsInts lanes)
       _mm_storeu_si128 ((void *) to, low);
       _mm_storel_epi64 ((void *) (to + 16), high);
     }
+#elif defined(LS_NEON)
+  LsWords order = size == 1   ? (LsWords){ 0x0c080400 }
+                  : size == 2 ? (LsWords){ 0x05040100, 0x0d0c0908 }
+                              : (LsWords){ 0x04020100, 0x09080605, 0x0e0d0c0a };
+  LsLongs packed = (LsLongs) vqtbl1q_u8 ((uint8x16_t) lanes, (uint8x16_t) order);
+  uint64_t eight = packed[0];
+  uint32_t four = ((LsWords) packed)[size - 1];
+
+  if (size > 1)
+    memcpy (to, &eight, sizeof eight);
+  if (size != 2)
+    memcpy (to + 4 * (size - 1), &four, sizeof four);
 #else
   for (int i = 0; i < LS_LANES; i++)
     {

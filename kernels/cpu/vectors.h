@@ -6,6 +6,9 @@
 
 #ifdef __SSE2__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#define LS_NEON
 #endif
 
 /* LS_X86() names an intrinsic at the width in use; LS_EACH_LANE() lists f(0, a), f(1, a)... */
@@ -130,6 +133,8 @@ ls_lane_bits (LsInts condition)
   return _mm512_movepi32_mask ((__m512i) condition);
 #elif defined(LS_X86)
   return LS_X86 (movemask_ps) ((LsFloats) condition);
+#elif defined(LS_NEON)
+  return vaddvq_u32 ((uint32x4_t) (condition & 1 << LS_LANE_NUMBERS));
 #else
   condition &= 1 << LS_LANE_NUMBERS;
   return condition[0] | condition[1] | condition[2] | condition[3];
@@ -246,6 +251,9 @@ ls_look_up (const float table[16], LsInts index)
   return _mm256_blendv_ps (_mm256_permutevar8x32_ps (ls_load_floats (table), (__m256i) index),
                            _mm256_permutevar8x32_ps (ls_load_floats (table + 8), (__m256i) index),
                            (__m256) ((LsWords) index << 28));
+#elif defined(LS_NEON)
+  return (LsFloats) vqtbl4q_u8 (vld1q_u8_x4 ((const uint8_t *) table),
+                                (uint8x16_t) ((index & 15) * 0x04040404 + 0x03020100));
 #else
   index &= 15;
   return (LsFloats){ table[index[0]], table[index[1]], table[index[2]], table[index[3]] };

@@ -36,6 +36,11 @@ keys_least (LsInts a, LsInts b, int bits)
     return (LsInts) LS_X86 (min_epu16) ((LsX86Ints) a, (LsX86Ints) b);
   if (bits == 32)
     return (LsInts) LS_X86 (min_epu32) ((LsX86Ints) a, (LsX86Ints) b);
+#elif defined(LS_NEON)
+  if (bits == 16)
+    return (LsInts) vminq_u16 ((uint16x8_t) a, (uint16x8_t) b);
+  if (bits == 32)
+    return (LsInts) vminq_u32 ((uint32x4_t) a, (uint32x4_t) b);
 #endif
   return ls_select_ints (bits == 16   ? (LsInts) ((LsShorts) a < (LsShorts) b)
                          : bits == 32 ? (LsInts) ((LsWords) a < (LsWords) b)
@@ -83,8 +88,12 @@ keys_find_least (LsInts keys, int bits)
       LsWords odd = ((LsWords) keys & 0xffff0000) | (lanes + 1);
 
       keys = keys_least ((LsInts) even, (LsInts) odd, 32);
+#ifdef LS_NEON
+      keys[0] = (int32_t) vminvq_u32 ((uint32x4_t) keys);
+#else
       keys = KEYS_FOLD (keys, 2, 32);
       keys = KEYS_FOLD (keys, 1, 32);
+#endif
       return (uint32_t) keys[0] >> 16 | (uint32_t) keys[0] << 16;
 #endif
     }
