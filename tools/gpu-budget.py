@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-# A multiprocessor then has registers for 16 warps of a variant for one format, and 12 of the others.
+# A multiprocessor then holds 16 warps of a variant for one format, and 12 of a general one.
 MOST_REGISTERS, MOST_GENERAL_REGISTERS = 128, 168
 # Two blocks then fit an H100's multiprocessor, so one can work while the other waits at a barrier.
 MOST_SHARED = 113 << 10

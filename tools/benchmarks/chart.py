@@ -5,7 +5,7 @@ from html import escape
 
 from .report import figure
 
-WIDTH, LABELS, BARS, TOP, ROW = 860, 350, 390, 58, 22
+WIDTH, LABELS, BARS, TOP, ROW = 880, 350, 390, 58, 22
 
 
 def draw(leads: dict[str, tuple[float, str]]) -> str:

@@ -89,7 +89,7 @@ def photo(bench: Bench) -> None:
         race([ours, floor, first, *others, *rough], bench.seconds)
 
         best = min([first, *others], key=lambda peer: peer.nanoseconds)
-        report.leads[case.recipe] = best.nanoseconds / ours.nanoseconds, best.name
+        report.leads[case.name.replace("`", "")] = best.nanoseconds / ours.nanoseconds, best.name
         met = first.nanoseconds >= case.target * ours.nanoseconds
         leads = [lead_over_fastest(report, ours, [peer]) for peer in others]
         cells = {
