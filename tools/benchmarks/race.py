@@ -11,7 +11,6 @@ from .pictures import Pixels
 
 Work = Callable[[], object]
 
-LEAST_ROUNDS = 3
 TURN_SECONDS = 0.05
 # A peer this many times slower than the best peer, after one round, runs no more.
 HOPELESS = 2
@@ -84,10 +83,10 @@ def enter_within(contender: Contender, pixels: Pixels, seconds: float) -> Runner
     return trial if shares == CROPS[-1] else enter(contender, pixels, shares)
 
 
-def race(runners: Sequence[Runner], seconds: float) -> None:
+def race(runners: Sequence[Runner], seconds: float, least_rounds: int = 3) -> None:
     end = time.perf_counter() + seconds
     rounds = 0
-    while rounds < LEAST_ROUNDS or time.perf_counter() < end:
+    while rounds < least_rounds or time.perf_counter() < end:
         for runner in runners:
             runner.take_turn()
         best = min((runner.nanoseconds for runner in runners if runner.may_retire), default=0)

@@ -20,7 +20,7 @@ from .race import Contender, Runner, enter_within, race
 from .report import Report, figure
 
 # The longest that one run of a peer should take, in seconds; a slower one gets a crop.
-PEER_SECONDS, TARGET_PEER_SECONDS = 0.3, 1.5
+PEER_SECONDS, TARGET_PEER_SECONDS = 0.2, 1.5
 TWO_THREADS_LEAST, TENFOLD_MOST = 1.8, 1.3
 
 
@@ -162,7 +162,7 @@ def sizes(bench: Bench) -> None:
     tenfold = np.ascontiguousarray(repeated)
     for case in bench.typical:
         small, large = (bench.ours(case, case.source(each)) for each in (bench.photo, tenfold))
-        race([small, large], bench.seconds)
+        race([small, large], bench.seconds, least_rounds=2)
         cost = large.nanoseconds / small.nanoseconds
         cells = {
             "Work": case.name,
