@@ -52,6 +52,7 @@ main (void)
   for (guint i = 0; linseed_filter_at (i) != NULL; i++)
     print_recipe (linseed_filter_get_name (linseed_filter_at (i)));
   print_recipe ("gaussian-blur --sigma 20");
+  print_recipe ("pixel-sort --full");
 
   LsWork counting = { { ls_whole_plane (picture, NULL, 0) }, .settings = &(LsStats){ 0 } };
 
