@@ -21,6 +21,7 @@ foreach name : [
     executable(
       'test-' + name,
       'test-' + name + '.c',
+      c_args: '-D_GNU_SOURCE',
       link_with: formulas,
       dependencies: linseed_private_dep,
     ),
@@ -29,3 +30,5 @@ foreach name : [
     timeout: 600,
   )
 endforeach
+
+executable('fingerprints', 'fingerprints.c', dependencies: linseed_private_dep)
