@@ -252,7 +252,7 @@ read_sizes (const Row *row, guint64 sizes[2])
 static gboolean
 settle_first_row (BatchChart *chart, const Row *first, const Row *second, GError **error)
 {
-  guint64 sizes[2], width = second->cells, height = chart->height - 1;
+  guint64 sizes[2] = { 0 }, width = second->cells, height = chart->height - 1;
   gboolean could_be_sizes = read_sizes (first, sizes) && MAX (width, first->cells) > 1;
 
   if (could_be_sizes
@@ -323,11 +323,12 @@ batch_chart_parse (GBytes *file, GError **error)
   /* A cell and what follows it take two bytes at least. */
   g_autoptr (BatchChart) chart = g_new0 (BatchChart, 1);
   chart->cells = g_try_malloc (g_bytes_get_size (text) / 2 + 1);
-
-  return (chart->cells != NULL || batch_fail_errno (error, ENOMEM, NULL))
-                 && read_rows (chart, text_of (text), error)
-             ? g_steal_pointer (&chart)
-             : NULL;
+  if (chart->cells == NULL)
+    {
+      batch_fail_errno (error, ENOMEM, NULL);
+      return NULL;
+    }
+  return read_rows (chart, text_of (text), error) ? g_steal_pointer (&chart) : NULL;
 }
 
 void
