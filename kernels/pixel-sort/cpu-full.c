@@ -29,12 +29,16 @@ tiling (const LsWork *work)
   return tiling_of (&parts.lines, work, scratch.used);
 }
 
-/* A word with a byte to spare holds its own key. The last vector overlaps the one before it. Both
- * ways fetch the row that will be needed next. */
-LS_INLINE void
-unpack_words (int channels, const uint8_t *from, const uint8_t *to, int count, int32_t *words,
-              int32_t *keys)
+/* The keyed words have room for all of a pixel but a fourth channel. Returns whether that channel
+ * tells pixels apart, as it does unless they are opaque.
+ *
+ * The last vector overlaps the one before it. Both ways fetch the row that will be needed next. */
+LS_INLINE bool
+unpack_words (int channels, const uint8_t *from, const uint8_t *to, int count, int32_t *keyed,
+              int32_t *words)
 {
+  LsInts common = ls_ints (-1);
+
   for (int next = 0; next < count; next += LS_LANES)
     {
       int x = ls_min (next, count - LS_LANES);
@@ -45,23 +49,29 @@ unpack_words (int channels, const uint8_t *from, const uint8_t *to, int count, i
       LS_UNROLLED (c, 4)
         pixel.c[c] = word >> 8 * c & 255;
 
-      LsInts key = ls_sort_key (pixel, (LsFormat){ LS_U8, channels });
+      LsWords key = (LsWords) ls_sort_key (pixel, (LsFormat){ LS_U8, channels });
 
-      ls_store (words + x, channels < 4 ? word | (LsInts) ((LsWords) key << 24) : word);
+      ls_store (keyed + x, (word & LS_BELOW_KEY) | (LsInts) (key << LS_KEY_SHIFT));
       if (channels == 4)
-        ls_store (keys + x, key);
+        ls_store (words + x, word);
+      common &= word;
     }
+  return channels == 4 && ls_lane_bits (common >> LS_KEY_SHIFT != -1) != 0;
 }
 
 LS_INLINE void
-pack_words (int channels, uint8_t *to, const uint8_t *ahead, int count, const int32_t *words)
+pack_words (int channels, uint8_t *to, const uint8_t *ahead, int count, const int32_t *words,
+            bool keyed)
 {
+  int32_t opaque = keyed ? ~LS_BELOW_KEY : 0;
+
   for (int next = 0; next < count; next += LS_LANES)
     {
       int x = ls_min (next, count - LS_LANES);
+      LsInts word = ls_load (words + x);
 
       __builtin_prefetch (ahead + x * channels, 0, 2);
-      ls_narrow (to + x * channels, channels, ls_load (words + x) & (channels < 4 ? 0xffffff : -1));
+      ls_narrow (to + x * channels, channels, channels < 4 ? word & LS_BELOW_KEY : word | opaque);
     }
 }
 
@@ -79,19 +89,20 @@ sort_words (const Line *line, void *data)
   LsSpan to = line->target;
   const uint8_t *from = ls_pixel_at (line->in, 0, to.y);
   uint8_t *target = ls_pixel_at (line->out, to.x, to.y);
+  bool translucent =
+      WITH_CHANNELS (unpack_words, channels, from, target, length, radix.keys, radix.spare);
 
-  WITH_CHANNELS (unpack_words, channels, from, target, length, radix.spare, radix.keys);
-  mirror (line, radix.spare, length);
-  if (channels < 4)
-    ls_sort_by_byte (radix.spare, 24, LS_ITEMS, radix.spare, radix.order, length);
-  else
+  mirror (line, radix.keys, length);
+  if (translucent)
     {
-      mirror (line, radix.keys, length);
-      ls_sort_by_byte (radix.keys, 0, LS_ITEMS, radix.spare, radix.order, length);
+      mirror (line, radix.spare, length);
+      ls_sort_by_byte (radix.keys, LS_KEY_SHIFT, radix.spare, radix.order, length);
     }
+  else
+    ls_sort_by_byte (radix.keys, LS_KEY_SHIFT, radix.keys, radix.order, length);
   mirror (line, radix.order, length);
   WITH_CHANNELS (pack_words, channels, target, from + line->in->layout.stride, to.count,
-                 radix.order + to.x);
+                 radix.order + to.x, !translucent);
 }
 
 static void

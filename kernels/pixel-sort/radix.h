@@ -26,28 +26,24 @@ ls_take_radix (LsScratch *scratch, int length)
  * waiting on a single counter. */
 #define LS_PARTS 4
 
-typedef enum
-{
-  LS_INDICES, /* there are no items: the keys' indices are sorted */
-  LS_ORDER,   /* the items are such indices, sorted by a lower byte */
-  LS_ITEMS,   /* each item lies where its key does */
-} LsDealing;
+/* A word's top byte is its key, and the rest an index into any line, or a pixel. */
+#define LS_KEY_SHIFT 24
+#define LS_BELOW_KEY ((1 << LS_KEY_SHIFT) - 1)
 
 /* Counts one item and, the second time round, puts it in its place. */
 LS_INLINE void
-ls_deal_item (const int32_t *keys, int shift, LsDealing how, const int32_t *items, ptrdiff_t at,
+ls_deal_item (const int32_t *keys, int shift, const int32_t *items, ptrdiff_t at,
               uint32_t *counters, int32_t *to, int placing)
 {
-  int32_t item = how != LS_INDICES ? items[at] : (int32_t) at;
-  uint32_t place = counters[(uint32_t) keys[how == LS_ORDER ? item : at] >> shift & 255]++;
+  int32_t item = items[at];
+  uint32_t place = counters[(uint32_t) keys[at] >> shift & 255]++;
 
   if (placing)
     to[place] = item;
 }
 
 LS_INLINE void
-ls_sort_by_byte (const int32_t *keys, int shift, LsDealing how, const int32_t *items, int32_t *to,
-                 int length)
+ls_sort_by_byte (const int32_t *keys, int shift, const int32_t *items, int32_t *to, int length)
 {
   uint32_t counters[LS_PARTS][256] = { 0 };
   ptrdiff_t share = length / LS_PARTS;
@@ -62,9 +58,9 @@ ls_sort_by_byte (const int32_t *keys, int shift, LsDealing how, const int32_t *i
           }
       for (ptrdiff_t i = 0; i < share; i++)
         LS_UNROLLED (part, LS_PARTS)
-          ls_deal_item (keys, shift, how, items, part * share + i, counters[part], to, placing);
+          ls_deal_item (keys, shift, items, part * share + i, counters[part], to, placing);
       for (ptrdiff_t at = LS_PARTS * share; at < length; at++)
-        ls_deal_item (keys, shift, how, items, at, counters[LS_PARTS - 1], to, placing);
+        ls_deal_item (keys, shift, items, at, counters[LS_PARTS - 1], to, placing);
     }
 }
 
@@ -72,13 +68,16 @@ ls_sort_by_byte (const int32_t *keys, int shift, LsDealing how, const int32_t *i
 LS_INLINE const int32_t *
 ls_order_line (LsRadix radix, int length, LsFormat format, LsPixelSort settings)
 {
-  if (ls_brightness_format (format).sample == LS_U8)
-    ls_sort_by_byte (radix.keys, 0, LS_INDICES, NULL, radix.order, length);
-  else
-    {
-      ls_sort_by_byte (radix.keys, 0, LS_INDICES, NULL, radix.spare, length);
-      ls_sort_by_byte (radix.keys, 8, LS_ORDER, radix.spare, radix.order, length);
-    }
+  int is_deep = ls_brightness_format (format).sample != LS_U8;
+  int32_t *words = is_deep ? radix.next : radix.spare;
+
+  for (int i = 0; i < length; i++)
+    words[i] = (int32_t) ((uint32_t) radix.keys[i] >> 8 * is_deep << LS_KEY_SHIFT | i);
+  if (is_deep)
+    ls_sort_by_byte (radix.keys, 0, words, radix.spare, length);
+  ls_sort_by_byte (radix.spare, LS_KEY_SHIFT, radix.spare, radix.order, length);
+  for (int i = 0; i < length; i++)
+    radix.order[i] &= LS_BELOW_KEY;
   if (!settings.holds)
     return radix.order;
 
