@@ -13,7 +13,8 @@
 #define LONGEST_CELL 96
 /* The buffer is looked at after this many cells, and written once it is this full. */
 #define SPAN 1024
-#define BUFFER_SIZE (128 << 10)
+#define BUFFER_SIZE (256 << 10)
+#define BUFFERS 4
 
 /* Always copied whole. */
 typedef struct
@@ -28,7 +29,6 @@ typedef struct
   char separator;
   Piece wholes[GROUP];    /* without leading zeros */
   Piece fractions[GROUP]; /* a point and four digits, of which the length may take fewer */
-  char buffer[BUFFER_SIZE + SPAN * LONGEST_CELL];
 } Printer;
 
 static Printer *
@@ -119,38 +119,71 @@ print_numbers (const Printer *printer, char *to, const float *pixel, int count, 
   return to;
 }
 
-static gboolean
-print_rows (Printer *printer, VipsRegion *region, int fd, int *write_error)
+typedef struct
 {
-  int width = region->im->Xsize, height = region->im->Ysize, bands = region->im->Bands;
-  gboolean fine = printer->decimals > 4;
-  char *to = printer->buffer;
+  char *end;
+  char text[BUFFER_SIZE + SPAN * LONGEST_CELL];
+} Buffer;
 
-  for (int y = 0; y < height; y++)
+/* Writing takes as long as printing, so it has a thread of its own. */
+typedef struct
+{
+  int fd;
+  int error; /* an errno; atomic */
+  GThreadPool *full;
+  GAsyncQueue *empty;
+} Sink;
+
+static void
+write_buffer (void *item, void *data)
+{
+  Buffer *buffer = item;
+  Sink *sink = data;
+
+  if (!batch_write_all (sink->fd, buffer->text, buffer->end - buffer->text))
+    g_atomic_int_set (&sink->error, errno);
+  g_async_queue_push (sink->empty, buffer);
+}
+
+static Buffer *
+take_buffer (Sink *sink)
+{
+  Buffer *buffer = g_async_queue_pop (sink->empty);
+
+  buffer->end = buffer->text;
+  return buffer;
+}
+
+static gboolean
+print_rows (const Printer *printer, VipsRegion *region, Sink *sink)
+{
+  int width = region->im->Xsize, bands = region->im->Bands;
+  gboolean fine = printer->decimals > 4;
+  Buffer *buffer = take_buffer (sink);
+
+  for (int y = 0; y < region->im->Ysize; y++)
     {
-      if (vips_region_prepare (region, &(VipsRect){ 0, y, width, 1 }) != 0)
+      if (g_atomic_int_get (&sink->error) != 0
+          || vips_region_prepare (region, &(VipsRect){ 0, y, width, 1 }) != 0)
         return FALSE;
 
       for (int x = 0; x < width; x += SPAN)
         {
           const float *pixels = (const float *) VIPS_REGION_ADDR (region, x, y);
           int count = MIN (SPAN, width - x);
-          gboolean ends_row = x + count == width;
 
-          to = bands == 1 && !fine ? print_numbers (printer, to, pixels, count, 1, FALSE)
-                                   : print_numbers (printer, to, pixels, count, bands, fine);
-          if (ends_row)
-            to[-1] = '\n';
-          if (to - printer->buffer < BUFFER_SIZE && !(ends_row && y == height - 1))
-            continue;
-          if (!batch_write_all (fd, printer->buffer, to - printer->buffer))
+          if (buffer->end - buffer->text >= BUFFER_SIZE)
             {
-              *write_error = errno;
-              return FALSE;
+              g_thread_pool_push (sink->full, buffer, NULL);
+              buffer = take_buffer (sink);
             }
-          to = printer->buffer;
+          buffer->end = bands == 1 && !fine
+                            ? print_numbers (printer, buffer->end, pixels, count, 1, FALSE)
+                            : print_numbers (printer, buffer->end, pixels, count, bands, fine);
         }
+      buffer->end[-1] = '\n';
     }
+  g_thread_pool_push (sink->full, buffer, NULL);
   return TRUE;
 }
 
@@ -158,9 +191,19 @@ gboolean
 batch_chart_save (VipsImage *image, int fd, char separator, int decimals, int *write_error)
 {
   g_autofree Printer *printer = printer_new (separator, decimals);
+  g_autofree Buffer *buffers = g_new (Buffer, BUFFERS);
+  g_autoptr (GAsyncQueue) empty = g_async_queue_new ();
+  Sink sink = { fd, .empty = empty };
   VipsRegion *region = vips_region_new (image);
-  gboolean saved = print_rows (printer, region, fd, write_error);
 
+  for (int i = 0; i < BUFFERS; i++)
+    g_async_queue_push (empty, &buffers[i]);
+  sink.full = g_thread_pool_new (write_buffer, &sink, 1, FALSE, NULL);
+
+  gboolean printed = print_rows (printer, region, &sink);
+
+  g_thread_pool_free (sink.full, FALSE, TRUE);
   g_object_unref (region);
-  return saved;
+  *write_error = sink.error;
+  return printed && sink.error == 0;
 }

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import resource
 from pathlib import Path
 
 import numpy as np
@@ -167,3 +168,12 @@ def test_a_chart_may_go_to_a_terminal(linseed):
     assert os.read(screen, 1000).decode().split() == RESULT.split()
     os.close(screen)
     os.close(terminal)
+
+
+def test_a_chart_that_does_not_fit_leaves_no_file(linseed):
+    np.savetxt("in.txt", np.ones((600, 600)), "%d")
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (300000, 300000))
+
+    assert "File too large" in linseed.refuse("distance in.txt -o out.txt", preexec_fn=limit)
