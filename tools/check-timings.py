@@ -69,7 +69,9 @@ def show_estimates(build: Path) -> None:
     for recipe in ("oil-paint --radius 3", *RECIPES[1:]):
         words = f"{recipe} --device serial --sizes 3000x2000 --runs 3 --longest"
         crop, whole = (bench(build, f"{words} {seconds}")[0] for seconds in (0.05, 1000))
-        print(f"{recipe} on serial: estimate over whole {crop['median_ms'] / whole['median_ms']:.2f}")
+        print(
+            f"{recipe} on serial: estimate over whole {crop['median_ms'] / whole['median_ms']:.2f}"
+        )
 
 
 def report_duration(where: str, start: float, results: Any) -> bool:

@@ -175,7 +175,9 @@ def test_a_filters_dialog_compares_its_settings_and_then_goes_on(user, command, 
     user.confirm()
     assert_same(gimp.read(layer, PIXELS), command("sobel --gain 2", PIXELS))
     (chart,) = set(list_images(gimp)) - set(images)
-    assert gimp.call("gimp-image-width" if gimp.version == 2 else "gimp-image-get-width", chart) > 900
+    assert (
+        gimp.call("gimp-image-width" if gimp.version == 2 else "gimp-image-get-width", chart) > 900
+    )
 
 
 def is_blank(pixels):

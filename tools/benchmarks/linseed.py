@@ -64,7 +64,9 @@ class Engine:
 
         def run() -> None:
             engine, image = self.open(), linseed.image(pixels)
-            linseed.get("stats_free", linseed.call("stats_measure", engine, image, None, None, None))
+            linseed.get(
+                "stats_free", linseed.call("stats_measure", engine, image, None, None, None)
+            )
             linseed.get("image_unref", image)
             linseed.get("engine_unref", engine)
 
