@@ -155,6 +155,31 @@ refuse_empty (const Row *row, gsize cell, GError **error)
   return refuse (row, cell, error, _ ("the cell is empty; write 0 for background"));
 }
 
+/* Most charts are 0s and 1s with the same one byte between them. After a cell, this takes as many
+ * of those as it can, four at a time, and returns their number. */
+static inline gsize
+read_bits (Text *text, guint8 *cells)
+{
+  const guint64 each_pair = 0x0001000100010001;
+  const char *at = text->at;
+  gsize count = 0;
+
+  for (guint64 pairs; text->end - at > 8 && at[8] == *text->at; at += 8, count += 4)
+    {
+      memcpy (&pairs, at, sizeof pairs);
+      pairs = GUINT64_FROM_LE (pairs) ^ (each_pair * ('0' << 8 | (*text->at & 0x7f)));
+      if ((pairs & ~(each_pair << 8)) != 0)
+        break;
+
+      guint32 four = GUINT32_TO_LE ((guint32) ((pairs >> 8 | pairs >> 16) & 0x0101)
+                                    | (guint32) ((pairs >> 24 | pairs >> 32) & 0x01010000));
+
+      memcpy (cells + count, &four, sizeof four);
+    }
+  text->at = at;
+  return count;
+}
+
 static gboolean
 read_row (Row *row, guint8 *cells, GError **error)
 {
@@ -167,20 +192,11 @@ read_row (Row *row, guint8 *cells, GError **error)
     {
       Text word = text;
       int inside = read_cell (&text, decimal_commas);
-      gsize count = row->cells;
 
       if (inside < 0)
         return refuse_word (row, word, decimal_commas, error);
-      cells[count++] = (guint8) inside;
-
-      /* Most charts are single digits with the same one byte between them. */
-      if (text.at < text.end && (guchar) *text.at < 0x80)
-        for (char between = *text.at; text.end - text.at > 2 && text.at[0] == between
-                                      && text.at[2] == between && g_ascii_isdigit (text.at[1]);
-             text.at += 2)
-          cells[count++] = text.at[1] != '0';
-
-      row->cells = count;
+      cells[row->cells++] = (guint8) inside;
+      row->cells += read_bits (&text, cells + row->cells);
       gap = skip_gap (&text);
       if (gap.commas + gap.semicolons > 1 && text.at < text.end)
         return refuse_empty (row, row->cells, error);

@@ -5,7 +5,6 @@
 #include "input.h"
 
 #include <errno.h>
-#include <math.h>
 
 #define USUAL_DECIMALS 4
 #define GROUP 10000
@@ -15,6 +14,8 @@
 #define SPAN 1024
 #define BUFFER_SIZE (256 << 10)
 #define BUFFERS 4
+/* Background is printed in runs of this many cells. */
+#define RUN 16
 
 /* Always copied whole. */
 typedef struct
@@ -27,6 +28,8 @@ typedef struct
 {
   int decimals;
   char separator;
+  int zeros_length;
+  char zeros[RUN * 16];
   Piece wholes[GROUP];    /* without leading zeros */
   Piece fractions[GROUP]; /* a point and four digits, of which the length may take fewer */
 } Printer;
@@ -51,6 +54,9 @@ printer_new (char separator, int decimals)
       whole->length = 1 + (i >= 10) + (i >= 100) + (i >= 1000);
       memcpy (whole->text, fraction->text + 5 - whole->length, whole->length);
     }
+  for (int i = 0; i < RUN; i++)
+    printer->zeros_length += sprintf (printer->zeros + printer->zeros_length, "%.*s%c",
+                                      1 + printer->fractions[0].length, "0.0000", separator);
   return printer;
 }
 
@@ -91,10 +97,11 @@ static inline __attribute__ ((always_inline)) char *
 print_numbers (const Printer *printer, char *to, const float *pixel, int count, int bands,
                gboolean fine)
 {
+  static const guint32 tens[] = { 1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000 };
   int decimals = printer->decimals;
   char separator = printer->separator;
-  double scale = pow (10, decimals);
-  guint64 unshown = (guint64) pow (10, (fine ? 8 : 4) - decimals);
+  double scale = tens[decimals];
+  guint64 unshown = tens[(fine ? 8 : 4) - decimals];
 
   for (; count > 0; count--, pixel += bands)
     {
@@ -117,6 +124,19 @@ print_numbers (const Printer *printer, char *to, const float *pixel, int count, 
       *to++ = separator;
     }
   return to;
+}
+
+static char *
+print_gray (const Printer *printer, char *to, const float *pixels, int count)
+{
+  static const float background[RUN];
+
+  for (; count >= RUN; count -= RUN, pixels += RUN)
+    if (memcmp ((const void *) pixels, (const void *) background, sizeof background) == 0)
+      to = mempcpy (to, printer->zeros, printer->zeros_length);
+    else
+      to = print_numbers (printer, to, pixels, RUN, 1, FALSE);
+  return print_numbers (printer, to, pixels, count, 1, FALSE);
 }
 
 typedef struct
@@ -178,7 +198,7 @@ print_rows (const Printer *printer, VipsRegion *region, Sink *sink)
               buffer = take_buffer (sink);
             }
           buffer->end = bands == 1 && !fine
-                            ? print_numbers (printer, buffer->end, pixels, count, 1, FALSE)
+                            ? print_gray (printer, buffer->end, pixels, count)
                             : print_numbers (printer, buffer->end, pixels, count, bands, fine);
         }
       buffer->end[-1] = '\n';

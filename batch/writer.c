@@ -15,6 +15,8 @@ enum
   JPEG_SIGNATURE_BYTES = 2,
   PNG_HEADER_BYTES = 33,
   AFTER_FIRST_JPEG_SEGMENT = -1,
+  /* Printing is fast enough to gain from finding its rows still in the cache. */
+  CHART_BAND = 128,
   /* Compression can also grow a file, which must stay under 4 GiB. */
   MOST_PLAIN_TIFF_MEGABYTES = 2500,
 };
@@ -282,10 +284,11 @@ save_picture (Writer *writer, const BatchStream *stream)
 }
 
 static gboolean
-save_chart (Writer *writer, const BatchStream *stream)
+save_chart (Writer *writer, BatchStream *stream)
 {
   int decimals = writer->options->has_decimals ? (int) writer->options->decimals : -1;
 
+  stream->band_height = MIN (stream->band_height, CHART_BAND);
   return batch_chart_save (stream->image, writer->fd, writer->format->separator, decimals,
                            &writer->write_error);
 }

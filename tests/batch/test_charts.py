@@ -112,6 +112,18 @@ def test_a_large_chart_agrees_with_scipy(linseed):
     assert np.abs(np.loadtxt("out.txt") - ndimage.distance_transform_edt(inside)).max() < 7e-5
 
 
+@pytest.mark.parametrize(("separator", "decimals"), [(" ", 0), (",", 2)])
+def test_long_rows_of_zeros_and_ones_keep_their_places(linseed, separator, decimals):
+    cells = np.random.default_rng(2).choice([0, 1, 10], (40, 203), p=[0.49, 0.49, 0.02])
+    cells[::3, 20:150] = 0
+    np.savetxt("in.txt", cells, "%d", separator)
+    np.savetxt("expected.txt", cells > 0, f"%.{decimals}f")
+
+    linseed.copy(f"in.txt --decimals {decimals} -o out.txt")
+
+    assert Path("out.txt").read_text() == Path("expected.txt").read_text()
+
+
 def test_a_chart_becomes_a_picture(linseed):
     Path("in.txt").write_text(CHART)
     distances = np.loadtxt(RESULT.splitlines())[..., None]
