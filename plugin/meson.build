@@ -6,7 +6,7 @@ gimp_sdks = {
   'gimp3': dependency('gimpui-3.0', required: false, include_type: 'system'),
 }
 
-plugin_include = include_directories('.', 'dialog', 'preview', 'procedures', 'timing')
+plugin_include = include_directories('.', 'dialog', 'preview', 'procedures', 'stats', 'timing')
 preview_renderer_sources = files('preview/patch.c', 'preview/renderer.c', 'preview/viewport.c')
 plugin_sources = preview_renderer_sources + files(
   'dialog/device-picker.c',
@@ -21,6 +21,8 @@ plugin_sources = preview_renderer_sources + files(
   'procedures/apply.c',
   'procedures/procedure.c',
   'procedures/script-text.c',
+  'stats/stats-dialog.c',
+  'stats/stats-procedure.c',
   'timing/export.c',
   'timing/in-gimp.c',
   'timing/request-panel.c',

@@ -1,4 +1,4 @@
-# Timing reports for both front ends: taking them, tables, charts and files. GIMP brings all that
+# Timings and statistics for both front ends: tables, charts and files. GIMP brings all that
 # this links. Each front end adds its own copy of the engine.
 report_deps = [
   glib_dep,
@@ -16,6 +16,7 @@ report_dep = declare_dependency(
       'chart-devices.c',
       'chart-lines.c',
       'chart.c',
+      'histogram.c',
       'load.c',
       'notes.c',
       'painter.c',

@@ -59,6 +59,19 @@ def photograph_timings(build: Path, pixels: np.ndarray, folder: Path) -> None:
         screenshot.quantize(128).save(ROOT / "docs/pictures/gimp3-timing.png", optimize=True)
 
 
+def photograph_stats(build: Path, pixels: np.ndarray, folder: Path) -> None:
+    with (
+        closing(User(folder)) as user,
+        closing(Gimp(2, build, folder / "home", {"DISPLAY": user.display})) as gimp,
+    ):
+        user.gimp = gimp
+        user.put_mouse_aside()
+        dialog = user.open_dialog("stats", gimp.open(pixels)[1])
+        time.sleep(3)
+        screenshot = Image.fromarray(user.look(user.bounds(dialog)))
+        screenshot.save(ROOT / "docs/pictures/gimp2-stats.png", optimize=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photo")
@@ -69,9 +82,9 @@ def main() -> None:
     for version in built_versions(options.build):
         with tempfile.TemporaryDirectory() as folder:
             photograph(version, options.build.resolve(), pixels, Path(folder))
-        if version == 3:
-            with tempfile.TemporaryDirectory() as folder:
-                photograph_timings(options.build.resolve(), pixels, Path(folder))
+        with tempfile.TemporaryDirectory() as folder:
+            other = photograph_timings if version == 3 else photograph_stats
+            other(options.build.resolve(), pixels, Path(folder))
 
 
 if __name__ == "__main__":

@@ -58,13 +58,19 @@ read_pixels (int x, int y, int width, int height, void *pixels, gsize stride, vo
   return TRUE;
 }
 
+LinseedImage *
+source_new_image (const Source *source, GError **error)
+{
+  return linseed_image_new_from_reader (source->extent.width, source->extent.height,
+                                        source->format.channels, source->format.sample,
+                                        source->format.light, read_pixels, (void *) source, error);
+}
+
 LinseedJob *
 source_new_job (const Source *source, LinseedEngine *engine, const LinseedRecipe *recipe,
                 GError **error)
 {
-  g_autoptr (LinseedImage) image = linseed_image_new_from_reader (
-      source->extent.width, source->extent.height, source->format.channels, source->format.sample,
-      source->format.light, read_pixels, (void *) source, error);
+  g_autoptr (LinseedImage) image = source_new_image (source, error);
 
   return image != NULL ? linseed_job_new (engine, recipe, image, error) : NULL;
 }

@@ -32,7 +32,8 @@ typedef struct
   Conduit *conduit; /* if not NULL, stands in for the buffer and for a target */
 } Source;
 
-/* The source must outlive the job. */
+/* The source must outlive the image, or the job. */
+LinseedImage *source_new_image (const Source *source, GError **error);
 LinseedJob *source_new_job (const Source *source, LinseedEngine *engine,
                             const LinseedRecipe *recipe, GError **error);
 

@@ -7,6 +7,7 @@
 #include "labels.h"
 #include "last-values.h"
 #include "script-text.h"
+#include "stats-procedure.h"
 #include "timing-procedure.h"
 
 #include <glib/gi18n-lib.h>
@@ -65,6 +66,19 @@ list_procedures (void)
           .inspect = timing_procedure_run,
           .result_name = "report",
           .result_help = _ ("The timings as JSON"),
+      });
+
+  add_procedure (
+      "stats", _ ("St_atistics"),
+      (Procedure){
+          .help = _ ("Show the histogram and the statistics of the layer, or of its selected part"),
+          .arguments = g_array_new (FALSE, FALSE, sizeof (Argument)),
+          .text_name = "options",
+          .text_label = _ ("Options"),
+          .text_help = _ ("--device, written as on the command line; may be empty"),
+          .inspect = stats_procedure_run,
+          .result_name = "report",
+          .result_help = _ ("The statistics as JSON"),
       });
 }
 

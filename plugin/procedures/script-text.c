@@ -1,4 +1,8 @@
+#include "config.h"
+
 #include "script-text.h"
+
+#include <glib/gi18n-lib.h>
 
 /* As a file name, the value is not converted from the locale's character set. */
 #define DEVICE_FLAG(device)                                                                        \
@@ -74,4 +78,15 @@ script_text_read_options (const char *text, LinseedRecipe *recipe, char **device
       word += used;
     }
   return TRUE;
+}
+
+gboolean
+script_text_read_device (const char *text, char **device, GError **error)
+{
+  g_auto (GStrv) words = split (text, DEVICE_FLAG (device), error);
+
+  if (words != NULL && words[1] != NULL)
+    g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
+                 _ ("the options may hold only --device, not “%s”"), words[1]);
+  return words != NULL && words[1] == NULL;
 }

@@ -13,3 +13,6 @@ LinseedRecipe *script_text_read_recipe_with (const char *text, const GOptionEntr
 /* Any number of settings for the recipe's last step. text may be NULL. */
 gboolean script_text_read_options (const char *text, LinseedRecipe *recipe, char **device,
                                    GError **error);
+
+/* Nothing but --device. text may be NULL. */
+gboolean script_text_read_device (const char *text, char **device, GError **error);

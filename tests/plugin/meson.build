@@ -43,6 +43,7 @@ foreach gimp, built : plugins
   scripts = {
     'headless': files('test_pixels.py', 'test_refusals.py'),
     'dialogs': files('test_dialogs.py'),
+    'stats': files('test_stats.py'),
     'timing': files('test_timing.py'),
     'languages': files('test_languages.py'),
   }

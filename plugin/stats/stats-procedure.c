@@ -1,0 +1,110 @@
+#include "config.h"
+
+#include "stats-procedure.h"
+
+#include "drawable.h"
+#include "script-text.h"
+#include "stats-dialog.h"
+
+#include <glib/gi18n-lib.h>
+
+static gboolean
+show_progress (double fraction, void *data)
+{
+  gimp_progress_update (fraction);
+  return TRUE;
+}
+
+/* The selection over a part of the item, as the engine's mask. */
+static Source
+open_selection (HostItem item, GeglRectangle part)
+{
+  HostItem selection = (HostItem) gimp_image_get_selection (gimp_item_get_image (item));
+  int x, y;
+
+  host_drawable_get_offsets (item, &x, &y);
+  part.x += x;
+  part.y += y;
+  return (Source){ gimp_drawable_get_buffer (selection), part,
+                   pixel_format_for (babl_format ("Y u8")) };
+}
+
+static LinseedStats *
+measure_part (const Drawable *drawable, LinseedEngine *engine, gboolean selected, GError **error)
+{
+  Source part = drawable->source, selection = { 0 };
+
+  if (selected)
+    {
+      part.extent = drawable->selected;
+      selection = open_selection (drawable->item, part.extent);
+    }
+
+  g_autoptr (GeglBuffer) opened = selection.buffer;
+  g_autoptr (LinseedImage) image = source_new_image (&part, error);
+  g_autoptr (LinseedImage) mask =
+      image != NULL && opened != NULL ? source_new_image (&selection, NULL) : NULL;
+
+  return image != NULL ? linseed_stats_measure (engine, image, mask, show_progress, NULL, error)
+                       : NULL;
+}
+
+static char *
+to_json (const Statistics *statistics, gboolean selected)
+{
+  g_autoptr (JsonObject) object = json_object_new ();
+
+  json_object_set_int_member (object, "format", 1);
+  json_object_set_string_member (object, "version", linseed_version ());
+  json_object_set_boolean_member (object, "selection", selected);
+  statistics_to_json (statistics, object);
+
+  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), object);
+
+  return json_to_string (node, FALSE);
+}
+
+gboolean
+stats_procedure_run (const Procedure *procedure, const Call *call, GError **error)
+{
+  HostItem item = call->drawables[0];
+  g_autofree char *device = NULL, *name = gimp_item_get_name (item);
+
+  if (call->mode == GIMP_RUN_NONINTERACTIVE
+      && !script_text_read_device (call->text, &device, error))
+    return FALSE;
+
+  g_autoptr (LinseedEngine) engine = linseed_engine_new (device, error);
+  if (engine == NULL)
+    return FALSE;
+
+  g_autoptr (Drawable) drawable = drawable_open (item);
+  gboolean selected = !gimp_selection_is_empty (gimp_item_get_image (item));
+  if (gegl_rectangle_is_empty (&drawable->selected))
+    {
+      g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_IMAGE,
+                   _ ("the selection lies outside “%s”, so there is nothing to measure"), name);
+      return FALSE;
+    }
+
+  gimp_progress_init (procedure->title);
+
+  g_auto (Statistics)
+      statistics = { measure_part (drawable, engine, selected, error),
+                     drawable->source.format.sample, drawable->source.format.light };
+
+  gimp_progress_end ();
+  if (statistics.stats == NULL)
+    return FALSE;
+
+  if (call->mode != GIMP_RUN_NONINTERACTIVE)
+    {
+      /* TRANSLATORS: %s is a layer's name. */
+      g_autofree char *subject =
+          g_strdup_printf (selected ? _ ("The selected part of “%s”") : _ ("All of “%s”"), name);
+
+      stats_dialog_run (procedure->title, subject, &statistics);
+    }
+  *call->result = to_json (&statistics, selected);
+  return TRUE;
+}
