@@ -5,10 +5,12 @@
 
 /* Its sums are under 2^15, where a 16-bit reciprocal divides exactly. Beyond it, running totals are
  * faster. */
-#define MOST_SHORT_RADIUS 3
+#define MOST_SHORT_RADIUS 5
 /* The general routine rounds a dozen times on the way with alpha. Up to here that is less than the
  * distance from any mean to a tie, so opaque tiles get the same bytes from either. */
 #define MOST_OPAQUE_RADIUS 20
+/* The samples in a cache line. */
+#define LINE 64
 
 bool
 ls_box_takes_bytes (const LsWork *work, LsRect tile)
@@ -24,7 +26,7 @@ ls_box_takes_bytes (const LsWork *work, LsRect tile)
 
 /* The columns' sums are 16 or 32 bits in size. */
 LS_INLINE void
-add_to (void *sums, int size, int index, uint32_t amount)
+add_to (void *sums, int size, ptrdiff_t index, uint32_t amount)
 {
   if (size == 2)
     ((uint16_t *) sums)[index] += amount;
@@ -63,23 +65,23 @@ slide (const LsPlane *in, LsSpan columns, int radius, uint8_t *sums, int size)
 {
   const uint8_t *leaving = ls_pixel_at (in, columns.x, columns.y - radius - 1);
   const uint8_t *entering = ls_pixel_at (in, columns.x, columns.y + radius);
-  int count = columns.count * in->layout.format.channels, lanes = LS_VECTOR_SIZE / size, i = 0;
-  ptrdiff_t ahead = ls_ahead (in);
+  ptrdiff_t count = columns.count * in->layout.format.channels, ahead = ls_ahead (in), i = 0;
 
-  for (; i + lanes <= count; i += lanes)
+  for (; i + LINE <= count; i += LINE)
     {
-      LsInts sum = ls_load (sums + i * size);
-
-      ls_fetch (entering + i, ahead, 1);
-      if (size == 2)
-        sum = (LsInts) ((LsShorts) sum + ls_widen_bytes (entering + i)
-                        - ls_widen_bytes (leaving + i));
-      else
+      ls_fetch (entering + i, ahead, LINE);
+      if (size == 4)
+        ls_fetch (leaving + i, ahead, LINE);
+      LS_UNROLLED (k, LINE * size / LS_VECTOR_SIZE)
         {
-          ls_fetch (leaving + i, ahead, 1);
-          sum += ls_widen (entering + i, 1) - ls_widen (leaving + i, 1);
+          ptrdiff_t at = i + k * LS_VECTOR_SIZE / size;
+          LsInts sum = ls_load (sums + at * size);
+
+          ls_store (sums + at * size,
+                    size == 4 ? sum + ls_widen (entering + at, 1) - ls_widen (leaving + at, 1)
+                              : (LsInts) ((LsShorts) sum + ls_widen_bytes (entering + at)
+                                          - ls_widen_bytes (leaving + at)));
         }
-      ls_store (sums + i * size, sum);
     }
   for (; i < count; i++)
     add_to (sums, size, i, entering[i] - leaving[i]);
@@ -98,67 +100,81 @@ repeat (uint8_t *start, int size, int count)
     }
 }
 
-LS_INLINE void
-average_shorts (uint8_t *out, ptrdiff_t ahead, const uint16_t *sums, int count, ptrdiff_t channels,
-                int side)
+LS_INLINE LsShorts
+mean_of_shorts (const uint16_t *sums, ptrdiff_t channels, int side)
 {
   int area = side * side, shift = 31 - __builtin_clz (area);
-  LsShorts reciprocal = ls_shorts ((1 << (16 + shift)) / area + 1);
+  LsShorts sum = ls_shorts (area / 2);
 
-  for (int i = 0; i < count; i += LS_SHORT_LANES)
+  LS_UNROLLED (k, side)
+    sum += ls_load_shorts (sums + k * channels);
+  return ls_multiply_high (sum, ls_shorts ((1 << (16 + shift)) / area + 1)) >> shift;
+}
+
+LS_INLINE void
+average_shorts (uint8_t *out, ptrdiff_t ahead, const uint16_t *sums, int count, int channels,
+                int side)
+{
+  ptrdiff_t i = 0;
+
+  for (; i + LINE <= count; i += LINE)
     {
-      LsShorts sum = ls_shorts (area / 2);
-
-      ls_fetch (out + i, ahead, 1);
-      LS_UNROLLED (k, side)
-        sum += ls_load_shorts (sums + i + k * channels);
-      ls_narrow_some_bytes (out + i, count - i, ls_multiply_high (sum, reciprocal) >> shift);
+      ls_fetch (out + i, ahead, LINE);
+      for (ptrdiff_t at = i; at < i + LINE; at += LS_VECTOR_SIZE)
+        ls_narrow_byte_pair (out + at, mean_of_shorts (sums + at, channels, side),
+                             mean_of_shorts (sums + at + LS_SHORT_LANES, channels, side));
     }
+  for (; i < count; i += LS_SHORT_LANES)
+    ls_narrow_some_bytes (out + i, (int) (count - i), mean_of_shorts (sums + i, channels, side));
+}
+
+LS_INLINE LsInts
+mean_of_words (const uint32_t *totals, int channels, int reach, float share)
+{
+  LsWords sum = (LsWords) ls_load (totals + reach) - (LsWords) ls_load (totals - channels);
+
+  return ls_round (ls_to_floats ((LsInts) sum) * share);
 }
 
 /* totals has zeros for the pixel before its first. */
 LS_INLINE void
 average_words (uint8_t *out, ptrdiff_t ahead, const uint32_t *sums, uint32_t *totals, int count,
-               int channels, const LsBox *box)
+               int channels, int radius)
 {
-  int reach = 2 * box->radius * channels;
-  float share = box->units.share;
+  int reach = 2 * radius * channels;
+  float share = ls_box_whole_share (radius);
   LsWords carry = { 0 };
+  ptrdiff_t i = 0;
 
-  for (int i = 0; i < count + reach; i += LS_LANES)
-    ls_store (totals + i,
-              (LsInts) ls_running_total ((LsWords) ls_load (sums + i), &carry, channels));
-  for (int i = 0; i < count; i += LS_LANES)
+  for (ptrdiff_t at = 0; at < count + reach; at += LS_LANES)
+    ls_store (totals + at,
+              (LsInts) ls_running_total ((LsWords) ls_load (sums + at), &carry, channels));
+  for (; i + LINE <= count; i += LINE)
     {
-      LsWords sum =
-          (LsWords) ls_load (totals + i + reach) - (LsWords) ls_load (totals + i - channels);
-      LsInts mean = ls_round (ls_to_floats ((LsInts) sum) * share);
-      uint8_t rest[LS_LANES];
-
-      ls_fetch (out + i, ahead, 1);
-      if (i + LS_LANES <= count)
-        ls_narrow (out + i, 1, mean);
-      else
-        {
-          ls_narrow (rest, 1, mean & 255);
-          memcpy (out + i, rest, count - i);
-        }
+      ls_fetch (out + i, ahead, LINE);
+      LS_UNROLLED (k, LINE / LS_LANES)
+        ls_narrow (out + i + k * LS_LANES, 1,
+                   mean_of_words (totals + i + k * LS_LANES, channels, reach, share));
     }
+
+  uint8_t rest[LINE];
+
+  for (ptrdiff_t at = i; at < count; at += LS_LANES)
+    ls_narrow (rest + at - i, 1, mean_of_words (totals + at, channels, reach, share) & 255);
+  memcpy (out + i, rest, count - i);
 }
 
 LS_INLINE void
 blur (const LsWork *work, LsRect tile, uint8_t *scratch, int size, int channels)
 {
-  LsBox box = ((const LsBoxBlur *) work->settings)->across;
-  LsSpan columns = ls_box_columns (&work->in[0], tile, box.radius);
-  int pixel = size * channels, width = tile.width + 2 * box.radius;
-  int before = columns.x - (tile.x - box.radius), count = tile.width * channels;
+  int radius = ((const LsBox *) work->settings)->radius;
+  LsSpan columns = ls_box_columns (&work->in[0], tile, radius);
+  int pixel = size * channels, width = tile.width + 2 * radius;
+  int before = columns.x - (tile.x - radius), count = tile.width * channels;
   size_t row_size = ls_pitch (width * channels, 4) * sizeof (uint32_t);
   uint8_t *sums = scratch + before * pixel;
   ptrdiff_t ahead = ls_ahead (&work->out);
 
-  /* The general routine's share is for other units where there is alpha. */
-  box.units.share = ls_box_whole_share (box.radius);
   memset (scratch, 0, 2 * row_size + 64);
   columns.y = tile.y;
   gather (work, columns, sums, size, channels);
@@ -167,15 +183,15 @@ blur (const LsWork *work, LsRect tile, uint8_t *scratch, int size, int channels)
       uint8_t *out = ls_pixel_at (&work->out, tile.x, columns.y);
 
       if (columns.y > tile.y)
-        slide (&work->in[0], columns, box.radius, sums, size);
+        slide (&work->in[0], columns, radius, sums, size);
       repeat (sums, pixel, -before);
       repeat (sums + (columns.count - 1) * pixel, pixel, width - before - columns.count);
       if (size == 4)
         average_words (out, ahead, (uint32_t *) scratch, (uint32_t *) (scratch + row_size + 64),
-                       count, channels, &box);
+                       count, channels, radius);
       else
         LS_UNROLLED (i, MOST_SHORT_RADIUS)
-          if (box.radius == i + 1)
+          if (radius == i + 1)
             average_shorts (out, ahead, (uint16_t *) scratch, count, channels, 2 * i + 3);
     }
 }

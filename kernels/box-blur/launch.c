@@ -1,11 +1,12 @@
 #include "gpu/launch.h"
 #include "box-blur/gpu.h"
 
-/* The instructions that a pixel takes to enter a window or to leave it. */
+/* The instructions that a pixel takes to enter a window or to leave it. Any float may be huge, and
+ * have its window added up afresh. */
 static double
 pixel_cost (const LsBox *box)
 {
-  return 40.0 * box->limbs + 60;
+  return 40.0 * box->limbs + 60 + (box->floats ? 10 * box->radius : 0);
 }
 
 static LsLaunch
