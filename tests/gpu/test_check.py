@@ -47,7 +47,7 @@ def test_a_working_device_passes_and_every_filter_is_timed(check, build, tmp_pat
     )
     result, report, parts = check("--device", "cuda:0", PATH=path)
     listing = subprocess.check_output([build / "batch" / "linseed", "filters", "--json"])
-    filters = [described["name"] for described in json.loads(listing)["filters"]]
+    filters = [described["name"] for described in json.loads(listing)["filters"]] + ["stats"]
 
     assert result.returncode == 0, result.stdout
     assert report["passed"]
@@ -59,6 +59,7 @@ def test_a_working_device_passes_and_every_filter_is_timed(check, build, tmp_pat
         assert parts[name]["outcome"] == "passed"
         assert parts[name]["records"]
     assert parts["racecheck"]["outcome"] == "unavailable"
+    assert parts["curand"]["records"] or "needs libcurand" in parts["curand"]["reason"]
     assert "a thread for each pixel" in result.stdout
 
 
@@ -150,3 +151,14 @@ def test_the_rivals_filters_are_the_same_filters(packed, monkeypatch, tmp_path):
             library.filter(cpu, recipe + light, photo, result)
             errors.append(np.abs(run(pixels).astype(int) - ours)[..., :3].max())
     assert max(errors) <= 1
+
+
+def test_the_rivals_noise_and_statistics_are_the_same_work(packed, monkeypatch):
+    monkeypatch.syspath_prepend(packed)
+    rivals = importlib.import_module("gpu_check.rivals")
+    gray = np.full((200, 300, 4), 128, np.uint8)
+    stats = rivals.array_stats(np, rivals.array_noise(np, np.random.default_rng(1), gray))
+
+    assert [each[0] / 60000 for each in stats] == pytest.approx([128] * 4, abs=0.4)
+    assert [each[1] for each in stats] == pytest.approx([25.5, 25.5, 25.5, 0], abs=0.3)
+    assert stats[3][4][128] == 60000

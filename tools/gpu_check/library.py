@@ -135,6 +135,20 @@ class Library:
             self.render(job, to)
             return [self.get(c_double, "job_get_milliseconds", job, i) for i in range(len(PHASES))]
 
+    def stats(self, engine: c_void_p, source: Picture) -> tuple[list[float], list[float]]:
+        """Returns the milliseconds of each of the PHASES, and each channel's figures."""
+        with (
+            self.image(source) as image,
+            self.made("stats_measure", "free", engine, image, None, None, None) as stats,
+        ):
+            return (
+                [
+                    self.get(c_double, "stats_get_milliseconds", stats, i)
+                    for i in range(len(PHASES))
+                ],
+                [self.get(c_double, "stats_get", stats, c, i) for c in range(4) for i in range(6)],
+            )
+
     def recipes(self, sizes: Callable[[float], list[float]]) -> Iterator[str]:
         """Each filter at its defaults, then with its first size at each of sizes(its maximum)."""
         for described in self.each("filter_at"):

@@ -18,7 +18,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from . import parts, rivals, yardsticks
+from . import curand, parts, rivals, yardsticks
 from .library import Failure, Library, Unavailable
 from .summary import summarise
 
@@ -30,6 +30,7 @@ PARTS: dict[str, Callable[[parts.Request], parts.Records]] = {
     "cancel": parts.cancel,
     "exercise": parts.exercise,
     "yardsticks": yardsticks.yardsticks,
+    "curand": curand.curand,
     "cupy": rivals.cupy,
     "pytorch": rivals.pytorch,
 }
@@ -182,6 +183,7 @@ class Check:
             if is_cuda:
                 self.run("yardsticks", device, shape)
         self.run("cancel", device, sizes[0])
+        self.run("curand", device)
         if not is_cuda:
             return
         for name in RIVALS:
@@ -246,7 +248,7 @@ def main() -> None:
 
     passed = all(
         part["outcome"] != "failed"
-        if part["part"] in RIVALS + SANITIZER_TOOLS
+        if part["part"] in (*RIVALS, *SANITIZER_TOOLS, "curand")
         else part["outcome"] == "passed"
         for part in check.parts
     )

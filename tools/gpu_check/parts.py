@@ -6,7 +6,7 @@ import ctypes
 import statistics
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -59,12 +59,14 @@ def selftest(request: Request) -> Records:
                 yield record | {"cases": library.call(ctypes.c_uint, "selftest", engine, described)}
             except Failure as failure:
                 yield record | {"failure": str(failure)}
+        yield {"filter": "stats", "cases": library.call(ctypes.c_uint, "selftest_stats", engine)}
 
 
 def exercise(request: Request) -> Records:
     """Little work that reaches every kernel, for a sanitizer to watch."""
     library = request.library
     recipes = [*library.recipes(lambda most: [2, 20]), "gaussian-blur --light encoded"]
+    recipes.append("box-blur --radius 100")
     with library.engine(request.device) as engine:
         for channels, sample in ((4, 0), (3, 0), (1, 0), (2, 1), (4, 2)):
             with (
@@ -74,17 +76,23 @@ def exercise(request: Request) -> Records:
                 for recipe in recipes:
                     with library.job(engine, recipe, image) as job:
                         library.render(job, result)
+                with library.made("stats_measure", "free", engine, image, None, None, None):
+                    pass
             yield {"channels": channels, "bytes_per_sample": 1 << sample, "recipes": len(recipes)}
 
 
 def time_recipe(
     request: Request, engine: ctypes.c_void_p, recipe: str, source: Picture, result: Picture
 ) -> dict[str, float]:
+    return time_runs(request, lambda: request.library.filter(engine, recipe, source, result))
+
+
+def time_runs(request: Request, run_once: Callable[[], list[float]]) -> dict[str, float]:
     """Medians. The total is taken here, so that it includes making the job."""
     runs = []
     for _ in range(request.runs + 1):
         start = time.perf_counter()
-        phases = request.library.filter(engine, recipe, source, result)
+        phases = run_once()
         runs.append([(time.perf_counter() - start) * 1000, *phases[1:]])
     return {name: statistics.median(run[i] for run in runs[1:]) for i, name in enumerate(PHASES)}
 
@@ -107,6 +115,17 @@ def timings(request: Request) -> Records:
             if not (result.equals(expected) and pinned_result.equals(expected)):
                 record["failure"] = f"{recipe}: the pixels differ from the processor's"
             yield record
+
+        phases, figures = library.stats(cpu, source)
+        record = {
+            "recipe": "stats",
+            "cpu_ms": phases[0],
+            "ordinary": time_runs(request, lambda: library.stats(gpu, source)[0]),
+            "pinned": time_runs(request, lambda: library.stats(gpu, pinned_source)[0]),
+        }
+        if library.stats(gpu, pinned_source)[1] != figures:
+            record["failure"] = "stats: the figures differ from the processor's"
+        yield record
 
 
 def cold_start(request: Request) -> Records:

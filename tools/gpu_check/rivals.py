@@ -1,4 +1,4 @@
-"""CuPy's and PyTorch's counterparts of our filters, from 8-bit RGBA on the device to the same.
+"""CuPy's and PyTorch's ways to do Linseed's work, on 8-bit RGBA that is on the device.
 
 They blur encoded values and ignore alpha, which is less work than Linseed's defaults.
 """
@@ -43,11 +43,33 @@ def array_filters(arrays: Any, ndimage: Any) -> Iterator[tuple[str, Filter]]:
         distances = ndimage.distance_transform_edt(inside, **single)[1:-1, 1:-1, None]
         return (distances * (255 / distances.max()) + 0.5).astype("B").repeat(4, 2)
 
+    def box(side: int, pixels: Any) -> Any:
+        values = ndimage.uniform_filter(pixels, (side, side, 1), output=floats, mode="nearest")
+        return (values + 0.5).astype("B")
+
     yield from ((f"gaussian-blur --sigma {sigma:g}", partial(blur, sigma)) for sigma in SIZES)
+    yield from ((f"box-blur --radius {size:g}", partial(box, 2 * int(size) + 1)) for size in SIZES)
     yield "sobel", sobel
     # Older CuPy lacks it.
     if hasattr(ndimage, "distance_transform_edt"):
         yield "distance", distance
+
+
+def array_noise(arrays: Any, generator: Any, pixels: Any) -> Any:
+    """As `noise` at its defaults, but for which numbers are drawn."""
+    grain = generator.standard_normal((*pixels.shape[:2], 3), dtype=arrays.float32)
+    result = pixels.copy()
+    result[..., :3] = (pixels[..., :3] + grain * 25.5 + 0.5).clip(0, 255).astype("B")
+    return result
+
+
+def array_stats(arrays: Any, pixels: Any) -> Any:
+    """For each channel: sum, deviation, minimum, maximum and histogram."""
+    channels = (pixels[..., channel].ravel() for channel in range(pixels.shape[2]))
+    return [
+        (each.sum(), each.std(), each.min(), each.max(), arrays.bincount(each, minlength=256))
+        for each in channels
+    ]
 
 
 def tensor_filters(torch: Any, device: Any) -> Iterator[tuple[str, Filter]]:
@@ -97,7 +119,12 @@ def cupy(request: Request) -> Records:
     arrays.cuda.Device(request.ordinal).use()
     pixels = arrays.asarray(load("numpy").frombuffer(read_photo(request), "B"))
     pixels = pixels.reshape(request.height, request.width, 4)
-    for recipe, run in array_filters(arrays, ndimage):
+    generator = arrays.random.Generator(arrays.random.Philox4x3210(0))
+    others = {
+        "noise": partial(array_noise, arrays, generator),
+        "stats": partial(array_stats, arrays),
+    }
+    for recipe, run in (*array_filters(arrays, ndimage), *others.items()):
         timed = load("cupyx.profiler").benchmark(run, (pixels,), n_repeat=request.runs, n_warmup=1)
         milliseconds = 1000 * float(statistics.median(timed.gpu_times[0]))
         yield {"recipe": recipe, "peer": f"CuPy {arrays.__version__}", "kernel_ms": milliseconds}
