@@ -62,7 +62,7 @@ def blur_peers(sigma: float) -> list[Contender]:
 
 def painterly(recipe: str, radius: int, target: float, typical: bool = False) -> Case:
     peer = gegl.operation("gegl:oilify", "mask-radius", radius)
-    return Case(recipe, [peer], target, typical, shrunk(4), "a quarter the size")
+    return Case(recipe, [peer], target, typical, shrunk(4), "a quarter as wide")
 
 
 CASES = [
