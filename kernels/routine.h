@@ -66,12 +66,11 @@ typedef enum
   extern const LsRoutine name##_serial, name##_baseline, name##_avx2, name##_avx512
 
 #ifdef __x86_64__
-#define LS_ROUTINES(name)                                                                          \
-  .serial = &name##_serial, .gpu = &name##_gpu,                                                    \
-  .cpu = { &name##_baseline, &name##_avx2, &name##_avx512 }
+#define LS_CPU_ROUTINES(name) .cpu = { &name##_baseline, &name##_avx2, &name##_avx512 }
 #else
-#define LS_ROUTINES(name) .serial = &name##_serial, .gpu = &name##_gpu, .cpu = { &name##_baseline }
+#define LS_CPU_ROUTINES(name) .cpu = { &name##_baseline }
 #endif
+#define LS_ROUTINES(name) .serial = &name##_serial, .gpu = &name##_gpu, LS_CPU_ROUTINES (name)
 
 /* For a pass so small that the serial routine serves the processor too. */
 #define LS_PLAIN_ROUTINES(name)                                                                    \

@@ -6,12 +6,6 @@
 /* Floats up to 2^17 are cut into limbs, which takes in the whole range of 16-bit data. */
 #define FLOAT_RANGE_BITS 17
 
-#ifdef __x86_64__
-#define LS_CPU_ROUTINES(name) .cpu = { &name##_baseline, &name##_avx2, &name##_avx512 }
-#else
-#define LS_CPU_ROUTINES(name) .cpu = { &name##_baseline }
-#endif
-
 enum
 {
   RADIUS,
