@@ -63,6 +63,22 @@ keep (Result *result, void *results)
   results_add (results, result);
 }
 
+/* Block sizes can be studied with no GPU, so they take in any device that has blocks. */
+static GPtrArray *
+choose_devices (const BatchOptions *options)
+{
+  if (options->devices->len > 0 || options->blocks->len > 0)
+    return batch_engines_name (options, BATCH_ENGINES_ALL);
+
+  GPtrArray *names = g_ptr_array_new ();
+  const LinseedDevice *device;
+
+  for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
+    if (study_takes_by_default (device))
+      g_ptr_array_add (names, (char *) linseed_device_get_name (device));
+  return names;
+}
+
 static gboolean
 take_timings (const BatchOptions *options, Results *results, GError **error)
 {
@@ -77,7 +93,7 @@ take_timings (const BatchOptions *options, Results *results, GError **error)
           || (image = hold_frame (reader, &chain, error)) == NULL))
     return FALSE;
 
-  g_autoptr (GPtrArray) devices = batch_engines_name (options, BATCH_ENGINES_ALL);
+  g_autoptr (GPtrArray) devices = choose_devices (options);
   Study study = {
     .recipe = options->statistics ? NULL : options->recipe,
     .image = image,

@@ -137,6 +137,13 @@ study_has_driver (const LinseedDevice *device)
   return device != linseed_device_at (0) && device != linseed_device_at (1);
 }
 
+gboolean
+study_takes_by_default (const LinseedDevice *device)
+{
+  return linseed_device_get_problem (device) == NULL
+         && (!study_has_driver (device) || linseed_device_is_gpu (device));
+}
+
 /* NULL where the kernel does not say, as on many ARM machines. */
 static char *
 name_processor (void)

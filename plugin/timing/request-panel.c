@@ -144,12 +144,12 @@ tick_new (const LinseedDevice *device)
   const char *problem = linseed_device_get_problem (device);
   g_autofree char *label =
       g_strdup_printf (problem != NULL                     ? _ ("%s (not available)")
-                       : request_takes_by_default (device) ? "%s"
+                       : study_takes_by_default (device) ? "%s"
                                                            : _ ("%s (not a GPU)"),
                        linseed_device_get_name (device));
   GtkWidget *tick = gtk_check_button_new_with_label (label);
 
-  gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (tick), request_takes_by_default (device));
+  gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (tick), study_takes_by_default (device));
   gtk_widget_set_sensitive (tick, problem == NULL);
   gtk_widget_set_tooltip_text (tick,
                                problem != NULL ? problem : linseed_device_get_description (device));

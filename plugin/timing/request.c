@@ -29,13 +29,6 @@ request_free (Request *request)
   g_free (request);
 }
 
-gboolean
-request_takes_by_default (const LinseedDevice *device)
-{
-  return linseed_device_get_problem (device) == NULL
-         && (!study_has_driver (device) || linseed_device_is_gpu (device));
-}
-
 LinseedComparison *
 request_new_comparison (const Request *request)
 {

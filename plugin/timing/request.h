@@ -20,9 +20,6 @@ Request *request_new (LinseedRecipe *recipe);
 void request_free (Request *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Request, request_free)
 
-/* All that can be used, but for CUDA and OpenCL with no GPU behind them. */
-gboolean request_takes_by_default (const LinseedDevice *device);
-
 LinseedComparison *request_new_comparison (const Request *request);
 /* Only reads the drawable. Of the listener it uses the callbacks and their data. No other thread
  * may call GIMP meanwhile. */

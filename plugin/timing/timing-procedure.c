@@ -38,7 +38,7 @@ choose_devices (Request *request, char **names)
     {
       request->in_gimp = request->sizes->len == 0;
       for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
-        if (request_takes_by_default (device))
+        if (study_takes_by_default (device))
           g_ptr_array_add (request->devices, g_strdup (linseed_device_get_name (device)));
     }
   for (char **name = names; name != NULL && *name != NULL; name++)

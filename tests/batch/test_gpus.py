@@ -48,6 +48,15 @@ def test_bench_never_presents_a_processor_as_a_gpu(linseed, two_cards, device):
     assert f">{device} (not a GPU)<" in Path("a.svg").read_text()
 
 
+def test_bench_takes_what_is_no_gpu_only_for_its_blocks(linseed, two_cards):
+    def devices(words):
+        results = linseed.json("bench sobel --sizes 9x9 --runs 1", words)["results"]
+        return {result["device"] for result in results}
+
+    assert devices("") == {"serial", "cpu"}
+    assert devices("--blocks 64") == {"serial", "cpu", "cuda:0", "cuda:1", "opencl:0"}
+
+
 @pytest.mark.parametrize("work", ["gaussian-blur --sigma 2", "stats"])
 @pytest.mark.parametrize("device", ["cuda:0", "opencl:0"])
 def test_bench_times_each_block_size_or_says_why_not(linseed, two_cards, work, device):
