@@ -172,16 +172,17 @@ describe_cold_start (const Result *result)
 static void
 draw_medians (const Panel *panel)
 {
-  double least = G_MAXDOUBLE, most = 0, y = panel->plot.y + panel->row / 2;
+  double shortest = G_MAXDOUBLE, least = G_MAXDOUBLE, most = 0, y = panel->plot.y + panel->row / 2;
 
   RESULTS_EACH (panel->results, result)
     if (result->median > 0)
       {
+        shortest = MIN (shortest, result->median);
         least = MIN (least, result->fastest > 0 ? result->fastest : result->median);
         most = MAX (most, MAX (result->median, result->slowest));
       }
 
-  Axis axis = axis_around (least / 1.5, most, most / least > LINEAR_RANGE);
+  Axis axis = axis_around (least / 1.5, most, most / shortest > LINEAR_RANGE);
   g_autofree char *size = result_size_text (panel->results->all->pdata[0]);
   g_autofree char *title =
       g_strdup_printf (axis.is_log ? _ ("Median time for %s pixels (ms, logarithmic)")

@@ -35,10 +35,10 @@ choose (const Results *results)
       has_blocks |= result->block > 0;
       has_sizes |= result->width != first->width || result->height != first->height;
     }
-  return !has_times ? NULL
-         : has_blocks  ? chart_draw_blocks
-         : has_sizes   ? chart_draw_sizes
-                       : chart_draw_devices;
+  return !has_times   ? NULL
+         : has_blocks ? chart_draw_blocks
+         : has_sizes  ? chart_draw_sizes
+                      : chart_draw_devices;
 }
 
 void
@@ -99,7 +99,8 @@ char *
 chart_to_svg (const Results *results)
 {
   GString *svg = g_string_new (NULL);
-  g_autoptr (GString) text = g_string_new ("<g font-family=\"sans-serif\">\n");
+  g_autoptr (GString) text =
+      g_string_new ("<g font-family=\"sans-serif\" fill=\"black\" stroke=\"none\">\n");
   g_autofree char *title = notes_title (results);
   g_autofree char *opening = g_markup_printf_escaped ("\n<title>%s</title>", title);
   cairo_surface_t *surface =

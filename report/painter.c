@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define FAINT 0.72
+#define FAINT 0.8
 
 static double
 font_size (int style)

@@ -28,8 +28,8 @@ typedef struct
   LinseedStats *stats;
 } LsAttempt;
 
-/* An LsRunFunc. */
-gboolean ls_attempt_run (LsRect crop, LsRun *run, gpointer attempt, GError **error);
+/* An LsRunFunc, whose data is the attempt. */
+gboolean ls_attempt_run (LsRect crop, LsRun *run, gpointer data, GError **error);
 /* Frees what the last run made. */
 void ls_attempt_clear (LsAttempt *attempt);
 /* Counts the values that two attempts on one crop have made, and those in which they differ. */

@@ -81,7 +81,8 @@ choose_crop (const LsStopwatch *stopwatch, LinseedTiming *timing, Probe *first, 
         }
       if (first->pixels == 0)
         *first = probe;
-      if (probe.milliseconds * whole / probe.pixels <= stopwatch->longest)
+      /* A small crop stays in the caches, so it settles only what is beyond doubt. */
+      if (probe.milliseconds * whole / probe.pixels <= enough)
         break;
 
       /* It takes two sizes to tell what grows from what does not. */

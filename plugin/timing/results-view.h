@@ -8,4 +8,4 @@
 GtkWidget *results_view_new (const char *hint);
 /* The results must last until the next call, or as long as the view. Call it whenever they change.
  */
-void results_view_show (GtkWidget *view, const Results *results);
+void results_view_show (GtkWidget *widget, const Results *results);

@@ -93,7 +93,11 @@ set_property (GObject *operation, GParamSpec *property, double number, const cha
 void
 rival_configure (GObject *operation, const LinseedRecipe *recipe, guint step)
 {
-  for (const Link *link = find_rival (recipe, step)->links; link->property != NULL; link++)
+  const Rival *rival = find_rival (recipe, step);
+
+  g_return_if_fail (rival != NULL);
+
+  for (const Link *link = rival->links; link->property != NULL; link++)
     {
       const LinseedSetting *setting =
           linseed_filter_find_setting (linseed_recipe_filter_at (recipe, step), link->setting);

@@ -65,7 +65,7 @@ test_estimates (void)
 
   for (guint i = 0; i < 40; i++)
     {
-      double whole = 100 * pow (1.5, i / 2);
+      double whole = 100 * pow (1.5, floor (i / 2.0));
       Clock clock = { .fixed = i % 2 * 50, .hiccup = 5000 };
       int width, height;
 
