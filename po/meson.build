@@ -20,11 +20,15 @@ catalogues = import('i18n').gettext(
 )[0]
 
 # The same template, for the tests.
+translatable = []
+foreach path : fs.read('POTFILES').split()
+  translatable += files('..' / path)
+endforeach
 template = custom_target(
   'messages.pot',
   input: 'POTFILES',
   output: 'messages.pot',
   command: ['xgettext', extraction, '-D', '@SOURCE_ROOT@', '-f', '@INPUT@', '-o', '@OUTPUT@'],
-  build_always_stale: true,
+  depend_files: translatable,
   build_by_default: false,
 )
