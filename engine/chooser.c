@@ -1,6 +1,6 @@
 #include "chooser.h"
 
-#include "devices/gpu/trust.h"
+#include "trust.h"
 
 /* Estimates for an ordinary card, in milliseconds: starting its driver and a context; the calls of
  * one request; a byte to or from ordinary memory, with both directions at work at once. */

@@ -7,6 +7,8 @@
 
 #include "linseed.h"
 
+#define LS_N_PHASES (LINSEED_PHASE_DOWNLOAD + 1)
+
 /* For the command and the plug-in too, which share the library's catalogue. */
 void ls_bind_translations (void);
 

@@ -1,6 +1,6 @@
 #include "image.h"
 
-#include "lanes.h"
+#include "pixel.h"
 
 #include <stdlib.h>
 
@@ -151,4 +151,21 @@ ls_samples_agree (int expected, int found, LsFormat format)
          || (format.sample == LS_FLOAT
              && ((isnan (value) && isnan (ls_from_bits (found)))
                  || fabsf (value - ls_from_bits (found)) <= 1e-5f * MAX (1, fabsf (value))));
+}
+
+guint64
+ls_count_differences (const LinseedImage *expected, const LinseedImage *found)
+{
+  LsShape shape = expected->shape;
+  LsPlane right = ls_whole_plane (shape, expected->owned, expected->stride);
+  LsPlane made = ls_whole_plane (shape, found->owned, found->stride);
+  guint64 differing = 0;
+
+  for (int y = 0; y < shape.height; y++)
+    if (memcmp (ls_pixel_at (&right, 0, y), ls_pixel_at (&made, 0, y), expected->stride) != 0)
+      for (int x = 0; x < shape.width; x++)
+        for (int c = 0; c < shape.format.channels; c++)
+          differing += !ls_samples_agree (ls_load_pixel (&right, x, y).c[c],
+                                          ls_load_pixel (&made, x, y).c[c], shape.format);
+  return differing;
 }

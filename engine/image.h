@@ -24,3 +24,5 @@ gboolean ls_image_read (const LinseedImage *image, LsRect rect, guint8 *pixels, 
                         GError **error);
 /* Whether two devices have made the same sample: floats may differ by 1e-5. */
 gboolean ls_samples_agree (int expected, int found, LsFormat format);
+/* How many samples do not agree, between blank images of one shape that have been filled. */
+guint64 ls_count_differences (const LinseedImage *expected, const LinseedImage *found);

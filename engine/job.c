@@ -7,7 +7,7 @@ struct LinseedJob
   LsRelay *relay;
   LsWatch watch;
   gboolean clipped;
-  double milliseconds[LINSEED_PHASE_DOWNLOAD + 1];
+  double milliseconds[LS_N_PHASES];
 };
 
 LinseedJob *

@@ -3,11 +3,11 @@ engine_sources = files(
   'common.c',
   'devices/devices.c',
   'devices/gpu/api.c',
+  'devices/gpu/copy.c',
   'devices/gpu/gpu.c',
   'devices/gpu/pinned.c',
   'devices/gpu/pipeline.c',
   'devices/gpu/steps.c',
-  'devices/gpu/trust.c',
   'devices/host.c',
   'devices/processor.c',
   'devices/quota.c',
@@ -37,6 +37,7 @@ engine_sources = files(
   'translations.c',
   'trial-input.c',
   'trial.c',
+  'trust.c',
 )
 
 each_filter = []

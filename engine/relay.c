@@ -1,9 +1,9 @@
 #include "relay.h"
 
-#include "devices/gpu/trust.h"
 #include "replay.h"
 #include "rings.h"
 #include "tiler.h"
+#include "trust.h"
 
 /* A GPU that cannot hold bands this low is better left to the others that are using it. */
 #define LEAST_BAND 8
@@ -56,8 +56,8 @@ move_to (LsRelay *relay, LsGpu *gpu)
   if (gpu != NULL)
     limits.tile_height = relay->gpu_band;
 
-  g_autoptr (LsTiler) tiler = ls_tiler_new (gpu != NULL ? &gpu->device : ls_cpu_device (),
-                                            relay->plan, image, &limits, NULL);
+  g_autoptr (LsTiler) tiler =
+      ls_tiler_new (gpu != NULL ? &gpu->device : ls_cpu_device (), relay->plan, image, &limits);
 
   if (limits.memory < relay->limits.memory / 2 || (relay->invited && !ls_tiler_fits (tiler)))
     return FALSE;
@@ -92,12 +92,7 @@ ls_relay_new (LinseedEngine *engine, const LinseedRecipe *recipe, const LinseedI
   if (relay->chooser != NULL)
     ls_chooser_announce (relay->chooser, &whole);
   relay->tiler =
-      ls_tiler_new (gpu != NULL ? &gpu->device : relay->device, relay->plan, image, limits, error);
-  if (relay->tiler == NULL)
-    {
-      ls_relay_free (relay);
-      return NULL;
-    }
+      ls_tiler_new (gpu != NULL ? &gpu->device : relay->device, relay->plan, image, limits);
   relay->band = ls_tiler_get_band_height (relay->tiler);
   return relay;
 }

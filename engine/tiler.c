@@ -26,16 +26,12 @@ struct LsTiler
 
 LsTiler *
 ls_tiler_new (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *image,
-              const LsLimits *limits, GError **error)
+              const LsLimits *limits)
 {
   if (device == ls_cpu_device () && plan->fused != NULL)
     plan = plan->fused;
 
-  gpointer session = device->table->begin (device, plan, limits, error);
-
-  if (session == NULL)
-    return NULL;
-
+  gpointer session = device->table->begin (device, plan, limits);
   LsTiler *tiler = g_new (LsTiler, 1);
 
   *tiler = (LsTiler){ device->table,

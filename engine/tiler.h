@@ -11,7 +11,7 @@ typedef struct LsTiler LsTiler;
 
 /* All arguments but the limits must outlive the tiler. */
 LsTiler *ls_tiler_new (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *image,
-                       const LsLimits *limits, GError **error);
+                       const LsLimits *limits);
 void ls_tiler_free (LsTiler *tiler);
 /* For requests as wide as the image. */
 int ls_tiler_get_band_height (LsTiler *tiler);

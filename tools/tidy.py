@@ -5,6 +5,7 @@ A vector source is built for several instruction sets, and is checked as AVX2.
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -18,7 +19,9 @@ def main() -> int:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         is_ours = entry["file"].startswith("../") and entry["file"].endswith(".c")
         if is_ours and (entry["file"] not in commands or "LS_ISA=avx2" in entry["command"]):
-            commands[entry["file"]] = entry
+            # Clang refuses gcc's flags for scheduling.
+            command = re.sub(r" -fsched\S*", "", entry["command"])
+            commands[entry["file"]] = entry | {"command": command}
 
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         Path(folder, "compile_commands.json").write_text(json.dumps(list(commands.values())))

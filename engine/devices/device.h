@@ -31,8 +31,7 @@ typedef struct
   gboolean shares_memory;
 
   /* Should be cheap. The plan outlives the session. */
-  gpointer (*begin) (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits,
-                     GError **error);
+  gpointer (*begin) (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits);
   void (*end) (gpointer session);
 
   /* The bytes that the session itself would hold, besides the planes. */

@@ -1,5 +1,6 @@
 /* The list of devices. A driver is loaded when its part of the list is first wanted. */
 #include "devices/gpu/gpu.h"
+#include "devices/gpu/pipeline.h"
 
 typedef struct
 {
@@ -39,7 +40,12 @@ devices_of (Driver *driver)
                                        "nvcc for cuda, or with OpenCL's headers for opencl"),
                          .no_gpu = TRUE });
       for (guint i = 0; i < devices->len; i++)
-        g_array_index (devices, LinseedDevice, i).loading = ls_milliseconds () - start;
+        {
+          LinseedDevice *device = &g_array_index (devices, LinseedDevice, i);
+
+          device->table = &ls_pipeline_table;
+          device->loading = ls_milliseconds () - start;
+        }
       g_once_init_leave (&driver->devices, devices);
     }
   return driver->devices;

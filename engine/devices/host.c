@@ -33,7 +33,7 @@ routine_of (const Session *session, const LsPass *pass)
 }
 
 static gpointer
-begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits, GError **error)
+begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits)
 {
   Session *session = g_new (Session, 1);
 

@@ -1,4 +1,4 @@
-/* Builds a Gaussian from the passes of kernels/gaussian-blur.
+/* Builds a Gaussian, or the plain means of squares, from the passes of kernels/gaussian-blur.
  *
  * A small sigma is one FIR. A larger one shrinks the picture with a cubic B-spline until sigma is a
  * few cells, blurs that grid by what is still missing, and enlarges it with the same spline. The
@@ -23,6 +23,7 @@
 /* The errors of the two directions add up. Where the grid across is left fine, the one down may
  * be this coarse, for 0.45 of a level. */
 #define LONE_GRID_SIGMA 1.25
+/* A grid left with this much adds only 0.02 of a level. */
 #define HARMLESS_SIGMA 2.3
 
 /* What a direction's blur still lacks, in cells: its second and fourth cumulants. The splines are

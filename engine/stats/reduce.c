@@ -179,15 +179,12 @@ ls_reduce (LsReduction *reduction, const LinseedDevice *device, GError **error)
   const LsPass *pass = ls_plan_last (plan);
   Run run = { reduction,
               device->table,
-              device->table->begin (device, plan, &reduction->limits, error),
+              device->table->begin (device, plan, &reduction->limits),
               pass,
               { reduction->image, reduction->mask },
               reduction->mask != NULL ? 2 : 1,
               { .out = ls_whole_plane (pass->out, NULL, TALLY_WIDTH),
                 .settings = pass->settings } };
-
-  if (run.session == NULL)
-    return FALSE;
 
   gboolean done = fit_band (&run, error) && place_planes (&run, error) && count (&run, error);
 

@@ -12,7 +12,7 @@ typedef struct
   LsWatch watch;
 
   LsTally tally; /* these start as zeros */
-  double milliseconds[LINSEED_PHASE_DOWNLOAD + 1];
+  double milliseconds[LS_N_PHASES];
 } LsReduction;
 
 gboolean ls_reduce (LsReduction *reduction, const LinseedDevice *device, GError **error);

@@ -1,16 +1,16 @@
 #include "stats/stats.h"
 
-#include "devices/gpu/trust.h"
 #include "stats/figures.h"
 #include "stats/reduce.h"
 #include "trial.h"
+#include "trust.h"
 
 G_STATIC_ASSERT (LINSEED_HISTOGRAM_BINS == LS_BINS);
 
 struct LinseedStats
 {
   const LinseedDevice *device;
-  double milliseconds[LINSEED_PHASE_DOWNLOAD + 1];
+  double milliseconds[LS_N_PHASES];
   guint channels;
   LsFigures figures[4];
 };

@@ -126,23 +126,6 @@ ls_attempt_clear (LsAttempt *attempt)
   attempt->crop = (LsRect){ 0 };
 }
 
-static guint64
-count_differences (const LinseedImage *expected, const LinseedImage *found)
-{
-  LsShape shape = expected->shape;
-  LsPlane right = ls_whole_plane (shape, expected->owned, expected->stride);
-  LsPlane made = ls_whole_plane (shape, found->owned, found->stride);
-  guint64 differing = 0;
-
-  for (int y = 0; y < shape.height; y++)
-    if (memcmp (ls_pixel_at (&right, 0, y), ls_pixel_at (&made, 0, y), expected->stride) != 0)
-      for (int x = 0; x < shape.width; x++)
-        for (int c = 0; c < shape.format.channels; c++)
-          differing += !ls_samples_agree (ls_load_pixel (&right, x, y).c[c],
-                                          ls_load_pixel (&made, x, y).c[c], shape.format);
-  return differing;
-}
-
 static void
 compare_stats (const LinseedStats *expected, const LinseedStats *found, guint64 *compared,
                guint64 *differing)
@@ -176,7 +159,7 @@ ls_attempt_compare (const LsAttempt *expected, const LsAttempt *found, guint64 *
   LsShape shape = expected->result->shape;
 
   *compared = (guint64) shape.width * shape.height * shape.format.channels;
-  *differing = count_differences (expected->result, found->result);
+  *differing = ls_count_differences (expected->result, found->result);
 }
 
 LinseedTiming *

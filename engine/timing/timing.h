@@ -3,8 +3,6 @@
 
 #include "image.h"
 
-#define LS_N_PHASES (LINSEED_PHASE_DOWNLOAD + 1)
-
 typedef struct
 {
   const LinseedDevice *device; /* NULL for work that is not the engine's */

@@ -1,4 +1,5 @@
-/* Each stroke in turn is laid on each pixel of the rectangle around it. */
+/* Each stroke in turn is laid on each pixel of the rectangle around it. The vector routine
+ * shares the walk over the strokes, which has one lane. */
 #include "stencil/serial.h"
 #include "brush-strokes/formulas.h"
 

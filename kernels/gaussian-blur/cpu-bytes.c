@@ -9,7 +9,6 @@
 #define BLOCK 8
 #define BLOCK_SAMPLES (BLOCK * LS_SHORT_LANES)
 #define TILE_SAMPLES 6144
-#define MAX_TAPS (2 * LS_MAX_PAIRS)
 /* Samples before a row of sums, for the columns left of the picture. */
 #define LEAD ls_round_up (4 * LS_MAX_PAIRS, LS_SHORT_LANES)
 #define SUMS_SIZE ((ptrdiff_t) ls_lapped_size (2 * (TILE_SAMPLES + 3 * LEAD)))
@@ -86,7 +85,7 @@ sum_columns (LsShorts sums[TOGETHER], const uint8_t *const *taps, ptrdiff_t x, p
 
 /* Fills TOGETHER lapped rows with count samples, in whole vectors. */
 static void
-sum_down (uint8_t *out, ptrdiff_t size, const uint8_t *const *taps, ptrdiff_t ahead, int count,
+sum_down (uint8_t *out, const uint8_t *const *taps, ptrdiff_t ahead, int count,
           const Weights *weights)
 {
   ptrdiff_t radius = weights->radius;
@@ -100,7 +99,7 @@ sum_down (uint8_t *out, ptrdiff_t size, const uint8_t *const *taps, ptrdiff_t ah
         ls_fetch (taps[2 * radius + (turn + 2 * i) % TOGETHER] + x, ahead, 1);
       sum_columns (sums, taps, x, radius, weights);
       LS_UNROLLED (i, TOGETHER)
-        ls_store_lapped (out + i * size, (LsInts) sums[i]);
+        ls_store_lapped (out + i * SUMS_SIZE, (LsInts) sums[i]);
     }
 }
 
@@ -119,17 +118,16 @@ repeat_sums (uint8_t *row, int from, int to, int count, int step)
 
 /* Sums the columns for the rows from y, of which only count need exist. */
 static void
-sum_rows (uint8_t *sums, ptrdiff_t size, const LsPlane *in, Columns columns, int y, int count,
-          const Weights *down)
+sum_rows (uint8_t *sums, const LsPlane *in, Columns columns, int y, int count, const Weights *down)
 {
   int n_taps = 2 * down->radius + TOGETHER;
   int whole = columns.inside / LS_SHORT_LANES * LS_SHORT_LANES;
-  const uint8_t *taps[MAX_TAPS + TOGETHER];
-  uint8_t ends[MAX_TAPS + TOGETHER][LS_SHORT_LANES];
+  const uint8_t *taps[LS_MAX_TAPS + TOGETHER];
+  uint8_t ends[LS_MAX_TAPS + TOGETHER][LS_SHORT_LANES];
 
   for (int k = 0; k < n_taps; k++)
     taps[k] = ls_pixel_at (in, columns.x, y + ls_min (k - down->radius, count - 1 + down->radius));
-  sum_down (sums + ls_lapped_offset (2 * LEAD), size, taps, ls_ahead (in), whole, down);
+  sum_down (sums + ls_lapped_offset (2 * LEAD), taps, ls_ahead (in), whole, down);
 
   if (whole < columns.inside)
     {
@@ -138,13 +136,13 @@ sum_rows (uint8_t *sums, ptrdiff_t size, const LsPlane *in, Columns columns, int
           memset (ends[k], 0, sizeof *ends);
           taps[k] = memcpy (ends[k], taps[k] + whole, columns.inside - whole);
         }
-      sum_down (sums + ls_lapped_offset (2 * (LEAD + whole)), size, taps, 0, 1, down);
+      sum_down (sums + ls_lapped_offset (2 * (LEAD + whole)), taps, 0, 1, down);
     }
 
   for (int i = 0, end = LEAD + columns.inside; i < count; i++)
     {
-      repeat_sums (sums + i * size, LEAD, LEAD - columns.before, columns.before, columns.step);
-      repeat_sums (sums + i * size, end - columns.step, end, columns.after, columns.step);
+      repeat_sums (sums + i * SUMS_SIZE, LEAD, LEAD - columns.before, columns.before, columns.step);
+      repeat_sums (sums + i * SUMS_SIZE, end - columns.step, end, columns.after, columns.step);
     }
 }
 
@@ -203,7 +201,6 @@ run (const LsWork *work, LsRect tile, void *scratch)
   Columns columns = { first_inside, (first_inside - first) * step,
                       (end_inside - first_inside) * step, (end - end_inside) * step, step };
   uint8_t *sums = (uint8_t *) scratch + LS_LAP;
-  ptrdiff_t size = SUMS_SIZE;
   Weights across, down;
 
   spread_weights (&down, &settings->down, columns, false);
@@ -212,10 +209,10 @@ run (const LsWork *work, LsRect tile, void *scratch)
     {
       int count = ls_min (TOGETHER, tile.y + tile.height - y);
 
-      sum_rows (sums, size, &work->in[0], columns, y, count, &down);
+      sum_rows (sums, &work->in[0], columns, y, count, &down);
       for (int i = 0; i < count; i++)
-        sum_across (ls_pixel_at (&work->out, tile.x, y + i), ls_ahead (&work->out), sums + i * size,
-                    tile.width * step, &across);
+        sum_across (ls_pixel_at (&work->out, tile.x, y + i), ls_ahead (&work->out),
+                    sums + i * SUMS_SIZE, tile.width * step, &across);
     }
 }
 

@@ -13,8 +13,7 @@
 #define BLOCK 8
 /* Long rows suit the memory, as long as the ring stays well within the second cache. */
 #define RING_SIZE (256 << 10)
-#define MAX_TAPS (2 * LS_MAX_PAIRS)
-#define MAX_RING (MAX_TAPS + TOGETHER)
+#define MAX_RING (LS_MAX_TAPS + TOGETHER)
 
 typedef struct
 {
@@ -25,15 +24,9 @@ typedef struct
 } Rows;
 
 static int
-count_taps (const LsTaps *taps)
-{
-  return taps->last - taps->first + 1;
-}
-
-static int
 count_inputs (const LsTaps *taps, int results)
 {
-  return ((results - 1) << taps->shift) + count_taps (taps);
+  return ((results - 1) << taps->shift) + ls_count_taps (taps);
 }
 
 /* How many rows of results are made at once. */
@@ -272,13 +265,13 @@ run (const LsWork *work, LsRect tile, void *memory)
   Evenness alpha = { 0 };
   /* The ring's rows twice over, so that any of them starts a list of all. */
   const void *ring[2 * MAX_RING];
-  const void *columns[MAX_TAPS];
+  const void *columns[LS_MAX_TAPS];
 
   /* Lanes past the end are summed too, and stale bits there could be slow denormals. */
   memset (memory, 0, scratch.used);
   for (int k = 0; k < 2 * ring_rows; k++)
     ring[k] = rows.ring + k % ring_rows * channels * rows.pitch;
-  for (int k = 0; k < count_taps (across); k++)
+  for (int k = 0; k < ls_count_taps (across); k++)
     columns[k] =
         rows.column_sums + LS_LAP + k % phases * rows.sums_size + ls_lapped_offset (k / phases * 4);
 

@@ -11,6 +11,7 @@
 #include "pixel.h"
 
 #define LS_MAX_PAIRS 21
+#define LS_MAX_TAPS (2 * LS_MAX_PAIRS)
 #define LS_MAX_SHIFT 2
 /* Cell j of a grid m times as coarse covers the 4m pixels from (j - LS_GRID_PAD) m. The first and
  * last cells then see only the edge pixel, so the grid's edge repeats as the picture's does. */
@@ -65,12 +66,19 @@ typedef struct
 } LsSmoothBytes;
 
 LS_INLINE int
+ls_count_taps (const LsTaps *taps)
+{
+  return taps->last - taps->first + 1;
+}
+
+LS_INLINE int
 ls_pairs (int first, int last)
 {
   return (last - first) / 2 + 1;
 }
 
-/* A sum starts as its first term, which is the same as 0 plus that term. */
+/* A sum starts as its first term, which is the same as 0 plus that term but for the sign of a
+ * zero. */
 LS_INLINE LsFloats
 ls_pair_term (float weight, LsFloats a, LsFloats b)
 {

@@ -265,7 +265,7 @@ assume_working (const LsTask *task, LsWorking working)
 LS_INLINE Taps
 share_taps (const LsTaps *given, LS_SHARED int *weights)
 {
-  Taps taps = { given->shift, given->first, given->last - given->first + 1, 0, weights };
+  Taps taps = { given->shift, given->first, ls_count_taps (given), 0, weights };
 
   if (LS_THREAD < LS_MAX_PAIRS)
     weights[LS_THREAD] = ls_bits (given->weights[LS_THREAD]);

@@ -7,7 +7,7 @@ typedef struct
 } Taps;
 
 static int
-is_special (LsWorking working)
+has_variant (LsWorking working)
 {
   return !working.gray && (working.rough || !working.linear);
 }
@@ -48,9 +48,9 @@ shape_smooth (const LsWork *work, LsRect rect, LsRoom room)
   const LsSmooth *settings = work->settings;
   const LsTaps *across = &settings->across, *down = &settings->down;
 
-  return shape_strip (ls_pick_variant (variants, work, is_special (settings->working)), rect, room,
-                      (Taps){ across->shift, across->last - across->first + 1 },
-                      (Taps){ down->shift, down->last - down->first + 1 },
+  return shape_strip (ls_pick_variant (variants, work, has_variant (settings->working)), rect, room,
+                      (Taps){ across->shift, ls_count_taps (across) },
+                      (Taps){ down->shift, ls_count_taps (down) },
                       ls_cell_words (work->out.layout.format.channels, 0));
 }
 
@@ -71,7 +71,7 @@ shape_enlarge (const LsWork *work, LsRect rect, LsRoom room)
 {
   static const LsVariant variants[] = { LS_ENLARGE_VARIANTS (LS_VARIANT) };
   const LsEnlarge *settings = work->settings;
-  LsLaunch launch = { ls_pick_variant (variants, work, is_special (settings->working)),
+  LsLaunch launch = { ls_pick_variant (variants, work, has_variant (settings->working)),
                       .threads = ls_pick_threads (room, 128, 1) };
 
   launch.tile_width = launch.threads;

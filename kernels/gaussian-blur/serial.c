@@ -54,8 +54,8 @@ run_smooth (const LsWork *work, LsRect tile, void *scratch)
   LsRect needed = {
     (tile.x << across->shift) + across->first,
     (tile.y << down->shift) + down->first,
-    ((tile.width - 1) << across->shift) + across->last - across->first + 1,
-    ((tile.height - 1) << down->shift) + down->last - down->first + 1,
+    ((tile.width - 1) << across->shift) + ls_count_taps (across),
+    ((tile.height - 1) << down->shift) + ls_count_taps (down),
   };
   LsValues *row = scratch;
   LsValues *in = row + needed.width;

@@ -12,9 +12,9 @@ suits (int variant, LsFormat format)
 }
 
 const char *
-ls_pick_variant (const LsVariant *variants, const LsWork *work, int special)
+ls_pick_variant (const LsVariant *variants, const LsWork *work, int has_variant)
 {
-  while ((!special && variants->out != LS_FOR_ANY)
+  while ((!has_variant && variants->out != LS_FOR_ANY)
          || !suits (variants->in, work->in[0].layout.format)
          || !suits (variants->out, work->out.layout.format))
     variants++;

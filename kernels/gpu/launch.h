@@ -39,9 +39,9 @@ typedef struct
 
 #define LS_VARIANT(name, in, out) { #name "_" #in "_" #out, LS_FOR_##in, LS_FOR_##out },
 
-/* The entry of the first variant that suits the work. Unless special is set, its settings need the
- * general one. */
-const char *ls_pick_variant (const LsVariant *variants, const LsWork *work, int special);
+/* The entry of the first variant that suits the work. Unless has_variant is set, its settings need
+ * the general one. */
+const char *ls_pick_variant (const LsVariant *variants, const LsWork *work, int has_variant);
 /* The threads of a block: those that a timing asks for, or else the preferred ones as far as the
  * room goes. They are a multiple of unit. A launch need not bend further than that: the engine
  * refuses a block size if the launch has other threads, no tile or too much shared memory. */

@@ -67,7 +67,8 @@ load_as_doubles (const uint64_t *from)
   return high + (Doubles) ((words & UINT32_MAX) | 0x4330000000000000);
 }
 
-/* ls_oil_float_mean() for vectors. */
+/* ls_oil_float_mean() for vectors. A modest sum of over 53 bits is rounded once instead of twice.
+ */
 LS_INLINE void
 divide_floats (LsInts means[3], const uint64_t *totals, ptrdiff_t pitch, LsWords votes, int colours,
                bool modest)

@@ -13,7 +13,6 @@ typedef struct
   int key_bits;   /* 16, 32 or 64 */
   int tag_bits;   /* the low bits of a key */
   int field_bits; /* colour sums are packed into 64-bit words as fields of 21, 32 or 64 bits */
-  int fields;
   int words;
 } Widths;
 
@@ -41,11 +40,14 @@ typedef struct
   size_t row_size;
   uint32_t *present; /* for each row of the ring, a bit for each eight bins that it has */
 
-  int32_t *samples; /* [channel][column] */
-  LsInts *least;    /* for each pixel, the least keys so far, lane by lane */
-  uint32_t *winners, *votes, *windows, *changes;
-  int32_t *stays;
-  uint64_t *totals; /* [word][pixel]: the winner's colour sums */
+  int32_t *samples;  /* [channel][column] */
+  LsInts *least;     /* for each pixel, the least keys so far, lane by lane */
+  uint32_t *winners; /* for each pixel, the least key, and then its bin */
+  uint32_t *votes;
+  uint32_t *windows; /* where the pixel's window starts in the winner's sums */
+  int32_t *stays;    /* whether the pixel before had the same winner */
+  uint32_t *changes; /* the pixels for which it did not */
+  uint64_t *totals;  /* [word][pixel]: the winner's colour sums */
 } Tile;
 
 /* A vector's worth of 64-bit words, in halves. */
@@ -84,7 +86,8 @@ count_most_votes (const LsOilPaint *settings, LsFormat format, bool weighted)
 static Widths
 choose_widths (const LsOilPaint *settings, LsFormat format, bool weighted, bool modest)
 {
-  Widths widths = { weighted, modest, .key_bits = 16, .fields = ls_colours (format) };
+  Widths widths = { weighted, modest, .key_bits = 16 };
+  int fields = ls_colours (format) * (format.sample == LS_FLOAT && !modest ? 2 : 1);
   uint64_t full = format.sample == LS_U8 ? 255 : 65535;
   uint64_t votes = count_most_votes (settings, format, weighted);
 
@@ -96,12 +99,10 @@ choose_widths (const LsOilPaint *settings, LsFormat format, bool weighted, bool 
       widths.tag_bits = 8;
     }
 
-  if (format.sample == LS_FLOAT && !modest)
-    widths.fields *= 2;
   widths.field_bits = format.sample == LS_FLOAT || votes * full >> 32 != 0 ? 64
                       : votes * full >> 21 != 0                            ? 32
                                                                            : 21;
-  widths.words = (widths.fields - 1) / (64 / widths.field_bits) + 1;
+  widths.words = (fields - 1) / (64 / widths.field_bits) + 1;
   return widths;
 }
 

@@ -273,7 +273,7 @@ is_modest (const LsWork *work, LsRect rect, bool weighted)
       const float *samples = (const float *) ls_pixel_at (in, first, y);
       int beyond = 0;
 
-      ls_prefetch (in, (LsSpan){ first, y, rect.width });
+      ls_prefetch (in, (LsSpan){ first, y, rect.width + 2 * radius });
       for (int i = 0; i < count; i++)
         beyond |= fabsf (samples[i]) > limit;
       if (beyond)

@@ -5,6 +5,7 @@ foreach name : [
   'box',
   'devices',
   'filters',
+  'floats',
   'jobs',
   'lines',
   'margin',

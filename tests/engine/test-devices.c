@@ -49,8 +49,8 @@ test_long_rows_with_a_hole (gconstpointer data)
 
   for (guint i = 0; i < 400; i++)
     {
-      gboolean wide = i < 4 * G_N_ELEMENTS (recipes);
-      int channels = wide ? (int) (i / G_N_ELEMENTS (recipes)) + 1 : 2 + (int) i % 2 * 2;
+      gboolean wide = i < 32 * G_N_ELEMENTS (recipes); /* a trial keeps 1 in 4 whole */
+      int channels = wide ? (int) (i / G_N_ELEMENTS (recipes)) % 4 + 1 : 2 + (int) i % 2 * 2;
       int width = wide ? 6200 : 80;
       g_autoptr (LinseedRecipe) recipe =
           linseed_recipe_parse (recipes[wide ? i % G_N_ELEMENTS (recipes) : 0], NULL);

@@ -273,7 +273,8 @@ test_largest_sums_fit (void)
       }
 }
 
-/* Dim floats are summed in fewer words, so the sums must also fit on both sides of that limit. */
+/* Modest floats are summed in fewer words, so the sums must also fit on both sides of that limit.
+ */
 static void
 test_bright_floats_fit (void)
 {

@@ -123,7 +123,7 @@ worst_flow_error (Shade shade, double degrees, const char *text)
   flow->out.format.sample = LS_FLOAT;
   g_ptr_array_set_size (plan->passes, (int) flow->index + 1);
 
-  g_autoptr (LsTiler) tiler = ls_tiler_new (ls_cpu_device (), plan, image, &limits, NULL);
+  g_autoptr (LsTiler) tiler = ls_tiler_new (ls_cpu_device (), plan, image, &limits);
 
   g_assert_true (ls_tiler_render (tiler, (LsRect){ 0, 0, side, side }, (guint8 *) field, 16 * side,
                                   &(LsWatch){ 0 }, NULL, NULL));

@@ -48,6 +48,8 @@ runs = {
     'pixels',
     {'LINSEED_TEST_DEVICE': 'cuda', 'STAND_IN_CUDA': 'units=1,shared=31744,hasty=kernels'},
   ],
+  'opencl-floats': ['opencl', 'floats', {'LINSEED_TEST_DEVICE': 'opencl'}],
+  'cuda-floats': ['stand-in', 'floats', {'LINSEED_TEST_DEVICE': 'cuda'}],
   'opencl-stats': ['opencl', 'stats', {'LINSEED_TEST_DEVICE': 'opencl'}],
   'cuda-stats': [
     'stand-in',
@@ -89,7 +91,7 @@ runs = {
 
 support = static_library('support', 'support.c', dependencies: linseed_private_dep, build_by_default: false)
 programs = {}
-foreach name : ['lines', 'stats']
+foreach name : ['floats', 'lines', 'stats']
   programs += {
     name: executable(
       'test-' + name,

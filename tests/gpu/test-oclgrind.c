@@ -25,8 +25,8 @@ render (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *ima
   LsRect rect = { 0, 0, 15, 5 };
   gsize stride = rect.width * linseed_image_get_pixel_size (image);
   guint8 *pixels = g_malloc (stride * rect.height);
-  double milliseconds[LINSEED_PHASE_DOWNLOAD + 1] = { 0 };
-  g_autoptr (LsTiler) tiler = ls_tiler_new (device, plan, image, &limits, NULL);
+  double milliseconds[LS_N_PHASES] = { 0 };
+  g_autoptr (LsTiler) tiler = ls_tiler_new (device, plan, image, &limits);
   g_autoptr (GError) error = NULL;
 
   ls_tiler_render (tiler, rect, pixels, stride, &(LsWatch){ 0 }, milliseconds, &error);

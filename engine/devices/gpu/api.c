@@ -1,7 +1,5 @@
 #include "devices/gpu/api.h"
 
-#include "devices/gpu/gpu.h"
-
 #include <dlfcn.h>
 
 const LsProgram *
@@ -18,7 +16,6 @@ ls_list_gpu (GArray *devices, const char *driver, int ordinal, LinseedDevice dev
 {
   device.name = ordinal < 0 ? driver : g_strdup_printf ("%s:%d", driver, ordinal);
   device.ordinal = ordinal;
-  device.table = &ls_pipeline_table;
   g_array_append_val (devices, device);
 }
 

@@ -17,9 +17,6 @@ typedef struct
   GHashTable *trusted; /* see trust.h */
 } LsGpu;
 
-/* How every GPU runs a plan. */
-extern const LsDeviceTable ls_pipeline_table;
-
 LsGpu *ls_gpu_open (const LinseedDevice *device, GError **error);
 LsGpu *ls_gpu_ref (LsGpu *gpu);
 void ls_gpu_unref (LsGpu *gpu);

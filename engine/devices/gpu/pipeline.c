@@ -4,6 +4,7 @@
  * the image's ring and the result's are shared between queues. A step waits for the rows that it
  * reads, and for the readers of the rows that it overwrites, which the spare rows of those two
  * rings have usually let finish. A plane's "pixels" are its LsBuffer. */
+#include "devices/gpu/pipeline.h"
 #include "devices/gpu/pinned.h"
 #include "devices/gpu/steps.h"
 
@@ -20,7 +21,7 @@ typedef struct
 } Session;
 
 static gpointer
-begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits, GError **error)
+begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits)
 {
   Session *session = g_new0 (Session, 1);
 

@@ -1,38 +1,9 @@
 #include "devices/gpu/steps.h"
 
-#include "devices/processor.h"
-
 /* How long a launch should take: far under a display's watchdog, far over its own overhead. */
 #define LAUNCH_MILLISECONDS 15.0
 /* Until one has been timed: what the slowest multiprocessors do in about that time. */
 #define FIRST_ALLOWANCE_PER_UNIT 4e7
-/* More threads than this only contend for the memory, and less than this is not worth a thread. */
-#define MOST_COPYING_THREADS 8
-#define LEAST_COPY_SIZE (512 << 10)
-
-typedef struct
-{
-  LsRows to, from;
-  gsize row_size, rows, parts;
-} Rows;
-
-static void
-copy_part (guint part, guint worker, gpointer data)
-{
-  const Rows *rows = data;
-
-  for (gsize y = rows->rows * part / rows->parts; y < rows->rows * (part + 1) / rows->parts; y++)
-    memcpy (rows->to.pixels + y * rows->to.stride, rows->from.pixels + y * rows->from.stride,
-            rows->row_size);
-}
-
-void
-ls_copy_rows (LsRows to, LsRows from, gsize row_size, gsize rows, guint threads)
-{
-  Rows all = { to, from, row_size, rows, CLAMP (row_size * rows / LEAST_COPY_SIZE, 1, rows) };
-
-  ls_run_tasks (all.parts, MIN (threads, MOST_COPYING_THREADS), copy_part, &all, NULL, 0, NULL);
-}
 
 void
 ls_steps_init (LsSteps *steps, LsGpu *gpu, const LsLimits *limits)

@@ -1,14 +1,8 @@
 /* The steps that a job has queued on a GPU and not yet seen finished. */
 #pragma once
 
+#include "devices/gpu/copy.h"
 #include "devices/gpu/gpu.h"
-
-/* Rows in host memory. */
-typedef struct
-{
-  guint8 *pixels;
-  gsize stride;
-} LsRows;
 
 /* What is remembered about a step until it is done. */
 typedef struct
@@ -58,6 +52,3 @@ gboolean ls_steps_follow_readers (LsSteps *steps, LsQueue queue, LsQueue other, 
 gboolean ls_steps_wait (LsSteps *steps, LsQueue queue, guint most_pending, GError **error);
 /* Leaves nothing running, whether or not it or an earlier call fails. */
 gboolean ls_steps_finish (LsSteps *steps, GError **error);
-
-/* On several threads, since one cannot keep up with the bus. */
-void ls_copy_rows (LsRows to, LsRows from, gsize row_size, gsize rows, guint threads);

@@ -1,4 +1,4 @@
-#include "devices/gpu/trust.h"
+#include "trust.h"
 
 #include "devices/processor.h"
 #include "filter.h"
@@ -46,21 +46,19 @@ ls_gpu_is_trusted (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format)
   return TRUE;
 }
 
-static LsPlane
-new_plane (LsFormat format)
+static LinseedImage *
+new_image (LsFormat format)
 {
-  int stride = WIDTH * ls_pixel_step (format);
-
-  return ls_whole_plane ((LsShape){ format, WIDTH, HEIGHT }, g_malloc0 ((gsize) stride * HEIGHT),
-                         stride);
+  return ls_image_new_blank (WIDTH, HEIGHT, format.channels, format.sample, format.linear, NULL);
 }
 
 /* Grain on a slope: full-range noise would have edges everywhere, and clip them all to white. */
 static void
-draw_question (const LsPlane *plane)
+draw_question (LinseedImage *image)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  LsFormat format = plane->layout.format;
+  LsPlane plane = ls_whole_plane (image->shape, image->owned, image->stride);
+  LsFormat format = image->shape.format;
 
   for (int y = 0; y < HEIGHT; y++)
     for (int x = 0; x < WIDTH; x++)
@@ -70,34 +68,20 @@ draw_question (const LsPlane *plane)
         for (int c = 0; c < format.channels; c++)
           pixel.c[c] = ls_value_sample (
               (float) (0.8 * x / WIDTH + 0.2 * g_rand_double (rand)) * ls_full (format), format);
-        ls_store_pixel (plane, x, y, pixel);
+        ls_store_pixel (&plane, x, y, pixel);
       }
 }
 
 static gboolean
 answer (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *image,
-        const LsPlane *result, GError **error)
+        LinseedImage *result, GError **error)
 {
   LsLimits limits = { 1, G_MAXUINT32, ls_best_isa (), LINSEED_MAX_SIDE, LINSEED_MAX_SIDE };
-  g_autoptr (LsTiler) tiler = ls_tiler_new (device, plan, image, &limits, error);
-  double milliseconds[LINSEED_PHASE_DOWNLOAD + 1] = { 0 };
+  g_autoptr (LsTiler) tiler = ls_tiler_new (device, plan, image, &limits);
+  double milliseconds[LS_N_PHASES] = { 0 };
 
-  return tiler != NULL
-         && ls_tiler_render (tiler, (LsRect){ 0, 0, WIDTH, HEIGHT }, result->pixels,
-                             result->layout.stride, &(LsWatch){ 0 }, milliseconds, error);
-}
-
-static gboolean
-planes_agree (const LsPlane *expected, const LsPlane *found)
-{
-  LsFormat format = expected->layout.format;
-
-  for (int i = 0; i < WIDTH * HEIGHT; i++)
-    for (int c = 0; c < format.channels; c++)
-      if (!ls_samples_agree (ls_load_pixel (expected, i % WIDTH, i / WIDTH).c[c],
-                             ls_load_pixel (found, i % WIDTH, i / WIDTH).c[c], format))
-        return FALSE;
-  return TRUE;
+  return ls_tiler_render (tiler, (LsRect){ 0, 0, WIDTH, HEIGHT }, result->owned, result->stride,
+                          &(LsWatch){ 0 }, milliseconds, error);
 }
 
 /* The filter with every size at this many pixels, or at its default for 0. The largest size also
@@ -119,26 +103,24 @@ plan_question (const LinseedFilter *filter, double size, LsShape shape)
 static gboolean
 test_filter (LsGpu *gpu, const LinseedFilter *filter, LsFormat format, GError **error)
 {
-  LsPlane question = new_plane (format), expected = new_plane (format), found = new_plane (format);
-  LinseedImage image = { { format, WIDTH, HEIGHT }, question.pixels, question.layout.stride };
+  g_autoptr (LinseedImage) question = new_image (format);
+  g_autoptr (LinseedImage) expected = new_image (format);
+  g_autoptr (LinseedImage) found = new_image (format);
   gboolean passed = TRUE;
 
-  draw_question (&question);
+  draw_question (question);
   for (guint i = 0; i < G_N_ELEMENTS (sizes) && passed; i++)
     {
-      g_autoptr (LsPlan) plan = plan_question (filter, sizes[i], image.shape);
+      g_autoptr (LsPlan) plan = plan_question (filter, sizes[i], question->shape);
 
-      passed = answer (ls_cpu_device (), plan, &image, &expected, error)
-               && answer (&gpu->device, plan, &image, &found, error)
-               && (planes_agree (&expected, &found)
+      passed = answer (ls_cpu_device (), plan, question, expected, error)
+               && answer (&gpu->device, plan, question, found, error)
+               && (ls_count_differences (expected, found) == 0
                    || ls_fail (error, LINSEED_ERROR_DEVICE,
                                /* TRANSLATORS: a device and a filter. */
                                _ ("%s gave wrong pixels in a test of %s; its driver may be faulty"),
                                gpu->device.name, filter->name));
     }
-  g_free (question.pixels);
-  g_free (expected.pixels);
-  g_free (found.pixels);
   return passed;
 }
 
