@@ -8,6 +8,7 @@
 #define MOST_SIZES 4
 #define LONGEST_QUOTE 20
 #define SNIFFED_BYTES 4096
+#define SEARCHED_BYTES 1024
 
 typedef struct
 {
@@ -18,7 +19,8 @@ typedef struct
 {
   gsize line;
   gsize cells;
-  gsize indent; /* the empty cells before the first */
+  gsize indent;        /* the empty cells before the first */
+  gboolean spare_tabs; /* whether one comes before the first cell, or two between cells */
   Text text;
 } Row;
 
@@ -34,7 +36,7 @@ measure_space (const char *at, const char *end)
 
 typedef struct
 {
-  gsize commas, semicolons;
+  gsize commas, semicolons, tabs;
 } Gap;
 
 static inline Gap
@@ -46,6 +48,7 @@ skip_gap (Text *text)
     {
       gap.commas += *text->at == ',';
       gap.semicolons += *text->at == ';';
+      gap.tabs += *text->at == '\t';
       size = *text->at == ',' || *text->at == ';' ? 1 : measure_space (text->at, text->end);
       if (size == 0)
         break;
@@ -188,6 +191,7 @@ read_row (Row *row, guint8 *cells, GError **error)
   Gap gap = skip_gap (&text);
 
   row->indent = gap.commas + gap.semicolons;
+  row->spare_tabs = gap.tabs > 0;
   while (text.at < text.end)
     {
       Text word = text;
@@ -198,21 +202,43 @@ read_row (Row *row, guint8 *cells, GError **error)
       cells[row->cells++] = (guint8) inside;
       row->cells += read_bits (&text, cells + row->cells);
       gap = skip_gap (&text);
+      row->spare_tabs |= gap.tabs > 1;
       if (gap.commas + gap.semicolons > 1 && text.at < text.end)
         return refuse_empty (row, row->cells, error);
     }
   return TRUE;
 }
 
+/* A piece at a time, so that the search for an end that the file does not use stays short. */
+static gsize
+measure_line (Text text)
+{
+  gsize length = 0;
+
+  for (gsize left = text.end - text.at; left > 0; left -= MIN (left, SEARCHED_BYTES))
+    {
+      const char *piece = text.at + length;
+      gsize size = MIN (left, SEARCHED_BYTES);
+      const char *feed = memchr (piece, '\n', size);
+      const char *back = memchr (piece, '\r', feed != NULL ? (gsize) (feed - piece) : size);
+
+      if (back != NULL || feed != NULL)
+        return (back != NULL ? back : feed) - text.at;
+      length += size;
+    }
+  return length;
+}
+
 /* Without its comment, or the hint about separators that Excel understands. */
 static Text
-take_line (Text *text, char line_end)
+take_line (Text *text)
 {
-  const char *end = memchr (text->at, line_end, text->end - text->at);
-  Text line = { text->at, end != NULL ? end : text->end };
+  Text line = { text->at, text->at + measure_line (*text) };
   const char *comment = memchr (line.at, '#', line.end - line.at);
 
-  text->at = line.end + (end != NULL);
+  text->at = line.end;
+  skip (text, '\r');
+  skip (text, '\n');
   if (line.end - line.at > 4 && memcmp (line.at, "sep=", 4) == 0)
     comment = line.at;
   /* A spreadsheet's errors, such as #N/A, are no comments. */
@@ -221,10 +247,48 @@ take_line (Text *text, char line_end)
   return (Text){ line.at, comment != NULL ? comment : line.end };
 }
 
-static char
-find_line_end (Text text)
+/* Returns whether the cell holds anything. */
+static gboolean
+skip_to_tab (Text *text)
 {
-  return memchr (text.at, '\n', text.end - text.at) != NULL ? '\n' : '\r';
+  const char *start = text->at;
+
+  while (text->at < text->end && *text->at != '\t')
+    text->at++;
+  return text->at > start;
+}
+
+static gboolean
+has_only_tabs (Text line)
+{
+  return memchr (line.at, ' ', line.end - line.at) == NULL;
+}
+
+/* Tabs may just align the numbers. But a spreadsheet writes equally many in each row, and there
+ * numbers must not slide into the places of empty cells. */
+static gboolean
+check_tabs (const Row *row, const Row *model, GError **error)
+{
+  Text own = row->text, other = model->text;
+  Row lacking = { 0 };
+
+  if (!(row->spare_tabs || model->spare_tabs) || !has_only_tabs (own) || !has_only_tabs (other))
+    return TRUE;
+
+  for (gsize cell = 0;; cell++)
+    {
+      gboolean filled = skip_to_tab (&own);
+
+      if (filled != skip_to_tab (&other) && lacking.line == 0)
+        lacking = (Row){ filled ? model->line : row->line, cell };
+
+      gboolean goes_on = skip (&own, '\t');
+
+      if (goes_on != skip (&other, '\t'))
+        return TRUE;
+      if (!goes_on)
+        return lacking.line == 0 || refuse_empty (&lacking, lacking.cells, error);
+    }
 }
 
 static gboolean
@@ -233,6 +297,8 @@ check_row (const Row *row, const Row *model, GError **error)
   if (row->indent != model->indent)
     return refuse_empty (&(Row){ row->indent > model->indent ? row->line : model->line },
                          MIN (row->indent, model->indent), error);
+  if (!check_tabs (row, model, error))
+    return FALSE;
   return row->cells == model->cells
          || refuse (row, MIN (row->cells, model->cells), error,
                     ngettext ("the row has %zu number, but line %zu has %zu",
@@ -289,13 +355,12 @@ settle_first_row (BatchChart *chart, const Row *first, const Row *second, GError
 static gboolean
 read_rows (BatchChart *chart, Text text, GError **error)
 {
-  char line_end = find_line_end (text);
   Row first = { 0 }, model = { 0 };
   gsize total = 0;
 
   for (gsize line = 1; text.at < text.end; line++)
     {
-      Row row = { line, .text = take_line (&text, line_end) };
+      Row row = { line, .text = take_line (&text) };
       guint64 sizes[2];
 
       if (!read_row (&row, chart->cells + total, error))
@@ -365,11 +430,9 @@ batch_chart_sniff (int fd)
   if (decoded == NULL)
     return FALSE;
 
-  Text text = text_of (decoded);
-
-  for (char line_end = find_line_end (text); text.at < text.end;)
+  for (Text text = text_of (decoded); text.at < text.end;)
     {
-      Text line = take_line (&text, line_end);
+      Text line = take_line (&text);
 
       skip_gap (&line);
       if (line.at < line.end)

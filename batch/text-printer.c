@@ -5,6 +5,7 @@
 #include "input.h"
 
 #include <errno.h>
+#include <math.h>
 
 #define USUAL_DECIMALS 4
 #define GROUP 10000
@@ -27,6 +28,7 @@ typedef struct
 typedef struct
 {
   int decimals;
+  gboolean trimmed; /* of zeros at the end */
   char separator;
   int zeros_length;
   char zeros[RUN * 16];
@@ -40,12 +42,13 @@ printer_new (char separator, int decimals)
   Printer *printer = g_new0 (Printer, 1);
 
   printer->decimals = decimals < 0 ? USUAL_DECIMALS : decimals;
+  printer->trimmed = decimals < 0;
   printer->separator = separator;
   for (int i = 0; i < GROUP; i++)
     {
       Piece *whole = &printer->wholes[i], *fraction = &printer->fractions[i];
       int needed = (i > 0) + (i % 1000 > 0) + (i % 100 > 0) + (i % 10 > 0);
-      int shown = decimals < 0 ? needed : MIN (decimals, 4);
+      int shown = printer->trimmed ? needed : MIN (decimals, 4);
 
       fraction->text[0] = '.';
       for (int place = 4, rest = i; place > 0; place--, rest /= 10)
@@ -76,11 +79,17 @@ put_digits (char *to, const Printer *printer, guint32 group, int count)
 }
 
 static char *
-print_rare_number (char *to, double value, int decimals)
+print_rare_number (const Printer *printer, char *to, double value, double scale)
 {
-  char format[] = { '%', '.', (char) ('0' + decimals), 'f', '\0' };
+  char format[] = { '%', '.', (char) ('0' + printer->decimals), 'f', '\0' };
 
-  return to + strlen (g_ascii_formatd (to, LONGEST_CELL, format, value));
+  /* printf() would round a half to even, and keep the sign of what becomes 0. */
+  if (fabs (value * scale) < 0x1p52)
+    value = floor (value * scale + 0.5) / scale;
+  to += strlen (g_ascii_formatd (to, LONGEST_CELL, format, value));
+  while (printer->trimmed && to[-1] == '0')
+    to--;
+  return to - (to[-1] == '.');
 }
 
 /* Brightness times alpha. */
@@ -120,7 +129,7 @@ print_numbers (const Printer *printer, char *to, const float *pixel, int count, 
             to = put_digits (to, printer, all % GROUP, decimals - 4);
         }
       else
-        to = print_rare_number (to, value, decimals);
+        to = print_rare_number (printer, to, value, scale);
       *to++ = separator;
     }
   return to;

@@ -17,6 +17,12 @@ RESULT = "0 1 2 2.2361 2\n1 1.4142 2.2361 1.4142 1\n2 2.2361 2 1 0\n"
 SAME = {
     "windows": "\ufeff" + CHART.replace("\n", "\r\n") + "\x1a",
     "old mac": CHART.replace("\n", "\r"),
+    "old mac, ended by another editor": CHART.replace("\n", "\r", 2),
+    "every line end": "0 1 1 1 1\r1 1 1 1 1\r\r\n1 1 1 1 0\n",
+    "long lines": CHART.replace(" ", " " * 600).replace("\n", "\r", 1),
+    "aligned with tabs": "0\t\t1\t1\t1\t1\n1.0000000\t1\t1\t1\t1\n\t1\t\t1\t1\t1\t0\n",
+    "tabs and empty sides": "\t5\t3\t\t\t\t\n"
+    + "".join("\t" + row.replace(" ", "\t") + "\t\r\n" for row in CHART.splitlines()),
     "no last line end": CHART.strip(),
     "aligned": "\n  " + CHART.replace(" ", " \t\u00a0").replace("\n", "  \n\n"),
     "commas": CHART.replace(" ", ","),
@@ -44,6 +50,10 @@ FAULTS = {
     "0,1\n1,#N/A\n": "line 2, column 2: '#N/A' is not a number",
     "0,,1\n": "line 1, column 2: the cell is empty",
     "1,1,\n,1,1\n": "line 2, column 1: the cell is empty",
+    "1\t1\t\n\t1\t1\n": "line 2, column 1: the cell is empty",
+    "1\t\t0\t1\r\n1\t1\t\t0\r\n": "line 1, column 2: the cell is empty",
+    "1\t1\t1\n1\t\t1\n": "line 2, column 2: the cell is empty",
+    "0 1\r0 1\r\n0 x\n": "line 3, column 2: 'x' is not a number",
     "4 5\n" + CHART: "line 1, column 1: the size is given as 4 by 5, but the numbers below are 5",
     "1 " * 1000001: "line 1, column 1: a chart has at most 1000000 numbers a side",
     " \n": "the chart has no numbers",
@@ -85,15 +95,23 @@ def test_a_short_first_row_need_not_be_sizes(linseed, text):
 
 @pytest.mark.parametrize("decimals", [0, 1, 4, 5, 8])
 def test_decimals_are_rounded_half_up(linseed, decimals):
-    numbers = np.array([[0, 0.5, 2.5, 0.25, 9.99999, 9999.5, 12345.678, 10000, -1.75, 3e9]], "f")
+    usual = [0, 0.5, 2.5, 0.25, 9.99999, 9999.5, 12345.678, 10000]
+    numbers = np.array([[*usual, -1.75, -1.5, -1e-9, 3e9]], "f")
     Image.fromarray(numbers).save("in.tif")
 
     linseed.copy(f"in.tif --decimals {decimals} -o out.txt")
 
     scale = 10**decimals
-    rounded = [np.floor(float(n) * scale + 0.5) / scale if n > 0 else n for n in numbers[0]]
+    rounded = [np.floor(float(n) * scale + 0.5) / scale for n in numbers[0]]
     assert Path("out.txt").read_text() == " ".join(f"{n:.{decimals}f}" for n in rounded) + "\n"
     assert "0 to 8" in linseed.refuse("distance in.tif --decimals 9 -o other.txt", status=2)
+
+
+def test_no_number_has_needless_zeros(linseed):
+    numbers = [[0.5, 20, -0.5, -20, -1e-6, 3e9, np.inf, np.nan]]
+    Image.fromarray(np.array(numbers, "f")).save("in.tif")
+    linseed.copy("in.tif -o out.txt")
+    assert Path("out.txt").read_text() == "0.5 20 -0.5 -20 0 3000000000 inf nan\n"
 
 
 @pytest.mark.parametrize(("extension", "separator"), [("csv", ","), ("tsv", "\t")])
