@@ -116,6 +116,31 @@ test_bytes (void)
     }
 }
 
+/* Every mean of a checkerboard is as near to a tie as a mean can be. With a hole, tiles that are
+ * opaque lie beside it. */
+static void
+test_checkerboards (void)
+{
+  static const int radii[] = { 2, 6, 20, 21, 40, 70 };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (4);
+
+  for (guint i = 0; i < 4 * G_N_ELEMENTS (radii); i++)
+    {
+      g_autoptr (LinseedRecipe) recipe = box (radii[i / 4], TRUE);
+      g_autoptr (LinseedImage) image = ls_image_new_blank (161, 161, 4, LINSEED_SAMPLE_U8, 0, NULL);
+      guint8 *samples = image->owned;
+      int darker[3];
+
+      for (int c = 0; c < 3; c++)
+        darker[c] = g_rand_int_range (rand, 128, 255);
+      for (int at = 0; at < 161 * 161 * 4; at++)
+        samples[at] = at % 4 == 3 ? 255 : darker[at % 4] + at / 4 % 2;
+      if (i % 2 == 1)
+        samples[(80 * 161 + 80) * 4 + 3] = 0;
+      assert_same_however_cut (rand, recipe, image);
+    }
+}
+
 static void
 test_odd_floats (void)
 {
@@ -144,6 +169,7 @@ main (int argc, char **argv)
   g_test_add_func ("/box-blur/flat-stays-flat-at-any-radius", test_flat);
   g_test_add_func ("/box-blur/strips-change-nothing", test_strips);
   g_test_add_func ("/box-blur/opaque-bytes-are-rounded-exactly", test_bytes);
+  g_test_add_func ("/box-blur/opaque-tiles-match-the-others", test_checkerboards);
   g_test_add_func ("/box-blur/odd-floats-leave-no-trace-outside-their-windows", test_odd_floats);
   return g_test_run ();
 }

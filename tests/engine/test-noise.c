@@ -71,6 +71,29 @@ test_stream (void)
 }
 
 static void
+test_far_pixels (void)
+{
+  const int last = 70000;
+  g_autoptr (LinseedRecipe) recipe =
+      linseed_recipe_parse ("noise --amount 1 --distribution uniform --seed 2147483647", NULL);
+
+  for (int down = 0; down < 2; down++)
+    {
+      int x = down ? 0 : last, y = down ? last : 0;
+      g_autoptr (LinseedImage) image =
+          ls_image_new_blank (x + 1, y + 1, 1, LINSEED_SAMPLE_FLOAT, FALSE, NULL);
+
+      memset (image->owned, 0, (y + 1) * image->stride);
+
+      g_autoptr (Picture) found = picture_render ("cpu", recipe, image);
+      guint32 word = ls_philox ((LsPhilox){ { x / 2, 0, y } }, G_MAXINT32, 0).w[0];
+
+      g_assert_cmpfloat (*picture_at (found, x, y), ==,
+                         ((word >> 11 ^ 1 << 20) + 0.5) / (1 << 20) - 1);
+    }
+}
+
+static void
 test_normal_quantiles (void)
 {
   for (int i = 1; i < 1 << 21; i += 2)
@@ -212,6 +235,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/noise/philox-gives-the-published-answers", test_known_answers);
   g_test_add_func ("/noise/pixels-own-fixed-bits-of-the-stream", test_stream);
+  g_test_add_func ("/noise/the-whole-position-and-seed-count", test_far_pixels);
   g_test_add_func ("/noise/every-normal-number-is-at-its-quantile", test_normal_quantiles);
   g_test_add_func ("/noise/has-the-right-moments-and-shape", test_distributions);
   g_test_add_func ("/noise/neighbours-channels-and-seeds-are-unrelated", test_no_correlation);
