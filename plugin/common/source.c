@@ -4,9 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-/* GIMP's tiles have this many rows. A band that ends inside one sends it to GIMP twice. */
-#define TILE_ROWS 128
-
 PixelFormat
 pixel_format_for (const Babl *native)
 {
@@ -94,7 +91,7 @@ report_band (double fraction, void *data)
 int
 source_band_height (LinseedJob *job)
 {
-  return MAX (linseed_job_get_band_height (job) / TILE_ROWS, 1) * TILE_ROWS;
+  return MAX (linseed_job_get_band_height (job) / SOURCE_TILE_ROWS, 1) * SOURCE_TILE_ROWS;
 }
 
 gboolean
@@ -118,7 +115,8 @@ source_render (const Source *source, LinseedJob *job, const GeglRectangle *regio
   gboolean done = TRUE;
   for (int end = region->y + region->height; done && band.y < end; band.y += band.height)
     {
-      band.height = MIN (rows - (band.y & (TILE_ROWS - 1)), end - band.y);
+      /* Bands must end on the edges of tiles: a conduit clears the rest of one that it writes. */
+      band.height = MIN (rows - (band.y & (SOURCE_TILE_ROWS - 1)), end - band.y);
       done = linseed_job_render (job, band.x - source->extent.x, band.y - source->extent.y,
                                  band.width, band.height, pixels, stride, error);
       if (done && source->conduit != NULL)

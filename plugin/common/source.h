@@ -16,6 +16,10 @@ typedef struct
  * and curve; half, double and 32-bit integer samples travel as float. */
 PixelFormat pixel_format_for (const Babl *native);
 
+/* Bands end on multiples of this many rows. A conduit's tiles must too, and without one a band that
+ * ended inside a tile would send it to GIMP twice. */
+#define SOURCE_TILE_ROWS 128
+
 /* A quicker way to the pixels than through buffers. A write replaces each tile that it touches. */
 typedef struct Conduit Conduit;
 struct Conduit

@@ -183,8 +183,10 @@ write_region (Conduit *conduit, const GeglRectangle *region, const void *pixels,
 Conduit *
 host_conduit_new (HostItem item, const Source *source)
 {
-  /* There is no shared memory under GIMP's --no-shm. */
-  if (gimp_shm_addr () == NULL || source->format.babl != gimp_drawable_get_format (item))
+  /* There is no shared memory under GIMP's --no-shm. A tile that two bands shared would lose the
+   * first one's rows. */
+  if (gimp_shm_addr () == NULL || SOURCE_TILE_ROWS % gimp_tile_height () != 0
+      || source->format.babl != gimp_drawable_get_format (item))
     return NULL;
 
   Tiles header = {

@@ -73,6 +73,11 @@ def built_versions(build: Path) -> list[int]:
     return [v for v in (2, 3) if (build / f"plugin/gimp{v}/linseed").exists()]
 
 
+def ask_folder(package: str, variable: str) -> str:
+    words = ["pkg-config", f"--variable={variable}", package]
+    return subprocess.check_output(words, text=True).strip()
+
+
 def sanitizer_environment() -> dict[str, str]:
     if "LINSEED_SANITIZER" not in os.environ:
         return {}
@@ -103,6 +108,8 @@ class Gimp:
             "LC_ALL": "C.UTF-8",
             "NO_AT_BRIDGE": "1",
             f"GIMP{version}_DIRECTORY": str(self.profile),
+            # The build's module comes before one that is installed.
+            "GEGL_PATH": f"{build.resolve()}/plugin/gegl:{ask_folder('gegl-0.4', 'pluginsdir')}",
             **sanitizer_environment(),
             **environment,
         }
@@ -133,17 +140,12 @@ class Gimp:
 
     def _install(self, build: Path, gimprc: str) -> None:
         """Of GIMP's own plug-ins only Script-Fu is kept; the others take ten seconds to query."""
-        system = subprocess.check_output(
-            ["pkg-config", "--variable=gimplibdir", f"gimp-{self.version}.0"], text=True
-        ).strip()
+        system = ask_folder(f"gimp-{self.version}.0", "gimplibdir")
         plug_ins = self.profile / "plug-ins"
         links = {
             plug_ins / "script-fu/script-fu": Path(system, "plug-ins/script-fu/script-fu"),
             plug_ins / "linseed/linseed": build / f"plugin/gimp{self.version}/linseed",
             plug_ins / "probe/probe": build / f"tests/plugin/probe-gimp{self.version}",
-            self.home / ".local/share/gegl-0.4/plug-ins/linseed.so": (
-                build / "plugin/gegl/linseed.so"
-            ),
         }
         for link, target in links.items():
             link.parent.mkdir(parents=True)

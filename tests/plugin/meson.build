@@ -13,7 +13,7 @@ if gegl_dep.found()
     executable(
       'test-operations',
       files('buffers.c', 'test-operations.c'),
-      c_args: module_flag,
+      c_args: [module_flag, '-DGEGL_FOLDER="@0@"'.format(gegl_dep.get_variable('pluginsdir'))],
       dependencies: plugin_common_dep,
     ),
     protocol: 'tap',

@@ -190,8 +190,9 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  /* Of two modules with the same operation the first counts, so not one that is installed. */
+  g_setenv ("GEGL_PATH", MODULE_FOLDER G_SEARCHPATH_SEPARATOR_S GEGL_FOLDER, TRUE);
   gegl_init (NULL, NULL);
-  gegl_load_module_directory (MODULE_FOLDER);
 
   g_test_add_func ("/operations/chunks-join-without-seams", test_chunks);
   g_test_add_func ("/operations/strokes-run-on-across-chunks", test_strokes);

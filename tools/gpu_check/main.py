@@ -217,10 +217,10 @@ def describe_host() -> dict[str, str]:
     return host
 
 
-def choose_device(listed: list[dict[str, str]], wanted: str | None) -> str | None:
+def choose_device(listed: list[dict[str, Any]], wanted: str | None) -> str | None:
     for device in listed:
         print(f"  {device['name']}: {device['problem'] or device['description']}")
-    gpus = [d for d in listed if ":" in d["name"] and "not a GPU" not in d["description"]]
+    gpus = [d for d in listed if d["gpu"]]
     return wanted or next((device["name"] for device in gpus if not device["problem"]), None)
 
 

@@ -45,7 +45,8 @@ def devices(request: Request) -> Records:
     for device in library.each("device_at"):
         fields = ("name", "description", "problem")
         yield {field: library.text(f"device_get_{field}", device) for field in fields} | {
-            "version": library.text("version")
+            "gpu": bool(library.get(ctypes.c_int, "device_is_gpu", device)),
+            "version": library.text("version"),
         }
 
 
