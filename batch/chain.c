@@ -1,70 +1,11 @@
 #include "chain.h"
 
-#include <dlfcn.h>
-#include <gmodule.h>
-
 enum
 {
   STRIP_ROWS = 16,
   /* Larger images are held in a temporary file. */
   MOST_HELD_BYTES = 256 << 20,
 };
-
-static void
-ignore_message (const char *domain, GLogLevelFlags level, const char *message, void *data)
-{
-}
-
-gboolean
-batch_libvips_start (GError **error)
-{
-  /* Its warnings name no file. What matters among them is a failure or a note of ours. */
-  g_log_set_handler ("VIPS", G_LOG_LEVEL_WARNING, ignore_message, NULL);
-  /* It would load every module under its home, those for PDF and JPEG XL too, which takes a third
-   * of the time for a small photo. */
-  g_setenv ("VIPSHOME", "/dev/null", FALSE);
-  if (VIPS_INIT ("linseed") != 0)
-    return batch_libvips_fail (error, _ ("libvips cannot start"));
-
-  /* One worker asks for rows in order; the parallel work is the engine's, and across files. */
-  vips_concurrency_set (1);
-  vips_cache_set_max (0);
-  return TRUE;
-}
-
-void
-batch_libvips_need (const char *loader)
-{
-  G_LOCK_DEFINE_STATIC (modules);
-  Dl_info library;
-
-  G_LOCK (modules);
-  if (vips_type_find ("VipsOperation", loader) == 0 && dladdr (vips_version_string (), &library))
-    {
-      /* The modules lie beside the library, and each is named as its operations begin. */
-      g_autofree char *real = realpath (library.dli_fname, NULL);
-      g_autofree char *folder = g_path_get_dirname (real != NULL ? real : library.dli_fname);
-      int length = (int) (strstr (loader, "load") - loader);
-      g_autofree char *path = g_strdup_printf ("%s/vips-modules-%d.%d/vips-%.*s.so", folder,
-                                               vips_version (0), vips_version (1), length, loader);
-
-      g_module_open (path, G_MODULE_BIND_LAZY);
-    }
-  G_UNLOCK (modules);
-}
-
-gboolean
-batch_libvips_fail (GError **error, const char *what)
-{
-  g_autofree char *words = vips_error_buffer_copy ();
-  words[strcspn (words, "\n")] = '\0';
-  const char *after_domain = strstr (words, ": ");
-
-  if (*words == '\0')
-    return batch_fail (error, BATCH_ERROR_LIBVIPS, "%s", what);
-  return batch_fail (error, BATCH_ERROR_LIBVIPS, "%s (%s)", what,
-                     after_domain != NULL ? after_domain + 2 : words);
-}
 
 BatchChain
 batch_chain_start (VipsImage *image)
@@ -150,25 +91,4 @@ batch_image_generate (VipsImage *like, int width, int height, VipsGenerateFn gen
       chain.failed || vips_image_generate (chain.image, NULL, generate, NULL, data, NULL);
   BATCH_STEP (&chain, vips_sequential, "tile_height", STRIP_ROWS);
   return chain.failed ? NULL : g_steal_pointer (&chain.image);
-}
-
-GBytes *
-batch_image_get_block (VipsImage *image, const char *name)
-{
-  const void *data;
-  size_t size;
-
-  if (vips_image_get_typeof (image, name) != VIPS_TYPE_BLOB
-      || vips_image_get_blob (image, name, &data, &size) != 0 || size == 0)
-    return NULL;
-  return g_bytes_new (data, size);
-}
-
-void
-batch_image_set_block (VipsImage *image, const char *name, const void *data, gsize size)
-{
-  if (size > 0)
-    vips_image_set_blob_copy (image, name, data, size);
-  else
-    vips_image_remove (image, name);
 }

@@ -1,9 +1,7 @@
 /* A chain of libvips operations, each applied to the result of the one before. */
 #pragma once
 
-#include "message.h"
-
-#include <vips/vips.h>
+#include "libvips.h"
 
 /* After a step fails the later ones do nothing, and image stays the last good result. */
 typedef struct
@@ -12,13 +10,6 @@ typedef struct
   VipsImage *next;
   gboolean failed;
 } BatchChain;
-
-gboolean batch_libvips_start (GError **error);
-/* Loads the module, if any, that holds this loader and its format's saver. Should that fail, so do
- * they. */
-void batch_libvips_need (const char *loader);
-/* Sets the error to "WHAT (libvips's words)" and returns FALSE. */
-gboolean batch_libvips_fail (GError **error, const char *what);
 
 BatchChain batch_chain_start (VipsImage *image);
 void batch_chain_clear (BatchChain *chain);
@@ -43,7 +34,3 @@ double batch_full_range (VipsBandFormat format);
 /* An image with the same metadata and format, whose rows generate() is asked for once, in order. */
 VipsImage *batch_image_generate (VipsImage *like, int width, int height, VipsGenerateFn generate,
                                  void *data);
-/* A copy of the metadata block of this name, or NULL. */
-GBytes *batch_image_get_block (VipsImage *image, const char *name);
-/* A size of 0 removes the block. */
-void batch_image_set_block (VipsImage *image, const char *name, const void *data, gsize size);

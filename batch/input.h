@@ -1,12 +1,8 @@
 /* Opening inputs, and lists of them. */
 #pragma once
 
+#include "file.h"
 #include "message.h"
-
-#include <unistd.h>
-
-typedef int BatchFd;
-G_DEFINE_AUTO_CLEANUP_FREE_FUNC (BatchFd, close, -1)
 
 /* A descriptor that can be read at any offset, or -1. Standard input ("-") and pipes are first
  * copied to a nameless temporary file. */
@@ -17,8 +13,3 @@ GBytes *batch_input_map (int fd, GError **error);
 GBytes *batch_input_decode (GBytes *file, GError **error);
 /* The names in a --files-from list. */
 GPtrArray *batch_input_read_list (const char *path, GError **error);
-
-BatchFd batch_open_nameless_file (GError **error);
-/* These leave the cause in errno. */
-gboolean batch_write_all (int fd, const void *bytes, gsize count);
-gboolean batch_copy_all (int from, int to);

@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "commands.h"
+#include "file.h"
 #include "format.h"
 #include "study.h"
 #include "text-chart.h"
@@ -430,6 +431,8 @@ batch_options_parse (const char *const *words, GError **error)
   Parser parser = { .options = options, .words = words };
   if (!take_words (&parser, error) || !check_whole (&parser, error))
     return NULL;
+  if (options->report != NULL && batch_path_is_open_as (options->report, STDOUT_FILENO))
+    options->report = "-";
   return g_steal_pointer (&options);
 }
 

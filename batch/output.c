@@ -1,6 +1,6 @@
 #include "output.h"
 
-#include "input.h"
+#include "file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -131,8 +131,10 @@ give_final_name (const BatchOutput *output, GError **error)
 static gboolean
 copy_to_stream (const BatchOutput *output, GError **error)
 {
-  g_auto (BatchFd) stream = g_str_equal (output->path, "-")
-                                ? dup (STDOUT_FILENO)
+  /* Opened anew, a log would lose what has been said in it. */
+  g_auto (BatchFd) stream = g_str_equal (output->path, "-") ? dup (STDOUT_FILENO)
+                            : batch_path_is_open_as (output->path, STDERR_FILENO)
+                                ? dup (STDERR_FILENO)
                                 : open (output->path, O_WRONLY | O_TRUNC | O_CLOEXEC);
 
   return (stream >= 0 && lseek (output->fd, 0, SEEK_SET) == 0

@@ -6,6 +6,8 @@
 #include "text-pixels.h"
 #include "tiff-probe.h"
 
+#include <errno.h>
+
 static int
 get_int (VipsImage *image, const char *name, int otherwise)
 {
@@ -15,19 +17,23 @@ get_int (VipsImage *image, const char *name, int otherwise)
              : otherwise;
 }
 
-static VipsBlob *
-make_blob (const BatchReader *reader)
+/* ImageMagick takes a text that ends with its last number for one that ends early. */
+static gboolean
+end_last_line (BatchReader *reader, GError **error)
 {
   BatchBytes bytes = batch_bytes_of (reader->file);
 
-  if (reader->format->id != BATCH_PLAIN_PNM || batch_bytes_have (&bytes, 0, "P4"))
-    return vips_blob_new (NULL, bytes.data, bytes.size);
+  if (batch_bytes_have (&bytes, 0, "P4") || batch_bytes_have (&bytes, bytes.size - 1, "\n"))
+    return TRUE;
 
-  /* ImageMagick takes a text that ends with its last number for one that ends early. */
-  char *text = g_malloc (bytes.size + 1);
+  char *text = g_try_malloc (bytes.size + 1);
+  if (text == NULL)
+    return batch_fail_errno (error, ENOMEM, NULL);
   memcpy (text, bytes.data, bytes.size);
   text[bytes.size] = '\n';
-  return vips_blob_new ((VipsCallbackFn) vips_area_free_cb, text, bytes.size + 1);
+  g_bytes_unref (reader->file);
+  reader->file = g_bytes_new_take (text, bytes.size + 1);
+  return TRUE;
 }
 
 /* The loader gets a descriptor, never a name, in which it would look for options. With 0 pages it
@@ -39,21 +45,20 @@ call_loader (const BatchReader *reader, int fd, int pages)
   /* A warning about a JPEG is for jpeg.c to judge. */
   VipsFailOn fail_on =
       reader->format->id == BATCH_JPEG ? VIPS_FAIL_ON_TRUNCATED : VIPS_FAIL_ON_WARNING;
+  BatchBytes bytes = batch_bytes_of (reader->file);
   VipsImage *image = NULL;
 
-  batch_libvips_need (loader);
   if (g_str_has_suffix (loader, "_buffer"))
     {
-      VipsBlob *blob = make_blob (reader);
+      VipsBlob *blob = vips_blob_new (NULL, bytes.data, bytes.size);
       vips_call (loader, blob, &image, "fail_on", fail_on, pages != 0 ? "n" : NULL, pages, NULL);
       vips_area_unref (VIPS_AREA (blob));
       return image;
     }
 
   lseek (fd, 0, SEEK_SET);
-  BatchBytes patched = batch_bytes_of (reader->file);
   VipsSource *source = reader->probe.patches != NULL
-                           ? vips_source_new_from_memory (patched.data, patched.size)
+                           ? vips_source_new_from_memory (bytes.data, bytes.size)
                            : vips_source_new_from_descriptor (fd);
   if (source != NULL)
     vips_call (loader, source, &image, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", fail_on,
@@ -101,7 +106,9 @@ apply_patches (BatchReader *reader, int fd, GError **error)
 static gboolean
 load (BatchReader *reader, int fd, GError **error)
 {
-  if (reader->probe.patches != NULL && !apply_patches (reader, fd, error))
+  if (!batch_libvips_need (reader->format->loader, error)
+      || (reader->probe.patches != NULL && !apply_patches (reader, fd, error))
+      || (reader->format->id == BATCH_PLAIN_PNM && !end_last_line (reader, error)))
     return FALSE;
 
   if (reader->format->id == BATCH_CHART)

@@ -41,7 +41,8 @@ open_report (const BatchOptions *options, GError **error)
 {
   gboolean is_json = g_str_has_suffix (options->report, ".json");
 
-  if (is_stream (options->report) && may_replace (options->report))
+  if (batch_path_is_open_as (options->report, STDERR_FILENO)
+      || (is_stream (options->report) && may_replace (options->report)))
     return batch_output_open_stream (options->report, error);
   if (may_replace (options->report) || (is_json && options->overwrite))
     return batch_output_open (options->report, TRUE, error);

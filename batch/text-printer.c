@@ -2,7 +2,7 @@
  * long as everything else together. */
 #include "text-printer.h"
 
-#include "input.h"
+#include "file.h"
 
 #include <errno.h>
 #include <math.h>

@@ -4,6 +4,8 @@
 
 #include "input.h"
 
+#include <errno.h>
+
 #define SIGNATURE "Exif\0"
 
 enum
@@ -213,7 +215,10 @@ batch_tiff_tags_add (int fd, GBytes *exif, GBytes *iptc, BatchNotes *notes)
   BatchTiff from, to;
 
   if (file == NULL || !batch_tiff_open (&to, batch_bytes_of (file)))
-    return FALSE;
+    {
+      errno = file == NULL ? ENOMEM : EIO;
+      return FALSE;
+    }
 
   g_autoptr (GByteArray) added = g_byte_array_new ();
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));

@@ -1,8 +1,7 @@
 #include "writer.h"
 
 #include "adapt.h"
-
-#include "input.h"
+#include "file.h"
 #include "metadata.h"
 #include "png-chunks.h"
 #include "text-printer.h"
@@ -51,7 +50,7 @@ batch_writer_check (const BatchReader *reader, const BatchFormat *format, GError
     return batch_fail (error, BATCH_ERROR_FAILED,
                        _ ("%d x %d pixels is past %s's limit of %d a side; write PNG or TIFF"),
                        reader->width, reader->height, format->name, format->max_side);
-  return TRUE;
+  return batch_libvips_need (format->loader, error);
 }
 
 static gboolean
@@ -223,7 +222,6 @@ save (Writer *writer, VipsImage *image, VipsTarget *target)
                                    lossless, "strip", strip, NULL);
     case BATCH_AVIF:
     case BATCH_HEIC:
-      batch_libvips_need (format->loader);
       return vips_heifsave_target (image, target, "Q", quality, "bitdepth", bits, "effort", 2,
                                    "compression",
                                    format->id == BATCH_AVIF ? VIPS_FOREIGN_HEIF_COMPRESSION_AV1
@@ -274,7 +272,9 @@ save_picture (Writer *writer, const BatchStream *stream)
     batch_metadata_clean (chain.image, format, notes);
   if (reader->probe.png_colors_matter && format->id != BATCH_PNG)
     *notes |= BATCH_NOTED (BATCH_NOTE_PROFILE);
-  if (!options->strip && reader->probe.jpeg_comments != NULL && format->id != BATCH_JPEG)
+  if (!options->strip
+      && ((reader->probe.jpeg_comments != NULL && format->id != BATCH_JPEG)
+          || (reader->probe.png_texts != NULL && format->id != BATCH_PNG)))
     *notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
   if (reader->frames > 1 && format->id == BATCH_TIFF
       && vips_image_get_typeof (chain.image, "delay") != 0)

@@ -1,6 +1,8 @@
 """Depth, alpha, color and frames, from each format to each."""
 
 import io
+import os
+import shutil
 import struct
 import subprocess
 from pathlib import Path
@@ -403,3 +405,29 @@ def test_a_gray_tiff_with_more_channels_stays_gray(linseed, extras, kept):
 def test_tiff_colors_that_would_be_misread_are_refused(linseed, channels, tags, named):
     write_tiff("in.tif", (noise(channels=channels), tags))
     assert named in linseed.refuse("sobel in.tif -o out.png")
+
+
+@pytest.fixture
+def moved_libvips(tmp_path):
+    """The name of the modules' folder beside a copy of libvips, and an environment that uses it."""
+    home = Path(subprocess.getoutput("pkg-config --variable=libdir vips"))
+    shutil.copy(home / "libvips.so.42", tmp_path)
+    search = os.pathsep.join(filter(None, [str(tmp_path), os.getenv("LD_LIBRARY_PATH")]))
+    modules = tmp_path / next(home.glob("vips-modules-*")).name
+    return modules, os.environ | {"LD_LIBRARY_PATH": search}
+
+
+def test_modules_are_found_away_from_the_library(linseed, moved_libvips):
+    _, environment = moved_libvips
+    linseed.copy(save("in.png"), "-o out.avif", env=environment)
+    linseed.copy("out.avif -o back.png", env=environment)
+    assert read("back.png").shape == read("in.png").shape
+
+
+def test_a_missing_module_is_named_and_the_file_not_blamed(linseed, moved_libvips):
+    modules, environment = moved_libvips
+    modules.mkdir()
+    linseed.copy(save("in.png"), "-o good.avif")
+    for files in ("good.avif -o out.png", "in.png -o out.avif"):
+        line = linseed.refuse("sobel", files, env=environment)
+        assert "vips-heif.so" in line and "damaged" not in line

@@ -239,6 +239,14 @@ def test_text_is_found_after_many_chunks_of_pixels(linseed):
     assert Image.open("out.png").text == {"Title": "Night"}
 
 
+def test_a_pngs_text_is_kept_or_noted(linseed):
+    write_png("in.png", noise(), png_chunk(b"tEXt", b"Title\0Harbour"))
+    assert linseed.notes("in.png -o out.png") == set()
+    for extension in ("jpg", "tif", "webp"):
+        assert linseed.notes(f"in.png -o out.{extension}") == {"metadata"}
+    assert linseed.notes("in.png --strip -o stripped.jpg") == set()
+
+
 def test_a_jpegs_comment_is_kept_or_noted(linseed):
     add_jpeg_segment(make_photo(), 0xFE, b"Grandmother, 1952")
     assert linseed.notes("in.jpg -o out.jpg") == set()

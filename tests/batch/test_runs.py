@@ -287,6 +287,25 @@ def test_the_report_gives_each_files_outcome_device_and_times(linseed, tree):
     assert (failed["outcome"], failed["error"]) == ("failed", "the file is empty")
 
 
+@pytest.mark.parametrize("name, shared", [("/dev/stdout", 1), ("log", 1), ("/dev/stderr", 0)])
+def test_a_report_joins_the_messages_in_a_log(linseed, name, shared):
+    save("in.png")
+    with open("log", "w") as log:
+        print("earlier words", file=log, flush=True)
+        words = f"sobel in.png -o out.png --report {name}"
+        assert linseed.start(words, stdout=log if shared else None, stderr=log).wait() == 0
+    text = Path("log").read_text()
+    assert text.startswith("earlier words")
+    assert json.JSONDecoder().raw_decode(text, text.index("{"))[0]["written"] == 1
+
+
+def test_standard_output_takes_the_image_or_the_report_by_any_name(linseed):
+    save("in.png")
+    assert "both" in linseed.refuse("sobel in.png -o - --report /dev/stdout", status=2)
+    discarded = linseed.start("sobel in.png -o - --report /dev/null", stdout=subprocess.DEVNULL)
+    assert discarded.wait() == 0
+
+
 def test_a_report_replaces_only_an_earlier_report(linseed):
     save("in.png")
     Path("notes.txt").write_text("precious")
