@@ -193,6 +193,13 @@ linseed_comparison_set_image (LinseedComparison *comparison, LinseedImage *sourc
   return comparison->image != NULL;
 }
 
+/* A filter that works along lines does less for each pixel of a line shorter than its reach. */
+static int
+least_side (int reach, int other_reach)
+{
+  return reach > other_reach && (other_reach == 0 || reach >= LINSEED_MAX_SIDE) ? reach : 0;
+}
+
 static LsStopwatch
 stopwatch_for (const LinseedComparison *comparison, LsRunFunc run, gpointer data, double longest)
 {
@@ -205,8 +212,8 @@ stopwatch_for (const LinseedComparison *comparison, LsRunFunc run, gpointer data
                         data,
                         shape.width,
                         shape.height,
-                        across >= LINSEED_MAX_SIDE,
-                        down >= LINSEED_MAX_SIDE,
+                        least_side (across, down),
+                        least_side (down, across),
                         comparison->runs,
                         longest };
 }

@@ -15,15 +15,11 @@ LsRect
 ls_stopwatch_crop (const LsStopwatch *stopwatch, double pixels)
 {
   int width = stopwatch->width, height = stopwatch->height;
-  double across = stopwatch->whole_rows == stopwatch->whole_columns
-                      ? MAX (sqrt (pixels), pixels / height)
-                  : stopwatch->whole_rows ? width
-                                          : pixels / height;
-  LsRect crop = { .width = (int) CLAMP (ceil (across), 1, width) };
+  double down = CLAMP (MAX (sqrt (pixels), stopwatch->least_height), 1, height);
+  LsRect crop = { .width =
+                      (int) CLAMP (MAX (ceil (pixels / down), stopwatch->least_width), 1, width) };
 
-  crop.height = stopwatch->whole_columns && !stopwatch->whole_rows
-                    ? height
-                    : (int) CLAMP (ceil (pixels / crop.width), 1, height);
+  crop.height = (int) CLAMP (MAX (ceil (pixels / crop.width), stopwatch->least_height), 1, height);
   crop.x = (width - crop.width) / 2;
   crop.y = (height - crop.height) / 2;
   return crop;

@@ -17,8 +17,8 @@ typedef struct
   LsRunFunc run;
   gpointer data;
   int width, height;
-  /* Where a pixel's cost depends on the length of its row or column, crops keep that length. */
-  gboolean whole_rows, whole_columns;
+  /* Where a pixel's cost depends on the length of its row or column, crops keep this much of it. */
+  int least_width, least_height;
   guint runs;     /* 0 for as many as suit the work */
   double longest; /* the milliseconds that one run may take, or 0 for any time */
 } LsStopwatch;

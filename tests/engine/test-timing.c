@@ -85,14 +85,48 @@ test_estimates (void)
 static void
 test_crops (void)
 {
-  LsRect rows = ls_stopwatch_crop (&(LsStopwatch){ .width = 900, 700, .whole_rows = TRUE }, 4000);
+  LsRect rows = ls_stopwatch_crop (&(LsStopwatch){ .width = 900, 700, .least_width = 5000 }, 4000);
   LsRect columns =
-      ls_stopwatch_crop (&(LsStopwatch){ .width = 900, 700, .whole_columns = TRUE }, 4000);
+      ls_stopwatch_crop (&(LsStopwatch){ .width = 900, 700, .least_height = 5000 }, 4000);
   LsRect line = ls_stopwatch_crop (&(LsStopwatch){ .width = 100000, 1 }, 4000);
 
   g_assert_true (rows.x == 0 && rows.width == 900 && rows.height == 5);
   g_assert_true (columns.y == 0 && columns.width == 6 && columns.height == 700);
   g_assert_true (line.x == 48000 && line.width == 4000 && line.height == 1);
+}
+
+/* A line takes as many passes as it is long, at most. */
+static gboolean
+tick_passes (const LinseedRecipe *recipe, int x, int y, int width, int height, double *milliseconds,
+             void *down, GError **error)
+{
+  double passes = linseed_recipe_resolve (recipe, 0, "passes", width, height);
+
+  *milliseconds = 1e-6 * width * height * MIN (passes, *(gboolean *) down ? height : width);
+  return TRUE;
+}
+
+static void
+test_passes (void)
+{
+  static const int cases[][3] = { { 100000, 1, 100000 },
+                                  { 100000, 1, 20000 },
+                                  { 2000, 900, 1500 } };
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (cases); i++)
+    {
+      const int *work = cases[i / 2];
+      gboolean down = i % 2 == 1;
+      g_autofree char *text =
+          g_strdup_printf ("pixel-sort --direction %c --passes %d", down ? 'y' : 'x', work[2]);
+      g_autoptr (LinseedComparison) comparison = compare (text, 0, work[down], work[!down]);
+      g_autoptr (LinseedTiming) timing =
+          linseed_comparison_measure_other (comparison, tick_passes, &down, 100, NULL);
+      int width, height;
+
+      g_assert_cmpint (linseed_timing_get_crop (timing, &width, &height), ==, work[2] < work[0]);
+      g_assert_cmpfloat_with_epsilon (total (timing, 0.5), 1e-6 * work[0] * work[1] * work[2], 1);
+    }
 }
 
 static void
@@ -148,6 +182,7 @@ main (int argc, char **argv)
   g_test_add_func ("/timing/quantiles-leave-out-the-warm-up", test_quantiles);
   g_test_add_func ("/timing/slow-work-is-estimated-soon-and-rightly", test_estimates);
   g_test_add_func ("/timing/a-crop-keeps-the-rows-or-columns-that-a-filter-needs", test_crops);
+  g_test_add_func ("/timing/a-crop-takes-all-of-a-sorts-passes", test_passes);
   g_test_add_func ("/timing/each-device-is-held-against-another", test_agreement);
   g_test_add_func ("/timing/blocks-on-the-processor-and-a-cancel-fail", test_failures);
   return g_test_run ();
