@@ -5,11 +5,8 @@
 static int
 get_source_bits (const BatchReader *reader)
 {
-  int bits = 8 * (int) vips_format_sizeof (reader->stored);
-
-  if (vips_image_get_typeof (reader->image, "heif-bitdepth") != 0)
-    vips_image_get_int (reader->image, "heif-bitdepth", &bits);
-  return bits;
+  return batch_image_get_int (reader->image, BATCH_META_HEIF_BITS,
+                              8 * (int) vips_format_sizeof (reader->stored));
 }
 
 int
@@ -19,12 +16,6 @@ batch_adapt_get_bits (const BatchReader *reader, const BatchFormat *format)
 
   /* libheif 1.15 aborts on a 10-bit AVIF: https://github.com/strukturag/libheif/issues/788 */
   return format->id == BATCH_AVIF && bits > 8 ? format->bits : bits;
-}
-
-static gboolean
-has_profile (const BatchChain *chain)
-{
-  return vips_image_get_typeof (chain->image, VIPS_META_ICC_NAME) != 0;
 }
 
 static gboolean
@@ -76,7 +67,7 @@ leave_float (BatchChain *chain, const BatchReader *reader, int bits, BatchNotes 
 
   *notes |= vips_band_format_isuint (reader->stored) ? 0 : BATCH_NOTED (BATCH_NOTE_RANGE);
   /* Integers without a profile mean sRGB. */
-  if (reader->light == LINSEED_LIGHT_LINEAR && !has_profile (chain))
+  if (reader->light == LINSEED_LIGHT_LINEAR && !batch_image_has_profile (chain->image))
     BATCH_STEP (chain, encode_srgb);
   batch_chain_scale (chain, batch_full_range (format), format);
   batch_chain_label (chain);
@@ -88,7 +79,7 @@ fit_profile (BatchChain *chain, const BatchFormat *format, BatchNotes *notes)
   gboolean holds_profile = (format->holds & BATCH_HOLDS_PROFILE) != 0;
   gboolean gray_becomes_color = chain->image->Bands < 3 && !(format->holds & BATCH_HOLDS_GRAY);
 
-  if (!has_profile (chain) || (holds_profile && !gray_becomes_color))
+  if (!batch_image_has_profile (chain->image) || (holds_profile && !gray_becomes_color))
     return;
   /* PNM files are for programs, which want the numbers. */
   if (!holds_profile && format->id != BATCH_GIF)

@@ -66,3 +66,10 @@ batch_bytes_append_block (GByteArray *array, GBytes *block)
   BatchBytes bytes = batch_bytes_of (block);
   g_byte_array_append (array, bytes.data, (guint) bytes.size);
 }
+
+/* A copy, or NULL if the array is empty. */
+static inline GBytes *
+batch_bytes_keep (const GByteArray *array)
+{
+  return array->len > 0 ? g_bytes_new (array->data, array->len) : NULL;
+}

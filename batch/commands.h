@@ -3,6 +3,12 @@
 
 #include "options.h"
 
+/* Ends with an entry that has no help. */
+extern const BatchCommand batch_commands[];
+
+/* A word that names no command starts the one that has no name. */
+const BatchCommand *batch_command_find (const char *word);
+
 BatchExit batch_help (const BatchOptions *options);
 BatchExit batch_run (const BatchOptions *options);
 BatchExit batch_bench (const BatchOptions *options);

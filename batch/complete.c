@@ -1,5 +1,8 @@
 #include "complete.h"
 
+#include "commands.h"
+#include "format.h"
+
 #include <stdio.h>
 
 /* What the finished words say about the one being typed. */
@@ -82,7 +85,7 @@ pass_plain_word (Place *place, const char *word)
 static void
 pass_word (Place *place, const char *word)
 {
-  if (g_str_has_prefix (word, "--from"))
+  if (batch_flag_find (word) == batch_flag_find ("--from"))
     place->wanted = 0;
   if (place->open != NULL)
     place->open = NULL;
@@ -98,10 +101,8 @@ static void
 offer_flag_values (const BatchFlag *flag, Stem stem)
 {
   static const char *const file_values[] = { "FILE", "OUTPUT", "REPORT", NULL };
-  static const char *const formats[] = {
-    "jpg", "png", "tif", "webp", "avif", "heic", "gif", "pnm"
-  };
   const LinseedDevice *device;
+  const BatchFormat *format;
 
   if (g_str_equal (flag->name, "--device"))
     {
@@ -111,8 +112,11 @@ offer_flag_values (const BatchFlag *flag, Stem stem)
           offer (stem, linseed_device_get_name (device), linseed_device_get_description (device));
     }
   else if (g_str_equal (flag->name, "--format"))
-    for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
-      offer (stem, formats[i], "");
+    {
+      for (guint i = 0; (format = batch_format_at (i)) != NULL; i++)
+        if (format->bits > 0)
+          offer (stem, format->extensions[0], "");
+    }
   else if (flag->value != NULL && g_strv_contains (file_values, flag->value))
     offer_files ();
 }

@@ -1,20 +1,12 @@
 #include "describe.h"
 
+#include "text.h"
+
 enum
 {
   TERM_COLUMNS = 22,
   TEXT_COLUMNS = 74,
 };
-
-static int
-count_columns (const char *text)
-{
-  int columns = 0;
-
-  for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
-    columns += g_unichar_iswide (g_utf8_get_char (p)) ? 2 : 1;
-  return columns;
-}
 
 /* Chinese and Japanese have no spaces, and break before any letter but not before punctuation. */
 static gboolean
@@ -26,16 +18,14 @@ may_break_before (gunichar c)
 static const char *
 find_line_end (const char *text)
 {
+  const char *limit = text + text_fit (text, TEXT_COLUMNS - 1);
   const char *end = NULL, *p = text;
 
-  for (int columns = 0; *p != '\0'; p = g_utf8_next_char (p))
+  for (; *p != '\0'; p = g_utf8_next_char (p))
     {
-      gunichar c = g_utf8_get_char (p);
-
-      if (p > text && may_break_before (c))
+      if (p > text && may_break_before (g_utf8_get_char (p)))
         end = p;
-      columns += g_unichar_iswide (c) ? 2 : 1;
-      if (columns >= TEXT_COLUMNS && end != NULL)
+      if (p >= limit && end != NULL)
         return end;
     }
   return p;
@@ -45,7 +35,7 @@ void
 batch_describe_row (const char *term, const char *text)
 {
   g_autofree char *valid = g_utf8_make_valid (term, -1);
-  int padding = TERM_COLUMNS - count_columns (valid);
+  int padding = TERM_COLUMNS - text_count_columns (valid);
 
   if (padding < 0)
     batch_print ("  %s", term);

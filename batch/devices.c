@@ -18,15 +18,15 @@ has_working_gpu (void)
 static void
 print_json (const GArray *cards)
 {
-  g_autoptr (JsonObject) json = batch_json_new ();
-  JsonArray *devices = batch_json_add_array (json, "devices");
-  JsonArray *seen = batch_json_add_array (json, "cards");
+  g_autoptr (JsonObject) json = report_json_new ();
+  JsonArray *devices = report_json_add_array (json, "devices");
+  JsonArray *seen = report_json_add_array (json, "cards");
   const LinseedDevice *device;
 
   for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
     {
       const char *problem = linseed_device_get_problem (device);
-      JsonObject *object = batch_json_add_object (devices);
+      JsonObject *object = report_json_add_object (devices);
 
       json_object_set_string_member (object, "name", linseed_device_get_name (device));
       json_object_set_string_member (object, "description",
@@ -38,7 +38,7 @@ print_json (const GArray *cards)
   for (guint i = 0; i < cards->len; i++)
     {
       const BatchCard *card = &g_array_index (cards, BatchCard, i);
-      JsonObject *object = batch_json_add_object (seen);
+      JsonObject *object = report_json_add_object (seen);
 
       json_object_set_string_member (object, "address", card->address);
       json_object_set_string_member (object, "maker", card->maker);

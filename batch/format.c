@@ -54,6 +54,12 @@ batch_path_get_extension (const char *path)
 }
 
 const BatchFormat *
+batch_format_at (guint index)
+{
+  return index < G_N_ELEMENTS (formats) ? &formats[index] : NULL;
+}
+
+const BatchFormat *
 batch_format_for_extension (const char *extension)
 {
   for (gsize i = 0; extension != NULL && i < G_N_ELEMENTS (formats); i++)

@@ -55,6 +55,8 @@ typedef struct
 /* What follows the last dot of the file's name, or NULL. */
 const char *batch_path_get_extension (const char *path);
 
+/* NULL past the last one. */
+const BatchFormat *batch_format_at (guint index);
 /* extension may be NULL. */
 const BatchFormat *batch_format_for_extension (const char *extension);
 const BatchFormat *batch_format_for_writing (const char *extension, GError **error);

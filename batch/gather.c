@@ -18,19 +18,6 @@ struct Visit
   const Visit *outer;
 };
 
-void
-batch_task_free (void *task)
-{
-  BatchTask *self = task;
-
-  if (self->spool >= 0)
-    close (self->spool);
-  g_clear_error (&self->result.error);
-  g_free (self->input);
-  g_free (self->output);
-  g_free (self);
-}
-
 /* The name stays unless it must change: for --format, for a format that is not written, or for
  * want of an image's extension. content is NULL for a file that cannot be read. */
 static char *
@@ -64,15 +51,6 @@ choose_output (BatchTask *task, const BatchFormat *content, const BatchOptions *
       folder != NULL ? g_build_filename (folder, name, NULL) : g_strdup (options->output);
   task->format = batch_format_for_extension (
       batch_path_get_extension (g_str_equal (task->output, "-") ? name : task->output));
-}
-
-static BatchTask *
-new_task (const char *input)
-{
-  BatchTask *task = g_new0 (BatchTask, 1);
-  task->input = g_strdup (input);
-  task->spool = -1;
-  return task;
 }
 
 static gboolean
@@ -124,7 +102,7 @@ static void
 add_file (BatchPlan *plan, const BatchOptions *options, const char *input, const char *folder,
           gboolean in_folder)
 {
-  BatchTask *task = new_task (input);
+  BatchTask *task = batch_task_new (input);
   task->in_folder = in_folder;
 
   const BatchFormat *content = inspect (task, options, &task->result.error);
@@ -184,7 +162,7 @@ add_folder (BatchPlan *plan, const BatchOptions *options, const char *input, con
   if (count < 0)
     {
       int number = errno;
-      BatchTask *task = new_task (input);
+      BatchTask *task = batch_task_new (input);
       task->output = g_strdup (folder);
       task->result.outcome = BATCH_OUTCOME_FAILED;
       batch_fail_errno (&task->result.error, number, NULL);

@@ -7,4 +7,3 @@
  * NULL if OUTPUT is a file or there is none. */
 void batch_gather (BatchPlan *plan, const BatchOptions *options, const char *input,
                    const char *folder);
-void batch_task_free (void *task);

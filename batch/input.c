@@ -1,5 +1,7 @@
 #include "input.h"
 
+#include "text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -32,21 +34,6 @@ batch_input_map (int fd, GError **error)
   return file != NULL ? g_mapped_file_get_bytes (file) : NULL;
 }
 
-GBytes *
-batch_input_decode (GBytes *file, GError **error)
-{
-  gsize size;
-  const char *bytes = g_bytes_get_data (file, &size);
-
-  if (size >= 3 && memcmp (bytes, "\xef\xbb\xbf", 3) == 0)
-    return g_bytes_new_from_bytes (file, 3, size - 3);
-  if (size < 2 || (memcmp (bytes, "\xff\xfe", 2) != 0 && memcmp (bytes, "\xfe\xff", 2) != 0))
-    return g_bytes_ref (file);
-
-  char *text = g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, &size, error);
-  return text != NULL ? g_bytes_new_take (text, size) : NULL;
-}
-
 /* Spaces around a name are an editor's, unless a file really has them. */
 static char *
 trim_name (char *name)
@@ -59,7 +46,7 @@ batch_input_read_list (const char *path, GError **error)
 {
   g_auto (BatchFd) fd = batch_input_open (path, error);
   g_autoptr (GBytes) file = fd >= 0 ? batch_input_map (fd, error) : NULL;
-  g_autoptr (GBytes) decoded = file != NULL ? batch_input_decode (file, error) : NULL;
+  g_autoptr (GBytes) decoded = file != NULL ? text_decode (file, error) : NULL;
 
   if (decoded == NULL)
     {

@@ -9,7 +9,5 @@
 BatchFd batch_input_open (const char *path, GError **error);
 /* The file's content, of which only the parts that are looked at get read. */
 GBytes *batch_input_map (int fd, GError **error);
-/* Text as it is or, if it has a byte-order mark, as UTF-8 without one. */
-GBytes *batch_input_decode (GBytes *file, GError **error);
 /* The names in a --files-from list. */
 GPtrArray *batch_input_read_list (const char *path, GError **error);

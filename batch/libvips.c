@@ -80,6 +80,21 @@ batch_libvips_fail (GError **error, const char *what)
                      after_domain != NULL ? after_domain + 2 : words);
 }
 
+int
+batch_image_get_int (VipsImage *image, const char *name, int otherwise)
+{
+  int value;
+  return vips_image_get_typeof (image, name) != 0 && vips_image_get_int (image, name, &value) == 0
+             ? value
+             : otherwise;
+}
+
+gboolean
+batch_image_has_profile (VipsImage *image)
+{
+  return vips_image_get_typeof (image, VIPS_META_ICC_NAME) != 0;
+}
+
 GBytes *
 batch_image_get_block (VipsImage *image, const char *name)
 {

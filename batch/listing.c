@@ -12,7 +12,7 @@ add_setting (JsonArray *settings, const LinseedSetting *setting)
     [LINSEED_SETTING_SIZE] = "size",
   };
   LinseedSettingType type = linseed_setting_get_kind (setting);
-  JsonObject *object = batch_json_add_object (settings);
+  JsonObject *object = report_json_add_object (settings);
 
   json_object_set_string_member (object, "name", linseed_setting_get_name (setting));
   json_object_set_string_member (object, "help", linseed_setting_get_help (setting));
@@ -23,7 +23,7 @@ add_setting (JsonArray *settings, const LinseedSetting *setting)
 
   if (type == LINSEED_SETTING_CHOICE)
     {
-      JsonArray *choices = batch_json_add_array (object, "choices");
+      JsonArray *choices = report_json_add_array (object, "choices");
       const char *choice;
       for (guint i = 0; (choice = linseed_setting_choice_name_at (setting, i)) != NULL; i++)
         json_array_add_string_element (choices, choice);
@@ -39,11 +39,11 @@ add_setting (JsonArray *settings, const LinseedSetting *setting)
 static void
 add_filter (JsonArray *filters, const LinseedFilter *filter)
 {
-  JsonObject *object = batch_json_add_object (filters);
+  JsonObject *object = report_json_add_object (filters);
   json_object_set_string_member (object, "name", linseed_filter_get_name (filter));
   json_object_set_string_member (object, "help", linseed_filter_get_help (filter));
 
-  JsonArray *settings = batch_json_add_array (object, "settings");
+  JsonArray *settings = report_json_add_array (object, "settings");
   const LinseedSetting *setting;
   for (guint i = 0; (setting = linseed_filter_setting_at (filter, i)) != NULL; i++)
     add_setting (settings, setting);
@@ -52,8 +52,8 @@ add_filter (JsonArray *filters, const LinseedFilter *filter)
 BatchExit
 batch_list_filters (const BatchOptions *options)
 {
-  g_autoptr (JsonObject) json = batch_json_new ();
-  JsonArray *filters = batch_json_add_array (json, "filters");
+  g_autoptr (JsonObject) json = report_json_new ();
+  JsonArray *filters = report_json_add_array (json, "filters");
   const LinseedFilter *filter;
 
   for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)

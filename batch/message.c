@@ -26,6 +26,12 @@ batch_fail_errno (GError **error, int number, const char *name)
   return batch_fail (error, BATCH_ERROR_FAILED, "%s: %s", name, g_strerror (number));
 }
 
+gboolean
+batch_fail_cut (GError **error)
+{
+  return batch_fail (error, BATCH_ERROR_FAILED, _ ("the file is damaged or ends early"));
+}
+
 static gboolean
 is_plain_text (gunichar c)
 {
@@ -82,48 +88,11 @@ batch_complain (const GError *error)
              : BATCH_EXIT_FAILED;
 }
 
-JsonObject *
-batch_json_new (void)
-{
-  JsonObject *object = json_object_new ();
-  json_object_set_int_member (object, "format", 1);
-  json_object_set_string_member (object, "version", linseed_version ());
-  return object;
-}
-
-char *
-batch_json_to_string (JsonObject *object, gboolean pretty)
-{
-  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), object);
-  g_autofree char *text = json_to_string (node, pretty);
-
-  /* json-glib 1.6 leaves this one control character raw, which is not JSON. */
-  GString *mended = g_string_new (text);
-  g_string_replace (mended, "\x1f", "\\u001f", 0);
-  return g_string_free (mended, FALSE);
-}
-
 void
 batch_json_print (JsonObject *object)
 {
-  g_autofree char *text = batch_json_to_string (object, TRUE);
+  g_autofree char *text = report_json_to_string (object, TRUE);
   puts (text);
-}
-
-JsonArray *
-batch_json_add_array (JsonObject *parent, const char *key)
-{
-  JsonArray *array = json_array_new ();
-  json_object_set_array_member (parent, key, array);
-  return array;
-}
-
-JsonObject *
-batch_json_add_object (JsonArray *parent)
-{
-  JsonObject *object = json_object_new ();
-  json_array_add_object_element (parent, object);
-  return object;
 }
 
 void

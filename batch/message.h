@@ -3,8 +3,9 @@
 
 #include "config.h"
 
+#include "json.h"
+
 #include <glib/gi18n.h>
-#include <json-glib/json-glib.h>
 #include <linseed.h>
 
 #define BATCH_ERROR (batch_error_quark ())
@@ -29,6 +30,8 @@ typedef enum
  * only the words if name is NULL. */
 gboolean batch_fail (GError **error, BatchError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
 gboolean batch_fail_errno (GError **error, int number, const char *name);
+/* Says that the file is damaged or ends early, and returns FALSE. */
+gboolean batch_fail_cut (GError **error);
 
 /* Each prints one line, with whatever a terminal would act on spelled out as \xNN. batch_print()
  * writes to standard output; batch_say() to standard error, after the command's name. */
@@ -37,13 +40,8 @@ void batch_say (const char *format, ...) G_GNUC_PRINTF (1, 2);
 /* Says the error and returns the exit status that it calls for. */
 BatchExit batch_complain (const GError *error);
 
-/* Starts the object that --json prints, and prints it. */
-JsonObject *batch_json_new (void);
+/* The output of --json. */
 void batch_json_print (JsonObject *object);
-char *batch_json_to_string (JsonObject *object, gboolean pretty);
-/* Add a new member or element, which the parent owns. */
-JsonArray *batch_json_add_array (JsonObject *parent, const char *key);
-JsonObject *batch_json_add_object (JsonArray *parent);
 /* Set a member to any bytes. A path that is not UTF-8 also gets KEY_base64. */
 void batch_json_set_text (JsonObject *object, const char *key, const char *bytes);
 void batch_json_set_path (JsonObject *object, const char *key, const char *path);

@@ -42,12 +42,9 @@ struct BatchFlag
   guint maximum;
 };
 
-/* Both end with an entry that has no help. */
-extern const BatchCommand batch_commands[];
+/* Ends with an entry that has no help. */
 extern const BatchFlag batch_flags[];
 
-/* A word that names no command starts the one that has no name. */
-const BatchCommand *batch_command_find (const char *word);
 /* The word may carry "=VALUE". */
 const BatchFlag *batch_flag_find (const char *word);
 /* What "run" makes of its argument: a recipe file or a preset. */

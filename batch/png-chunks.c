@@ -1,10 +1,11 @@
 #include "png-chunks.h"
 
+#include "tiff.h"
+
 #include <zlib.h>
 
 #define XMP_KEYWORD "XML:com.adobe.xmp"
 #define RAW_KEYWORD "Raw profile type "
-#define EXIF_SIGNATURE "Exif\0"
 
 enum
 {
@@ -73,7 +74,7 @@ read_raw_profile (const BatchBytes *chunk)
                           16 * g_ascii_xdigit_value (digits[0]) + g_ascii_xdigit_value (digits[1]),
                           1, FALSE);
     }
-  return size > 0 ? g_bytes_new (block->data, block->len) : NULL;
+  return batch_bytes_keep (block);
 }
 
 static gboolean
@@ -103,10 +104,10 @@ keep_exif (BatchProbe *probe, BatchBytes bytes)
   GByteArray *block;
 
   if (batch_bytes_have (&bytes, 0, "II") || batch_bytes_have (&bytes, 0, "MM"))
-    block = g_byte_array_append (g_byte_array_new (), (const guint8 *) EXIF_SIGNATURE,
-                                 sizeof EXIF_SIGNATURE);
+    block = g_byte_array_append (g_byte_array_new (), (const guint8 *) BATCH_EXIF_SIGNATURE,
+                                 sizeof BATCH_EXIF_SIGNATURE);
   else
-    block = batch_bytes_have (&bytes, 0, EXIF_SIGNATURE) ? g_byte_array_new () : NULL;
+    block = batch_bytes_have (&bytes, 0, BATCH_EXIF_SIGNATURE) ? g_byte_array_new () : NULL;
   keep_block (probe, &probe->exif,
               block != NULL ? g_byte_array_free_to_bytes (
                   g_byte_array_append (block, bytes.data, (guint) bytes.size))
@@ -149,12 +150,6 @@ find_next (const BatchBytes *bytes, guint64 at, const BatchBytes *chunk)
              : at + chunk->size;
 }
 
-static GBytes *
-keep_unless_empty (const GByteArray *chunks)
-{
-  return chunks->len > 0 ? g_bytes_new (chunks->data, chunks->len) : NULL;
-}
-
 gboolean
 batch_png_probe (BatchProbe *probe, const BatchBytes *bytes, GError **error)
 {
@@ -172,7 +167,7 @@ batch_png_probe (BatchProbe *probe, const BatchBytes *bytes, GError **error)
       if (!is_whole && has_pixels)
         break;
       if (!is_whole)
-        return batch_probe_refuse_cut (error);
+        return batch_fail_cut (error);
       at = find_next (bytes, at, &chunk);
 
       if (is (&chunk, "tEXt") || is (&chunk, "zTXt") || is (&chunk, "iTXt"))
@@ -195,9 +190,9 @@ batch_png_probe (BatchProbe *probe, const BatchBytes *bytes, GError **error)
       if (is (&chunk, "gAMA") || is (&chunk, "cHRM") || is (&chunk, "cICP"))
         g_byte_array_append (colors, chunk.data, (guint) chunk.size);
     }
-  probe->png_colors = overruled ? NULL : keep_unless_empty (colors);
+  probe->png_colors = overruled ? NULL : batch_bytes_keep (colors);
   probe->png_colors_matter = unusual && !overruled;
-  probe->png_texts = keep_unless_empty (texts);
+  probe->png_texts = batch_bytes_keep (texts);
   return TRUE;
 }
 

@@ -6,12 +6,6 @@
 
 #include <libheif/heif.h>
 
-gboolean
-batch_probe_refuse_cut (GError **error)
-{
-  return batch_fail (error, BATCH_ERROR_FAILED, _ ("the file is damaged or ends early"));
-}
-
 static void
 probe_jpeg (BatchProbe *probe, const BatchBytes *bytes)
 {
@@ -38,8 +32,7 @@ probe_jpeg (BatchProbe *probe, const BatchBytes *bytes)
       if (marker == COMMENT && length > 2 && batch_bytes_cover (bytes, at, 2 + length))
         g_byte_array_append (comments, bytes->data + at, 2 + length);
     }
-  if (comments->len > 0)
-    probe->jpeg_comments = g_bytes_new (comments->data, comments->len);
+  probe->jpeg_comments = batch_bytes_keep (comments);
 }
 
 static guint64
@@ -74,8 +67,7 @@ probe_gif (const BatchBytes *bytes, GError **error)
     }
 
   /* Some programs leave the trailer off a still picture. */
-  return kind == TRAILER || (at <= bytes->size && frames == 1 && !loops)
-         || batch_probe_refuse_cut (error);
+  return kind == TRAILER || (at <= bytes->size && frames == 1 && !loops) || batch_fail_cut (error);
 }
 
 /* A binary PNM file may be a run of pictures, of which libvips reads the first. */
@@ -98,7 +90,7 @@ probe_pnm (const BatchBytes *bytes, GError **error)
   if (batch_bytes_have (bytes, at, "P"))
     return batch_fail (error, BATCH_ERROR_FAILED,
                        _ ("this PNM file holds several pictures; split it first"));
-  return at <= bytes->size || batch_probe_refuse_cut (error);
+  return at <= bytes->size || batch_fail_cut (error);
 }
 
 static gboolean
@@ -120,7 +112,7 @@ probe_webp (BatchProbe *probe, const BatchBytes *bytes, GError **error)
                                                 : (batch_bytes_get (&riff, at + 4, 4) + 1) & ~1ULL);
   probe->lossless_webp = batch_bytes_have (&riff, at, "VP8L");
   return batch_bytes_cover (&riff, CHUNK_HEADER, batch_bytes_get (&riff, 4, 4))
-         || batch_probe_refuse_cut (error);
+         || batch_fail_cut (error);
 }
 
 /* libvips knows XMP only if it lacks the usual opening. */

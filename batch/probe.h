@@ -5,6 +5,14 @@
 #include "format.h"
 #include "note.h"
 
+/* A number for libvips to see in place of the file's. */
+typedef struct
+{
+  guint64 offset;
+  guint8 bytes[8];
+  guint size;
+} BatchPatch;
+
 typedef struct
 {
   int pages; /* to load; -1 for all */
@@ -28,5 +36,3 @@ typedef struct
 /* Fails for a file of which libvips would read only a part. */
 gboolean batch_probe (BatchProbe *probe, const BatchFormat *format, GBytes *file, GError **error);
 void batch_probe_clear (BatchProbe *probe);
-/* Says that the file is damaged or ends early, and returns FALSE. */
-gboolean batch_probe_refuse_cut (GError **error);

@@ -1,5 +1,7 @@
 #include "progress.h"
 
+#include "text.h"
+
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -134,9 +136,8 @@ batch_progress_draw (BatchProgress *progress, double bytes, double megapixels)
 
   /* A line that wrapped could not be erased. */
   struct winsize window;
-  if (ioctl (STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0
-      && g_utf8_strlen (line, -1) >= window.ws_col)
-    *g_utf8_offset_to_pointer (line, window.ws_col - 1) = '\0';
+  if (ioctl (STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0)
+    line[text_fit (line, window.ws_col - 1)] = '\0';
   fprintf (stderr, "\r%s\033[K", line);
   progress->bar_is_shown = TRUE;
 }

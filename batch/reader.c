@@ -4,18 +4,8 @@
 #include "input.h"
 #include "profile.h"
 #include "text-pixels.h"
-#include "tiff-probe.h"
 
 #include <errno.h>
-
-static int
-get_int (VipsImage *image, const char *name, int otherwise)
-{
-  int value;
-  return vips_image_get_typeof (image, name) != 0 && vips_image_get_int (image, name, &value) == 0
-             ? value
-             : otherwise;
-}
 
 /* ImageMagick takes a text that ends with its last number for one that ends early. */
 static gboolean
@@ -91,7 +81,7 @@ apply_patches (BatchReader *reader, int fd, GError **error)
   if (copy == NULL)
     return FALSE;
   if (g_mapped_file_get_length (copy) != g_bytes_get_size (reader->file))
-    return batch_probe_refuse_cut (error);
+    return batch_fail_cut (error);
 
   for (guint i = 0; i < patches->len; i++)
     {
@@ -188,7 +178,7 @@ convert_to_rgb (BatchReader *reader, BatchChain *chain)
 
   if (space == VIPS_INTERPRETATION_CMYK)
     {
-      gboolean has_profile = vips_image_get_typeof (chain->image, VIPS_META_ICC_NAME) != 0;
+      gboolean has_profile = batch_image_has_profile (chain->image);
       reader->notes |= BATCH_NOTED (has_profile ? BATCH_NOTE_CMYK : BATCH_NOTE_CMYK_ASSUMED);
       BATCH_STEP (chain, vips_icc_transform, "srgb", "embedded", TRUE, "input_profile", "cmyk",
                   "intent", VIPS_INTENT_RELATIVE, "black_point_compensation", TRUE, "depth",
@@ -238,8 +228,8 @@ divide_by_alpha (BatchChain *chain)
 static double
 find_white (VipsImage *image)
 {
-  int heif_bits = get_int (image, "heif-bitdepth", 8);
-  int pnm_white = get_int (image, "ppm-max-value", 0);
+  int heif_bits = batch_image_get_int (image, BATCH_META_HEIF_BITS, 8);
+  int pnm_white = batch_image_get_int (image, "ppm-max-value", 0);
 
   if (heif_bits > 8)
     return 65536 - (65536 >> heif_bits);

@@ -84,19 +84,19 @@ describe_task (const BatchTask *task)
       json_object_set_double_member (object, "filter_ms", result->filter_ms);
       json_object_set_double_member (object, "total_ms", result->total_ms);
 
-      JsonArray *notes = batch_json_add_array (object, "notes");
+      JsonArray *notes = report_json_add_array (object, "notes");
       for (BatchNote note = 0; note < BATCH_NOTE_COUNT; note++)
         if (result->notes & BATCH_NOTED (note))
           json_array_add_string_element (notes, batch_note_get_name (note));
     }
-  return batch_json_to_string (object, FALSE);
+  return report_json_to_string (object, FALSE);
 }
 
 static char *
 describe_run (const BatchProgress *progress)
 {
   const BatchOptions *options = progress->options;
-  g_autoptr (JsonObject) object = batch_json_new ();
+  g_autoptr (JsonObject) object = report_json_new ();
   g_autofree char *recipe = linseed_recipe_to_string (options->recipe);
 
   json_object_set_string_member (object, "recipe", recipe);
@@ -106,7 +106,7 @@ describe_run (const BatchProgress *progress)
   for (BatchOutcome outcome = 0; outcome < BATCH_OUTCOME_COUNT; outcome++)
     json_object_set_int_member (object, outcome_names[outcome], progress->counts[outcome]);
   json_object_set_int_member (object, "passed_over", progress->plan->passed_over);
-  return batch_json_to_string (object, FALSE);
+  return report_json_to_string (object, FALSE);
 }
 
 static gboolean

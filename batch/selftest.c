@@ -14,7 +14,7 @@ test_filter (const BatchEngine *entry, const LinseedFilter *filter, JsonArray *r
   guint cases = filter != NULL ? linseed_selftest (entry->engine, filter, &error)
                                : linseed_selftest_stats (entry->engine, &error);
 
-  JsonObject *result = batch_json_add_object (results);
+  JsonObject *result = report_json_add_object (results);
   json_object_set_string_member (result, "device", entry->name);
   json_object_set_string_member (result, "filter", name);
   json_object_set_boolean_member (result, "passed", cases > 0);
@@ -38,9 +38,9 @@ batch_selftest (const BatchOptions *options)
   if (engines == NULL)
     return batch_complain (error);
 
-  g_autoptr (JsonObject) json = batch_json_new ();
-  JsonArray *results = batch_json_add_array (json, "results");
-  JsonArray *statistics = batch_json_add_array (json, "statistics");
+  g_autoptr (JsonObject) json = report_json_new ();
+  JsonArray *results = report_json_add_array (json, "results");
+  JsonArray *statistics = report_json_add_array (json, "statistics");
   gboolean passed = TRUE;
 
   for (guint e = 0; e < engines->len; e++)

@@ -70,7 +70,7 @@ print_file (const BatchTask *task, const Statistics *statistics)
 static void
 add_file (JsonArray *files, const BatchTask *task, const Statistics *statistics)
 {
-  JsonObject *file = batch_json_add_object (files);
+  JsonObject *file = report_json_add_object (files);
   const BatchResult *result = &task->result;
 
   batch_json_set_path (file, "input", task->input);
@@ -119,8 +119,8 @@ batch_stats (const BatchOptions *options)
   if (engines == NULL || !batch_libvips_start (&error))
     return batch_complain (error);
 
-  g_autoptr (JsonObject) json = batch_json_new ();
-  JsonArray *files = batch_json_add_array (json, "files");
+  g_autoptr (JsonObject) json = report_json_new ();
+  JsonArray *files = report_json_add_array (json, "files");
   guint measured = 0;
 
   for (guint i = 0; i < plan->tasks->len; i++)

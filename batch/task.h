@@ -34,3 +34,6 @@ typedef struct
   guint64 file_system, inode;
   BatchResult result;
 } BatchTask;
+
+BatchTask *batch_task_new (const char *input);
+void batch_task_free (void *task);

@@ -1,6 +1,7 @@
 #include "text-chart.h"
 
 #include "input.h"
+#include "text.h"
 
 #include <errno.h>
 
@@ -397,7 +398,7 @@ text_of (GBytes *bytes)
 BatchChart *
 batch_chart_parse (GBytes *file, GError **error)
 {
-  g_autoptr (GBytes) text = batch_input_decode (file, error);
+  g_autoptr (GBytes) text = text_decode (file, error);
   if (text == NULL)
     return NULL;
 
@@ -425,7 +426,7 @@ batch_chart_sniff (int fd)
   char head[SNIFFED_BYTES];
   gssize size = pread (fd, head, sizeof head, 0);
   g_autoptr (GBytes) file = g_bytes_new_static (head, MAX (size, 0));
-  g_autoptr (GBytes) decoded = batch_input_decode (file, NULL);
+  g_autoptr (GBytes) decoded = text_decode (file, NULL);
 
   if (decoded == NULL)
     return FALSE;

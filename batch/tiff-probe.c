@@ -133,5 +133,5 @@ batch_tiff_probe (BatchProbe *probe, const BatchBytes *bytes, GError **error)
     if (!probe_colors (&tiff, page, error) || !probe_planes (probe, &tiff, page, error)
         || !probe_alpha (probe, &tiff, page, error))
       return FALSE;
-  return probe->pages > 0 || batch_probe_refuse_cut (error);
+  return probe->pages > 0 || batch_fail_cut (error);
 }

@@ -6,8 +6,6 @@
 
 #include <errno.h>
 
-#define SIGNATURE "Exif\0"
-
 enum
 {
   TYPE_LONG = 4,
@@ -175,7 +173,7 @@ batch_tiff_tags_get_exif (const BatchTiff *tiff, BatchNotes *notes)
 
   batch_bytes_put (header + 4, write_directory (&copy, entries, 0), 4, FALSE);
   g_byte_array_prepend (block, header, sizeof header);
-  g_byte_array_prepend (block, (const guint8 *) SIGNATURE, sizeof SIGNATURE);
+  g_byte_array_prepend (block, (const guint8 *) BATCH_EXIF_SIGNATURE, sizeof BATCH_EXIF_SIGNATURE);
   return g_byte_array_free_to_bytes (g_steal_pointer (&block));
 }
 
@@ -202,7 +200,9 @@ static gboolean
 open_block (BatchTiff *tiff, GBytes *exif)
 {
   BatchBytes bytes = batch_bytes_of (exif);
-  gsize skipped = batch_bytes_have (&bytes, 0, SIGNATURE) ? MIN (sizeof SIGNATURE, bytes.size) : 0;
+  gsize skipped = batch_bytes_have (&bytes, 0, BATCH_EXIF_SIGNATURE)
+                      ? MIN (sizeof BATCH_EXIF_SIGNATURE, bytes.size)
+                      : 0;
 
   return batch_tiff_open (tiff, (BatchBytes){ bytes.data + skipped, bytes.size - skipped });
 }

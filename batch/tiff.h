@@ -3,6 +3,9 @@
 
 #include "bytes.h"
 
+/* With the string's own zero, what precedes the directories in an EXIF block. */
+#define BATCH_EXIF_SIGNATURE "Exif\0"
+
 enum
 {
   BATCH_TAG_SUBFILE_TYPE = 254,

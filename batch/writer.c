@@ -205,7 +205,7 @@ save (Writer *writer, VipsImage *image, VipsTarget *target)
   const BatchFormat *format = writer->format;
   int quality = (int) (options->quality > 0 ? options->quality : format->quality);
   int bits = batch_adapt_get_bits (writer->reader, format);
-  gboolean strip = options->strip && vips_image_get_typeof (image, VIPS_META_ICC_NAME) == 0;
+  gboolean strip = options->strip && !batch_image_has_profile (image);
   gboolean lossless = options->quality > 0 ? quality == 100 : writer->reader->probe.lossless_webp;
 
   switch (format->id)

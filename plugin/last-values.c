@@ -2,6 +2,7 @@
 
 #include "last-values.h"
 
+#include "arguments.h"
 #include "host.h"
 
 #include <glib/gi18n-lib.h>
@@ -10,17 +11,10 @@
 #define SHARED "dialog"
 
 void
-choices_clear (Choices *choices)
+last_values_clear (LastValues *last)
 {
-  g_clear_pointer (&choices->recipe, linseed_recipe_free);
-  g_clear_pointer (&choices->device, g_free);
-}
-
-LinseedRecipe *
-default_recipe (const LinseedFilter *filter)
-{
-  return linseed_recipe_parse (linseed_filter_get_name (filter ? filter : linseed_filter_at (0)),
-                               NULL);
+  g_clear_pointer (&last->recipe, linseed_recipe_free);
+  g_clear_pointer (&last->device, g_free);
 }
 
 gboolean
@@ -48,13 +42,13 @@ read_file (void)
 }
 
 void
-last_values_load (const char *procedure, const LinseedFilter *filter, Choices *choices)
+last_values_load (const char *procedure, const LinseedFilter *filter, LastValues *last)
 {
   g_autoptr (GKeyFile) file = read_file ();
   g_autofree char *text = g_key_file_get_string (file, procedure, "recipe", NULL);
   g_autoptr (LinseedRecipe) recipe = text ? linseed_recipe_parse (text, NULL) : NULL;
 
-  *choices = (Choices){
+  *last = (LastValues){
     .recipe = recipe && recipe_suits (recipe, filter) ? g_steal_pointer (&recipe)
                                                       : default_recipe (filter),
     .device = g_key_file_get_string (file, SHARED, "device", NULL),
@@ -65,16 +59,16 @@ last_values_load (const char *procedure, const LinseedFilter *filter, Choices *c
 }
 
 void
-last_values_save (const char *procedure, const Choices *choices)
+last_values_save (const char *procedure, const LastValues *last)
 {
   g_autoptr (GKeyFile) file = read_file ();
-  g_autofree char *text = linseed_recipe_to_string (choices->recipe);
+  g_autofree char *text = linseed_recipe_to_string (last->recipe);
 
   g_key_file_set_string (file, procedure, "recipe", text);
-  g_key_file_set_string (file, SHARED, "device", choices->device ? choices->device : "auto");
-  g_key_file_set_integer (file, SHARED, "width", choices->width);
-  g_key_file_set_integer (file, SHARED, "height", choices->height);
-  g_key_file_set_boolean (file, SHARED, "split", choices->split);
+  g_key_file_set_string (file, SHARED, "device", last->device ? last->device : "auto");
+  g_key_file_set_integer (file, SHARED, "width", last->width);
+  g_key_file_set_integer (file, SHARED, "height", last->height);
+  g_key_file_set_boolean (file, SHARED, "split", last->split);
 
   g_autofree char *path = get_path ();
   g_autoptr (GError) error = NULL;

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "files.h"
+#include "text.h"
 
 #include <glib/gi18n-lib.h>
 #include <json-glib/json-glib.h>
@@ -23,20 +24,17 @@ static gboolean G_GNUC_PRINTF (2, 3) refuse (GError **error, const char *format,
   return FALSE;
 }
 
-/* In UTF-8 with no mark, or NULL if it is no text. PowerShell redirects output into UTF-16. */
+/* NULL if the file is no text. */
 static char *
 decode (GBytes *file)
 {
-  gsize size;
-  const char *bytes = g_bytes_get_data (file, &size);
-  gboolean is_wide =
-      size >= 2 && (memcmp (bytes, "\xff\xfe", 2) == 0 || memcmp (bytes, "\xfe\xff", 2) == 0);
-  g_autofree char *text = g_convert (size > 0 ? bytes : "", (gssize) size, "UTF-8",
-                                     is_wide ? "UTF-16" : "UTF-8", NULL, &size, NULL);
-
-  if (text == NULL || strlen (text) != size)
+  g_autoptr (GBytes) decoded = text_decode (file, NULL);
+  if (decoded == NULL)
     return NULL;
-  return g_strdup (g_str_has_prefix (text, "\xef\xbb\xbf") ? text + 3 : text);
+
+  gsize size = g_bytes_get_size (decoded);
+  const char *text = size > 0 ? g_bytes_get_data (decoded, NULL) : "";
+  return g_utf8_validate_len (text, size, NULL) ? g_strndup (text, size) : NULL;
 }
 
 /* json-glib would recurse without end, and take one object of several in silence. */

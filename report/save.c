@@ -2,10 +2,10 @@
 
 #include "chart.h"
 #include "files.h"
+#include "json.h"
 #include "series.h"
 
 #include <glib/gi18n-lib.h>
-#include <json-glib/json-glib.h>
 #include <math.h>
 
 /* Written for the reader's convenience, and worked out anew when a report is read. */
@@ -17,24 +17,6 @@ derive (const Results *results, const Result *result, double values[G_N_ELEMENTS
   values[0] = result_host_time (result);
   values[1] = result_megapixels_per_second (result);
   values[2] = results_speed_up (results, result, &(gboolean){ 0 });
-}
-
-static JsonObject *
-add_object (JsonArray *array)
-{
-  JsonObject *object = json_object_new ();
-
-  json_array_add_object_element (array, object);
-  return object;
-}
-
-static JsonArray *
-add_array (JsonObject *object, const char *key)
-{
-  JsonArray *array = json_array_new ();
-
-  json_object_set_array_member (object, key, array);
-  return array;
 }
 
 static void
@@ -70,7 +52,7 @@ describe_growth (JsonArray *growth, const GArray *all, const Series *series)
   if (isnan (slope))
     return;
 
-  JsonObject *object = add_object (growth);
+  JsonObject *object = report_json_add_object (growth);
 
   json_object_set_string_member (object, "recipe", first->recipe);
   json_object_set_string_member (object, "device",
@@ -95,16 +77,17 @@ results_to_json (const Results *results)
   if (first != NULL && first->threads > 0)
     json_object_set_int_member (report, "threads", (gint64) first->threads);
 
-  JsonArray *timed = add_array (report, "results"), *untimed = add_array (report, "untimed");
-  JsonArray *growth = add_array (report, "growth");
+  JsonArray *timed = report_json_add_array (report, "results"),
+            *untimed = report_json_add_array (report, "untimed");
+  JsonArray *growth = report_json_add_array (report, "growth");
 
   RESULTS_EACH (results, result)
-    describe_result (add_object (result->problem == NULL ? timed : untimed), results, result);
+    describe_result (report_json_add_object (result->problem == NULL ? timed : untimed), results,
+                     result);
   for (guint i = 0; i < all->len; i++)
     describe_growth (growth, all, &g_array_index (all, Series, i));
 
-  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), report);
-  g_autofree char *text = json_to_string (node, TRUE);
+  g_autofree char *text = report_json_to_string (report, TRUE);
 
   return g_strconcat (text, "\n", NULL);
 }

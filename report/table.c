@@ -2,6 +2,8 @@
 
 #include "table.h"
 
+#include "text.h"
+
 #include <glib/gi18n-lib.h>
 
 Table *
@@ -168,18 +170,6 @@ table_of_blocks (const Results *results)
   return table;
 }
 
-static int
-count_cells (const char *text)
-{
-  int cells = 0;
-
-  for (; *text != '\0'; text = g_utf8_next_char (text))
-    cells += g_unichar_iszerowidth (g_utf8_get_char (text))
-                 ? 0
-                 : 1 + g_unichar_iswide (g_utf8_get_char (text));
-  return cells;
-}
-
 char **
 table_to_lines (const Table *table)
 {
@@ -190,7 +180,7 @@ table_to_lines (const Table *table)
 
   for (guint y = 0; y < table->rows->len; y++)
     for (guint x = 0; x < n_columns; x++)
-      widths[x] = MAX (widths[x], count_cells (rows[y][x]));
+      widths[x] = MAX (widths[x], text_count_columns (rows[y][x]));
 
   for (guint y = 0; y < table->rows->len; y++)
     {
@@ -198,7 +188,7 @@ table_to_lines (const Table *table)
 
       for (guint x = 0; x < n_columns; x++)
         {
-          int spare = widths[x] - count_cells (rows[y][x]);
+          int spare = widths[x] - text_count_columns (rows[y][x]);
           int before = x < table->n_labels || x == n_columns - 1 ? 0 : spare;
 
           g_string_append_printf (line, "%*s%s%*s", before, "", rows[y][x], spare - before + 2, "");

@@ -20,7 +20,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests/plugin"))
+sys.path[:0] = [str(Path(__file__).resolve().parent.parent / f) for f in ("tests/plugin", "tests")]
 
 from gimp_session import REPLACE_MODE, SCRIPTED, Gimp, built_versions
 from pictures import picture

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT / "tests/plugin"))
+sys.path[:0] = [str(ROOT / "tests/plugin"), str(ROOT / "tests")]
 
 from gimp_session import Gimp, built_versions  # noqa: E402
 from user import User  # noqa: E402

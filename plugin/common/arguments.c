@@ -75,14 +75,20 @@ clear_argument (void *argument)
   g_free (((Argument *) argument)->help);
 }
 
+LinseedRecipe *
+default_recipe (const LinseedFilter *filter)
+{
+  return linseed_recipe_parse (linseed_filter_get_name (filter ? filter : linseed_filter_at (0)),
+                               NULL);
+}
+
 GArray *
 arguments_new (const LinseedFilter *filter)
 {
   GArray *arguments = g_array_new (FALSE, FALSE, sizeof (Argument));
   g_array_set_clear_func (arguments, clear_argument);
 
-  g_autoptr (LinseedRecipe) defaults = linseed_recipe_new ();
-  linseed_recipe_append (defaults, linseed_filter_get_name (filter), NULL);
+  g_autoptr (LinseedRecipe) defaults = default_recipe (filter);
 
   gboolean has_size = FALSE;
   const LinseedSetting *setting;
@@ -173,8 +179,7 @@ LinseedRecipe *
 arguments_to_recipe (const LinseedFilter *filter, const GArray *arguments, const double *values,
                      GError **error)
 {
-  g_autoptr (LinseedRecipe) recipe = linseed_recipe_new ();
-  linseed_recipe_append (recipe, linseed_filter_get_name (filter), NULL);
+  g_autoptr (LinseedRecipe) recipe = default_recipe (filter);
 
   for (guint i = 0; i < arguments->len; i++)
     {

@@ -26,6 +26,9 @@ typedef struct
   double minimum, maximum, fallback;
 } Argument;
 
+/* The filter at its defaults. Recipe, which has no filter, starts with the first. */
+LinseedRecipe *default_recipe (const LinseedFilter *filter);
+
 /* An array of Argument: the settings in their order, then the unit if any of them is a size. */
 GArray *arguments_new (const LinseedFilter *filter);
 

@@ -3,6 +3,7 @@
 #include "dialog.h"
 
 #include "apply.h"
+#include "arguments.h"
 #include "device-picker.h"
 #include "preset-bar.h"
 #include "preview.h"
@@ -19,7 +20,7 @@
 typedef struct
 {
   const LinseedFilter *filter;
-  Choices *choices;
+  LastValues *last;
   HostItem item;
   Editing editing;
 
@@ -110,7 +111,7 @@ on_device_chosen (void *data)
   g_autoptr (GError) error = NULL;
 
   g_clear_pointer (&dialog->engine, linseed_engine_unref);
-  dialog->engine = linseed_engine_new (dialog->choices->device, &error);
+  dialog->engine = linseed_engine_new (dialog->last->device, &error);
   /* A dialog lives through many previews, so a GPU should be ready by the time of OK. */
   if (dialog->engine != NULL)
     linseed_engine_expect_jobs (dialog->engine, 50);
@@ -144,7 +145,7 @@ replace_recipe (LinseedRecipe *recipe, void *dialog)
 static void
 copy_command (Dialog *dialog)
 {
-  const char *device = dialog->choices->device;
+  const char *device = dialog->last->device;
   gboolean names_device = device != NULL && !g_str_equal (device, "auto");
 
   /* A recipe's words and a device's name come from the engine, and none needs quotes. */
@@ -206,8 +207,8 @@ sidebar_new (Dialog *dialog)
   dialog->editor = pack_stretched (sidebar, column_new (0));
   pack (sidebar, status_line_new (dialog));
   pack (sidebar, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
-  pack (sidebar, device_picker_new (&dialog->choices->device, dialog->editing.labels,
-                                    on_device_chosen, dialog));
+  pack (sidebar, device_picker_new (&dialog->last->device, dialog->editing.labels, on_device_chosen,
+                                    dialog));
 
   GtkWidget *buttons = pack (sidebar, row_new (GAP));
 
@@ -231,16 +232,15 @@ sidebar_new (Dialog *dialog)
 }
 
 static GtkWidget *
-window_new (const char *title, const Choices *choices)
+window_new (const char *title, const LastValues *last)
 {
   GtkWidget *window =
       gimp_dialog_new (title, "linseed", NULL, 0, NULL, NULL, _ ("Rese_t"), RESPONSE_RESET,
                        _ ("_Cancel"), GTK_RESPONSE_CANCEL, _ ("_OK"), GTK_RESPONSE_OK, NULL);
 
   gtk_dialog_set_default_response (GTK_DIALOG (window), GTK_RESPONSE_OK);
-  gtk_window_set_default_size (GTK_WINDOW (window),
-                               choices->width > 0 ? choices->width : FIRST_WIDTH,
-                               choices->height > 0 ? choices->height : FIRST_HEIGHT);
+  gtk_window_set_default_size (GTK_WINDOW (window), last->width > 0 ? last->width : FIRST_WIDTH,
+                               last->height > 0 ? last->height : FIRST_HEIGHT);
   gimp_window_set_transient (GTK_WINDOW (window));
   return window;
 }
@@ -248,8 +248,8 @@ window_new (const char *title, const Choices *choices)
 static void
 open_dialog (Dialog *dialog, const char *title)
 {
-  dialog->window = window_new (title, dialog->choices);
-  dialog->preview = preview_new (dialog->item, &dialog->choices->split, on_frame, dialog);
+  dialog->window = window_new (title, dialog->last);
+  dialog->preview = preview_new (dialog->item, &dialog->last->split, on_frame, dialog);
 
   const GeglRectangle *layer = preview_get_extent (dialog->preview);
   dialog->editing = (Editing){
@@ -265,7 +265,7 @@ open_dialog (Dialog *dialog, const char *title)
   gtk_container_set_border_width (GTK_CONTAINER (content), WIDE_GAP);
   pack_stretched (content, preview_get_widget (dialog->preview));
   pack (content, sidebar_new (dialog));
-  edit_recipe (dialog, g_steal_pointer (&dialog->choices->recipe));
+  edit_recipe (dialog, g_steal_pointer (&dialog->last->recipe));
 
   gtk_widget_show_all (dialog->window);
   gtk_widget_child_focus (dialog->editor, GTK_DIR_TAB_FORWARD);
@@ -275,12 +275,12 @@ open_dialog (Dialog *dialog, const char *title)
 static void
 close_dialog (Dialog *dialog)
 {
-  Choices *choices = dialog->choices;
+  LastValues *last = dialog->last;
 
   /* A number that is still being typed counts once its field loses the focus. */
   gtk_window_set_focus (GTK_WINDOW (dialog->window), NULL);
-  gtk_window_get_size (GTK_WINDOW (dialog->window), &choices->width, &choices->height);
-  choices->recipe = dialog->editing.recipe;
+  gtk_window_get_size (GTK_WINDOW (dialog->window), &last->width, &last->height);
+  last->recipe = dialog->editing.recipe;
 
   gtk_widget_hide (dialog->window);
   gdk_display_flush (gdk_display_get_default ());
@@ -292,10 +292,10 @@ close_dialog (Dialog *dialog)
 }
 
 LinseedEngine *
-dialog_run (const char *title, const LinseedFilter *filter, HostItem item, Choices *choices,
+dialog_run (const char *title, const LinseedFilter *filter, HostItem item, LastValues *last,
             GError **error)
 {
-  Dialog dialog = { filter, choices, item };
+  Dialog dialog = { filter, last, item };
   int response;
 
   host_ui_init ();

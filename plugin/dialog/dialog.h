@@ -4,7 +4,7 @@
 #include "host.h"
 #include "last-values.h"
 
-/* Lets the user change the choices while previewing them on item. filter is NULL for Recipe.
+/* Lets the user change the values while previewing them on item. filter is NULL for Recipe.
  * Returns an engine on the chosen device, or NULL with LINSEED_ERROR_CANCELLED. */
 LinseedEngine *dialog_run (const char *title, const LinseedFilter *filter, HostItem item,
-                           Choices *choices, GError **error);
+                           LastValues *last, GError **error);

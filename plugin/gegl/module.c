@@ -1,5 +1,6 @@
 /* What GEGL calls when it loads the module. Every program that uses GEGL does, GIMP's other
  * plug-ins included, so nothing here touches a device. */
+#include "arguments.h"
 #include "operation.h"
 
 #include <gegl-plugin.h>
@@ -28,8 +29,7 @@ gegl_module_query (GTypeModule *module)
 static gboolean
 works_on_a_neighbourhood (const LinseedFilter *filter)
 {
-  g_autoptr (LinseedRecipe) defaults =
-      linseed_recipe_parse (linseed_filter_get_name (filter), NULL);
+  g_autoptr (LinseedRecipe) defaults = default_recipe (filter);
   int across, down;
 
   linseed_recipe_get_margin (defaults, 1, 1, &across, &down);

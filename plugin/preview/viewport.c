@@ -32,7 +32,7 @@ place (Viewport *viewport, double left, double top)
                              scaled_length (viewport->image_height, viewport->zoom));
 }
 
-void
+static void
 viewport_fit (Viewport *viewport, const GeglRectangle *part)
 {
   viewport->fitted = *part;

@@ -20,7 +20,6 @@ typedef struct
 } Viewport;
 
 void viewport_resize (Viewport *viewport, int width, int height);
-void viewport_fit (Viewport *viewport, const GeglRectangle *part);
 void viewport_pan (Viewport *viewport, int right, int down);
 /* The point x, y of the window stays on its pixel. */
 void viewport_zoom (Viewport *viewport, double zoom, double x, double y);

@@ -110,17 +110,17 @@ procedure_find (const char *name)
 }
 
 static gboolean
-read_arguments (const Procedure *procedure, const Call *call, Choices *choices, GError **error)
+read_arguments (const Procedure *procedure, const Call *call, LastValues *last, GError **error)
 {
   if (procedure->filter == NULL)
-    choices->recipe = script_text_read_recipe (call->text, &choices->device, error);
+    last->recipe = script_text_read_recipe (call->text, &last->device, error);
   else
-    choices->recipe =
+    last->recipe =
         arguments_to_recipe (procedure->filter, procedure->arguments, call->values, error);
 
-  return choices->recipe != NULL
+  return last->recipe != NULL
          && (procedure->filter == NULL
-             || script_text_read_options (call->text, choices->recipe, &choices->device, error));
+             || script_text_read_options (call->text, last->recipe, &last->device, error));
 }
 
 gboolean
@@ -137,25 +137,24 @@ procedure_run (const Procedure *procedure, const Call *call, GError **error)
   if (!apply_check (call->image, call->drawables, call->n_drawables, error))
     return FALSE;
 
-  g_auto (Choices) choices = { 0 };
+  g_auto (LastValues) last = { 0 };
   if (call->mode != GIMP_RUN_NONINTERACTIVE)
-    last_values_load (procedure->name, procedure->filter, &choices);
-  else if (!read_arguments (procedure, call, &choices, error))
+    last_values_load (procedure->name, procedure->filter, &last);
+  else if (!read_arguments (procedure, call, &last, error))
     return FALSE;
 
   /* The dialog hands over its engine, whose device has started by then. */
   g_autoptr (LinseedEngine) engine =
       call->mode == GIMP_RUN_INTERACTIVE
-          ? dialog_run (procedure->title, procedure->filter, call->drawables[0], &choices, error)
-          : linseed_engine_new (choices.device, error);
+          ? dialog_run (procedure->title, procedure->filter, call->drawables[0], &last, error)
+          : linseed_engine_new (last.device, error);
   if (engine == NULL)
     return FALSE;
   if (call->mode == GIMP_RUN_INTERACTIVE)
-    last_values_save (procedure->name, &choices);
+    last_values_save (procedure->name, &last);
 
   gimp_progress_init (procedure->title);
-  if (!apply_recipe (engine, choices.recipe, call->image, call->drawables, call->n_drawables,
-                     error))
+  if (!apply_recipe (engine, last.recipe, call->image, call->drawables, call->n_drawables, error))
     return FALSE;
 
   g_autofree char *notice = linseed_engine_take_notice (engine);

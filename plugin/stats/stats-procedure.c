@@ -3,6 +3,7 @@
 #include "stats-procedure.h"
 
 #include "drawable.h"
+#include "json.h"
 #include "script-text.h"
 #include "stats-dialog.h"
 
@@ -52,16 +53,11 @@ measure_part (const Drawable *drawable, LinseedEngine *engine, gboolean selected
 static char *
 to_json (const Statistics *statistics, gboolean selected)
 {
-  g_autoptr (JsonObject) object = json_object_new ();
+  g_autoptr (JsonObject) object = report_json_new ();
 
-  json_object_set_int_member (object, "format", 1);
-  json_object_set_string_member (object, "version", linseed_version ());
   json_object_set_boolean_member (object, "selection", selected);
   statistics_to_json (statistics, object);
-
-  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), object);
-
-  return json_to_string (node, FALSE);
+  return report_json_to_string (object, FALSE);
 }
 
 gboolean

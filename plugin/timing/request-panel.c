@@ -90,12 +90,12 @@ on_filter_chosen (RequestPanel *panel)
   const LinseedFilter *filter = chosen_filter (panel);
   g_autofree char *procedure = g_strconcat (
       PROCEDURE_PREFIX, filter != NULL ? linseed_filter_get_name (filter) : "recipe", NULL);
-  g_auto (Choices) choices = { 0 };
+  g_auto (LastValues) last = { 0 };
 
-  last_values_load (procedure, filter, &choices);
+  last_values_load (procedure, filter, &last);
   empty (panel->editor);
   linseed_recipe_free (panel->editing.recipe);
-  panel->editing.recipe = g_steal_pointer (&choices.recipe);
+  panel->editing.recipe = g_steal_pointer (&last.recipe);
   show_editor (panel);
 }
 
@@ -143,9 +143,9 @@ tick_new (const LinseedDevice *device)
 {
   const char *problem = linseed_device_get_problem (device);
   g_autofree char *label =
-      g_strdup_printf (problem != NULL                     ? _ ("%s (not available)")
+      g_strdup_printf (problem != NULL                   ? _ ("%s (not available)")
                        : study_takes_by_default (device) ? "%s"
-                                                           : _ ("%s (not a GPU)"),
+                                                         : _ ("%s (not a GPU)"),
                        linseed_device_get_name (device));
   GtkWidget *tick = gtk_check_button_new_with_label (label);
 

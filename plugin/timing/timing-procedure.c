@@ -116,14 +116,14 @@ timing_procedure_run (const Procedure *procedure, const Call *call, GError **err
   if (call->mode == GIMP_RUN_NONINTERACTIVE)
     return run_script (call, error);
 
-  g_auto (Choices) choices = { 0 };
+  g_auto (LastValues) last = { 0 };
 
   host_ui_init ();
-  last_values_load (procedure->name, NULL, &choices);
+  last_values_load (procedure->name, NULL, &last);
 
-  g_autoptr (Results) results = timing_dialog_run (NULL, call->drawables[0], &choices.recipe);
+  g_autoptr (Results) results = timing_dialog_run (NULL, call->drawables[0], &last.recipe);
 
-  last_values_save (procedure->name, &choices);
+  last_values_save (procedure->name, &last);
   *call->result = results_to_json (results);
   return TRUE;
 }

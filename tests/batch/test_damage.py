@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pictures import difference, magick, make_profile, noise, noise_jpeg, read, save, smooth
+from icc import make_profile
+from pictures import difference, magick, noise, noise_jpeg, read, save, smooth
 
 KINDS = {
     "baseline.jpg": "",

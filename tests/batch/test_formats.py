@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from icc import make_profile
 from pictures import (
     difference,
     magick,
-    make_profile,
     noise,
     png_chunk,
     profile_chunk,

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from icc import make_profile
 from pictures import (
     add_jpeg_segment,
     difference,
     magick,
-    make_profile,
     noise,
     png_chunk,
     read,

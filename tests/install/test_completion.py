@@ -104,6 +104,9 @@ def test_tab_finishes_the_word(shell, typed, word):
         (["sobel", "--gray", "th"], ["then", ":files"]),
         (["sobel", "--", "--"], [":files"]),
         (["sobel", "--format", "w"], ["webp"]),
+        (["sobel", "--format", "t"], ["tif", "txt", "tsv"]),
+        (["sobel", "--format", "b"], []),
+        (["bench", "--fromage", "sob"], ["sobel"]),
         (["nothing", "--rad"], []),
     ],
 )

@@ -2,25 +2,13 @@
 
 import os
 import subprocess
-import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
+from waiting import wait_for
 
 PATIENCE = 30  # seconds
 WIDTH, HEIGHT = 1440, 900
-T = TypeVar("T")
-
-
-def wait_for(condition: Callable[[], T | None], what: str) -> T:
-    deadline = time.monotonic() + PATIENCE
-    while not (result := condition()):
-        if time.monotonic() > deadline:
-            raise AssertionError(f"waited in vain for {what}")
-        time.sleep(0.05)
-    return result
 
 
 class Desktop:

@@ -7,8 +7,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from desktop import wait_for
 from pictures import assert_same, picture
+from waiting import wait_for
 
 PIXELS = picture()
 

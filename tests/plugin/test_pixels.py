@@ -7,7 +7,8 @@ from contextlib import closing
 import numpy as np
 import pytest
 from gimp_session import Gimp
-from pictures import assert_same, picture, profile
+from icc import make_profile
+from pictures import assert_same, picture
 
 # Each filter's procedure with every argument off its default, and the same as a command.
 CALLS = {
@@ -102,7 +103,7 @@ def test_a_profile_tells_the_light_and_converts_nothing(gimp, command, tmp_path,
     pixels = picture(channels, "uint16")
     image = gimp.new_image(pixels)
     icc = tmp_path / "own.icc"
-    icc.write_bytes(profile(channels, gamma))
+    icc.write_bytes(make_profile(gamma, gray=channels < 3))
     gimp.call(
         "gimp-image-set-color-profile-from-file", image, icc.as_uri() if gimp.version == 2 else icc
     )

@@ -4,9 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from desktop import wait_for
 from gimp_session import SCRIPTED, GimpError
 from pictures import picture
+from waiting import wait_for
 
 REPLACE_SELECTION = 2
 

@@ -6,10 +6,10 @@ import subprocess
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from desktop import wait_for
 from gimp_session import SCRIPTED, GimpError
 from pictures import assert_same, picture
 from PIL import Image
+from waiting import wait_for
 
 PIXELS = picture()
 NAME = '=1+1 <b> "x" & ü'

@@ -1,8 +1,9 @@
 """Somebody at the desktop, with GIMP open."""
 
 import numpy as np
-from desktop import Desktop, wait_for
+from desktop import Desktop
 from gimp_session import Gimp
+from waiting import wait_for
 
 
 class User(Desktop):
