@@ -20,7 +20,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-sys.path[:0] = [str(Path(__file__).resolve().parent.parent / f) for f in ("tests/plugin", "tests")]
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests/plugin"))
 
 from gimp_session import REPLACE_MODE, SCRIPTED, Gimp, built_versions
 from pictures import picture
