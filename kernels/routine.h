@@ -17,6 +17,7 @@ typedef struct
 {
   int width, height; /* the largest tile, and the one that runs best */
   size_t scratch;    /* the bytes that it needs */
+  int narrowest;     /* if not 0, tiles are halved down to this width to give all threads work */
 } LsTiling;
 
 typedef struct

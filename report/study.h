@@ -17,8 +17,8 @@ gboolean study_read_longest (const char *text, double *seconds, GError **error);
 
 /* Whether it is a CUDA or OpenCL device. */
 gboolean study_has_driver (const LinseedDevice *device);
-/* Whether it can be used, and is not CUDA or OpenCL with no GPU behind it. Such a device says nothing
- * about a GPU, and compiling for it can take longer than all the timings. */
+/* Whether it can be used, and is not CUDA or OpenCL with no GPU behind it. Such a device says
+ * nothing about a GPU, and compiling for it can take longer than all the timings. */
 gboolean study_takes_by_default (const LinseedDevice *device);
 
 /* Work of a front end's own, timed after the devices at each size. */

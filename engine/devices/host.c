@@ -121,28 +121,47 @@ divide_up (int dividend, int divisor)
   return (dividend + divisor - 1) / divisor;
 }
 
+static void
+cut_tiles (Tiles *tiles, LsTiling best)
+{
+  LsRect rect = tiles->rect;
+  int threads = (int) tiles->session->threads;
+  int wanted = threads > 1 ? TILES_PER_THREAD * threads : 1;
+  int rows = divide_up (rect.height, MIN (best.height, tiles->session->limits.tile_height));
+  int most_rows = MAX (rows, rect.height / LEAST_TILE_HEIGHT);
+  int width = MIN (best.width, tiles->session->limits.tile_width);
+
+  /* Narrower tiles cost less than the margins of the very lowest ones. */
+  while (best.narrowest > 0 && width >= 2 * best.narrowest
+         && divide_up (rect.width, width) * divide_up (most_rows, 4) < wanted)
+    width /= 2;
+  tiles->tile_width = width;
+  tiles->columns = divide_up (rect.width, width);
+  rows = CLAMP (divide_up (wanted, tiles->columns), rows, most_rows);
+
+  /* Of a few tiles, an odd one out would leave the other threads waiting. */
+  for (int more = rows; more <= MIN (rows + 3, most_rows); more++)
+    if (more * tiles->columns % threads == 0)
+      {
+        rows = more;
+        break;
+      }
+  tiles->tile_height = divide_up (rect.height, rows);
+}
+
 static gboolean
 run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch *watch,
      GError **error)
 {
   Session *session = data;
   Tiles tiles = { session, routine_of (session, pass), work, rect };
-  LsTiling best = tiles.routine->tiling (work);
   int threads = (int) session->threads;
 
   if (session->scratch == NULL
       && (session->scratch = ls_spares_take (threads * session->scratch_size, error)) == NULL)
     return FALSE;
 
-  tiles.tile_width = MIN (best.width, session->limits.tile_width);
-  tiles.columns = divide_up (rect.width, tiles.tile_width);
-
-  int rows = divide_up (rect.height, MIN (best.height, session->limits.tile_height));
-
-  if (threads > 1)
-    rows = MAX (rows, MIN (divide_up (TILES_PER_THREAD * threads, tiles.columns),
-                           rect.height / LEAST_TILE_HEIGHT));
-  tiles.tile_height = divide_up (rect.height, rows);
+  cut_tiles (&tiles, tiles.routine->tiling (work));
 
   guint count = tiles.columns * divide_up (rect.height, tiles.tile_height);
 

@@ -78,8 +78,8 @@ add_pass (LsPlan *plan, const LsKernel *kernel, const LsPixelSort *sort)
   const LsPass *image = ls_plan_last (plan);
 
   return ls_plan_add (plan, kernel, sort, image->out,
-               sort->down ? ls_input_around (image, 0, sort->rounds)
-                          : ls_input_around (image, sort->rounds, 0));
+                      sort->down ? ls_input_around (image, 0, sort->rounds)
+                                 : ls_input_around (image, sort->rounds, 0));
 }
 
 static void

@@ -33,7 +33,8 @@ typedef struct
 static LsTiling
 tiling (const LsWork *work)
 {
-  return (LsTiling){ TILE_SAMPLES / work->out.layout.format.channels, 512, TOGETHER * SUMS_SIZE };
+  return (LsTiling){ TILE_SAMPLES / work->out.layout.format.channels, 512, TOGETHER * SUMS_SIZE,
+                     256 };
 }
 
 static void

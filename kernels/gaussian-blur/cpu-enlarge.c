@@ -30,7 +30,7 @@ tiling (const LsWork *work)
   LsScratch scratch = { 0 };
 
   lay_out (work->settings, &scratch);
-  return (LsTiling){ TILE_WIDTH, 512, scratch.used };
+  return (LsTiling){ TILE_WIDTH, 512, scratch.used, 256 };
 }
 
 LS_INLINE void

@@ -66,7 +66,8 @@ tiling (const LsWork *work)
   LsScratch scratch = { 0 };
 
   lay_out (settings, width, &scratch);
-  return (LsTiling){ width, 512 >> settings->down.shift, scratch.used };
+  return (LsTiling){ width, 512 >> settings->down.shift, scratch.used,
+                     256 >> settings->across.shift };
 }
 
 /* Sums some vectors, which lie apart bytes from each other. Each tap is read offset bytes on. */
