@@ -14,7 +14,7 @@ static const char *const in_timing_dialog[] = {
   "Filt_er", "In GI_MP, beside its nearest filter", "Vie_w", "Ex_port…", "_Open as Image", "_Close",
   "S_tart",
 };
-static const char *const in_menu[] = { "_Recipe", "_Compare Timings" };
+static const char *const in_menu[] = { "_Recipe", "_Compare Timings", "St_atistics" };
 
 /* taken has the labels by their mnemonics. */
 static void

@@ -10,7 +10,6 @@ import pytest
 
 PO = Path(__file__).resolve().parents[2] / "po"
 LANGUAGES = (PO / "LINGUAS").read_text().split()
-UNFINISHED = ["de"]
 
 every_language = pytest.mark.parametrize("language", LANGUAGES)
 
@@ -31,7 +30,7 @@ def merge(build, language):
     return run("msgmerge", "--quiet", "--no-fuzzy-matching", *files)
 
 
-@pytest.mark.parametrize("language", sorted(set(LANGUAGES) - set(UNFINISHED)))
+@every_language
 def test_no_message_is_missing_or_fuzzy(build, language):
     run("msgcmp", "-", build / "po/messages.pot", input=merge(build, language))
 
