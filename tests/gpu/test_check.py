@@ -45,7 +45,8 @@ def test_a_working_device_passes_and_every_filter_is_timed(check, build, tmp_pat
     path = sanitizer_on_path(
         tmp_path, '[ "$tool" = memcheck ] && exec "$@"; echo "Device not supported"; exit 1'
     )
-    result, report, parts = check("--device", "cuda:0", PATH=path)
+    # The time limit suits a card, not PoCL compiling every kernel on a busy machine.
+    result, report, parts = check("--device", "cuda:0", "--seconds", "900", PATH=path)
     listing = subprocess.check_output([build / "batch" / "linseed", "filters", "--json"])
     filters = [described["name"] for described in json.loads(listing)["filters"]] + ["stats"]
 
