@@ -59,6 +59,12 @@ def command() -> Iterator[str]:
             yield from (f"{start}={choice}" for choice in setting.get("choices", []))
 
 
+def registered_arguments(definition: str) -> list[str]:
+    """GIMP 3 gives the numbers of arguments and of results, and then lists them alike."""
+    count = re.findall(r"(\d+) \d+\s+\(proc-arg", definition)[0]
+    return re.findall(r'\(proc-arg \d+ "\w+" "\w+" "([\w-]+)"', definition)[: int(count)]
+
+
 def procedures(version: int) -> Iterator[str]:
     """Script-Fu passes arguments by position, so a procedure's line holds them all."""
     with (
@@ -70,7 +76,7 @@ def procedures(version: int) -> Iterator[str]:
             found = {n: [a for a, _ in gimp.arguments(n)] for n in gimp.finish()[1]}
         else:
             found = {
-                text.split('"')[1]: re.findall(r'\(proc-arg \d+ "\w+" "\w+" "([\w-]+)"', text)
+                text.split('"')[1]: registered_arguments(text)
                 for text in gimp.registered().split("(proc-def")
                 if text.startswith(' "plug-in-linseed-')
             }
