@@ -168,6 +168,8 @@ sort_lines (const LsWork *work, LsRect tile, Lines *lines, LineFunc *sort_line, 
     lines->samples
   };
 
+  /* Lanes past the end get keys too, and stale bits there could overflow. */
+  memset (lines->samples, 0, sizeof *lines->samples * 4 * ls_pitch (CHUNK, 4));
   if (settings.down)
     {
       lines->strips[0].layout.left = span.x;
