@@ -105,7 +105,11 @@ ls_gap (LsPixel column, int y, LsDistance settings)
   LsInts above = ls_last_background (word & ((1u << bit) - 1), y - bit, column.c[LS_ABOVE]);
   LsInts below = ls_first_background (word >> bit, y, column.c[LS_BELOW]);
 
-  return ls_min_ints (ls_min_ints (y - above, below - y), ls_ints (settings.farthest));
+  /* Unsigned, since lanes past a row's end hold anything. */
+  LsInts up = (LsInts) ((uint32_t) y - (LsWords) above);
+  LsInts down = (LsInts) ((LsWords) below - (uint32_t) y);
+
+  return ls_min_ints (ls_min_ints (up, down), ls_ints (settings.farthest));
 }
 
 /* Vectors are used only where 32 bits are enough. */
