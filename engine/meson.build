@@ -15,6 +15,7 @@ engine_sources = files(
   'engine.c',
   'filters/filters.c',
   'filters/gaussian.c',
+  'filters/stencil.c',
   'generated.c',
   'image.c',
   'job.c',
@@ -33,6 +34,7 @@ engine_sources = files(
   'tiler.c',
   'timing/attempt.c',
   'timing/comparison.c',
+  'timing/mirror.c',
   'timing/timing.c',
   'translations.c',
   'trial-input.c',
@@ -58,6 +60,7 @@ if have_cuda
 endif
 if have_opencl
   engine_sources += files(
+    'devices/canary.c',
     'devices/opencl/build.c',
     'devices/opencl/driver.c',
     'devices/opencl/opencl.c',

@@ -12,12 +12,12 @@ free_pass (gpointer data)
 }
 
 static LsPlan *
-make_plan (const LinseedRecipe *recipe, LsShape image, gboolean fused)
+make_plan (const LinseedRecipe *recipe, LsShape image, gboolean may_fuse)
 {
   LsPlan *plan = g_new0 (LsPlan, 1);
   const LinseedFilter *filter;
 
-  plan->is_fused = fused;
+  plan->may_fuse = may_fuse;
   plan->passes = g_ptr_array_new_with_free_func (free_pass);
   ls_plan_add (plan, NULL, NULL, image, (LsInput){ 0 });
   for (guint step = 0; (filter = linseed_recipe_filter_at (recipe, step)) != NULL; step++)
@@ -35,24 +35,18 @@ make_plan (const LinseedRecipe *recipe, LsShape image, gboolean fused)
 LsPlan *
 ls_plan_new (const LinseedRecipe *recipe, LsShape image)
 {
-  LsPlan *plan = make_plan (recipe, image, FALSE);
-
-  if (plan->was_asked)
-    plan->fused = make_plan (recipe, image, TRUE);
-  return plan;
+  return make_plan (recipe, image, FALSE);
 }
 
-gboolean
-ls_plan_may_fuse (LsPlan *plan)
+LsPlan *
+ls_plan_new_for_cpu (const LinseedRecipe *recipe, LsShape image)
 {
-  plan->was_asked = TRUE;
-  return plan->is_fused;
+  return make_plan (recipe, image, TRUE);
 }
 
 void
 ls_plan_free (LsPlan *plan)
 {
-  g_clear_pointer (&plan->fused, ls_plan_free);
   g_ptr_array_unref (plan->passes);
   g_free (plan);
 }
@@ -86,6 +80,12 @@ ls_input_around (const LsPass *pass, int margin_x, int margin_y)
   return (LsInput){ pass, { 0, 0, -margin_x, margin_x }, { 0, 0, -margin_y, margin_y } };
 }
 
+LsShape
+ls_working_shape (const LsPass *like, int channels)
+{
+  return (LsShape){ { LS_WORKING, channels }, like->out.width, like->out.height };
+}
+
 static LsReach
 reach_of (const LsInput *input, LsAxis axis)
 {
@@ -97,8 +97,8 @@ follow (const LsInput *input, LsAxis axis, LsRange results, gboolean bounded)
 {
   LsReach by = reach_of (input, axis);
   int end = (axis == LS_DOWN ? input->pass->out.height : input->pass->out.width) - 1;
-  gint64 first = (results.first * (1 << by.up) >> by.down) + by.first;
-  gint64 last = (results.last * (1 << by.up) >> by.down) + by.last;
+  gint64 first = (results.first * (1 << by.finer) >> by.coarser) + by.first;
+  gint64 last = (results.last * (1 << by.finer) >> by.coarser) + by.last;
 
   return bounded ? (LsRange){ CLAMP (first, 0, end), CLAMP (last, 0, end) }
                  : (LsRange){ first, last };
@@ -145,7 +145,7 @@ ls_plan_find_shifts (const LsPlan *plan, LsAxis axis)
     {
       const LsInput *in = ((const LsPass *) plan->passes->pdata[i])->in;
 
-      shifts[i] = shifts[in->pass->index] + reach_of (in, axis).up - reach_of (in, axis).down;
+      shifts[i] = shifts[in->pass->index] + reach_of (in, axis).finer - reach_of (in, axis).coarser;
     }
   return shifts;
 }

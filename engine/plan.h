@@ -22,10 +22,11 @@ typedef struct
   int width, height;
 } LsShape;
 
-/* Along one direction, result i reads the inputs from (i << up >> down) + first to ... + last. */
+/* Along one direction, result i reads the inputs from (i << finer >> coarser) + first to ... +
+ * last. So the input's grid is 2^finer times as fine as the result's, or 2^coarser as coarse. */
 typedef struct
 {
-  int up, down;
+  int finer, coarser;
   int first, last;
 } LsReach;
 
@@ -53,25 +54,25 @@ struct LsPass
   gboolean clips; /* white in its result stands for a number that the samples may not hold */
 };
 
-typedef struct LsPlan LsPlan;
-
-struct LsPlan
+typedef struct
 {
   GPtrArray *passes;
-  LsPlan *fused; /* what "cpu" runs instead, or NULL; see ls_plan_may_fuse() */
-  gboolean is_fused, was_asked;
-};
+  /* Whether a filter may plan as one the passes that only "cpu" can make in one. Both ways must
+   * read the same pixels and give the same. */
+  gboolean may_fuse;
+} LsPlan;
 
+/* Any device can run the first; only "cpu" can run the second, which may be faster. */
 LsPlan *ls_plan_new (const LinseedRecipe *recipe, LsShape image);
+LsPlan *ls_plan_new_for_cpu (const LinseedRecipe *recipe, LsShape image);
 void ls_plan_free (LsPlan *plan);
 /* Copies the settings. */
 LsPass *ls_plan_add (LsPlan *plan, const LsKernel *kernel, gconstpointer settings, LsShape out,
                      LsInput in);
-/* For a filter whose passes only the processor can make in one: it is then planned a second time,
- * for "cpu" alone, where this is TRUE. Both ways must read the same pixels and give the same. */
-gboolean ls_plan_may_fuse (LsPlan *plan);
 const LsPass *ls_plan_last (const LsPlan *plan);
 LsInput ls_input_around (const LsPass *pass, int margin_x, int margin_y);
+/* An LS_WORKING plane of another plane's size. */
+LsShape ls_working_shape (const LsPass *like, int channels);
 /* The part of the input's plane that a rectangle of results reads. */
 LsRect ls_input_needed (const LsInput *input, LsRect results);
 /* What making a rectangle of results adds to the progress. */

@@ -12,7 +12,7 @@ struct LsRelay
 {
   LsChooser *chooser; /* NULL unless under "auto" */
   LinseedRecipe *recipe;
-  LsPlan *plan;
+  LsPlan *plan, *cpu_plan;
   const LinseedImage *image;
   LsLimits limits;
 
@@ -32,6 +32,14 @@ static LsProspect
 prospect_of (const LsRelay *relay, double share)
 {
   return (LsProspect){ relay->recipe, relay->plan, relay->limits.threads, share };
+}
+
+static LsTiler *
+new_tiler (const LsRelay *relay, const LinseedDevice *device, const LinseedImage *image,
+           const LsLimits *limits)
+{
+  return ls_tiler_new (device, device == ls_cpu_device () ? relay->cpu_plan : relay->plan, image,
+                       limits);
 }
 
 /* Keeps the tiler that it has if the new one would not fit the budget. */
@@ -57,7 +65,7 @@ move_to (LsRelay *relay, LsGpu *gpu)
     limits.tile_height = relay->gpu_band;
 
   g_autoptr (LsTiler) tiler =
-      ls_tiler_new (gpu != NULL ? &gpu->device : ls_cpu_device (), relay->plan, image, &limits);
+      new_tiler (relay, gpu != NULL ? &gpu->device : ls_cpu_device (), image, &limits);
 
   if (limits.memory < relay->limits.memory / 2 || (relay->invited && !ls_tiler_fits (tiler)))
     return FALSE;
@@ -82,6 +90,7 @@ ls_relay_new (LinseedEngine *engine, const LinseedRecipe *recipe, const LinseedI
   *relay = (LsRelay){ ls_engine_get_chooser (engine),
                       linseed_recipe_copy (recipe),
                       ls_plan_new (recipe, image->shape),
+                      ls_plan_new_for_cpu (recipe, image->shape),
                       image,
                       *limits,
                       .device = ls_engine_get_device (engine),
@@ -91,8 +100,7 @@ ls_relay_new (LinseedEngine *engine, const LinseedRecipe *recipe, const LinseedI
 
   if (relay->chooser != NULL)
     ls_chooser_announce (relay->chooser, &whole);
-  relay->tiler =
-      ls_tiler_new (gpu != NULL ? &gpu->device : relay->device, relay->plan, image, limits);
+  relay->tiler = new_tiler (relay, gpu != NULL ? &gpu->device : relay->device, image, limits);
   relay->band = ls_tiler_get_band_height (relay->tiler);
   return relay;
 }
@@ -105,6 +113,7 @@ ls_relay_free (LsRelay *relay)
   g_clear_pointer (&relay->tiler, ls_tiler_free);
   g_clear_pointer (&relay->replay, ls_replay_free);
   ls_plan_free (relay->plan);
+  ls_plan_free (relay->cpu_plan);
   linseed_recipe_free (relay->recipe);
   g_free (relay);
 }

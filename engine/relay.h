@@ -11,8 +11,8 @@ LsRelay *ls_relay_new (LinseedEngine *engine, const LinseedRecipe *recipe,
                        const LinseedImage *image, const LsLimits *limits, GError **error);
 void ls_relay_free (LsRelay *relay);
 int ls_relay_get_band_height (LsRelay *relay);
-/* The one that rendered last. */
 const LsPlan *ls_relay_get_plan (const LsRelay *relay);
+/* The one that rendered last. */
 const LinseedDevice *ls_relay_get_device (const LsRelay *relay);
 /* As ls_tiler_render(). */
 gboolean ls_relay_render (LsRelay *relay, LsRect rect, guint8 *pixels, gsize stride, LsWatch *watch,

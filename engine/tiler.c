@@ -28,9 +28,6 @@ LsTiler *
 ls_tiler_new (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *image,
               const LsLimits *limits)
 {
-  if (device == ls_cpu_device () && plan->fused != NULL)
-    plan = plan->fused;
-
   gpointer session = device->table->begin (device, plan, limits);
   LsTiler *tiler = g_new (LsTiler, 1);
 

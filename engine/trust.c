@@ -52,7 +52,8 @@ new_image (LsFormat format)
   return ls_image_new_blank (WIDTH, HEIGHT, format.channels, format.sample, format.linear, NULL);
 }
 
-/* Grain on a slope: full-range noise would have edges everywhere, and clip them all to white. */
+/* Grain on a slope: full-range noise would have edges everywhere, and clip them all to white.
+ * Alpha climbs faster, since opaque pixels may take another way. */
 static void
 draw_question (LinseedImage *image)
 {
@@ -66,8 +67,12 @@ draw_question (LinseedImage *image)
         LsPixel pixel = { 0 };
 
         for (int c = 0; c < format.channels; c++)
-          pixel.c[c] = ls_value_sample (
-              (float) (0.8 * x / WIDTH + 0.2 * g_rand_double (rand)) * ls_full (format), format);
+          {
+            double share = 0.8 * x / WIDTH + 0.2 * g_rand_double (rand);
+
+            share = c < ls_colours (format) ? share : MIN (1.6 * share, 1);
+            pixel.c[c] = ls_value_sample ((float) share * ls_full (format), format);
+          }
         ls_store_pixel (&plane, x, y, pixel);
       }
 }

@@ -79,6 +79,18 @@ ls_max_ints (LsInts a, LsInts b)
   return a > b ? a : b;
 }
 
+LS_INLINE LsInts
+ls_multiply_small (LsInts lanes, int32_t factor)
+{
+  return lanes * factor;
+}
+
+LS_INLINE LsWords
+ls_max_words (LsWords a, LsWords b)
+{
+  return a > b ? a : b;
+}
+
 /* Both give the second if either is a NaN. */
 LS_INLINE LsFloats
 ls_lesser (LsFloats first, LsFloats second)
@@ -130,6 +142,8 @@ ls_sqrt (LsFloats value)
 
 /* From a table of 16, by the low four bits of the index. */
 #define ls_look_up(table, index) ((table)[(index) &15])
+/* The same where only the last eight matter. */
+#define ls_look_up_late(table, index) ls_look_up (table, index)
 
 #endif
 

@@ -6,7 +6,7 @@
  * 16-bit linear sample lands on the right 8-bit value. */
 #pragma once
 
-#include "lanes.h"
+#include "light-bytes.h"
 
 /* 2^(5e/12) and 2^(2e/5) for e = -15..0, which is indexed by a float's low exponent bits. */
 LS_TABLE float ls_encode_octaves[16] = { 0.0131390065f, 0.0175384695f, 0.0234110481f, 0.03125f,
@@ -60,7 +60,7 @@ ls_decode_as (LsFloats encoded, int unbounded)
                   + m2 * m * ((m * 0.00157894316f + -0.00276177859f) * m + 0.00456210568f);
   LsFloats power = (m * 0.313620899f + m2 * tail) + 1.17607905f;
   LsInts periods = unbounded ? ls_periods_above_one (base, 5) : ls_ints (0);
-  LsFloats octave = ls_look_up (ls_decode_octaves, (ls_bits (base) >> 23) - periods * 5);
+  LsFloats octave = ls_look_up_late (ls_decode_octaves, (ls_bits (base) >> 23) - periods * 5);
   LsFloats curved = power * ls_from_bits (ls_bits (octave) + periods * (2 << 23)) * (base * base);
 
   return ls_select (encoded > 0.04045f, curved, encoded * (1.0f / 12.92f));
@@ -82,28 +82,42 @@ ls_decode (LsFloats encoded, int unbounded)
                                                   : ls_decode_as (encoded, 0);
 }
 
-/* The pair for averaging 8-bit samples: a third of the work, and each is within 0.05 of a level.
- * They take and give samples of 0..255, and linear values of 0..1. */
-LS_INLINE LsFloats
-ls_decode_roughly (LsFloats sample)
-{
-  LsFloats square = sample * sample;
-  LsFloats low = sample * (0.028080877f / 255) + 0.0010636309f;
-  LsFloats high =
-      (sample * (-0.115402047f / 255 / 255 / 255 / 255) + 0.523865151f / 255 / 255 / 255) * sample
-      + 0.561953884f / 255 / 255;
+/* The pair for averaging 8-bit samples, at a third of the work. They take and give samples of
+ * 0..255. Decoding is that of fixed point, so that sums of its values can be exact. Encoding is
+ * within 0.05 of a level. */
+#define LS_ROUGH_WHITE (LS_FIXED_WHITE / 65536.0f)
 
-  return ls_select (sample > 10.5f, low + square * high, sample * (1.0f / 255 / 12.92f));
+LS_INLINE LsFloats
+ls_decode_roughly (LsInts sample)
+{
+  return ls_to_floats ((LsInts) ls_byte_value ((LsShorts) (sample << 8), 1)) * 0x1p-15f;
+}
+
+/* A vector's lanes have room for two channels. */
+LS_INLINE void
+ls_decode_colour_roughly (const LsInts samples[3], LsFloats values[3])
+{
+#ifdef LS_ISA
+  LsInts both = (LsInts) ls_byte_value ((LsShorts) (samples[0] | samples[2] << 16) << 8, 1);
+
+  values[0] = ls_to_floats (both & 0xffff) * 0x1p-15f;
+  values[2] = ls_to_floats (both >> 16) * 0x1p-15f;
+#else
+  values[0] = ls_decode_roughly (samples[0]);
+  values[2] = ls_decode_roughly (samples[2]);
+#endif
+  values[1] = ls_decode_roughly (samples[1]);
 }
 
 LS_INLINE LsFloats
 ls_encode_roughly (LsFloats linear)
 {
-  const float scale = 1.055f * 255;
+  const float scale = 1.055f * 255 * 1.00421345f; /* the last is white to the power -5/12 */
   LsFloats m = ls_centred_mantissa (linear);
   LsFloats power = (m * (0.328667494f * scale) + 1.18413426f * scale)
                    + m * m * (m * (0.0247879461f * scale) + -0.0665138846f * scale);
   LsFloats curved = power * ls_look_up (ls_encode_octaves, ls_bits (linear) >> 23) - 0.055f * 255;
 
-  return ls_select (linear > 0.0031308f, curved, linear * (12.92f * 255));
+  return ls_select (linear > 0.0031308f * LS_ROUGH_WHITE, curved,
+                    linear * (12.92f * 255 / LS_ROUGH_WHITE));
 }

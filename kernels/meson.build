@@ -4,13 +4,13 @@ kernels_include = include_directories('.')
 # vectors. Its folder also has serial.c, gpu.cl and launch.c; its descriptor is in engine/filters.
 filters = {
   'oil-paint': ['cpu.c'],
-  'gaussian-blur': ['cpu-bytes.c', 'cpu-enlarge.c', 'cpu-smooth.c'],
-  'sobel': ['cpu.c', 'cpu-bytes.c'],
+  'gaussian-blur': ['cpu-bytes.c', 'cpu-enlarge.c', 'cpu-mixed.c', 'cpu-shrink.c', 'cpu-smooth.c'],
+  'sobel': ['cpu.c', 'cpu-integers.c'],
   'brush-strokes': ['cpu.c'],
   'oilify': ['cpu.c'],
   'distance': ['cpu-mask.c', 'cpu-rows.c'],
   'pixel-sort': ['cpu-full.c', 'cpu-odd-even.c'],
-  'box-blur': ['cpu.c', 'cpu-bytes.c'],
+  'box-blur': ['cpu.c', 'cpu-afresh.c', 'cpu-light.c', 'cpu-samples.c'],
   'noise': ['cpu.c'],
 }
 

@@ -22,6 +22,26 @@ static Driver drivers[] = {
 #endif
 };
 
+/* Why the driver is not to be loaded, or NULL. */
+static char *
+find_ban (const Driver *driver)
+{
+  const char *allowed = g_getenv ("LINSEED_DRIVERS");
+
+  if (driver->list == NULL)
+    return g_strdup (_ ("this build of Linseed leaves it out; build it again with nvcc for cuda, "
+                        "or with OpenCL's headers for opencl"));
+  if (allowed == NULL || *allowed == '\0')
+    return NULL;
+
+  g_autofree char *lower = g_ascii_strdown (allowed, -1);
+  g_auto (GStrv) names = g_strsplit_set (lower, ", ", -1);
+
+  if (g_strv_contains ((const char *const *) names, driver->name))
+    return NULL;
+  return g_strdup (_ ("the environment variable LINSEED_DRIVERS leaves it out"));
+}
+
 static const GArray *
 devices_of (Driver *driver)
 {
@@ -29,16 +49,13 @@ devices_of (Driver *driver)
     {
       GArray *devices = g_array_new (FALSE, FALSE, sizeof (LinseedDevice));
       double start = ls_milliseconds ();
+      char *ban = find_ban (driver);
 
-      if (driver->list != NULL)
+      if (ban == NULL)
         driver->list (devices);
       else
         ls_list_gpu (devices, driver->name, -1,
-                     (LinseedDevice){
-                         .description = _ ("GPUs"),
-                         .problem = _ ("this build of Linseed leaves it out; build it again with "
-                                       "nvcc for cuda, or with OpenCL's headers for opencl"),
-                         .no_gpu = TRUE });
+                     (LinseedDevice){ .description = _ ("GPUs"), .problem = ban, .no_gpu = TRUE });
       for (guint i = 0; i < devices->len; i++)
         {
           LinseedDevice *device = &g_array_index (devices, LinseedDevice, i);
@@ -66,6 +83,15 @@ linseed_device_at (guint index)
         return &g_array_index (devices, LinseedDevice, index);
       index -= devices->len;
     }
+  return NULL;
+}
+
+const LinseedDevice *
+linseed_device_of_driver (const char *name, guint index)
+{
+  for (Driver *driver = drivers; driver < drivers + G_N_ELEMENTS (drivers); driver++)
+    if (g_str_equal (driver->name, name) && index < devices_of (driver)->len)
+      return &g_array_index (devices_of (driver), LinseedDevice, index);
   return NULL;
 }
 

@@ -3,8 +3,9 @@
 
 /* From here on a tile's first window costs more than a pass of strips. */
 #define LEAST_STRIPS_RADIUS 96
-/* Floats up to 2^17 are cut into limbs, which takes in the whole range of 16-bit data. */
-#define FLOAT_RANGE_BITS 17
+/* A limb is cut by adding a float, and so is no longer than its fraction, or one bit less if it has
+ * a sign. */
+#define FRACTION_BITS 23
 
 enum
 {
@@ -21,12 +22,7 @@ static const LinseedSetting settings[] = {
     .whole = TRUE,
     .max = 1000,
     .slider_max = 100 },
-  { .name = "light",
-    .label = N_ ("_Light"),
-    .help = N_ ("What is averaged; linear light leaves no dark band between colors"),
-    .kind = LINSEED_SETTING_CHOICE,
-    .fallback = "linear",
-    .choices = ls_light_choices },
+  LS_BLUR_LIGHT_SETTING,
   { 0 },
 };
 
@@ -35,14 +31,14 @@ static const LsKernel strips_kernel = { .settings_size = sizeof (LsBox),
                                         LS_ROUTINES (ls_box_strips) };
 static const LsKernel down_kernel = { .settings_size = sizeof (LsBox),
                                       .nanoseconds = 0.2,
-                                      .serial = &ls_box_down_serial,
-                                      .gpu = &ls_box_down_gpu };
+                                      LS_PLAIN_ROUTINES (ls_box_down) };
 static const LsKernel across_kernel = { .settings_size = sizeof (LsBox),
                                         .nanoseconds = 0.2,
-                                        .serial = &ls_box_across_serial,
-                                        .gpu = &ls_box_across_gpu };
+                                        LS_PLAIN_ROUTINES (ls_box_across) };
 static const LsKernel fused_kernel = { .settings_size = sizeof (LsBoxBlur),
                                        LS_CPU_ROUTINES (ls_box_blur) };
+static const LsKernel fused_afresh_kernel = { .settings_size = sizeof (LsBox),
+                                              LS_CPU_ROUTINES (ls_box_afresh) };
 
 /* Enough to keep the darkest step of a colour apart under the faintest alpha, and three to spare.
  * The sRGB curve is 13 times as steep near black. */
@@ -51,53 +47,59 @@ count_bits (LsFormat format, LsWorking working)
 {
   int depth = 8 * ls_sample_size (format);
 
-  if (format.sample == LS_FLOAT)
-    return FLOAT_RANGE_BITS + (ls_has_alpha (format) ? 43 : 37);
   return depth + (working.linear != format.linear ? 4 : 0) + (ls_has_alpha (format) ? depth + 1 : 0)
          + 3;
 }
 
-/* For values of up to 2^range_bits. */
-static LsBoxUnits
-find_units (const LsBox *box, int range_bits)
+/* The units of both passes, for values of up to 2^range_bits and limbs of this many bits. */
+static void
+find_units (const LsBox *box, int range_bits, int bits, LsBoxUnits *down, LsBoxUnits *across)
 {
-  double scale = ldexp (box->base, -range_bits);
+  float unit = ldexpf (1, range_bits - box->limbs * bits);
+  float offset = ldexpf (1, FRACTION_BITS + range_bits - bits);
 
-  return (LsBoxUnits){ (float) scale, (float) (1 / scale / pow (box->base, box->limbs - 1)
-                                               / (2 * box->radius + 1)) };
-}
-
-static LsBox
-describe_box (LsFormat format, int radius, gboolean linear)
-{
-  LsBox box = { { .linear = linear, .channels = format.channels, .rough = TRUE },
-                radius,
-
-                .floats = format.sample == LS_FLOAT };
-  int side = 2 * radius + 1;
-  int limb_bits = 31 - (int) g_bit_storage (side);
-  int range_bits = box.floats ? FLOAT_RANGE_BITS : 8 * ls_sample_size (format);
-
-  box.limbs = (count_bits (format, box.working) - 1) / limb_bits + 1;
-  box.base = ldexpf (1, limb_bits);
-  box.weight = 1.0f / (float) side;
-  box.alpha_units = find_units (&box, range_bits);
-  box.units = find_units (&box, box.floats || linear == format.linear ? range_bits : 0);
-  return box;
+  if (box->limbs > 1)
+    *down = *across = (LsBoxUnits){ 1.5f * offset, unit * box->weight };
+  else
+    {
+      *down = (LsBoxUnits){ offset, 1 };
+      *across = (LsBoxUnits){ 1 << FRACTION_BITS,
+                              ldexpf (unit, box->shift) * ls_box_whole_share (box->radius) };
+    }
 }
 
 static LsBoxBlur
 describe_blur (LsFormat format, int radius, gboolean linear)
 {
-  LsBox box = describe_box (format, radius, linear);
+  gboolean floats = format.sample == LS_FLOAT;
+  int side = 2 * radius + 1, side_bits = (int) g_bit_storage (side);
+  LsBox box = { { .linear = linear, .channels = format.channels, .rough = TRUE },
+                radius,
+                .weight = 1.0f / (float) side };
+
+  if (floats && radius <= LS_MOST_AFRESH_RADIUS)
+    return (LsBoxBlur){ box, box };
+
+  /* A lone limb is rounded to the nearest, which is worth the bit that it may lack. */
+  gboolean lone = count_bits (format, box.working) <= MIN (31 - side_bits, FRACTION_BITS + 1);
+
+  box.limbs = floats ? LS_FLOAT_LIMBS : lone ? 1 : 2;
+  box.odd = floats;
+
+  int room = MIN (31 - side_bits, box.limbs == 1 ? FRACTION_BITS : FRACTION_BITS - 1);
+  int alpha_range = floats ? LS_FLOAT_RANGE_BITS : 8 * ls_sample_size (format);
+  int colour_range = floats || linear == format.linear ? alpha_range : 0;
+  /* Plain bytes are summed as they are, so nothing is rounded on the way. */
+  int bits = colour_range == 8 && !ls_has_alpha (format) ? 8 : room;
+
+  box.base = ldexpf (1, bits);
+  box.per_base = 1 / box.base;
+
   LsBoxBlur blur = { box, box };
 
-  /* The sum of a whole square of plain bytes fits one limb, so nothing is rounded on the way. */
-  if (format.sample == LS_U8 && !ls_has_alpha (format) && linear == format.linear)
-    {
-      blur.down.units = (LsBoxUnits){ 1, 1 };
-      blur.across.units = (LsBoxUnits){ 1, ls_box_whole_share (radius) };
-    }
+  blur.down.shift = MAX (bits + side_bits - room, 0);
+  find_units (&blur.down, colour_range, bits, &blur.down.units, &blur.across.units);
+  find_units (&blur.down, alpha_range, bits, &blur.down.alpha_units, &blur.across.alpha_units);
   return blur;
 }
 
@@ -116,20 +118,22 @@ plan_box_blur (LsPlan *plan, const double *values)
 
   sums.height = (shape.height - 1) / LS_STRIP + 1;
   if (radius >= LEAST_STRIPS_RADIUS)
-    strips = ls_plan_add (plan, &strips_kernel, &blur.down, sums,
-                          (LsInput){ image, .down = { LS_STRIP_SHIFT, 0, 0, LS_STRIP - 1 } });
+    strips =
+        ls_plan_add (plan, &strips_kernel, &blur.down, sums,
+                     (LsInput){ image, .down = { .finer = LS_STRIP_SHIFT, .last = LS_STRIP - 1 } });
   blur.down.strips = strips != NULL;
 
   LsPass *pass =
-      ls_plan_may_fuse (plan)
-          ? ls_plan_add (plan, &fused_kernel, &blur, shape, ls_input_around (image, radius, radius))
+      plan->may_fuse
+          ? ls_plan_add (plan, blur.down.limbs > 0 ? &fused_kernel : &fused_afresh_kernel, &blur,
+                         shape, ls_input_around (image, radius, radius))
           : ls_plan_add (plan, &down_kernel, &blur.down,
                          ls_working_shape (image, shape.format.channels),
                          ls_input_around (image, 0, radius));
 
   pass->in[1] = (LsInput){ strips,
                            pass->in[0].across,
-                           { 0, LS_STRIP_SHIFT, -(radius / LS_STRIP), radius / LS_STRIP } };
+                           { .coarser = LS_STRIP_SHIFT, -(radius / LS_STRIP), radius / LS_STRIP } };
   if (pass->kernel == &down_kernel)
     ls_plan_add (plan, &across_kernel, &blur.across, shape, ls_input_around (pass, radius, 0));
 }

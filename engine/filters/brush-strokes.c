@@ -149,7 +149,9 @@ add_strokes (LsPlan *plan, const double *values, const LsPass *flow, int shift)
   LsStrokeKind widest = strokes.kinds[0];
   /* A stroke looks at the flow 0.6 of its half length away, and takes paint from within this. */
   int margin = widest.reach + (int) hypot (0.6 * widest.half_length, 1.5 * widest.half_width) + 1;
-  LsReach cells = { .down = shift, .first = -(margin >> shift) - 1, .last = (margin >> shift) + 1 };
+  LsReach cells = { .coarser = shift,
+                    .first = -(margin >> shift) - 1,
+                    .last = (margin >> shift) + 1 };
   LsPass *pass = ls_plan_add (plan, &strokes_kernel, &strokes, under->out,
                               ls_input_around (under, margin, margin));
 

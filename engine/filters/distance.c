@@ -81,6 +81,9 @@ static const LsKernel columns_kernel = KERNEL (1, LS_PLAIN_ROUTINES (ls_distance
 static const LsKernel peaks_kernel = KERNEL (0.1, LS_ROUTINES (ls_distance_peaks));
 static const LsKernel largest_kernel = KERNEL (1, LS_PLAIN_ROUTINES (ls_distance_largest));
 static const LsKernel rows_kernel = KERNEL (0.5, LS_ROUTINES (ls_distance_rows));
+/* For sizes whose costs need 64 bits. */
+static const LsKernel vast_peaks_kernel = KERNEL (0.1, LS_PLAIN_ROUTINES (ls_distance_peaks));
+static const LsKernel vast_rows_kernel = KERNEL (0.5, LS_PLAIN_ROUTINES (ls_distance_rows));
 
 /* The product of brightness and alpha that is just not over the share. */
 static guint32
@@ -114,20 +117,21 @@ plan_distance (LsPlan *plan, const double *values)
                           .farthest = bordered ? (MIN (width, height) + 1) / 2 : width + height,
                           .threshold = find_threshold (values[THRESHOLD], image->out.format),
                           .fit = values[SCALE] == SCALE_FIT };
+  gboolean vast = distance.farthest > LS_MOST_VECTOR_GAP;
 
-  LsPass *mask =
-      ls_plan_add (plan, &mask_kernel, &distance, working_shape (1, width, words),
-                   (LsInput){ image, .down = { LS_WORD_SHIFT, .last = LS_WORD_ROWS - 1 } });
+  LsPass *mask = ls_plan_add (
+      plan, &mask_kernel, &distance, working_shape (1, width, words),
+      (LsInput){ image, .down = { .finer = LS_WORD_SHIFT, .last = LS_WORD_ROWS - 1 } });
   const LsPass *columns =
       ls_plan_add (plan, &columns_kernel, &distance, working_shape (3, width, words),
                    (LsInput){ mask, .down = LS_WHOLE });
-  LsInput own_row = { columns, LS_WHOLE, { .down = LS_WORD_SHIFT } }, largest = { 0 };
+  LsInput own_row = { columns, LS_WHOLE, { .coarser = LS_WORD_SHIFT } }, largest = { 0 };
 
   mask->effort = LS_WORD_ROWS;
   if (distance.fit)
     {
-      LsPass *peaks =
-          ls_plan_add (plan, &peaks_kernel, &distance, working_shape (1, 1, height), own_row);
+      LsPass *peaks = ls_plan_add (plan, vast ? &vast_peaks_kernel : &peaks_kernel, &distance,
+                                   working_shape (1, 1, height), own_row);
 
       peaks->effort = width;
       largest = (LsInput){ ls_plan_add (plan, &largest_kernel, &distance, working_shape (1, 1, 1),
@@ -135,7 +139,8 @@ plan_distance (LsPlan *plan, const double *values)
                            LS_WHOLE, LS_WHOLE };
     }
 
-  LsPass *rows = ls_plan_add (plan, &rows_kernel, &distance, image->out, own_row);
+  LsPass *rows =
+      ls_plan_add (plan, vast ? &vast_rows_kernel : &rows_kernel, &distance, image->out, own_row);
 
   rows->in[1] = largest;
   rows->clips = !distance.fit && image->out.format.sample != LS_FLOAT

@@ -18,6 +18,14 @@ enum
   LS_LIGHT_ENCODED,
 };
 
+#define LS_BLUR_LIGHT_SETTING                                                                      \
+  {                                                                                                \
+    /* TRANSLATORS: a choice between linear light and encoded values. */                           \
+    .name = "light", .label = N_ ("_Light"),                                                       \
+    .help = N_ ("What is averaged; linear light leaves no dark band between colors"),              \
+    .kind = LINSEED_SETTING_CHOICE, .fallback = "linear", .choices = ls_light_choices              \
+  }
+
 /* Adds the passes that blur the working values of the plan's last plane. The result has the given
  * format: the image's own, or LS_WORKING. */
 void ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_y,
@@ -25,8 +33,6 @@ void ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double s
 /* Adds the passes that make the mean working values of squares 2^shift pixels wide. */
 void ls_plan_shrink (LsPlan *plan, LsWorking working, int shift);
 
-/* An LS_WORKING plane of another plane's size. */
-LsShape ls_working_shape (const LsPass *like, int channels);
 /* The stencil is the start of the kernel's settings. second may be NULL. */
 const LsPass *ls_plan_stencil (LsPlan *plan, const LsKernel *kernel, const LsStencil *stencil,
                                LsShape out, const LsPass *in, const LsPass *second);

@@ -22,13 +22,7 @@ static const LinseedSetting settings[] = {
     .leader = "sigma",
     .max = 1500,
     .slider_max = 100 },
-  { .name = "light",
-    /* TRANSLATORS: a choice between linear light and encoded values. */
-    .label = N_ ("_Light"),
-    .help = N_ ("What is averaged; linear light leaves no dark band between colors"),
-    .kind = LINSEED_SETTING_CHOICE,
-    .fallback = "linear",
-    .choices = ls_light_choices },
+  LS_BLUR_LIGHT_SETTING,
   { 0 },
 };
 

@@ -1,7 +1,7 @@
 /* Builds a Gaussian, or the plain means of squares, from the passes of kernels/gaussian-blur.
  *
- * A small sigma is one FIR. A larger one shrinks the picture with a cubic B-spline until sigma is a
- * few cells, blurs that grid by what is still missing, and enlarges it with the same spline. The
+ * A small sigma is one FIR. A larger one shrinks the picture with a bell of boxes until sigma is a
+ * few cells, blurs that grid by what is still missing, and enlarges it with a cubic B-spline. The
  * grid is anchored to the picture's corner, so no result depends on the tiling, as that of a
  * recursive filter would. */
 #include "filters/filters.h"
@@ -16,7 +16,7 @@
 #define MOST_GRIDS 8
 
 /* The least sigma, in cells, that a grid may be left with. At 1.35 the error over all pictures, in
- * either light, is at most 0.42 of a level. A gradient in dark linear light magnifies it some
+ * either light, is at most 0.43 of a level. A gradient in dark linear light magnifies it some
  * fifty times, and needs the finer grid. */
 #define COARSE_GRID_SIGMA 1.35
 #define FINE_GRID_SIGMA 2.5
@@ -26,7 +26,7 @@
 /* A grid left with this much adds only 0.02 of a level. */
 #define HARMLESS_SIGMA 2.3
 
-/* What a direction's blur still lacks, in cells: its second and fourth cumulants. The splines are
+/* What a direction's blur still lacks, in cells: its second and fourth cumulants. Those curves are
  * flatter at the top than a Gaussian, and making up for that halves the error. */
 typedef struct
 {
@@ -80,22 +80,53 @@ gaussian_taps (Missing missing, double cut)
   return taps;
 }
 
+/* The last sum is the one across. */
 static LsByteTaps
-gaussian_byte_taps (Missing missing)
+gaussian_byte_taps (Missing missing, gboolean linear, gboolean last)
 {
   double weights[LS_MAX_PAIRS];
   LsByteTaps taps = { .radius = gaussian_pairs (missing, CUT, weights) };
   double sum = 0;
-  int rounded_sum = 0;
+  double rounded_sum = 0;
 
   /* Rounding the running sum keeps the total exact, and with it flat areas. */
   for (int k = 0; k <= taps.radius; k++)
     {
-      sum += weights[k];
-      taps.weights[k] = (int) lround (sum * 65536) - rounded_sum;
-      rounded_sum += taps.weights[k];
+      sum += weights[k] * (linear ? 131072 : 65536);
+
+      gboolean is_outer = linear && sum < 65000 >> LS_OUTER_SHIFT;
+      int scale = is_outer ? 1 << LS_OUTER_SHIFT : 1;
+
+      taps.outer += is_outer;
+      taps.weights[k] = (int) MIN (lround ((sum - rounded_sum) * scale), 65535);
+      rounded_sum += (double) taps.weights[k] / scale;
     }
+
+  /* Half a unit for each term or shift that is cut short, and half a sample to round the last. */
+  if (!linear)
+    taps.bias = (taps.radius + 1) / 2 + (last ? LS_BYTE_SCALE / 2 : 0);
+  else if (taps.outer == 0)
+    taps.bias = 1;
+  else
+    taps.bias = ((taps.radius - taps.outer + (last ? 2 : 3)) << LS_OUTER_SHIFT) / 2;
   return taps;
+}
+
+static void
+add_smooth_bytes (LsPlan *plan, const LsSmooth *floats, Missing across, Missing down)
+{
+  const LsPass *in = ls_plan_last (plan);
+  gboolean linear = floats->working.linear != in->out.format.linear;
+  LsSmoothBytes bytes = { .linear = linear,
+                          .across = gaussian_byte_taps (across, linear, TRUE),
+                          .down = gaussian_byte_taps (down, linear, FALSE),
+                          .floats = *floats };
+  uint32_t opaque = ls_byte_value (255 << 8, linear);
+
+  opaque = ls_column_value (ls_sum_bytes (&opaque, 0, &bytes.down), linear);
+  bytes.opaque_sum = (int) ls_sum_bytes (&opaque, 0, &bytes.across);
+  ls_plan_add (plan, &bytes_kernel, &bytes, in->out,
+               ls_input_around (in, bytes.across.radius, bytes.down.radius));
 }
 
 /* The cubic B-spline at tap 0 to 4m - 1 of a cell m pixels wide. */
@@ -107,26 +138,42 @@ spline_at (int tap, int shift)
   return x < 1 ? (4 - 6 * x * x + 3 * x * x * x) / 6 : (2 - x) * (2 - x) * (2 - x) / 6;
 }
 
-/* In cells. */
+/* The spline's counterpart in whole numbers, which shrinks: four boxes one cell wide, and one of
+ * two pixels. Its weights have 9 bits at most, so its sums of 15-bit values are exact. */
 static double
-spline_moment (int shift, int order)
+boxes_at (int tap, int shift)
 {
-  double moment = 0;
+  static const int weights[][8] = { { 0, 1, 5, 10 }, { 0, 1, 5, 14, 30, 51, 71, 84 } };
+
+  return weights[shift - 1][MIN (tap, (4 << shift) - 1 - tap)] / (2.0 * (1 << 3 * shift));
+}
+
+/* Takes what a curve adds, in cells, off what is missing. */
+static void
+account_for (Missing *missing, double (*curve) (int tap, int shift), int shift)
+{
+  double second = 0, fourth = 0;
 
   for (int tap = 0; tap < 4 << shift; tap++)
-    moment += spline_at (tap, shift) * pow ((tap + 0.5) / (1 << shift) - 2, order);
-  return moment / (1 << shift);
+    {
+      double square = pow ((tap + 0.5) / (1 << shift) - 2, 2);
+
+      second += curve (tap, shift) * square / (1 << shift);
+      fourth += curve (tap, shift) * square * square / (1 << shift);
+    }
+  missing->variance -= second;
+  missing->excess -= fourth - 3 * second * second;
 }
 
 static LsTaps
 shrinking_taps (int shift)
 {
-  LsTaps taps = { shift, -(LS_GRID_PAD << shift), -1 };
+  LsTaps taps = { shift, 1 - (LS_GRID_PAD << shift), -2 };
 
   if (shift == 0)
     return gaussian_taps ((Missing){ 0 }, CUT);
-  for (int k = 0; k < 2 << shift; k++)
-    taps.weights[k] = (float) (spline_at (k, shift) / (1 << shift));
+  for (int k = 1; k < 2 << shift; k++)
+    taps.weights[k - 1] = (float) (boxes_at (k, shift) / (1 << shift));
   return taps;
 }
 
@@ -150,14 +197,14 @@ count_cells (int pixels, int shift)
 static LsReach
 taps_reach (const LsTaps *taps)
 {
-  return (LsReach){ .up = taps->shift, .first = taps->first, .last = taps->last };
+  return (LsReach){ .finer = taps->shift, .first = taps->first, .last = taps->last };
 }
 
 static LsReach
 spline_reach (const LsSpline *spline)
 {
   return spline->shift == 0 ? (LsReach){ 0 }
-                            : (LsReach){ .down = spline->shift, .first = 1, .last = 4 };
+                            : (LsReach){ .coarser = spline->shift, .first = 1, .last = 4 };
 }
 
 static void
@@ -171,7 +218,7 @@ add_smooth (LsPlan *plan, const LsSmooth *smooth, LsFormat format)
                (LsInput){ in, taps_reach (&smooth->across), taps_reach (&smooth->down) });
 }
 
-/* Picks the next grid for one direction, and takes off what the spline adds on the way down and on
+/* Picks the next grid for one direction, and takes off what the curves add on the way down and on
  * the way up. */
 static int
 coarsen (Missing *missing, double least_sigma)
@@ -182,11 +229,10 @@ coarsen (Missing *missing, double least_sigma)
     shift++;
   if (shift > 0)
     {
-      double variance = spline_moment (shift, 2);
-      double excess = spline_moment (shift, 4) - 3 * variance * variance;
-
-      missing->variance = missing->variance / (1 << 2 * shift) - 2 * variance;
-      missing->excess = missing->excess / (1 << 4 * shift) - 2 * excess;
+      missing->variance /= 1 << 2 * shift;
+      missing->excess /= 1 << 4 * shift;
+      account_for (missing, boxes_at, shift);
+      account_for (missing, spline_at, shift);
     }
   return shift;
 }
@@ -199,16 +245,18 @@ ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_
   int steady = image.format.sample == LS_FLOAT;
   double least = working.rough ? COARSE_GRID_SIGMA : FINE_GRID_SIGMA;
   double cut = steady && working.rough ? FLOAT_CUT : CUT;
+  double widest = MAX (sigma_x, sigma_y);
   Missing across = { sigma_x * sigma_x };
   Missing down = { sigma_y * sigma_y };
 
-  if (result.sample == LS_U8 && !ls_has_alpha (result) && result.linear == working.linear
-      && MAX (sigma_x, sigma_y) <= MOST_BYTE_SIGMA)
+  /* RGBA may need the float FIR too, which is slow where there could be a grid. */
+  if (result.sample == LS_U8 && result.channels != 2 && (working.linear || !result.linear)
+      && (result.channels == 4 ? widest < 2 * least : widest <= MOST_BYTE_SIGMA))
     {
-      LsSmoothBytes bytes = { gaussian_byte_taps (across), gaussian_byte_taps (down) };
-
-      ls_plan_add (plan, &bytes_kernel, &bytes, image,
-                   ls_input_around (ls_plan_last (plan), bytes.across.radius, bytes.down.radius));
+      add_smooth_bytes (
+          plan,
+          &(LsSmooth){ working, FALSE, gaussian_taps (across, CUT), gaussian_taps (down, CUT) },
+          across, down);
       return;
     }
 

@@ -64,14 +64,27 @@ static const LsKernel kernel = { .settings_size = sizeof (LsSobel),
                                  .nanoseconds = 0.3,
                                  LS_ROUTINES (ls_sobel) };
 
+/* Whether brightness that is rounded the wrong way could cost half of the error that is allowed.
+ * One 16-bit step in each neighbour adds up to nine to the gradient, and a level is 257 of them. In
+ * linear light, decoding and encoding again can make a step 30 times as large. */
+static gboolean
+shows_rounding (const double *values, LsFormat format)
+{
+  double levels = values[GAIN] * (values[LIGHT] == LS_LIGHT_LINEAR ? 30 : 1) * 9 / 257;
+
+  return (format.linear || format.sample == LS_FLOAT) && values[SMOOTH] == 0 && levels > 0.25;
+}
+
 static void
 plan_sobel (LsPlan *plan, const double *values)
 {
   const LsPass *image = ls_plan_last (plan);
+  LsFormat format = image->out.format;
   LsSobel sobel = {
     .working = { .linear = values[LIGHT] == LS_LIGHT_LINEAR,
-                 .channels = values[GRAY] != 0 ? 1 : ls_colours (image->out.format),
-                 .gray = values[GRAY] != 0 },
+                 .channels = values[GRAY] != 0 ? 1 : ls_colours (format),
+                 .gray = values[GRAY] != 0,
+                 .exact = shows_rounding (values, format) },
     .direction = (int) values[DIRECTION],
     .invert = values[INVERT] != 0,
     .gain = (float) values[GAIN],
@@ -84,7 +97,7 @@ plan_sobel (LsPlan *plan, const double *values)
   LsPass *pass =
       ls_plan_add (plan, &kernel, &sobel, image->out, ls_input_around (ls_plan_last (plan), 1, 1));
 
-  if (ls_has_alpha (image->out.format))
+  if (ls_has_alpha (format))
     pass->in[1] = ls_input_around (image, 0, 0);
 }
 

@@ -205,6 +205,8 @@ typedef struct LinseedEngine LinseedEngine;
 /* Lists "serial", "cpu" and each GPU ("cuda:0"); a driver that offers none has one entry ("cuda")
  * with a problem. Going past "cpu" loads the drivers, which can take some hundred milliseconds. */
 LINSEED_API const LinseedDevice *linseed_device_at (guint index);
+/* The part of that list that belongs to "cuda" or "opencl", which loads no other driver. */
+LINSEED_API const LinseedDevice *linseed_device_of_driver (const char *name, guint index);
 LINSEED_API const char *linseed_device_get_name (const LinseedDevice *device);
 LINSEED_API const char *linseed_device_get_description (const LinseedDevice *device);
 /* Why the device cannot be used, or NULL if it can. */

@@ -2,6 +2,7 @@
 #include "engine.h"
 #include "filter.h"
 #include "timing/attempt.h"
+#include "timing/mirror.h"
 
 /* The pixels of a cold start's first picture, and those on which "serial" checks "cpu". */
 #define SMALL_CROP 4096
@@ -119,41 +120,6 @@ linseed_comparison_get_device (const LinseedComparison *comparison, const char *
   return entrant != NULL ? ls_engine_get_device (entrant->engine) : NULL;
 }
 
-static int
-mirror (int place, int length)
-{
-  return place / length % 2 == 0 ? place % length : length - 1 - place % length;
-}
-
-/* Never scaled, so that the grain, on which some filters' speed depends, stays the same. */
-static LinseedImage *
-crop_or_mirror (LinseedImage *source, int width, int height, GError **error)
-{
-  LsFormat format = source->shape.format;
-  LsRect kept = { 0, 0, MIN (width, source->shape.width), MIN (height, source->shape.height) };
-  gsize size = linseed_image_get_pixel_size (source);
-
-  if (source->read == NULL && width == source->shape.width && height == source->shape.height)
-    return linseed_image_ref (source);
-
-  g_autoptr (LinseedImage) image =
-      ls_image_new_blank (width, height, format.channels, format.sample, format.linear, error);
-
-  if (image == NULL || !ls_image_read (source, kept, image->owned, image->stride, error))
-    return NULL;
-  for (int y = 0; y < height; y++)
-    {
-      guint8 *row = (guint8 *) image->owned + y * image->stride;
-
-      if (y >= kept.height)
-        memcpy (row, image->pixels + mirror (y, kept.height) * image->stride, image->stride);
-      else
-        for (int x = kept.width; x < width; x++)
-          memcpy (row + x * size, row + mirror (x, kept.width) * size, size);
-    }
-  return g_steal_pointer (&image);
-}
-
 static LinseedRecipe *
 resolve (const LinseedRecipe *recipe, int width, int height)
 {
@@ -184,7 +150,7 @@ linseed_comparison_set_image (LinseedComparison *comparison, LinseedImage *sourc
   if (!ls_brake_check (&comparison->brake, error))
     return FALSE;
   comparison->image = source != NULL
-                          ? crop_or_mirror (source, width, height, error)
+                          ? ls_crop_or_mirror (source, width, height, error)
                           : linseed_image_new_generated (width, height, 3, LINSEED_SAMPLE_U8,
                                                          LINSEED_LIGHT_ENCODED, error);
   if (comparison->image != NULL && comparison->recipe != NULL)

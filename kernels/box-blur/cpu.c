@@ -1,25 +1,12 @@
-/* Any format. A tile keeps one row of its columns' sums, and converts each row of the image twice,
- * as it enters and as it leaves, which costs less than keeping it for a large window. Along the
- * row, a window's sum is the difference of two running totals, which may wrap around. */
-#include "box-blur/cpu.h"
-
-typedef struct
-{
-  const LsWork *work;
-  LsSpan columns;      /* those within the picture */
-  int before, width;   /* how many lie left of them, and how many there are in all */
-  int pitch;           /* of every array */
-  float *first, *last; /* the window's outer rows, by channel; first then takes the results */
-  uint32_t *sums;      /* LS_WORDS arrays for each channel */
-  float *means;        /* of one channel's columns */
-  uint32_t *totals;    /* for each word, the sum of those before each column */
-} Tile;
+/* Sliding windows in any format. A tile keeps one row of its columns' sums. Along the row, a
+ * window's sum is the difference of two running totals, which may wrap around. */
+#include "box-blur/cpu-tile.h"
 
 LS_INLINE LsBox
-assume (LsBox box, int limbs, int floats)
+assume (LsBox box, int limbs, int odd)
 {
   box.limbs = limbs;
-  box.floats = floats;
+  box.odd = odd;
   return box;
 }
 
@@ -27,51 +14,16 @@ assume (LsBox box, int limbs, int floats)
  * decide which words a sum has. */
 #define WITH_WORDS(function, box, ...)                                                             \
   ((box).limbs == 1   ? function (assume (box, 1, 0), __VA_ARGS__)                                 \
-   : !(box).floats    ? function (assume (box, 2, 0), __VA_ARGS__)                                 \
-   : (box).limbs == 2 ? function (assume (box, 2, 1), __VA_ARGS__)                                 \
-                      : function (assume (box, 3, 1), __VA_ARGS__))
-
-static Tile
-lay_out (const LsWork *work, int width, LsScratch *scratch)
-{
-  int channels = work->in[0].layout.format.channels;
-  Tile tile = { work, .pitch = ls_pitch (width + 2 * LS_LANES, 4) };
-
-  tile.first = ls_scratch_take (scratch, channels * tile.pitch, 4);
-  tile.last = ls_scratch_take (scratch, channels * tile.pitch, 4);
-  tile.sums = ls_scratch_take (scratch, channels * LS_WORDS * tile.pitch, 4);
-  tile.means = ls_scratch_take (scratch, tile.pitch, 4);
-  tile.totals = ls_scratch_take (scratch, LS_WORDS * tile.pitch, 4);
-  return tile;
-}
-
-static Tile
-start_tile (const LsWork *work, LsRect rect, int margin, void *memory)
-{
-  LsScratch scratch = { memory };
-  Tile tile = lay_out (work, rect.width + 2 * margin, &scratch);
-
-  tile.columns = ls_box_columns (&work->in[0], rect, margin);
-  tile.before = tile.columns.x - (rect.x - margin);
-  tile.width = rect.width + 2 * margin;
-  /* Lanes past the end are worked on too, and stale bits there could be slow denormals. */
-  memset (memory, 0, scratch.used);
-  return tile;
-}
-
-static void
-read_row (const Tile *tile, int y, float *values)
-{
-  ls_read_values (&tile->work->in[0], (LsSpan){ tile->columns.x, y, tile->columns.count },
-                  &((const LsBox *) tile->work->settings)->working, values, tile->pitch);
-}
+   : (box).limbs == 2 ? function (assume (box, 2, 0), __VA_ARGS__)                                 \
+   : !(box).odd       ? function (assume (box, LS_FLOAT_LIMBS, 0), __VA_ARGS__)                    \
+                      : function (assume (box, LS_FLOAT_LIMBS, 1), __VA_ARGS__))
 
 LS_INLINE void
-add_row (LsBox box, Tile tile, int c, uint32_t times)
+add_row (LsBox box, Tile tile, int c, const float *row, uint32_t times)
 {
   for (ptrdiff_t x = 0; x < tile.columns.count; x += LS_LANES)
     {
-      LsSum cut = ls_box_cut (ls_load_floats (tile.last + c * tile.pitch + x), box);
+      LsSum cut = ls_box_cut (ls_load_floats (row + c * tile.pitch + x), box);
 
       LS_EACH_WORD (i, box)
         {
@@ -96,7 +48,7 @@ add_strip (LsBox box, const Tile *tile, int strip)
       }
 }
 
-/* Adds the rows from y up to end to the sums. */
+/* Takes the rows from y up to end into the ring and the sums. */
 static void
 gather (const Tile *tile, int y, int end)
 {
@@ -110,9 +62,10 @@ gather (const Tile *tile, int y, int end)
         add_strip (box, tile, y >> LS_STRIP_SHIFT);
       else
         {
-          read_row (tile, y, tile->last);
+          const float *row = read_row (tile, y, slot_of (tile, y));
+
           for (int c = 0; c < box.working.channels; c++)
-            WITH_WORDS (add_row, ls_box_for (box, c), *tile, c, piece.rows);
+            WITH_WORDS (add_row, ls_box_for (box, c), *tile, c, row, piece.rows);
         }
       y += piece.rows;
     }
@@ -121,10 +74,7 @@ gather (const Tile *tile, int y, int end)
 static LsTiling
 tile_strips (const LsWork *work)
 {
-  LsScratch scratch = { 0 };
-
-  lay_out (work, 1024, &scratch);
-  return (LsTiling){ 1024, 16, scratch.used };
+  return tiles_of (work, 1024, 16, 0);
 }
 
 static void
@@ -150,52 +100,66 @@ sum_strips (const LsWork *work, LsRect rect, void *scratch)
 LS_INLINE bool
 any_is_huge (LsSum sum, LsBox box)
 {
-  return box.floats && ls_lane_bits (ls_box_is_huge (sum.w[LS_ODD])) != 0;
+  return box.odd && ls_lane_bits (ls_box_is_huge (sum.w[LS_ODD])) != 0;
 }
 
-static __attribute__ ((noinline, cold)) LsFloats
+LS_APART __attribute__ ((cold)) LsFloats
 add_up_column (const LsWork *work, LsSpan span, int channel)
 {
   const LsBox *box = work->settings;
-  LsAfresh afresh = ls_afresh_start ();
+  LsFloats sum = { 0 }, middle = { 0 };
   float values[4][2 * LS_LANES] = { 0 };
 
   for (int y = span.y - box->radius; y <= span.y + box->radius; y++)
     {
       ls_read_values (&work->in[0], (LsSpan){ span.x, y, span.count }, &box->working, *values,
                       2 * LS_LANES);
-      ls_afresh_add (&afresh, ls_load_floats (values[channel]), *box);
+      sum = ls_afresh_add (sum, ls_load_floats (values[channel]), *box);
+      if (y == span.y)
+        middle = ls_load_floats (values[channel]);
     }
-  return ls_afresh_mean (afresh);
+  return ls_afresh_mean (sum, middle, *box);
 }
 
-static __attribute__ ((noinline)) LsFloats
+LS_APART LsFloats
 add_up_row (const float *values, const LsBox *box)
 {
-  LsAfresh afresh = ls_afresh_start ();
+  LsFloats sum = { 0 };
 
   for (int i = 0; i <= 2 * box->radius; i++)
-    ls_afresh_add (&afresh, ls_load_floats (values + i), *box);
-  return ls_afresh_mean (afresh);
+    sum = ls_afresh_add (sum, ls_load_floats (values + i), *box);
+  return ls_afresh_mean (sum, ls_load_floats (values + box->radius), *box);
 }
 
-/* The sums lack the window's last row before, and its first row after. */
+/* The totals are 0 just before the picture. Beyond it they go on in equal steps. */
 LS_INLINE void
-average_down (LsBox box, Tile tile, int c, int y)
+extend_totals (Tile tile, uint32_t *totals)
 {
-  const float *first = tile.first + c * tile.pitch, *last = tile.last + c * tile.pitch;
+  const LsWords lanes = (LsWords) LS_LANE_NUMBERS;
+  uint32_t *last = totals + tile.columns.count - 1;
+
+  for (int x = 0; x < tile.before; x += LS_LANES)
+    ls_store (totals - x - LS_LANES - 1, (LsInts) ((lanes - x - LS_LANES) * totals[0]));
+  for (int x = 0; x < tile.after; x += LS_LANES)
+    ls_store (last + x + 1, (LsInts) (last[0] + (lanes + x + 1) * (last[0] - last[-1])));
+}
+
+/* Moves one channel's sums down to row y, and makes the totals of their means. */
+LS_INLINE void
+slide_down (LsBox box, Tile tile, int c, int y, const float *leaving, const float *entering)
+{
   uint32_t *sums = tile.sums + c * LS_WORDS * tile.pitch;
-  float *means = tile.means + tile.before;
+  LsSum carry = { 0 };
 
   for (ptrdiff_t x = 0; x < tile.columns.count; x += LS_LANES)
     {
-      LsFloats value = ls_load_floats (last + x);
-      LsSum leaving = ls_box_cut (ls_load_floats (first + x), box), sum = ls_box_cut (value, box);
+      LsFloats value = ls_load_floats (entering + x);
+      LsSum left = ls_box_cut (ls_load_floats (leaving + x), box), sum = ls_box_cut (value, box);
 
       LS_EACH_WORD (i, box)
         {
-          sum.w[i] += (LsWords) ls_load (sums + i * tile.pitch + x);
-          ls_store (sums + i * tile.pitch + x, (LsInts) (sum.w[i] - leaving.w[i]));
+          sum.w[i] = sum.w[i] - left.w[i] + (LsWords) ls_load (sums + i * tile.pitch + x);
+          ls_store (sums + i * tile.pitch + x, (LsInts) sum.w[i]);
         }
 
       LsFloats mean = ls_box_mean (sum, value, box);
@@ -208,94 +172,98 @@ average_down (LsBox box, Tile tile, int c, int y)
           mean =
               ls_select (ls_box_is_huge (sum.w[LS_ODD]), add_up_column (tile.work, span, c), mean);
         }
-      ls_store (means + x, ls_bits (mean));
-    }
+      if (box.limbs == LS_FLOAT_LIMBS)
+        ls_store (tile.means + x, ls_bits (mean));
 
-  float left = means[0], right = means[tile.columns.count - 1];
-
-  for (int x = 0; x < tile.before; x++)
-    tile.means[x] = left;
-  for (int x = tile.before + tile.columns.count; x < tile.width; x++)
-    tile.means[x] = right;
-}
-
-LS_INLINE void
-average_across (LsBox box, Tile tile, int c)
-{
-  float *results = tile.first + c * tile.pitch;
-  ptrdiff_t reach = 2 * box.radius;
-  LsSum carry = { 0 };
-
-  for (ptrdiff_t x = 0; x < tile.width + LS_LANES; x += LS_LANES)
-    {
-      LsSum cut = ls_box_cut (ls_load_floats (tile.means + x), box);
+      /* A lone limb would come back from the float as it went in. */
+      LsSum cut = box.limbs == 1 ? ls_box_shorten (sum, box) : ls_box_cut (mean, box);
 
       LS_EACH_WORD (i, box)
         ls_store (tile.totals + i * tile.pitch + x,
-                  (LsInts) (ls_running_total (cut.w[i], &carry.w[i], 1) - cut.w[i]));
+                  (LsInts) ls_running_total (cut.w[i], &carry.w[i], 1));
     }
+  if (box.limbs == LS_FLOAT_LIMBS)
+    extend_means (tile);
+  LS_EACH_WORD (i, box)
+    extend_totals (tile, tile.totals + i * tile.pitch);
+}
 
-  for (ptrdiff_t x = 0; x < tile.width - reach; x += LS_LANES)
+LS_INLINE void
+slide_across (LsBox box, Tile tile, int c)
+{
+  const float *means = tile.means - tile.before;
+  const uint32_t *totals = tile.totals - tile.before;
+  float *results = tile.results + c * tile.pitch;
+  ptrdiff_t reach = 2 * box.radius;
+
+  box.shift = 0;
+  for (ptrdiff_t x = 0; x < tile.rect.width; x += LS_LANES)
     {
       LsSum sum = { 0 };
 
       LS_EACH_WORD (i, box)
-        sum.w[i] = (LsWords) ls_load (tile.totals + i * tile.pitch + x + reach + 1)
-                   - (LsWords) ls_load (tile.totals + i * tile.pitch + x);
+        sum.w[i] = (LsWords) ls_load (totals + i * tile.pitch + x + reach)
+                   - (LsWords) ls_load (totals + i * tile.pitch + x - 1);
 
-      LsFloats mean = ls_box_mean (sum, ls_load_floats (tile.means + x + reach), box);
+      LsFloats mean = ls_box_mean (sum, ls_load_floats (means + x + reach), box);
 
       if (any_is_huge (sum, box))
         mean = ls_select (ls_box_is_huge (sum.w[LS_ODD]),
-                          add_up_row (tile.means + x, tile.work->settings), mean);
+                          add_up_row (means + x, tile.work->settings), mean);
       ls_store (results + x, ls_bits (mean));
     }
 }
 
-static LsTiling
-tiling (const LsWork *work)
+/* Whether there is an odd float in a channel's windows, or about to enter them. */
+static bool
+meets_odd (const Tile *tile, int c, const float *entering)
 {
-  const LsBox *box = work->settings;
-  LsFormat format = work->in[0].layout.format;
-  int are_bytes = format.sample == LS_U8 && format.linear == box->working.linear;
-  /* Within the first cache, unless that would leave more margin than tile. */
-  int width = ls_clamp (16 * box->radius, are_bytes ? 1024 : 512, 8192);
-  LsScratch scratch = { 0 };
+  const uint32_t *counts = tile->sums + (c * LS_WORDS + LS_ODD) * tile->pitch;
+  LsInts odd = { 0 };
 
-  lay_out (work, width + 2 * box->radius, &scratch);
-  return (LsTiling){ width, ls_max (512, 2 * box->radius), scratch.used };
+  for (int x = 0; x < tile->columns.count; x += LS_LANES)
+    odd |= ls_load (counts + x) | ~ls_box_holds (ls_load_floats (entering + x));
+  return ls_lane_bits (odd != 0) != 0;
 }
 
-static void
+LS_APART void
 blur_values (const LsWork *work, LsRect rect, void *scratch)
 {
   const LsBoxBlur *blur = work->settings;
   int radius = blur->down.radius;
   Tile tile = start_tile (work, rect, radius, scratch);
 
-  gather (&tile, rect.y - radius, rect.y + radius);
+  gather (&tile, rect.y - radius, rect.y + radius + 1);
   for (int y = rect.y; y < rect.y + rect.height; y++)
     {
-      read_row (&tile, y - radius, tile.first);
-      read_row (&tile, y + radius, tile.last);
+      const float *entering = read_row (&tile, y + radius, slot_of (&tile, y + radius));
+      /* The first window is already in place, so what enters it also leaves. */
+      const float *leaving = y == rect.y      ? entering
+                             : tile.slots > 1 ? slot_of (&tile, y - radius - 1)
+                                              : read_row (&tile, y - radius - 1, tile.results);
+
       for (int c = 0; c < blur->down.working.channels; c++)
         {
-          WITH_WORDS (average_down, ls_box_for (blur->down, c), tile, c, y);
-          WITH_WORDS (average_across, ls_box_for (blur->across, c), tile, c);
+          LsBox down = ls_box_for (blur->down, c), across = ls_box_for (blur->across, c);
+
+          down.odd = across.odd = down.odd && meets_odd (&tile, c, entering + c * tile.pitch);
+          WITH_WORDS (slide_down, down, tile, c, y, leaving + c * tile.pitch,
+                      entering + c * tile.pitch);
+          WITH_WORDS (slide_across, across, tile, c);
         }
-      ls_write_values (&work->out, (LsSpan){ rect.x, y, rect.width }, &blur->down.working,
-                       tile.first, tile.pitch);
+      write_results (&tile, y);
     }
 }
 
 static void
 run (const LsWork *work, LsRect tile, void *scratch)
 {
-  if (ls_box_takes_bytes (work, tile))
-    ls_box_blur_bytes (work, tile, scratch);
-  else
-    blur_values (work, tile, scratch);
+  bool relit = ((const LsBox *) work->settings)->working.linear != work->in[0].layout.format.linear;
+  int done = (relit ? ls_box_blur_light : ls_box_blur_samples) (work, tile, scratch);
+
+  if (done < tile.height)
+    blur_values (work, (LsRect){ tile.x, tile.y + done, tile.width, tile.height - done }, scratch);
 }
 
 const LsRoutine LS_CPU (ls_box_strips) = { tile_strips, sum_strips };
-const LsRoutine LS_CPU (ls_box_blur) = { tiling, run };
+const LsRoutine LS_CPU (ls_box_blur) = { tile_blur, run };

@@ -5,8 +5,11 @@
 #include "box-blur/formulas.h"
 #include "cpu/rows.h"
 
-#define ls_box_takes_bytes LS_CPU (ls_box_takes_bytes)
-#define ls_box_blur_bytes LS_CPU (ls_box_blur_bytes)
+#define ls_box_blur_samples LS_CPU (ls_box_blur_samples)
+#define ls_box_blur_light LS_CPU (ls_box_blur_light)
+
+/* The largest whose rows are kept in a ring. */
+#define LS_MOST_RING_RADIUS 32
 
 /* The columns of the picture that a tile's windows cover. */
 LS_INLINE LsSpan
@@ -17,9 +20,31 @@ ls_box_columns (const LsPlane *plane, LsRect tile, int radius)
   return (LsSpan){ x, 0, ls_min (tile.x + tile.width + radius, plane->layout.width) - x };
 }
 
-/* For 8-bit samples that need no conversion, and no more scratch than the general routine. */
-bool ls_box_takes_bytes (const LsWork *work, LsRect tile);
-void ls_box_blur_bytes (const LsWork *work, LsRect tile, void *scratch);
+/* Each makes the tile's rows from the top for as long as they are of its kind, and returns how
+ * many. They need no more scratch than the general routine. */
+int ls_box_blur_samples (const LsWork *work, LsRect tile, void *scratch);
+int ls_box_blur_light (const LsWork *work, LsRect rect, void *memory);
+
+/* Copies the element at the start over those after it, or before it for a negative count. */
+LS_INLINE void
+ls_repeat (uint8_t *start, int size, int count)
+{
+  for (int done = 1, all = 1 + (count < 0 ? -count : count); done < all; done *= 2)
+    {
+      int more = ls_min (done, all - done);
+
+      memcpy (start + (count < 0 ? 1 - done - more : done) * size,
+              start + (count < 0 ? 1 - more : 0) * size, (size_t) more * size);
+    }
+}
+
+/* Fills a row of width elements outwards from the count of them that lie within the picture. */
+LS_INLINE void
+ls_repeat_edges (uint8_t *inside, int size, int before, int count, int width)
+{
+  ls_repeat (inside, size, -before);
+  ls_repeat (inside + (count - 1) * size, size, width - before - count);
+}
 
 /* Lane LS_LANES and those after it are zeros. */
 #define LS_EARLIER(i, by) ((i) < (by) ? LS_LANES + (i) : (i) - (by))
@@ -59,4 +84,20 @@ ls_running_total (LsWords lanes, LsWords *carry, int step)
   lanes += LS_SHUFFLE (lanes, zeros, LS_END_OF_FIRST_HALF, 8);
   *carry += LS_SHUFFLE (lanes, lanes, LS_LAST_OF_PHASE, 1);
   return lanes + before;
+}
+
+LS_INLINE void
+ls_total_up (uint32_t *totals, const uint32_t *sums, ptrdiff_t count, int step)
+{
+  LsWords carry = { 0 };
+
+  for (ptrdiff_t at = 0; at < count; at += LS_LANES)
+    ls_store (totals + at, (LsInts) ls_running_total ((LsWords) ls_load (sums + at), &carry, step));
+}
+
+/* The totals have zeros for the pixel before their first. */
+LS_INLINE LsWords
+ls_window_total (const uint32_t *totals, int step, int reach)
+{
+  return (LsWords) ls_load (totals + reach) - (LsWords) ls_load (totals - step);
 }

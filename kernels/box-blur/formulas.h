@@ -5,12 +5,15 @@
  * fits 32 bits. Most 8- and 16-bit work needs one limb.
  *
  * Floats that no limbs hold are only counted. A window with a NaN or an infinity gives NaN, and one
- * with a huge number is added up afresh.
+ * with a huge number is added up afresh. So is every short window of floats, since that costs less.
  *
  * A tile of a large blur starts from the sums of strips of rows, which a pass before has made. */
 #pragma once
 
 #include "pixel.h"
+
+/* Up to here, adding up a window of floats afresh costs less than their limbs. */
+#define LS_MOST_AFRESH_RADIUS 16
 
 #define LS_STRIP_SHIFT 5
 #define LS_STRIP (1 << LS_STRIP_SHIFT)
@@ -20,21 +23,27 @@
 #define LS_ODD 3
 #define LS_ONE_NAN 65536
 
+/* Floats have three limbs, which hold them up to 2^17: the whole range of 16-bit data. */
+#define LS_FLOAT_LIMBS 3
+#define LS_FLOAT_RANGE_BITS 17
+
 typedef struct
 {
-  float scale; /* from a working value to the highest limb; a power of two */
-  float share; /* from a sum's lowest limb to its mean */
+  float offset; /* larger than the values; its last place is the highest limb's unit */
+  float share;  /* from a sum's lowest limb to its mean */
 } LsBoxUnits;
 
 typedef struct
 {
   LsWorking working;
   int radius;
-  int strips; /* whether the second input holds them, with LS_WORDS channels for each */
-  int limbs;
-  int floats;   /* whether the image's samples are */
-  float base;   /* from one limb to the next; a power of two that no limb passes */
-  float weight; /* of each value in a window */
+  int strips;     /* whether the second input holds them, with LS_WORDS channels for each */
+  int limbs;      /* 0 if every window is added up afresh */
+  int odd;        /* whether there may be odd floats to count */
+  int shift;      /* see ls_box_shorten(); 0 along the rows */
+  float base;     /* from one limb to the next; a power of two that no limb passes */
+  float per_base; /* its inverse */
+  float weight;   /* of each value in a window */
   LsBoxUnits units, alpha_units;
 } LsBox;
 
@@ -51,7 +60,7 @@ typedef struct
 
 #define LS_EACH_WORD(i, box)                                                                       \
   LS_UNROLLED (i, LS_WORDS)                                                                        \
-    if (i == LS_ODD ? (box).floats : i < (box).limbs)
+    if (i == LS_ODD ? (box).odd : i < (box).limbs)
 
 /* The settings with the units of one channel. */
 LS_INLINE LsBox
@@ -62,52 +71,66 @@ ls_box_for (LsBox box, int channel)
   return box;
 }
 
+/* For a select: whether limbs hold a float. */
+LS_INLINE LsInts
+ls_box_holds (LsFloats value)
+{
+  return ls_abs (value) < (float) (1 << LS_FLOAT_RANGE_BITS);
+}
+
+/* Adding the offset rounds a value to the limb's unit, and leaves the limb in the low bits. */
 LS_INLINE LsSum
 ls_box_cut (LsFloats value, LsBox box)
 {
   LsSum sum = { 0 };
-  LsFloats rest = value * box.units.scale;
+  LsFloats offset = ls_floats (box.units.offset);
 
-  if (box.floats)
+  if (box.odd)
     {
       LsInts odd = ls_select_ints (ls_abs (value) < INFINITY, ls_ints (1), ls_ints (LS_ONE_NAN));
 
-      sum.w[LS_ODD] = (LsWords) ls_select_ints (ls_abs (rest) < box.base, ls_ints (0), odd);
-      rest = ls_select (ls_abs (rest) < box.base, rest, ls_floats (0));
+      sum.w[LS_ODD] = (LsWords) ls_select_ints (ls_box_holds (value), ls_ints (0), odd);
+      value = ls_select (ls_box_holds (value), value, ls_floats (0));
     }
-  LS_UNROLLED (i, 3)
+  LS_UNROLLED (i, LS_FLOAT_LIMBS)
     if (i < box.limbs)
       {
-        LsInts limb = box.limbs == 1 ? ls_round (rest) : ls_truncate (rest);
+        LsFloats rounded = value + offset;
 
-        sum.w[i] = (LsWords) limb;
-        rest = (rest - ls_to_floats (limb)) * box.base;
+        sum.w[i] = (LsWords) ls_bits (rounded) - (LsWords) ls_bits (offset);
+        value -= rounded - offset;
+        offset *= box.per_base;
       }
   return sum;
 }
 
-/* The window's last value is given too: where that is the exact mean it is kept to the bit, so that
+/* Between the passes, a lone limb's sum is not divided. It only drops enough bits to be a limb. */
+LS_INLINE LsSum
+ls_box_shorten (LsSum sum, LsBox box)
+{
+  if (box.limbs == 1)
+    sum.w[0] = (sum.w[0] + (1u << box.shift >> 1)) >> box.shift;
+  return sum;
+}
+
+/* A mean that only roundings could have moved from the window's last value is that value, so that
  * flat floats stay as they are. */
 LS_INLINE LsFloats
 ls_box_mean (LsSum sum, LsFloats last, LsBox box)
 {
-  LsFloats mean = ls_to_floats ((LsInts) sum.w[0]);
+  LsFloats mean = ls_to_floats ((LsInts) ls_box_shorten (sum, box).w[0]);
 
-  LS_UNROLLED (i, 2)
+  LS_UNROLLED (i, LS_FLOAT_LIMBS - 1)
     if (i + 1 < box.limbs)
       mean = mean * box.base + ls_to_floats ((LsInts) sum.w[i + 1]);
   mean = mean * box.units.share;
-  if (!box.floats)
+  if (box.limbs < LS_FLOAT_LIMBS)
     return mean;
 
-  LsSum cut = ls_box_cut (last, box);
-  LsWords apart = { 0 };
+  float unit = box.units.share * (float) (2 * box.radius + 1);
 
-  LS_UNROLLED (i, 3)
-    if (i < box.limbs)
-      apart |= sum.w[i] - cut.w[i] * (uint32_t) (2 * box.radius + 1);
-  return ls_select (sum.w[LS_ODD] == 0, ls_select (apart == 0, last, mean),
-                    ls_from_bits (ls_ints (0x7fc00000)));
+  mean = ls_select (ls_abs (mean - last) <= ls_abs (last) * 0x1p-21f + unit, last, mean);
+  return box.odd ? ls_select (sum.w[LS_ODD] == 0, mean, ls_from_bits (ls_ints (0x7fc00000))) : mean;
 }
 
 /* For a select: whether a window with this count of odd floats must be added up afresh. */
@@ -117,34 +140,24 @@ ls_box_is_huge (LsWords odd)
   return odd - 1 < LS_ONE_NAN - 1;
 }
 
-/* Such a window, whose values are added in order. */
-typedef struct
-{
-  LsFloats mean;
-  LsInts any_bits, all_bits;
-} LsAfresh;
-
-LS_INLINE LsAfresh
-ls_afresh_start (void)
-{
-  LsAfresh afresh = { ls_floats (0), ls_ints (0), ls_ints (-1) };
-
-  return afresh;
-}
-
-LS_INLINE void
-ls_afresh_add (LsAfresh *afresh, LsFloats value, LsBox box)
-{
-  afresh->mean += value * box.weight;
-  afresh->any_bits |= ls_bits (value);
-  afresh->all_bits &= ls_bits (value);
-}
-
+/* A window that is added up afresh starts from 0, and takes its values in order. */
 LS_INLINE LsFloats
-ls_afresh_mean (LsAfresh afresh)
+ls_afresh_add (LsFloats sum, LsFloats value, LsBox box)
 {
-  return ls_select (afresh.any_bits == afresh.all_bits, ls_from_bits (afresh.all_bits),
-                    afresh.mean);
+  return sum + value * box.weight;
+}
+
+/* Keeps flat floats as ls_box_mean() does. Each addition may have moved the sum by a last place. */
+LS_INLINE LsFloats
+ls_afresh_mean (LsFloats sum, LsFloats middle, LsBox box)
+{
+  uint32_t roundings = 2 * box.radius + 3;
+
+  sum += sum * 0.0f; /* An infinity becomes a NaN. */
+
+  LsWords apart = (LsWords) ls_bits (sum) - (LsWords) ls_bits (middle) + roundings;
+
+  return ls_select (apart > 2 * roundings, sum, middle);
 }
 
 /* The first window of a tile is gathered from pieces. This is the one that starts at a row, and
@@ -180,6 +193,7 @@ LS_DECLARE_ROUTINES (ls_box_strips);
 LS_DECLARE_ROUTINES (ls_box_down);
 LS_DECLARE_ROUTINES (ls_box_across);
 LS_DECLARE_ROUTINES (ls_box_blur);
+LS_DECLARE_ROUTINES (ls_box_afresh);
 
 /* From the sum of a whole square to its mean. */
 LS_INLINE float

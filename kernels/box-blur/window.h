@@ -34,36 +34,24 @@ ls_window_add (LsWindow *window, LsValues values, int times, LsBox box)
     }
 }
 
-/* The mean around x, y, along the rows if across is set, and else down. */
+/* The mean around x, y: along the row if across is set, and else down the column. */
 LS_INLINE LsValues
-ls_window_mean (const LsWindow *window, LsValues last, const LsPlane *plane, int x, int y,
-                int across, LsBox box)
+ls_mean_afresh (const LsPlane *plane, int x, int y, int across, LsBox box)
 {
-  LsValues mean = { { 0, 0, 0, 0 } };
-  LsAfresh afresh[4];
-  int huge = 0;
+  LsValues sum = { { 0, 0, 0, 0 } }, middle = sum;
 
-  LS_EACH_CHANNEL (c, box.working.channels)
-    {
-      mean.c[c] = ls_box_mean (window->c[c], last.c[c], ls_box_for (box, c));
-      huge |= box.floats && ls_box_is_huge (window->c[c].w[LS_ODD]);
-    }
-  if (!huge)
-    return mean;
-
-  LS_UNROLLED (c, 4)
-    afresh[c] = ls_afresh_start ();
   for (int i = -box.radius; i <= box.radius; i++)
     {
       LsValues values = ls_box_values (plane, across ? x + i : x, across ? y : y + i, box);
 
       LS_UNROLLED (c, 4)
-        ls_afresh_add (&afresh[c], values.c[c], box);
+        sum.c[c] = ls_afresh_add (sum.c[c], values.c[c], box);
+      if (i == 0)
+        middle = values;
     }
-  LS_EACH_CHANNEL (c, box.working.channels)
-    if (ls_box_is_huge (window->c[c].w[LS_ODD]))
-      mean.c[c] = ls_afresh_mean (afresh[c]);
-  return mean;
+  LS_UNROLLED (c, 4)
+    sum.c[c] = ls_afresh_mean (sum.c[c], middle.c[c], box);
+  return sum;
 }
 
 /* The sums of a column's rows from y up to end. */
@@ -102,13 +90,28 @@ LS_INLINE LsValues
 ls_window_step (LsWindow *window, const LsPlane *in, int x, int y, int across, LsBox box)
 {
   int dx = across ? box.radius : 0, dy = across ? 0 : box.radius;
-  LsValues first = ls_box_values (in, x - dx, y - dy, box);
-  LsValues last = ls_box_values (in, x + dx, y + dy, box);
+  LsValues mean = { { 0, 0, 0, 0 } };
+  int afresh = box.limbs == 0 ? 15 : 0; /* a bit for each channel */
 
-  ls_window_add (window, last, 1, box);
+  if (box.limbs > 0)
+    {
+      LsValues last = ls_box_values (in, x + dx, y + dy, box);
 
-  LsValues mean = ls_window_mean (window, last, in, x, y, across, box);
+      ls_window_add (window, last, 1, box);
+      LS_EACH_CHANNEL (c, box.working.channels)
+        {
+          mean.c[c] = ls_box_mean (window->c[c], last.c[c], ls_box_for (box, c));
+          afresh |= (box.odd && ls_box_is_huge (window->c[c].w[LS_ODD])) << c;
+        }
+      ls_window_add (window, ls_box_values (in, x - dx, y - dy, box), -1, box);
+    }
+  if (afresh == 0)
+    return mean;
 
-  ls_window_add (window, first, -1, box);
+  LsValues added = ls_mean_afresh (in, x, y, across, box);
+
+  LS_EACH_CHANNEL (c, box.working.channels)
+    if (afresh >> c & 1)
+      mean.c[c] = added.c[c];
   return mean;
 }

@@ -49,10 +49,6 @@ store_pixels (uint8_t *to, ptrdiff_t ahead, LsFormat format, LsPixel pixel)
     ls_narrow (to + i * size * LS_LANES, size, lanes[i]);
 }
 
-/* These take at least a vector of pixels; the last vector overlaps the one before it. */
-#define EACH_VECTOR(x, count, lanes)                                                               \
-  for (int x = 0, next = 0; next < (count); next += (lanes), x = ls_min (next, (count) - (lanes)))
-
 /* Of to and from, the one in a plane is given again, for looking ahead. */
 LS_INLINE void
 copy_words (void *to, const void *from, int count, const uint8_t *in_plane, ptrdiff_t ahead)
@@ -60,7 +56,7 @@ copy_words (void *to, const void *from, int count, const uint8_t *in_plane, ptrd
   if (count < LS_LANES)
     memcpy (to, from, (size_t) count * 4);
   else
-    EACH_VECTOR (x, count, LS_LANES)
+    LS_EACH_VECTOR (x, count, LS_LANES)
       {
         ls_fetch (in_plane + 4 * x, ahead, LS_VECTOR_SIZE);
         ls_store ((int32_t *) to + x, ls_load ((const int32_t *) from + x));
@@ -71,7 +67,7 @@ LS_INLINE void
 read_samples (LsFormat format, const uint8_t *from, ptrdiff_t ahead, int count, int32_t *samples,
               int pitch)
 {
-  EACH_VECTOR (x, count, LS_LANES)
+  LS_EACH_VECTOR (x, count, LS_LANES)
     {
       LsPixel pixel = load_pixels (from + x * ls_pixel_step (format), ahead, format);
 
@@ -84,7 +80,7 @@ LS_INLINE void
 write_samples (LsFormat format, uint8_t *to, ptrdiff_t ahead, int count, const int32_t *samples,
                int pitch)
 {
-  EACH_VECTOR (x, count, LS_LANES)
+  LS_EACH_VECTOR (x, count, LS_LANES)
     {
       LsPixel pixel = { 0 };
 
@@ -94,32 +90,64 @@ write_samples (LsFormat format, uint8_t *to, ptrdiff_t ahead, int count, const i
     }
 }
 
+/* A change of light is a long chain of operations, so two vectors go through it side by side. The
+ * second may overlap the first. */
+#define EACH_PAIR(x, count)                                                                        \
+  for (ptrdiff_t next = 0, x[2]; x[0] = ls_min (next, (count) -LS_LANES),                          \
+                 x[1] = ls_min (next + LS_LANES, (count) -LS_LANES), next < (count);               \
+       next += 2 * LS_LANES)
+
 LS_INLINE void
 read_values_as (LsFormat format, LsWorking working, const uint8_t *from, ptrdiff_t ahead, int count,
                 float *values, int pitch)
 {
-  EACH_VECTOR (x, count, LS_LANES)
+  EACH_PAIR (x, count)
     {
-      LsPixel pixel = load_pixels (from + x * ls_pixel_step (format), ahead, format);
-      LsValues worked = ls_to_working (pixel, format, working);
+      LsValues worked[2];
 
-      LS_EACH_CHANNEL (c, ls_min (working.channels, format.channels))
-        ls_store (values + c * pitch + x, ls_bits (worked.c[c]));
+      LS_UNROLLED (i, 2)
+        worked[i] = ls_to_working (
+            load_pixels (from + x[i] * ls_pixel_step (format), ahead, format), format, working);
+      /* With a test before each colour, the compiler would work them out one after another. */
+      LS_EACH_CHANNEL (c, working.gray ? 1 : format.channels)
+        if (c < ls_colours (format) || c < working.channels)
+          LS_UNROLLED (i, 2)
+            ls_store (values + c * pitch + x[i], ls_bits (worked[i].c[c]));
     }
+}
+
+LS_INLINE void
+store_values (uint8_t *to, ptrdiff_t ahead, LsFormat format, LsWorking working, LsValues values)
+{
+  LsInts samples[4] = { 0 };
+
+  if (format.sample != LS_U8 || format.channels < 3)
+    {
+      store_pixels (to, ahead, format, ls_from_working (values, format, working));
+      return;
+    }
+
+  /* Packing clips them for nothing. */
+  values = ls_straighten (values, format, working);
+  LS_EACH_CHANNEL (c, format.channels)
+    samples[c] = ls_round (values.c[c]);
+  ls_fetch (to, ahead, LS_LANES * format.channels);
+  ls_narrow (to, format.channels, ls_pack_channels (samples));
 }
 
 LS_INLINE void
 write_values_as (LsFormat format, LsWorking working, uint8_t *to, ptrdiff_t ahead, int count,
                  const float *values, int pitch)
 {
-  EACH_VECTOR (x, count, LS_LANES)
+  EACH_PAIR (x, count)
     {
-      LsValues worked = { 0 };
+      LsValues worked[2] = { 0 };
 
-      LS_EACH_CHANNEL (c, format.channels)
-        worked.c[c] = ls_load_floats (values + c * pitch + x);
-      store_pixels (to + x * ls_pixel_step (format), ahead, format,
-                    ls_from_working (worked, format, working));
+      LS_UNROLLED (i, 2)
+        LS_EACH_CHANNEL (c, format.channels)
+          worked[i].c[c] = ls_load_floats (values + c * pitch + x[i]);
+      LS_UNROLLED (i, 2)
+        store_values (to + x[i] * ls_pixel_step (format), ahead, format, working, worked[i]);
     }
 }
 
@@ -131,7 +159,9 @@ write_values_as (LsFormat format, LsWorking working, uint8_t *to, ptrdiff_t ahea
       LsFormat linear = { (format).sample, (format).channels, 1 };                                 \
       int wanted = (working).channels;                                                             \
                                                                                                    \
-      if ((working).gray && !(working).linear && !(format).linear)                                 \
+      if ((working).gray && (working).exact)                                                       \
+        function (format, (LsWorking){ (working).linear, 1, .gray = 1, .exact = 1 }, __VA_ARGS__); \
+      else if ((working).gray && !(working).linear && !(format).linear)                            \
         function (encoded, (LsWorking){ 0, 1, .gray = 1 }, __VA_ARGS__);                           \
       else if ((working).gray)                                                                     \
         function (format, (LsWorking){ (working).linear, 1, 1, (working).rough }, __VA_ARGS__);    \
@@ -216,6 +246,7 @@ ls_read_samples (const LsPlane *plane, LsSpan span, int32_t *samples, int pitch)
         copy_words (samples + c * pitch + inside.offset, inside.pixels + c * plane->layout.pitch,
                     inside.count, inside.pixels + c * plane->layout.pitch, ls_ahead (plane));
       repeat_edges (samples + c * pitch, sizeof *samples, &inside, span.count);
+      ls_store (samples + c * pitch + span.count, ls_ints (samples[c * pitch + span.count - 1]));
     }
 }
 
@@ -285,21 +316,12 @@ ls_is_opaque (const LsPlane *plane, LsRect rect, int margin)
 {
   LsFormat format = plane->layout.format;
   int step = ls_pixel_step (format);
-  int size = ls_sample_size (format);
-  const float one = 1;
-  uint8_t alpha[LS_VECTOR_SIZE] = { 0 };
-  uint8_t opaque[LS_VECTOR_SIZE] = { 0 };
 
   if (!ls_has_alpha (format))
     return true;
 
-  /* A pixel with alpha divides a vector, so one mask serves wherever a pixel starts. */
-  for (int at = step - size; at < LS_VECTOR_SIZE; at += step)
-    {
-      memset (alpha + at, 0xff, size);
-      memcpy (opaque + at, format.sample == LS_FLOAT ? (const void *) &one : alpha + at, size);
-    }
-
+  LsInts alpha = ls_alpha_mask (format);
+  LsInts opaque = format.sample == LS_FLOAT ? alpha & ls_bits (ls_floats (1)) : alpha;
   int end = ls_min (rect.y + rect.height + margin, plane->layout.height);
 
   for (int y = ls_max (rect.y - margin, 0); y < end; y++)
@@ -313,14 +335,14 @@ ls_is_opaque (const LsPlane *plane, LsRect rect, int margin)
 
       if (bytes < LS_VECTOR_SIZE)
         {
-          memcpy (inside.short_row, opaque, sizeof opaque);
+          ls_store (inside.short_row, opaque);
           inside.pixels = memcpy (inside.short_row, inside.pixels, bytes);
           bytes = LS_VECTOR_SIZE;
         }
-      EACH_VECTOR (i, bytes, LS_VECTOR_SIZE)
+      LS_EACH_VECTOR (i, bytes, LS_VECTOR_SIZE)
         {
           ls_fetch (inside.pixels + i, ls_ahead (plane), LS_VECTOR_SIZE);
-          differences |= (ls_load (inside.pixels + i) & ls_load (alpha)) ^ ls_load (opaque);
+          differences |= (ls_load (inside.pixels + i) & alpha) ^ opaque;
         }
       if (ls_lane_bits (differences != 0) != 0)
         return false;

@@ -16,6 +16,9 @@
 #define ls_write_values LS_CPU (ls_write_values)
 #define ls_is_opaque LS_CPU (ls_is_opaque)
 
+/* The bytes in a cache line. */
+#define LS_LINE 64
+
 typedef struct
 {
   int x, y, count;
@@ -28,6 +31,10 @@ ls_pitch (int count, int size)
 {
   return ((count * size + LS_VECTOR_SIZE + 63) / 64 | 1) * 64 / size;
 }
+
+/* Takes at least a vector's worth; the last vector overlaps the one before it. */
+#define LS_EACH_VECTOR(x, count, lanes)                                                            \
+  for (int x = 0, next = 0; next < (count); next += (lanes), x = ls_min (next, (count) - (lanes)))
 
 /* Calls function with its first argument, the format, known at compile time but for its light. */
 #define LS_FORMAT_CASE(function, format, sample, channels, ...)                                    \
@@ -47,7 +54,7 @@ ls_pitch (int count, int size)
       LS_FORMAT_CASES (function, format, LS_FLOAT, __VA_ARGS__)                                    \
     }
 
-/* As LsPixel holds them. */
+/* As LsPixel holds them. Reading fills the room past the end with the last. */
 void ls_read_samples (const LsPlane *plane, LsSpan span, int32_t *samples, int pitch);
 void ls_write_samples (const LsPlane *plane, LsSpan span, const int32_t *samples, int pitch);
 
@@ -68,6 +75,19 @@ void ls_read_values (const LsPlane *plane, LsSpan span, const LsWorking *working
 void ls_write_values (const LsPlane *plane, LsSpan span, const LsWorking *working,
                       const float *values, int pitch);
 
+/* The bits of alpha in a vector of pixels as they are stored. A pixel with alpha divides a vector,
+ * so it serves wherever a pixel starts. */
+LS_INLINE LsInts
+ls_alpha_mask (LsFormat format)
+{
+  int step = ls_pixel_step (format), size = ls_sample_size (format);
+  uint8_t mask[LS_VECTOR_SIZE] = { 0 };
+
+  for (int at = step - size; at < LS_VECTOR_SIZE && ls_has_alpha (format); at += step)
+    memset (mask + at, 0xff, size);
+  return ls_load (mask);
+}
+
 /* Whether alpha is full, or absent, in the rectangle and a margin around it. */
 bool ls_is_opaque (const LsPlane *plane, LsRect rect, int margin);
 
@@ -83,23 +103,6 @@ ls_ahead (const LsPlane *plane)
 LS_INLINE void
 ls_fetch (const void *at, ptrdiff_t ahead, int bytes)
 {
-  LS_UNROLLED (line, (bytes + 63) / 64)
-    __builtin_prefetch ((const void *) ((uintptr_t) at + ahead + 64 * line), 0, 2);
-}
-
-/* The same for a whole span at once, which makes the processor wait a little. */
-LS_INLINE void
-ls_prefetch (const LsPlane *plane, LsSpan span)
-{
-  LsFormat format = plane->layout.format;
-  uintptr_t row =
-      (uintptr_t) ls_pixel_at (plane, span.x, span.y) + 4 * (size_t) plane->layout.stride;
-  size_t bytes = (size_t) span.count * ls_pixel_step (format) + 63;
-
-  for (int c = format.sample == LS_WORKING ? format.channels : 1; c > 0; c--)
-    {
-      for (size_t at = 0; at < bytes; at += 64)
-        __builtin_prefetch ((const void *) (row + at), 0, 2);
-      row += plane->layout.pitch;
-    }
+  LS_UNROLLED (line, (bytes + LS_LINE - 1) / LS_LINE)
+    __builtin_prefetch ((const void *) ((uintptr_t) at + ahead + LS_LINE * line), 0, 2);
 }

@@ -55,6 +55,25 @@ ls_widen_bytes_high (const uint8_t *from)
 #endif
 }
 
+/* Signed lanes, in their order. */
+LS_INLINE void
+ls_widen_shorts (LsShorts shorts, LsInts halves[2])
+{
+#if LS_LANES == 16
+  halves[0] = (LsInts) _mm512_cvtepi16_epi32 (_mm512_castsi512_si256 ((__m512i) shorts));
+  halves[1] = (LsInts) _mm512_cvtepi16_epi32 (_mm512_extracti64x4_epi64 ((__m512i) shorts, 1));
+#elif LS_LANES == 8
+  halves[0] = (LsInts) _mm256_cvtepi16_epi32 (_mm256_castsi256_si128 ((__m256i) shorts));
+  halves[1] = (LsInts) _mm256_cvtepi16_epi32 (_mm256_extracti128_si256 ((__m256i) shorts, 1));
+#else
+  typedef int16_t Signed LS_VECTOR;
+  typedef int32_t Wide __attribute__ ((vector_size (2 * LS_VECTOR_SIZE)));
+  Wide wide = __builtin_convertvector((Signed) shorts, Wide);
+
+  memcpy (halves, &wide, sizeof wide);
+#endif
+}
+
 /* For lanes that are even. */
 LS_INLINE LsShorts
 ls_mean (LsShorts a, LsShorts b)
@@ -115,10 +134,42 @@ ls_multiply_high (LsShorts a, LsShorts b)
 {
 #ifdef LS_X86
   return (LsShorts) LS_X86 (mulhi_epu16) ((LsX86Ints) a, (LsX86Ints) b);
+#elif defined(LS_NEON)
+  uint16x8_t x = (uint16x8_t) a, y = (uint16x8_t) b;
+
+  return (LsShorts) vuzp2q_u16 ((uint16x8_t) vmull_u16 (vget_low_u16 (x), vget_low_u16 (y)),
+                                (uint16x8_t) vmull_high_u16 (x, y));
 #else
   for (int i = 0; i < LS_SHORT_LANES; i++)
     a[i] = (uint32_t) a[i] * b[i] >> 16;
   return a;
+#endif
+}
+
+/* How far each lane is above the limit, if at all. */
+LS_INLINE LsShorts
+ls_excess (LsShorts value, uint16_t limit)
+{
+#ifdef LS_X86
+  return (LsShorts) LS_X86 (subs_epu16) ((LsX86Ints) value, (LsX86Ints) ls_shorts (limit));
+#elif defined(LS_NEON)
+  return (LsShorts) vqsubq_u16 ((uint16x8_t) value, (uint16x8_t) ls_shorts (limit));
+#else
+  return (value - limit) & (LsShorts) (value > limit);
+#endif
+}
+
+/* For lanes of 256 or more: their octaves above 256, and the share of the next, in 8192ths. */
+LS_INLINE LsShorts
+ls_octaves (LsShorts value)
+{
+  LsWords even = (LsWords) ls_to_floats ((LsInts) value & 0xffff) >> 10;
+  LsWords odd = (LsWords) ls_to_floats ((LsInts) ((LsWords) value >> 16)) << 6;
+
+#if LS_LANES == 8
+  return (LsShorts) _mm256_blend_epi16 ((__m256i) even, (__m256i) odd, 0xaa) + 8192;
+#else
+  return (LsShorts) ((even & 0xffff) | (odd & 0xffff0000)) + 8192;
 #endif
 }
 
@@ -160,6 +211,41 @@ ls_join_halves (const LsInts halves[2])
 #else
   return (LsShorts) (halves[0] | halves[1] << 16);
 #endif
+}
+
+/* a * first + b * second of signed lanes, in an order that ls_order_halves() undoes. */
+LS_INLINE void
+ls_weigh_pair (LsShorts a, LsShorts b, int16_t first, int16_t second, LsInts halves[2])
+{
+#ifdef LS_X86
+  LsX86Ints weights = (LsX86Ints) ls_ints ((uint16_t) first | second * 65536);
+
+  halves[0] = (LsInts) LS_X86 (madd_epi16) (LS_X86 (unpacklo_epi16) ((LsX86Ints) a, (LsX86Ints) b),
+                                            weights);
+  halves[1] = (LsInts) LS_X86 (madd_epi16) (LS_X86 (unpackhi_epi16) ((LsX86Ints) a, (LsX86Ints) b),
+                                            weights);
+#elif defined(LS_NEON)
+  int16x8_t x = (int16x8_t) a, y = (int16x8_t) b;
+
+  halves[0] =
+      (LsInts) vmlal_n_s16 (vmull_n_s16 (vget_low_s16 (x), first), vget_low_s16 (y), second);
+  halves[1] = (LsInts) vmlal_high_n_s16 (vmull_high_n_s16 (x, first), y, second);
+#else
+  for (int i = 0; i < LS_SHORT_LANES; i++)
+    halves[i / LS_LANES][i % LS_LANES] = (int16_t) a[i] * first + (int16_t) b[i] * second;
+#endif
+}
+
+/* Of each eight lanes, the first half holds four and the second the rest. */
+LS_INLINE void
+ls_order_halves (LsInts halves[2])
+{
+#define LS_FROM_HALVES(i, first)                                                                   \
+  (((first) + (i)) / 4 % 2 * LS_LANES + ((first) + (i)) / 8 * 4 + (i) % 4)
+  LsInts first = LS_SHUFFLE (halves[0], halves[1], LS_FROM_HALVES, 0);
+
+  halves[1] = LS_SHUFFLE (halves[0], halves[1], LS_FROM_HALVES, LS_LANES);
+  halves[0] = first;
 }
 
 /* factor * (a - b) for each byte of two vectors, in an order that ls_join_bytes() undoes. */

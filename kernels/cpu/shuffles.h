@@ -2,7 +2,7 @@
  * a byte beyond the pixels that it is asked for. */
 #pragma once
 
-#include "cpu/vectors.h"
+#include "lanes.h"
 
 #if LS_LANES > 4
 /* Within each 16 bytes, spreads four 3-byte pixels over four words, or gathers them again. */
@@ -122,6 +122,48 @@ ls_narrow (uint8_t *to, int size, LsInts lanes)
       int32_t lane = lanes[i];
       memcpy (to + i * size, &lane, size);
     }
+#endif
+}
+
+/* Four vectors' lanes of 0..255, one after another, as bytes. */
+LS_INLINE void
+ls_narrow_four (uint8_t *to, const LsInts lanes[4])
+{
+#ifdef LS_X86
+#define LS_BY_VECTOR(i, unused) ((i) % (LS_LANES / 4) * 4 + (i) / (LS_LANES / 4))
+  LsInts bytes = (LsInts) LS_X86 (packus_epi16) (
+      LS_X86 (packs_epi32) ((LsX86Ints) lanes[0], (LsX86Ints) lanes[1]),
+      LS_X86 (packs_epi32) ((LsX86Ints) lanes[2], (LsX86Ints) lanes[3]));
+
+  ls_store (to, LS_SHUFFLE (bytes, bytes, LS_BY_VECTOR, 0));
+#else
+  LS_UNROLLED (k, 4)
+    ls_narrow (to + k * LS_LANES, 1, lanes[k]);
+#endif
+}
+
+/* Lane i holds the four channels' lanes i as bytes, each held to 0..255. */
+LS_INLINE LsInts
+ls_pack_channels (const LsInts channels[4])
+{
+#if LS_LANES > 4
+#define LS_TRANSPOSE_BYTES(i, unused) (0x0c080400 + (i) % 4 * 0x01010101)
+  LsX86Ints first = LS_X86 (packs_epi32) ((LsX86Ints) channels[0], (LsX86Ints) channels[1]);
+  LsX86Ints second = LS_X86 (packs_epi32) ((LsX86Ints) channels[2], (LsX86Ints) channels[3]);
+
+  return LS_SHUFFLE_BYTES (LS_X86 (packus_epi16) (first, second), LS_TRANSPOSE_BYTES);
+#elif defined(LS_X86)
+  __m128i bytes = _mm_packus_epi16 (_mm_packs_epi32 ((__m128i) channels[0], (__m128i) channels[2]),
+                                    _mm_packs_epi32 ((__m128i) channels[1], (__m128i) channels[3]));
+  __m128i pairs = _mm_unpacklo_epi8 (bytes, _mm_srli_si128 (bytes, 8));
+
+  return (LsInts) _mm_unpacklo_epi16 (pairs, _mm_srli_si128 (pairs, 8));
+#else
+  LsWords bytes = { 0 };
+
+  LS_UNROLLED (c, 4)
+    bytes |= (LsWords) ls_min_ints (ls_max_ints (channels[c], ls_ints (0)), ls_ints (255)) << 8 * c;
+  return (LsInts) bytes;
 #endif
 }
 

@@ -169,6 +169,27 @@ ls_max_ints (LsInts a, LsInts b)
 #endif
 }
 
+/* For lanes and a factor under 32768. */
+LS_INLINE LsInts
+ls_multiply_small (LsInts lanes, int32_t factor)
+{
+#ifdef LS_X86
+  return (LsInts) LS_X86 (madd_epi16) ((LsX86Ints) lanes, (LsX86Ints) ls_ints (factor));
+#else
+  return lanes * factor;
+#endif
+}
+
+LS_INLINE LsWords
+ls_max_words (LsWords a, LsWords b)
+{
+#if LS_LANES > 4
+  return (LsWords) LS_X86 (max_epu32) ((LsX86Ints) a, (LsX86Ints) b);
+#else
+  return (LsWords) ls_select_ints (a > b, (LsInts) a, (LsInts) b);
+#endif
+}
+
 /* The least of the lanes, in all of them. */
 LS_INLINE LsInts
 ls_least_lane (LsInts value)
@@ -257,5 +278,15 @@ ls_look_up (const float table[16], LsInts index)
 #else
   index &= 15;
   return (LsFloats){ table[index[0]], table[index[1]], table[index[2]], table[index[3]] };
+#endif
+}
+
+LS_INLINE LsFloats
+ls_look_up_late (const float table[16], LsInts index)
+{
+#if LS_LANES == 8
+  return _mm256_permutevar8x32_ps (ls_load_floats (table + 8), (__m256i) index);
+#else
+  return ls_look_up (table, index);
 #endif
 }

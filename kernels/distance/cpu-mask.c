@@ -30,8 +30,6 @@ run (const LsWork *work, LsRect tile, void *scratch)
   LsDistance settings = *(const LsDistance *) work->settings;
   int32_t *words = scratch, *samples = words + PITCH;
 
-  /* Lanes past the end are weighed too, and stale bits there could overflow. */
-  memset (samples, 0, sizeof *samples * 4 * PITCH);
   for (int y = tile.y; y < tile.y + tile.height; y++)
     {
       int top = y * LS_WORD_ROWS;

@@ -3,8 +3,7 @@
  * few sites, all its pixels at once. No site is further off than the pixel's own gap, so a site is
  * looked at about a dozen times at most, whatever the picture.
  *
- * A block that has a short gap just tries its neighbours. Sizes that 32-bit costs cannot hold go to
- * the serial routines. */
+ * A block that has a short gap just tries its neighbours. */
 #include "cpu/rows.h"
 #include "distance/formulas.h"
 
@@ -13,7 +12,7 @@
 #define SHORT_GAP 16
 /* Searches reach up to this far beyond the row. */
 #define PADDING 64
-#define MOST_GAP (32767 - PADDING)
+_Static_assert(LS_MOST_VECTOR_GAP + PADDING <= 32767, "two squares fit 32 bits");
 /* Peaks are sought in rows this far apart, and then in those between. */
 #define SCATTER 16
 /* Pixels whose samples are packed at once. */
@@ -47,8 +46,6 @@ tiling (const LsWork *work)
   const LsDistance *settings = work->settings;
   LsScratch scratch = { 0 };
 
-  if (settings->farthest > MOST_GAP)
-    return ls_distance_rows_serial.tiling (work);
   divide (&scratch, settings);
   return (LsTiling){ settings->width, ls_clamp ((1 << 21) / settings->width, 1, 256),
                      scratch.used };
@@ -255,13 +252,6 @@ static void
 find_peaks (const LsWork *work, LsRect tile, void *scratch)
 {
   LsDistance settings = *(const LsDistance *) work->settings;
-
-  if (settings.farthest > MOST_GAP)
-    {
-      ls_distance_peaks_serial.run (work, tile, scratch);
-      return;
-    }
-
   Row row = divide (&(LsScratch){ scratch }, &settings);
 
   /* The higher the peak, the more a row can skip. */
@@ -300,13 +290,6 @@ static void
 paint_rows (const LsWork *work, LsRect tile, void *scratch)
 {
   LsDistance settings = *(const LsDistance *) work->settings;
-
-  if (settings.farthest > MOST_GAP)
-    {
-      ls_distance_rows_serial.run (work, tile, scratch);
-      return;
-    }
-
   Row row = divide (&(LsScratch){ scratch }, &settings);
   float largest = ls_read_largest (&work->in[1], settings);
   int end = tile.x + tile.width;

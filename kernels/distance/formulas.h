@@ -42,13 +42,13 @@ typedef struct
 LS_INLINE LsInts
 ls_background_bit (LsPixel pixel, LsFormat format, LsDistance settings)
 {
-  LsWords strength = (LsWords) ls_stored_brightness (pixel, format);
+  LsWords strength = (LsWords) ls_stored_brightness (pixel, format, 0);
 
   if (ls_has_alpha (format))
     {
       LsFormat plain = { format.sample, 1, 0 };
 
-      strength *= (LsWords) ls_brightness_sample (ls_alpha_sample (pixel, format), plain);
+      strength *= (LsWords) ls_brightness_sample (ls_alpha_sample (pixel, format), plain, 0);
     }
   return ls_select_ints (strength > settings.threshold, ls_ints (0), ls_ints (1));
 }
@@ -113,6 +113,7 @@ ls_gap (LsPixel column, int y, LsDistance settings)
 }
 
 /* Vectors are used only where 32 bits are enough. */
+#define LS_MOST_VECTOR_GAP 32703
 #ifdef LS_ISA
 typedef LsInts LsCosts;
 #define ls_costs_to_floats ls_to_floats

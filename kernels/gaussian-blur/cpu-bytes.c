@@ -1,22 +1,23 @@
 /* The fixed-point FIR, on interleaved samples in 16-bit lanes. Columns are summed straight from the
- * image, and their sums along the row. Cost for each pair of taps: two adds and a multiply. */
+ * image, or from a ring of rows that had to be converted, and their sums along the row. Cost for
+ * each pair of taps: two adds and a multiply. */
+#include "gaussian-blur/cpu-bytes.h"
+
 #include "cpu/lapped.h"
-#include "cpu/rows.h"
-#include "gaussian-blur/formulas.h"
 
 /* Rows summed down at once, sharing their loads, and vectors summed across at once. */
 #define TOGETHER 4
 #define BLOCK 8
 #define BLOCK_SAMPLES (BLOCK * LS_SHORT_LANES)
-#define TILE_SAMPLES 6144
 /* Samples before a row of sums, for the columns left of the picture. */
 #define LEAD ls_round_up (4 * LS_MAX_PAIRS, LS_SHORT_LANES)
-#define SUMS_SIZE ((ptrdiff_t) ls_lapped_size (2 * (TILE_SAMPLES + 3 * LEAD)))
+#define SUMS_SIZE ((ptrdiff_t) ls_lapped_size (2 * (LS_SWEEP_SAMPLES + 3 * LEAD)))
+#define MAX_RING (LS_MAX_TAPS + TOGETHER)
 
 /* A direction's taps, ready for the vector unit. */
 typedef struct
 {
-  int radius;
+  int radius, outer;
   LsShorts bias;
   LsShorts weights[LS_MAX_PAIRS];
   ptrdiff_t offsets[LS_MAX_PAIRS][2]; /* of each pair, in a lapped row */
@@ -30,20 +31,56 @@ typedef struct
   int step;
 } Columns;
 
-static LsTiling
-tiling (const LsWork *work)
+/* Known at compile time in every loop. */
+typedef struct
 {
-  return (LsTiling){ TILE_SAMPLES / work->out.layout.format.channels, 512, TOGETHER * SUMS_SIZE,
-                     256 };
+  bool linear;
+  bool mixed; /* whether pixels may be less than opaque */
+} Kind;
+
+typedef struct
+{
+  uint8_t *sums; /* TOGETHER lapped rows */
+  uint8_t *results, *ring;
+  int ring_rows;
+  ptrdiff_t ring_pitch;
+} Rows;
+
+static Rows
+lay_out (const LsSmoothBytes *settings, int samples, LsScratch *scratch)
+{
+  Rows rows = { .ring_rows = 2 * settings->down.radius + TOGETHER,
+                .ring_pitch = 2 * ls_pitch (samples + 2 * LEAD, 2) };
+
+  rows.sums = ls_scratch_take (scratch, TOGETHER, SUMS_SIZE);
+  rows.results = ls_scratch_take (scratch, samples, 1);
+  rows.ring = ls_scratch_take (scratch, rows.ring_rows, rows.ring_pitch);
+  return rows;
+}
+
+size_t
+ls_sweep_scratch (const LsSmoothBytes *settings, int samples)
+{
+  LsScratch scratch = { 0 };
+
+  lay_out (settings, samples, &scratch);
+  return scratch.used;
+}
+
+LS_INLINE bool
+has_ring (Kind kind)
+{
+  return kind.linear || kind.mixed;
 }
 
 static void
-spread_weights (Weights *weights, const LsByteTaps *taps, Columns columns, bool last)
+spread_weights (Weights *weights, const LsByteTaps *taps, Columns columns)
 {
   int first = LEAD - columns.before;
 
   weights->radius = taps->radius;
-  weights->bias = ls_shorts (ls_byte_bias (taps->radius, last));
+  weights->outer = taps->outer;
+  weights->bias = ls_shorts (taps->bias);
   for (int k = 0; k <= taps->radius; k++)
     {
       weights->weights[k] = ls_shorts (taps->weights[k]);
@@ -53,43 +90,106 @@ spread_weights (Weights *weights, const LsByteTaps *taps, Columns columns, bool 
     }
 }
 
-/* The upper and the lower taps of a pair each slide through TOGETHER registers. They are held times
- * 256, so their mean is their sum times LS_BYTE_SCALE. */
+/* Clears the pixels of RGBA whose alpha lane is not the given one. */
+LS_INLINE LsShorts
+keep_opaque (LsShorts lanes, LsShorts judged, uint16_t opaque)
+{
+  return lanes & (LsShorts) ((LsLongs) judged >> 48 == opaque);
+}
+
 LS_INLINE void
+convert_vectors (uint16_t *values, const uint8_t *samples, int vectors, Kind kind)
+{
+  LsShorts lanes[TOGETHER];
+
+  LS_UNROLLED (i, vectors)
+    {
+      lanes[i] = ls_widen_bytes_high (samples + i * LS_SHORT_LANES);
+      if (kind.mixed)
+        lanes[i] = keep_opaque (lanes[i], lanes[i], 255 << 8);
+      lanes[i] = ls_byte_value (lanes[i], kind.linear);
+    }
+  LS_UNROLLED (i, vectors)
+    ls_store (values + i * LS_SHORT_LANES, (LsInts) lanes[i]);
+}
+
+LS_INLINE void
+convert_row (uint16_t *values, const uint8_t *samples, int count, Kind kind)
+{
+  int x = 0;
+
+  for (; x + TOGETHER * LS_SHORT_LANES <= count; x += TOGETHER * LS_SHORT_LANES)
+    convert_vectors (values + x, samples + x, TOGETHER, kind);
+  for (; x < count; x += LS_SHORT_LANES)
+    {
+      uint8_t end[LS_SHORT_LANES];
+
+      memset (end, 255, sizeof end);
+      convert_vectors (values + x, memcpy (end, samples + x, ls_min (count - x, sizeof end)), 1,
+                       kind);
+    }
+}
+
+/* Straight from the image, a tap is held times 256, so the mean of two is the sum of their values.
+ */
+LS_INLINE LsShorts
+load_tap (const uint8_t *row, ptrdiff_t x, Kind kind)
+{
+  return has_ring (kind) ? (LsShorts) ls_load (row + 2 * x) : ls_widen_bytes_high (row + x);
+}
+
+LS_INLINE LsShorts
+add_taps (LsShorts a, LsShorts b, Kind kind)
+{
+  return has_ring (kind) ? a + b : ls_mean (a, b);
+}
+
+/* The upper and the lower taps of a pair each slide through TOGETHER registers. Returns the AND
+ * of the lowest taps. */
+LS_INLINE LsShorts
 sum_columns (LsShorts sums[TOGETHER], const uint8_t *const *taps, ptrdiff_t x, ptrdiff_t radius,
-             const Weights *weights)
+             ptrdiff_t outer, const Weights *weights, Kind kind)
 {
   LsShorts upper[TOGETHER], lower[TOGETHER];
 
   LS_UNROLLED (i, TOGETHER)
     {
-      upper[i] = ls_widen_bytes_high (taps[i] + x);
-      lower[i] = ls_widen_bytes_high (taps[2 * radius + i] + x);
-      sums[i] =
-          weights->bias + ls_multiply_high (ls_mean (upper[i], lower[i]), weights->weights[0]);
+      upper[i] = load_tap (taps[i], x, kind);
+      lower[i] = load_tap (taps[2 * radius + i], x, kind);
+      sums[i] = weights->bias
+                + ls_multiply_high (add_taps (upper[i], lower[i], kind), weights->weights[0]);
     }
+
+  LsShorts common = lower[0] & lower[1] & lower[2] & lower[3];
+
   LS_UNROLLED (k, LS_MAX_PAIRS - 1)
     {
       if (k == radius)
         break;
+      if (kind.linear && __builtin_expect (k + 1 == outer, 0))
+        LS_UNROLLED (i, TOGETHER)
+          sums[i] >>= LS_OUTER_SHIFT;
       LS_UNROLLED (i, TOGETHER - 1)
         {
           upper[i] = upper[i + 1];
           lower[TOGETHER - 1 - i] = lower[TOGETHER - 2 - i];
         }
-      upper[TOGETHER - 1] = ls_widen_bytes_high (taps[k + TOGETHER] + x);
-      lower[0] = ls_widen_bytes_high (taps[2 * radius - 1 - k] + x);
+      upper[TOGETHER - 1] = load_tap (taps[k + TOGETHER], x, kind);
+      lower[0] = load_tap (taps[2 * radius - 1 - k], x, kind);
       LS_UNROLLED (i, TOGETHER)
-        sums[i] += ls_multiply_high (ls_mean (upper[i], lower[i]), weights->weights[k + 1]);
+        sums[i] += ls_multiply_high (add_taps (upper[i], lower[i], kind), weights->weights[k + 1]);
     }
+  return common;
 }
 
-/* Fills TOGETHER lapped rows with count samples, in whole vectors. */
-static void
-sum_down (uint8_t *out, const uint8_t *const *taps, ptrdiff_t ahead, int count,
-          const Weights *weights)
+/* Fills TOGETHER lapped rows with count samples, in whole vectors. newest are the image's
+ * rows that were read last. Returns the AND of their taps. */
+LS_INLINE LsShorts
+sum_down (uint8_t *out, const uint8_t *const *taps, const uint8_t *const *newest, ptrdiff_t ahead,
+          int count, const Weights *weights, Kind kind)
 {
-  ptrdiff_t radius = weights->radius;
+  ptrdiff_t radius = weights->radius, outer = weights->outer;
+  LsShorts common = ls_shorts (0xffff);
 
   for (ptrdiff_t x = 0, turn = 0; x < count; x += LS_SHORT_LANES, out += LS_LAP, turn++)
     {
@@ -97,11 +197,35 @@ sum_down (uint8_t *out, const uint8_t *const *taps, ptrdiff_t ahead, int count,
 
       /* A cache line lasts for some turns, so the coming rows take theirs. */
       LS_UNROLLED (i, LS_LANES == 16 ? 2 : 1)
-        ls_fetch (taps[2 * radius + (turn + 2 * i) % TOGETHER] + x, ahead, 1);
-      sum_columns (sums, taps, x, radius, weights);
+        ls_fetch (newest[(turn + 2 * i) % TOGETHER], ahead + x, 1);
+      common &= sum_columns (sums, taps, x, radius, outer, weights, kind);
       LS_UNROLLED (i, TOGETHER)
-        ls_store_lapped (out + i * SUMS_SIZE, (LsInts) sums[i]);
+        ls_store_lapped (out + i * SUMS_SIZE, (LsInts) ls_column_value (sums[i], kind.linear));
     }
+  return common;
+}
+
+/* The image's rows may end within a vector, so their last samples go by way of a copy. */
+LS_APART LsShorts
+sum_image_down (uint8_t *out, const uint8_t *const *taps, ptrdiff_t ahead, int count,
+                const Weights *weights)
+{
+  int whole = count / LS_SHORT_LANES * LS_SHORT_LANES;
+  const uint8_t *const *newest = taps + 2 * weights->radius;
+  uint8_t ends[MAX_RING][LS_SHORT_LANES];
+  const uint8_t *end_taps[MAX_RING];
+  LsShorts common = sum_down (out, taps, newest, ahead, whole, weights, (Kind){ 0 });
+
+  if (whole == count)
+    return common;
+  for (int k = 0; k < 2 * weights->radius + TOGETHER; k++)
+    {
+      memset (ends[k], 255, sizeof *ends);
+      end_taps[k] = memcpy (ends[k], taps[k] + whole, count - whole);
+    }
+  return common
+         & sum_down (out + ls_lapped_offset (2 * whole), end_taps, newest, 0, 1, weights,
+                     (Kind){ 0 });
 }
 
 /* Copies the sums of the pixel at sample from to count samples, starting at sample to. */
@@ -117,47 +241,11 @@ repeat_sums (uint8_t *row, int from, int to, int count, int step)
     }
 }
 
-/* Sums the columns for the rows from y, of which only count need exist. */
-static void
-sum_rows (uint8_t *sums, const LsPlane *in, Columns columns, int y, int count, const Weights *down)
-{
-  int n_taps = 2 * down->radius + TOGETHER;
-  int whole = columns.inside / LS_SHORT_LANES * LS_SHORT_LANES;
-  const uint8_t *taps[LS_MAX_TAPS + TOGETHER];
-  uint8_t ends[LS_MAX_TAPS + TOGETHER][LS_SHORT_LANES];
-
-  for (int k = 0; k < n_taps; k++)
-    taps[k] = ls_pixel_at (in, columns.x, y + ls_min (k - down->radius, count - 1 + down->radius));
-  sum_down (sums + ls_lapped_offset (2 * LEAD), taps, ls_ahead (in), whole, down);
-
-  if (whole < columns.inside)
-    {
-      for (int k = 0; k < n_taps; k++)
-        {
-          memset (ends[k], 0, sizeof *ends);
-          taps[k] = memcpy (ends[k], taps[k] + whole, columns.inside - whole);
-        }
-      sum_down (sums + ls_lapped_offset (2 * (LEAD + whole)), taps, 0, 1, down);
-    }
-
-  for (int i = 0, end = LEAD + columns.inside; i < count; i++)
-    {
-      repeat_sums (sums + i * SUMS_SIZE, LEAD, LEAD - columns.before, columns.before, columns.step);
-      repeat_sums (sums + i * SUMS_SIZE, end - columns.step, end, columns.after, columns.step);
-    }
-}
-
 LS_INLINE void
-sum_block (LsShorts sums[BLOCK], int vectors, const uint8_t *row, const Weights *weights)
+add_pairs (LsShorts sums[BLOCK], int vectors, const uint8_t *row, int first, int end,
+           const Weights *weights)
 {
-  int radius = weights->radius;
-  const uint8_t *centre = row + weights->offsets[radius][0];
-
-  LS_UNROLLED (i, vectors)
-    sums[i] =
-        weights->bias
-        + ls_multiply_high (2 * (LsShorts) ls_load (centre + i * LS_LAP), weights->weights[radius]);
-  for (int k = 0; k < radius; k++)
+  for (int k = first; k < end; k++)
     {
       const uint8_t *left = row + weights->offsets[k][0];
       const uint8_t *right = row + weights->offsets[k][1];
@@ -169,8 +257,38 @@ sum_block (LsShorts sums[BLOCK], int vectors, const uint8_t *row, const Weights 
     }
 }
 
-static void
-sum_across (uint8_t *out, ptrdiff_t ahead, const uint8_t *row, int count, const Weights *weights)
+/* Gives samples. Where mixed, a pixel that is left to the floats is 0. */
+LS_INLINE void
+sum_block (LsShorts sums[BLOCK], int vectors, const uint8_t *row, const Weights *weights,
+           uint16_t opaque_sum, Kind kind)
+{
+  int radius = weights->radius;
+  int outer = kind.linear ? weights->outer : 0;
+  const uint8_t *centre = row + weights->offsets[radius][0];
+
+  LS_UNROLLED (i, vectors)
+    sums[i] = weights->bias;
+  if (outer > 0)
+    {
+      add_pairs (sums, vectors, row, 0, outer, weights);
+      LS_UNROLLED (i, vectors)
+        sums[i] >>= LS_OUTER_SHIFT;
+    }
+  LS_UNROLLED (i, vectors)
+    sums[i] +=
+        ls_multiply_high (2 * (LsShorts) ls_load (centre + i * LS_LAP), weights->weights[radius]);
+  add_pairs (sums, vectors, row, outer, radius, weights);
+  LS_UNROLLED (i, vectors)
+    {
+      LsShorts samples = ls_byte_sample (sums[i], kind.linear);
+
+      sums[i] = kind.mixed ? keep_opaque (samples, sums[i], opaque_sum) : samples;
+    }
+}
+
+LS_INLINE void
+sum_across (uint8_t *out, ptrdiff_t ahead, const uint8_t *row, int count, const Weights *weights,
+            uint16_t opaque_sum, Kind kind)
 {
   LsShorts sums[BLOCK];
   int x = 0;
@@ -178,43 +296,121 @@ sum_across (uint8_t *out, ptrdiff_t ahead, const uint8_t *row, int count, const 
   for (; x + BLOCK_SAMPLES <= count; x += BLOCK_SAMPLES, row += BLOCK * LS_LAP)
     {
       ls_fetch (out + x, ahead, BLOCK_SAMPLES);
-      sum_block (sums, BLOCK, row, weights);
+      sum_block (sums, BLOCK, row, weights, opaque_sum, kind);
       LS_UNROLLED (i, BLOCK / 2)
-        ls_narrow_byte_pair (out + x + 2 * i * LS_SHORT_LANES, sums[2 * i] / LS_BYTE_SCALE,
-                             sums[2 * i + 1] / LS_BYTE_SCALE);
+        ls_narrow_byte_pair (out + x + 2 * i * LS_SHORT_LANES, sums[2 * i], sums[2 * i + 1]);
     }
   for (; x < count; x += LS_SHORT_LANES, row += LS_LAP)
     {
-      sum_block (sums, 1, row, weights);
-      ls_narrow_some_bytes (out + x, count - x, sums[0] / LS_BYTE_SCALE);
+      sum_block (sums, 1, row, weights, opaque_sum, kind);
+      ls_narrow_some_bytes (out + x, count - x, sums[0]);
     }
 }
 
+/* Copies the RGBA pixels that are not 0. */
 static void
-run (const LsWork *work, LsRect tile, void *scratch)
+overlay (uint8_t *out, const uint8_t *results, int count)
+{
+  int x = 0;
+
+  for (; x + LS_VECTOR_SIZE <= count; x += LS_VECTOR_SIZE)
+    ls_store (out + x, ls_select_ints (ls_load (results + x) == 0, ls_load (out + x),
+                                       ls_load (results + x)));
+  for (; x < count; x += 4)
+    if (results[x + 3] != 0)
+      memcpy (out + x, results + x, 4);
+}
+
+static Columns
+find_columns (const LsPlane *in, LsRect tile, int radius)
+{
+  int step = in->layout.format.channels;
+  int first = tile.x - radius;
+  int end = tile.x + tile.width + radius;
+  int first_inside = ls_max (first, 0);
+  int end_inside = ls_min (end, in->layout.width);
+
+  return (Columns){ first_inside, (first_inside - first) * step, (end_inside - first_inside) * step,
+                    (end - end_inside) * step, step };
+}
+
+LS_INLINE int
+sweep (const LsWork *work, LsRect tile, void *memory, Kind kind)
 {
   const LsSmoothBytes *settings = work->settings;
-  int step = work->out.layout.format.channels;
-  int first = tile.x - settings->across.radius;
-  int end = tile.x + tile.width + settings->across.radius;
-  int first_inside = ls_max (first, 0);
-  int end_inside = ls_min (end, work->in[0].layout.width);
-  Columns columns = { first_inside, (first_inside - first) * step,
-                      (end_inside - first_inside) * step, (end - end_inside) * step, step };
-  uint8_t *sums = (uint8_t *) scratch + LS_LAP;
+  const LsPlane *in = &work->in[0];
+  Columns columns = find_columns (in, tile, settings->across.radius);
+  int samples = tile.width * columns.step;
+  LsScratch scratch = { memory };
+  Rows rows = lay_out (settings, samples, &scratch);
+  uint8_t *sums = rows.sums + LS_LAP;
+  LsShorts opaque =
+      has_ring (kind) ? ls_byte_value (ls_shorts (255 << 8), kind.linear) : ls_shorts (255 << 8);
   Weights across, down;
 
-  spread_weights (&down, &settings->down, columns, false);
-  spread_weights (&across, &settings->across, columns, true);
-  for (int y = tile.y; y < tile.y + tile.height; y += TOGETHER)
+  spread_weights (&down, &settings->down, columns);
+  spread_weights (&across, &settings->across, columns);
+  for (int done = 0; done < tile.height; done += TOGETHER)
     {
-      int count = ls_min (TOGETHER, tile.y + tile.height - y);
+      int count = ls_min (TOGETHER, tile.height - done);
+      const uint8_t *lines[MAX_RING], *ring[MAX_RING];
 
-      sum_rows (sums, &work->in[0], columns, y, count, &down);
-      for (int i = 0; i < count; i++)
-        sum_across (ls_pixel_at (&work->out, tile.x, y + i), ls_ahead (&work->out),
-                    sums + i * SUMS_SIZE, tile.width * step, &across);
+      /* Rows below the tile's reach may not exist yet. */
+      for (int k = 0; k < rows.ring_rows; k++)
+        {
+          lines[k] = ls_pixel_at (
+              in, columns.x, tile.y + done + ls_min (k - down.radius, count - 1 + down.radius));
+          ring[k] = rows.ring + (done + k) % rows.ring_rows * rows.ring_pitch;
+          if (has_ring (kind) && (done == 0 || k >= 2 * down.radius))
+            convert_row ((uint16_t *) ring[k], lines[k], columns.inside, kind);
+        }
+
+      uint8_t *first = sums + ls_lapped_offset (2 * LEAD);
+      LsShorts common = has_ring (kind)
+                            ? sum_down (first, ring, lines + 2 * down.radius, ls_ahead (in),
+                                        columns.inside, &down, kind)
+                            : sum_image_down (first, lines, ls_ahead (in), columns.inside, &down);
+
+      /* No tap is greater than an opaque one, so none but that has all its bits. */
+      if (!kind.mixed && columns.step == 4
+          && ls_lane_bits ((LsInts) ((LsLongs) (common ^ opaque) >> 48) != 0) != 0)
+        return done;
+      for (int i = 0, end = LEAD + columns.inside; i < count; i++)
+        {
+          uint8_t *row = sums + i * SUMS_SIZE;
+          uint8_t *out = ls_pixel_at (&work->out, tile.x, tile.y + done + i);
+
+          repeat_sums (row, LEAD, LEAD - columns.before, columns.before, columns.step);
+          repeat_sums (row, end - columns.step, end, columns.after, columns.step);
+          sum_across (kind.mixed ? rows.results : out, kind.mixed ? 0 : ls_ahead (&work->out), row,
+                      samples, &across, settings->opaque_sum, kind);
+          if (kind.mixed)
+            overlay (out, rows.results, samples);
+        }
     }
+  return tile.height;
 }
 
-const LsRoutine LS_CPU (ls_smooth_bytes) = { tiling, run };
+int
+ls_sweep_opaque (const LsWork *work, LsRect tile, void *scratch)
+{
+  const LsSmoothBytes *settings = work->settings;
+  LsRect above = { tile.x - settings->across.radius, tile.y - settings->down.radius,
+                   tile.width + 2 * settings->across.radius, 2 * settings->down.radius + 1 };
+
+  /* The sweep checks only the rows that enter its reach. */
+  if (!ls_is_opaque (&work->in[0], above, 0))
+    return 0;
+  if (settings->linear)
+    return sweep (work, tile, scratch, (Kind){ .linear = true });
+  return sweep (work, tile, scratch, (Kind){ 0 });
+}
+
+void
+ls_sweep_mixed (const LsWork *work, LsRect tile, void *scratch)
+{
+  if (((const LsSmoothBytes *) work->settings)->linear)
+    sweep (work, tile, scratch, (Kind){ .linear = true, .mixed = true });
+  else
+    sweep (work, tile, scratch, (Kind){ .mixed = true });
+}

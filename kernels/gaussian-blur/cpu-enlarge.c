@@ -1,10 +1,13 @@
-/* The spline. Each coarse row is widened once, phase by phase, into a ring of four; each result row
- * is a weighted sum of the ring. Cost for each vector of results: about five loads. */
+/* The spline. Each coarse row is widened once, phase by phase, into a ring of four; the rows of a
+ * cell are weighted sums of the ring, made together. Cost for each result: nine operations. */
 #include "cpu/rows.h"
 #include "cpu/shuffles.h"
 #include "gaussian-blur/formulas.h"
 
 #define TILE_WIDTH 1024
+/* Results are made in stretches of this many, which stay in the first cache. */
+#define STRETCH 256
+#define RESULTS_PITCH ls_pitch (STRETCH, 4)
 
 typedef struct
 {
@@ -20,7 +23,8 @@ lay_out (const LsEnlarge *settings, LsScratch *scratch)
 
   rows.cells = ls_scratch_take (scratch, row, 4);
   rows.ring = ls_scratch_take (scratch, 4 * row, 4);
-  rows.results = ls_scratch_take (scratch, row, 4);
+  rows.results =
+      ls_scratch_take (scratch, (settings->working.channels * RESULTS_PITCH) << LS_MAX_SHIFT, 4);
   return rows;
 }
 
@@ -33,21 +37,33 @@ tiling (const LsWork *work)
   return (LsTiling){ TILE_WIDTH, 512, scratch.used, 256 };
 }
 
+/* The later phases mirror the earlier, so half the weights serve, and they fit the registers. */
+LS_INLINE void
+blend_phases (LsInts results[4], const LsFloats cells[4], const LsSpline *spline, int phases,
+              bool steady)
+{
+  LS_EACH_CHANNEL (phase, phases)
+    {
+      int mirror = phase < phases / 2 ? 0 : 3;
+      const float *w = spline->weights[mirror ? phases - 1 - phase : phase];
+
+      results[phase] =
+          ls_bits (ls_spline (w[0 ^ mirror], w[1 ^ mirror], w[2 ^ mirror], w[3 ^ mirror], cells[0],
+                              cells[1], cells[2], cells[3], steady));
+    }
+}
+
 LS_INLINE void
 widen (float *out, const float *cells, int groups, LsSpline spline, int phases, bool steady)
 {
   for (int x = 0; x < groups; x += LS_LANES)
     {
+      LsFloats four[4];
       LsInts vectors[4];
 
-      LS_EACH_CHANNEL (phase, phases)
-        {
-          const float *w = spline.weights[phase];
-
-          vectors[phase] = ls_bits (ls_spline (
-              w[0], w[1], w[2], w[3], ls_load_floats (cells + x), ls_load_floats (cells + x + 1),
-              ls_load_floats (cells + x + 2), ls_load_floats (cells + x + 3), steady));
-        }
+      LS_UNROLLED (k, 4)
+        four[k] = ls_load_floats (cells + x + k);
+      blend_phases (vectors, four, &spline, phases, steady);
       ls_zip (vectors, phases);
       LS_EACH_CHANNEL (i, phases)
         ls_store (out + x * phases + i * LS_LANES, vectors[i]);
@@ -78,6 +94,50 @@ widen_row (const LsWork *work, const Rows *rows, LsRect tile, int y, float *out,
       widen (out + at, rows->cells + at, groups, settings->across, 4, steady);
 }
 
+/* One channel of a cell's rows, which lie apart floats from each other. */
+LS_INLINE void
+deepen (float *out, ptrdiff_t apart, const float *const ring[4], ptrdiff_t offset, int count,
+        LsSpline spline, int phases, bool steady)
+{
+  for (ptrdiff_t x = 0; x < count; x += LS_LANES)
+    {
+      LsFloats four[4];
+      LsInts vectors[4];
+
+      LS_UNROLLED (k, 4)
+        four[k] = ls_load_floats (ring[k] + offset + x);
+      blend_phases (vectors, four, &spline, phases, steady);
+      LS_EACH_CHANNEL (i, phases)
+        ls_store (out + i * apart + x, vectors[i]);
+    }
+}
+
+/* Writes the tile's part of the rows that start at top. */
+LS_INLINE void
+write_cell (const LsWork *work, const Rows *rows, LsRect tile, int top, const float *const ring[4],
+            bool steady)
+{
+  const LsEnlarge *settings = work->settings;
+  int phases = 1 << settings->down.shift;
+  ptrdiff_t apart = settings->working.channels * RESULTS_PITCH;
+
+  for (int x = 0; x < tile.width; x += STRETCH)
+    {
+      int count = ls_min (STRETCH, tile.width - x);
+
+      for (int c = 0; c < settings->working.channels; c++)
+        if (phases == 2)
+          deepen (rows->results + c * RESULTS_PITCH, apart, ring, c * rows->pitch + x, count,
+                  settings->down, 2, steady);
+        else
+          deepen (rows->results + c * RESULTS_PITCH, apart, ring, c * rows->pitch + x, count,
+                  settings->down, 4, steady);
+      for (int y = ls_max (top, tile.y); y < ls_min (top + phases, tile.y + tile.height); y++)
+        ls_write_values (&work->out, (LsSpan){ tile.x + x, y, count }, &settings->working,
+                         rows->results + (y - top) * apart, RESULTS_PITCH);
+    }
+}
+
 LS_INLINE void
 enlarge (const LsWork *work, const Rows *rows, LsRect tile, bool steady)
 {
@@ -87,30 +147,22 @@ enlarge (const LsWork *work, const Rows *rows, LsRect tile, bool steady)
   int skipped = tile.x & ((1 << settings->across.shift) - 1);
   int next = (tile.y >> shift) + 1;
 
-  for (int y = tile.y; y < tile.y + tile.height; y++)
+  for (int cell = tile.y >> shift; cell << shift < tile.y + tile.height; cell++)
     {
-      if (shift == 0)
-        widen_row (work, rows, tile, y, rows->results, steady);
-      else
-        {
-          const float *w = settings->down.weights[y & ((1 << shift) - 1)];
-          const float w0 = w[0], w1 = w[1], w2 = w[2], w3 = w[3];
-          const float *ring[4];
-          float *results = rows->results;
+      const float *ring[4];
 
-          for (; next <= (y >> shift) + 4; next++)
-            widen_row (work, rows, tile, next, rows->ring + next % 4 * row_size, steady);
-          for (int k = 0; k < 4; k++)
-            ring[k] = rows->ring + (next + k) % 4 * row_size;
-          for (ptrdiff_t start = 0; start < row_size; start += rows->pitch)
-            for (ptrdiff_t x = start; x < start + skipped + tile.width; x += LS_LANES)
-              ls_store (results + x, ls_bits (ls_spline (
-                                         w0, w1, w2, w3, ls_load_floats (ring[0] + x),
-                                         ls_load_floats (ring[1] + x), ls_load_floats (ring[2] + x),
-                                         ls_load_floats (ring[3] + x), steady)));
+      if (shift == 0)
+        {
+          widen_row (work, rows, tile, cell, rows->ring, steady);
+          ls_write_values (&work->out, (LsSpan){ tile.x, cell, tile.width }, &settings->working,
+                           rows->ring + skipped, rows->pitch);
+          continue;
         }
-      ls_write_values (&work->out, (LsSpan){ tile.x, y, tile.width }, &settings->working,
-                       rows->results + skipped, rows->pitch);
+      for (; next <= cell + 4; next++)
+        widen_row (work, rows, tile, next, rows->ring + next % 4 * row_size, steady);
+      for (int k = 0; k < 4; k++)
+        ring[k] = rows->ring + (next + k) % 4 * row_size + skipped;
+      write_cell (work, rows, tile, cell << shift, ring, steady);
     }
 }
 

@@ -3,9 +3,8 @@
  * are dealt into that many phases, so that every tap is again a plain run of floats. Cost for each
  * vector of results: an addition for each tap. */
 #include "cpu/lapped.h"
-#include "cpu/rows.h"
 #include "cpu/shuffles.h"
-#include "gaussian-blur/formulas.h"
+#include "gaussian-blur/cpu-shrink.h"
 
 /* Rows or phases summed down at once, and vectors summed across at once, to hide the latency of the
  * additions. */
@@ -13,6 +12,8 @@
 #define BLOCK 8
 /* Long rows suit the memory, as long as the ring stays well within the second cache. */
 #define RING_SIZE (256 << 10)
+/* Rows made together are made in stretches of this many, whose sums stay in the first cache. */
+#define STRETCH 256
 #define MAX_RING (LS_MAX_TAPS + TOGETHER)
 
 typedef struct
@@ -21,6 +22,7 @@ typedef struct
   float *ring, *results;
   ptrdiff_t sums_size;
   uint8_t *column_sums; /* lapped, [row][phase] */
+  LsShrinker shrinker;
 } Rows;
 
 static int
@@ -42,18 +44,36 @@ count_ring_rows (const LsSmooth *settings)
   return count_inputs (&settings->down, count_together (settings));
 }
 
-static Rows
-lay_out (const LsSmooth *settings, int width, LsScratch *scratch)
+static int
+count_stretch (const LsSmooth *settings, int width)
 {
-  int whole_width = ls_round_up (width, LS_LANES);
-  int columns = ls_round_up (count_inputs (&settings->across, whole_width), TOGETHER * LS_LANES);
-  size_t channels = settings->working.channels;
-  Rows rows = { ls_pitch (columns, 4), ls_pitch (whole_width, 4),
-                .sums_size = (ptrdiff_t) ls_lapped_size (4 * columns >> settings->across.shift) };
+  return count_together (settings) > 1 ? ls_min (width, STRETCH) : width;
+}
 
-  rows.ring = ls_scratch_take (scratch, count_ring_rows (settings) * channels * rows.pitch, 4);
+/* The columns that are summed for this many results, in whole vectors. */
+static int
+count_columns (const LsSmooth *settings, int results)
+{
+  return ls_round_up (count_inputs (&settings->across, ls_round_up (results, LS_LANES)),
+                      TOGETHER * LS_LANES);
+}
+
+static Rows
+lay_out (const LsWork *work, int width, LsScratch *scratch)
+{
+  const LsSmooth *settings = work->settings;
+  int stretch = count_stretch (settings, width);
+  size_t channels = settings->working.channels;
+  size_t sums = 4 * count_columns (settings, stretch) >> settings->across.shift;
+  Rows rows = { ls_pitch (count_columns (settings, width), 4),
+                ls_pitch (ls_round_up (stretch, LS_LANES), 4),
+                .sums_size = (ptrdiff_t) ls_lapped_size (sums) };
+
   rows.column_sums = ls_scratch_take (scratch, TOGETHER, rows.sums_size);
   rows.results = ls_scratch_take (scratch, TOGETHER * channels * rows.results_pitch, 4);
+  rows.ring = ls_scratch_take (scratch, count_ring_rows (settings) * channels * rows.pitch, 4);
+  if (settings->down.shift > 0 && work->in[0].layout.format.sample == LS_U8)
+    rows.shrinker = ls_shrinker_lay_out (rows.pitch, scratch);
   return rows;
 }
 
@@ -65,7 +85,7 @@ tiling (const LsWork *work)
   int width = ls_clamp (RING_SIZE / column_size / 256 * 256, 512, 2048) >> settings->across.shift;
   LsScratch scratch = { 0 };
 
-  lay_out (settings, width, &scratch);
+  lay_out (work, width, &scratch);
   return (LsTiling){ width, 512 >> settings->down.shift, scratch.used,
                      256 >> settings->across.shift };
 }
@@ -91,8 +111,8 @@ sum_block (LsInts *results, int vectors, const void *const *taps, ptrdiff_t offs
 }
 
 LS_INLINE void
-sum_across (float *out, const void *const *taps, ptrdiff_t offset, int count,
-            const LsTaps *settings, bool steady)
+sum_across_as (float *out, const void *const *taps, ptrdiff_t offset, int count,
+               const LsTaps *settings, bool steady)
 {
   LsInts sums[BLOCK];
   int x = 0;
@@ -108,6 +128,16 @@ sum_across (float *out, const void *const *taps, ptrdiff_t offset, int count,
       sum_block (sums, 1, taps, offset, LS_LAP, settings, steady);
       ls_store (out + x, sums[0]);
     }
+}
+
+LS_APART void
+sum_across (float *out, const void *const *taps, ptrdiff_t offset, int count,
+            const LsTaps *settings, bool steady)
+{
+  if (steady)
+    sum_across_as (out, taps, offset, count, settings, true);
+  else
+    sum_across_as (out, taps, offset, count, settings, false);
 }
 
 /* One row of the columns' sums, dealt into phases. */
@@ -181,10 +211,10 @@ sum_down_together (const Rows *rows, const void *const *taps, ptrdiff_t offset, 
 /* One channel of up to TOGETHER rows, from the ring to the results. */
 LS_INLINE void
 sum_channel (const Rows *rows, const void *const *ring, const void *const *columns, int channel,
-             int width, int count, const LsSmooth *settings, bool steady)
+             int x, int width, int count, const LsSmooth *settings, bool steady)
 {
   int inputs = count_inputs (&settings->across, width);
-  ptrdiff_t offset = channel * rows->pitch;
+  ptrdiff_t offset = channel * rows->pitch + x;
 
   if (count_together (settings) > 1)
     sum_down_together (rows, ring, offset, inputs, &settings->down, steady);
@@ -224,8 +254,8 @@ note_alpha (Evenness before, const float *alpha, int count)
 
 /* Where all its taps are alike, one result serves for the whole row. */
 static void
-sum_channels (const Rows *rows, const void *const *ring, const void *const *columns, int width,
-              int count, const LsSmooth *settings, bool even_alpha)
+sum_channels (const Rows *rows, const void *const *ring, const void *const *columns, int x,
+              int width, int count, const LsSmooth *settings, bool even_alpha)
 {
   int channels = settings->working.channels;
 
@@ -234,48 +264,79 @@ sum_channels (const Rows *rows, const void *const *ring, const void *const *colu
       int summed = even_alpha && c == channels - 1 ? 1 : width;
 
       if (settings->steady)
-        sum_channel (rows, ring, columns, c, summed, count, settings, true);
+        sum_channel (rows, ring, columns, c, x, summed, count, settings, true);
       else
-        sum_channel (rows, ring, columns, c, summed, count, settings, false);
+        sum_channel (rows, ring, columns, c, x, summed, count, settings, false);
     }
   for (int i = 0; i < count && even_alpha; i++)
     {
       float *alpha = rows->results + ((i + 1) * channels - 1) * rows->results_pitch;
       LsInts result = ls_bits (ls_floats (alpha[0]));
 
-      for (int x = 0; x < width; x += LS_LANES)
-        ls_store (alpha + x, result);
+      for (int at = 0; at < width; at += LS_LANES)
+        ls_store (alpha + at, result);
     }
 }
 
 static void
-run (const LsWork *work, LsRect tile, void *memory)
+point_at_columns (const void *columns[LS_MAX_TAPS], const Rows *rows, const LsTaps *across)
+{
+  int phases = 1 << across->shift;
+
+  for (int k = 0; k < ls_count_taps (across); k++)
+    columns[k] = rows->column_sums + LS_LAP + k % phases * rows->sums_size
+                 + ls_lapped_offset (k / phases * 4);
+}
+
+/* The first row of the image that a tile reaches. */
+static LsSpan
+first_span (const LsSmooth *settings, LsRect tile)
+{
+  return (LsSpan){ (tile.x << settings->across.shift) + settings->across.first,
+                   (tile.y << settings->down.shift) + settings->down.first,
+                   count_inputs (&settings->across, tile.width) };
+}
+
+/* Writes rows from the top for as long as the shrinker can sum their columns. Returns how many. */
+static int
+smooth_opaque_bytes (const LsWork *work, LsRect tile, Rows *rows, const void *const *columns)
+{
+  LsSmooth across = *(const LsSmooth *) work->settings;
+  LsSpan span = first_span (&across, tile);
+  const void *ring[MAX_RING] = { rows->ring };
+
+  if (!ls_shrinker_fits (work, span.x, span.count))
+    return 0;
+  across.down = (LsTaps){ across.down.shift, .weights = { 0.5f } };
+  for (span.y = tile.y; span.y < tile.y + tile.height; span.y++)
+    {
+      if (!ls_shrinker_read (&rows->shrinker, work, tile, span, rows->ring, rows->pitch))
+        break;
+      sum_channels (rows, ring, columns, 0, tile.width, 1, &across,
+                    across.working.channels % 2 == 0);
+      ls_write_values (&work->out, (LsSpan){ tile.x, span.y, tile.width }, &across.working,
+                       rows->results, rows->results_pitch);
+    }
+  return span.y - tile.y;
+}
+
+static void
+smooth_values (const LsWork *work, LsRect tile, const Rows *rows, const void *const *columns)
 {
   const LsSmooth *settings = work->settings;
-  const LsTaps *across = &settings->across;
   const LsTaps *down = &settings->down;
-  LsScratch scratch = { memory };
-  Rows rows = lay_out (settings, tile.width, &scratch);
   int channels = settings->working.channels;
   int ring_rows = count_ring_rows (settings);
   int together = count_together (settings);
-  int phases = 1 << across->shift;
-  LsSpan next = { (tile.x << across->shift) + across->first, (tile.y << down->shift) + down->first,
-                  count_inputs (across, tile.width) };
+  int stretch = count_stretch (settings, tile.width);
+  LsSpan next = first_span (settings, tile);
   int slot = 0;
   Evenness alpha = { 0 };
   /* The ring's rows twice over, so that any of them starts a list of all. */
   const void *ring[2 * MAX_RING];
-  const void *columns[LS_MAX_TAPS];
 
-  /* Lanes past the end are summed too, and stale bits there could be slow denormals. */
-  memset (memory, 0, scratch.used);
   for (int k = 0; k < 2 * ring_rows; k++)
-    ring[k] = rows.ring + k % ring_rows * channels * rows.pitch;
-  for (int k = 0; k < ls_count_taps (across); k++)
-    columns[k] =
-        rows.column_sums + LS_LAP + k % phases * rows.sums_size + ls_lapped_offset (k / phases * 4);
-
+    ring[k] = rows->ring + k % ring_rows * channels * rows->pitch;
   for (int y = tile.y; y < tile.y + tile.height; y += together)
     {
       int count = ls_min (together, tile.y + tile.height - y);
@@ -287,18 +348,41 @@ run (const LsWork *work, LsRect tile, void *memory)
 
           if (next.y <= ((y + count - 1) << down->shift) + down->last)
             {
-              ls_read_values (&work->in[0], next, &settings->working, row, rows.pitch);
+              ls_read_values (&work->in[0], next, &settings->working, row, rows->pitch);
               if (channels % 2 == 0)
-                alpha = note_alpha (alpha, row + (channels - 1) * rows.pitch, next.count);
+                alpha = note_alpha (alpha, row + (channels - 1) * rows->pitch, next.count);
             }
           slot = slot + 1 < ring_rows ? slot + 1 : 0;
         }
-      sum_channels (&rows, ring + slot, columns, tile.width, count, settings,
-                    alpha.rows >= ring_rows);
-      for (int i = 0; i < count; i++)
-        ls_write_values (&work->out, (LsSpan){ tile.x, y + i, tile.width }, &settings->working,
-                         rows.results + i * channels * rows.results_pitch, rows.results_pitch);
+      for (int x = 0; x < tile.width; x += stretch)
+        {
+          int width = ls_min (stretch, tile.width - x);
+
+          sum_channels (rows, ring + slot, columns, x, width, count, settings,
+                        alpha.rows >= ring_rows);
+          for (int i = 0; i < count; i++)
+            ls_write_values (&work->out, (LsSpan){ tile.x + x, y + i, width }, &settings->working,
+                             rows->results + i * channels * rows->results_pitch,
+                             rows->results_pitch);
+        }
     }
+}
+
+static void
+run (const LsWork *work, LsRect tile, void *memory)
+{
+  LsScratch scratch = { memory };
+  Rows rows = lay_out (work, tile.width, &scratch);
+  const void *columns[LS_MAX_TAPS];
+
+  /* Lanes past the end are summed too, and stale bits there could be slow denormals. */
+  memset (memory, 0, scratch.used);
+  point_at_columns (columns, &rows, &((const LsSmooth *) work->settings)->across);
+
+  int done = smooth_opaque_bytes (work, tile, &rows, columns);
+
+  smooth_values (work, (LsRect){ tile.x, tile.y + done, tile.width, tile.height - done }, &rows,
+                 columns);
 }
 
 const LsRoutine LS_CPU (ls_smooth) = { tiling, run };

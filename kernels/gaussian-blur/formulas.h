@@ -4,8 +4,7 @@
  * smooth:   a symmetric FIR on working values, which may keep only every 2nd or 4th result;
  *           columns first
  * enlarge:  a cubic B-spline from a coarse grid to one 2 or 4 times as fine; rows first
- * bytes:    the FIR in 16-bit fixed point, for 8-bit samples that need no conversion;
- *           columns first */
+ * bytes:    the FIR in 16-bit fixed point, for 8-bit samples that are opaque; columns first */
 #pragma once
 
 #include "pixel.h"
@@ -50,19 +49,30 @@ typedef struct
   LsSpline across, down;
 } LsEnlarge;
 
-/* Samples are held times LS_BYTE_SCALE, and the weights of the pairs, outermost first and the
- * centre last, add up to 32768. Each term is weight * (a + b) >> 16. */
+/* Values have 15 bits: samples times LS_BYTE_SCALE, or half their linear light. A sum starts from
+ * the bias, and adds weights[k] * (a + b) >> 16 for each pair, outermost first and the centre last.
+ * The weights add up to 32768.
+ *
+ * Dark linear light needs more bits. There the weights add up to twice as much, and the bias and
+ * the outer pairs are raised by LS_OUTER_SHIFT more, until those pairs have been added. */
 #define LS_BYTE_SCALE 128
+#define LS_OUTER_SHIFT 3
 
 typedef struct
 {
-  int radius;
+  int radius, outer, bias;
   int weights[LS_MAX_PAIRS];
 } LsByteTaps;
 
+/* With RGBA, a pixel that is not opaque counts as 0 in every channel. A result stands where its sum
+ * of alpha is still that of an opaque picture. Fixed point is too coarse for the colour of any
+ * other, which is made by the float FIR. */
 typedef struct
 {
+  int linear; /* whether samples are decoded */
+  int opaque_sum;
   LsByteTaps across, down;
+  LsSmooth floats;
 } LsSmoothBytes;
 
 LS_INLINE int
@@ -102,16 +112,47 @@ ls_spline (float w0, float w1, float w2, float w3, LsFloats a, LsFloats b, LsFlo
   return (a * w0 + b * w1) + (c * w2 + d * w3);
 }
 
-/* What a sum of bytes starts from: half a unit for each term that is cut short, and for the last
- * sum half a sample, to round. */
-LS_INLINE int
-ls_byte_bias (int radius, int last)
+/* From the sum down a column. */
+LS_INLINE LsShorts
+ls_column_value (LsShorts sum, int linear)
 {
-  return (radius + 1) / 2 + (last ? LS_BYTE_SCALE / 2 : 0);
+  return linear ? sum >> 1 : sum;
+}
+
+/* From the sum across. */
+LS_INLINE LsShorts
+ls_byte_sample (LsShorts sum, int linear)
+{
+  return linear ? ls_encode_fixed (sum) : sum / LS_BYTE_SCALE;
 }
 
 #ifndef LS_GPU
 #include "routine.h"
+
+/* in is the first tap, and the others follow step apart. */
+LS_INLINE uint32_t
+ls_sum_bytes (const uint32_t *in, ptrdiff_t step, const LsByteTaps *taps)
+{
+  uint32_t sum = taps->bias;
+
+  for (int k = 0; k <= taps->radius; k++)
+    {
+      sum += taps->weights[k] * (in[k * step] + in[(2 * taps->radius - k) * step]) >> 16;
+      if (k + 1 == taps->outer)
+        sum >>= LS_OUTER_SHIFT;
+    }
+  return sum;
+}
+
+/* The part of the work that is left to the float FIR. */
+LS_INLINE LsWork
+ls_float_work (const LsWork *work)
+{
+  LsWork floats = *work;
+
+  floats.settings = &((const LsSmoothBytes *) work->settings)->floats;
+  return floats;
+}
 
 LS_DECLARE_ROUTINES (ls_smooth);
 LS_DECLARE_ROUTINES (ls_enlarge);

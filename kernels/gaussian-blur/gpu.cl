@@ -20,12 +20,14 @@ typedef struct
   int words; /* in a cell */
   int steady;
   LsWorking working;
+  int mixed;      /* whether fixed point and floats share the tile */
+  int opaque_sum; /* of mixed fixed point */
 } Arithmetic;
 
 typedef struct
 {
   int shift, first, count;
-  int bias; /* what a fixed-point sum starts from */
+  int bias, outer; /* of fixed point */
   LS_SHARED const int *weights;
 } Taps;
 
@@ -77,8 +79,10 @@ to_cell (LsPixel pixel, LsFormat format, Arithmetic how)
 
   if (how.bytes)
     {
-      cell.words[0] = (pixel.c[0] | pixel.c[1] << 16) * LS_BYTE_SCALE;
-      cell.words[1] = pixel.c[2] * LS_BYTE_SCALE;
+      if (how.mixed && pixel.c[3] != 255)
+        return cell;
+      LS_EACH_CHANNEL (c, format.channels)
+        cell.words[c / 2] |= ls_byte_value (pixel.c[c] << 8, how.working.linear) << 16 * (c % 2);
       return cell;
     }
 
@@ -96,10 +100,13 @@ from_cell (Cell cell, LsFormat format, Arithmetic how)
 
   if (how.bytes)
     {
-      LsPixel pixel = { { (cell.words[0] & 65535) / LS_BYTE_SCALE,
-                          (cell.words[0] >> 16 & 65535) / LS_BYTE_SCALE,
-                          (cell.words[1] & 65535) / LS_BYTE_SCALE, 0 } };
+      LsPixel pixel = { { 0, 0, 0, 0 } };
 
+      LS_EACH_CHANNEL (c, ls_colours (format))
+        pixel.c[c] = ls_byte_sample (cell.words[c / 2] >> 16 * (c % 2) & 65535, how.working.linear);
+      /* Alpha 0 marks a pixel for the floats. */
+      if (how.mixed && (cell.words[1] >> 16 & 65535) == how.opaque_sum)
+        pixel.c[3] = 255;
       return pixel;
     }
   LS_UNROLLED (c, 4)
@@ -115,7 +122,7 @@ add_pair (Cell sum, int weight, Cell a, Cell b, Arithmetic how)
       /* Neither half of a fixed-point word ever carries into the other. */
       uint32_t both = (uint32_t) a.words[i] + (uint32_t) b.words[i];
 
-      if (how.bytes && i == 0)
+      if (how.bytes && (i == 0 || how.mixed))
         sum.words[i] += ((both & 65535) * weight >> 16) + ((both >> 16) * weight & 0xffff0000);
       else if (how.bytes)
         sum.words[i] += both * weight >> 16;
@@ -125,6 +132,15 @@ add_pair (Cell sum, int weight, Cell a, Cell b, Arithmetic how)
                                                 ls_from_bits (b.words[i])));
     }
   return sum;
+}
+
+/* Shifts both halves of each fixed-point word. */
+LS_INLINE void
+lower_sums (Cell *sums, int shift, Arithmetic how)
+{
+  LS_UNROLLED (j, LS_RUN)
+    LS_EACH_CHANNEL (i, how.words)
+      sums[j].words[i] = (uint32_t) sums[j].words[i] >> shift & (65535u >> shift) * 0x10001;
 }
 
 /* For results that lie side by side, each pair shares all but two taps with the pair before. */
@@ -151,6 +167,8 @@ add_sliding_pairs (Line line, Taps taps, Cell *sums, Arithmetic how)
           LS_UNROLLED (j, LS_RUN)
             sums[j] = add_pair (sums[j], taps.weights[k + turn], near[(j + turn) % LS_RUN],
                                 far[(j + LS_RUN - turn) % LS_RUN], how);
+          if (k + turn + 1 == taps.outer)
+            lower_sums (sums, LS_OUTER_SHIFT, how);
         }
     }
 }
@@ -161,7 +179,7 @@ sum_run (Line line, Taps taps, Cell *sums, Arithmetic how)
 {
   int last = taps.count - 1;
   int pairs = ls_pairs (0, last);
-  Cell start = { { taps.bias * 0x10001, taps.bias, 0, 0 } };
+  Cell start = { { taps.bias * 0x10001, taps.bias * (how.mixed ? 0x10001 : 1), 0, 0 } };
 
   LS_UNROLLED (j, LS_RUN)
     sums[j] = start;
@@ -189,29 +207,46 @@ sum_run (Line line, Taps taps, Cell *sums, Arithmetic how)
     }
 }
 
-/* Neighbouring threads take different rows, whose odd length spreads them over the banks. */
-LS_INLINE void
+/* Neighbouring threads take different rows, whose odd length spreads them over the banks. Returns
+ * whether it left any pixel to the floats. */
+LS_INLINE int
 smooth_across (const LsTask *task, LS_SHARED int *rows, int y, Taps across, Arithmetic how)
 {
   int row = LS_THREAD % LS_RUN;
   int x = LS_THREAD - row;
 
   if (x >= task->tile.width || y + row >= task->tile.height)
-    return;
+    return 0;
 
   Line line = { rows + (row * (LS_THREADS + 1) + (x << across.shift)) * how.words, how.words, 0,
                 0 };
   Cell sums[LS_RUN];
   LsPixel pixels[LS_RUN];
+  int needs_floats = 0;
 
   sum_run (line, across, sums, how);
   LS_UNROLLED (j, LS_RUN)
-    pixels[j] = from_cell (sums[j], task->out.layout.format, how);
+    {
+      pixels[j] = from_cell (sums[j], task->out.layout.format, how);
+      if (!how.mixed || x + j >= task->tile.width)
+        continue;
+      if (how.bytes)
+        needs_floats |= pixels[j].c[3] == 0;
+      else
+        {
+          /* This same thread wrote it. */
+          LsPixel fixed = ls_load_pixel (&task->out, task->tile.x + x + j, task->tile.y + y + row);
+
+          if (fixed.c[3] != 0)
+            pixels[j] = fixed;
+        }
+    }
   ls_write_four (&task->out, task->tile.x + x, task->tile.y + y + row,
                  task->tile.x + task->tile.width, pixels);
+  return needs_floats;
 }
 
-LS_INLINE void
+LS_INLINE int
 walk_strip (const LsTask *task, Taps across, Taps down, Arithmetic how)
 {
   LsFormat format = task->in.layout.format;
@@ -221,6 +256,7 @@ walk_strip (const LsTask *task, Taps across, Taps down, Arithmetic how)
   int x = task->tile.x * (1 << across.shift) + across.first + LS_THREAD;
   int next_row = task->tile.y * (1 << down.shift) + down.first;
   LsPacked ahead[LS_RUN];
+  int needs_floats = 0;
 
   LS_UNROLLED (j, LS_RUN)
     ahead[j] = ls_read_packed (&task->in, x, next_row + j);
@@ -245,12 +281,15 @@ walk_strip (const LsTask *task, Taps across, Taps down, Arithmetic how)
       Cell sums[LS_RUN];
 
       sum_run (column, down, sums, how);
+      if (how.bytes && how.working.linear)
+        lower_sums (sums, 1, how);
       LS_UNROLLED (j, LS_RUN)
         store_cell (rows + (j * (LS_THREADS + 1) + LS_THREAD) * how.words, sums[j], how);
       ls_barrier ();
-      smooth_across (task, rows, y, across, how);
+      needs_floats |= smooth_across (task, rows, y, across, how);
       ls_barrier ();
     }
+  return needs_floats;
 }
 
 /* Saying what is known lets the 8-bit variants drop the code for all else. */
@@ -265,7 +304,7 @@ assume_working (const LsTask *task, LsWorking working)
 LS_INLINE Taps
 share_taps (const LsTaps *given, LS_SHARED int *weights)
 {
-  Taps taps = { given->shift, given->first, ls_count_taps (given), 0, weights };
+  Taps taps = { given->shift, given->first, ls_count_taps (given), 0, 0, weights };
 
   if (LS_THREAD < LS_MAX_PAIRS)
     weights[LS_THREAD] = ls_bits (given->weights[LS_THREAD]);
@@ -273,37 +312,73 @@ share_taps (const LsTaps *given, LS_SHARED int *weights)
 }
 
 LS_INLINE void
-smooth (const LsTask *task, const LsSmooth *settings)
+smooth_floats (const LsTask *task, const LsSmooth *settings, int mixed)
 {
-  Arithmetic how = { 0, ls_cell_words (task->out.layout.format.channels, 0),
-                     task->general && settings->steady, assume_working (task, settings->working) };
+  Arithmetic how = { 0,
+                     ls_cell_words (task->out.layout.format.channels, 0),
+                     task->general && settings->steady,
+                     assume_working (task, settings->working),
+                     mixed,
+                     0 };
 
   walk_strip (task, share_taps (&settings->across, task->shared),
               share_taps (&settings->down, task->shared + LS_WEIGHT_WORDS), how);
 }
 
-LS_INLINE Taps
-share_byte_taps (const LsByteTaps *given, int last, LS_SHARED int *weights)
+LS_INLINE void
+smooth (const LsTask *task, const LsSmooth *settings)
 {
-  Taps taps = { 0, -given->radius, 2 * given->radius + 1, ls_byte_bias (given->radius, last),
-                weights };
+  smooth_floats (task, settings, 0);
+}
+
+LS_INLINE Taps
+share_byte_taps (const LsByteTaps *given, LS_SHARED int *weights)
+{
+  Taps taps = { 0, -given->radius, 2 * given->radius + 1, given->bias, given->outer, weights };
 
   if (LS_THREAD < LS_MAX_PAIRS)
     weights[LS_THREAD] = given->weights[LS_THREAD];
   return taps;
 }
 
+LS_INLINE int
+walk_bytes (const LsTask *task, const LsSmoothBytes *settings, int mixed)
+{
+  Arithmetic how = { 1,     ls_cell_words (task->out.layout.format.channels, 1),
+                     0,     { settings->linear, 0, 0, 0 },
+                     mixed, settings->opaque_sum };
+
+  return walk_strip (task, share_byte_taps (&settings->across, task->shared),
+                     share_byte_taps (&settings->down, task->shared + LS_WEIGHT_WORDS), how);
+}
+
 LS_INLINE void
 smooth_bytes (const LsTask *given, const LsSmoothBytes *settings)
 {
   LsTask task = *given;
-  int channels = ls_colours (task.out.layout.format);
-  LsFormat format = { LS_U8, channels, 0 };
-  Arithmetic how = { 1, ls_cell_words (channels, 1), 0, { 0, 0, 0, 0 } };
+  LsFormat format = { LS_U8, ls_colours (task.out.layout.format), 0 };
 
   task.in.layout.format = task.out.layout.format = format;
-  walk_strip (&task, share_byte_taps (&settings->across, 1, task.shared),
-              share_byte_taps (&settings->down, 0, task.shared + LS_WEIGHT_WORDS), how);
+  walk_bytes (&task, settings, 0);
+}
+
+/* A block walks its strip again in floats only if some pixel needs them. */
+LS_INLINE void
+smooth_mixed (const LsTask *given, const LsSmoothBytes *settings)
+{
+  LsTask task = *given;
+  LsFormat format = { LS_U8, 4, task.in.layout.format.linear };
+  LS_SHARED int *all_opaque = task.shared + LS_WEIGHT_WORDS - 1;
+
+  task.in.layout.format = task.out.layout.format = format;
+  task.general = 0;
+  if (LS_THREAD == 0)
+    *all_opaque = 1;
+  if (walk_bytes (&task, settings, 1))
+    ls_atomic_min (all_opaque, 0);
+  ls_barrier ();
+  task.tile.height = *all_opaque ? 0 : task.tile.height;
+  smooth_floats (&task, &settings->floats, 1);
 }
 
 LS_INLINE LsValues
@@ -374,4 +449,5 @@ enlarge (const LsTask *task, const LsEnlarge *settings)
 #define ENLARGE_ENTRY(name, from, to) LS_ENTRY (LsEnlarge, name, from, to)
 LS_SMOOTH_VARIANTS (SMOOTH_ENTRY)
 LS_SMOOTH_BYTES_VARIANTS (SMOOTH_BYTES_ENTRY)
+LS_SMOOTH_MIXED_VARIANTS (SMOOTH_BYTES_ENTRY)
 LS_ENLARGE_VARIANTS (ENLARGE_ENTRY)

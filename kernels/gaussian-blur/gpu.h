@@ -6,12 +6,11 @@
 
 /* Only the general variants know gray and the exact curves of light. */
 #define LS_SMOOTH_VARIANTS(X)                                                                      \
-  X (smooth, RGBA8, RGBA8)                                                                         \
   X (smooth, RGBA8, WORKING4)                                                                      \
-  X (smooth, RGB8, RGB8)                                                                           \
   X (smooth, RGB8, WORKING3)                                                                       \
   X (smooth, ANY, ANY)
 #define LS_SMOOTH_BYTES_VARIANTS(X) X (smooth_bytes, RGB8, RGB8) X (smooth_bytes, ANY, ANY)
+#define LS_SMOOTH_MIXED_VARIANTS(X) X (smooth_mixed, ANY, ANY)
 #define LS_ENLARGE_VARIANTS(X)                                                                     \
   X (enlarge, WORKING4, RGBA8) X (enlarge, WORKING3, RGB8) X (enlarge, ANY, ANY)
 

@@ -58,12 +58,14 @@ static LsLaunch
 shape_smooth_bytes (const LsWork *work, LsRect rect, LsRoom room)
 {
   static const LsVariant variants[] = { LS_SMOOTH_BYTES_VARIANTS (LS_VARIANT) };
+  static const LsVariant mixed_variants[] = { LS_SMOOTH_MIXED_VARIANTS (LS_VARIANT) };
   const LsSmoothBytes *settings = work->settings;
+  int channels = work->out.layout.format.channels;
 
-  return shape_strip (ls_pick_variant (variants, work, 1), rect, room,
-                      (Taps){ 0, 2 * settings->across.radius + 1 },
+  return shape_strip (ls_pick_variant (channels == 4 ? mixed_variants : variants, work, 1), rect,
+                      room, (Taps){ 0, 2 * settings->across.radius + 1 },
                       (Taps){ 0, 2 * settings->down.radius + 1 },
-                      ls_cell_words (work->out.layout.format.channels, 1));
+                      ls_cell_words (channels, channels < 4));
 }
 
 static LsLaunch

@@ -114,49 +114,50 @@ run_enlarge (const LsWork *work, LsRect tile, void *scratch)
                     interpolate (&wide[x], tile.width, cells.y, y, &settings->down, settings));
 }
 
-static LsPixel
-smooth_bytes (const LsPixel *in, ptrdiff_t step, const LsByteTaps *taps, int channels, int last)
-{
-  LsPixel result = { 0 };
-
-  for (int c = 0; c < channels; c++)
-    {
-      uint32_t sum = ls_byte_bias (taps->radius, last);
-
-      for (int k = 0; k <= taps->radius; k++)
-        sum += (uint32_t) taps->weights[k]
-                   * (in[k * step].c[c] + in[(2 * taps->radius - k) * step].c[c])
-               >> 16;
-      result.c[c] = (int32_t) (last ? sum / LS_BYTE_SCALE : sum);
-    }
-  return result;
-}
-
 static void
 run_smooth_bytes (const LsWork *work, LsRect tile, void *scratch)
 {
   const LsSmoothBytes *settings = work->settings;
   int channels = work->out.layout.format.channels;
   int width = tile.width + 2 * settings->across.radius;
-  LsPixel *row = scratch;
-  LsPixel *in = row + width;
+  int linear = settings->linear;
+  uint32_t (*row)[4] = scratch;
+  uint32_t (*in)[4] = row + width;
+  LsWork floats = ls_float_work (work);
+
+  if (channels == 4)
+    run_smooth (&floats, tile, scratch);
 
   for (int y = 0; y < tile.height + 2 * settings->down.radius; y++)
     for (int x = 0; x < width; x++)
       {
-        in[y * width + x] = ls_load_pixel (&work->in[0], tile.x - settings->across.radius + x,
-                                           tile.y - settings->down.radius + y);
+        LsPixel pixel = ls_load_pixel (&work->in[0], tile.x - settings->across.radius + x,
+                                       tile.y - settings->down.radius + y);
+
         for (int c = 0; c < channels; c++)
-          in[y * width + x].c[c] *= LS_BYTE_SCALE;
+          in[y * width + x][c] =
+              channels < 4 || pixel.c[3] == 255 ? ls_byte_value (pixel.c[c] << 8, linear) : 0;
       }
 
   for (int y = 0; y < tile.height; y++)
     {
       for (int x = 0; x < width; x++)
-        row[x] = smooth_bytes (&in[y * width + x], width, &settings->down, channels, 0);
+        for (int c = 0; c < channels; c++)
+          row[x][c] = ls_column_value (
+              ls_sum_bytes (&in[y * width + x][c], 4 * width, &settings->down), linear);
       for (int x = 0; x < tile.width; x++)
-        ls_store_pixel (&work->out, tile.x + x, tile.y + y,
-                        smooth_bytes (&row[x], 1, &settings->across, channels, 1));
+        {
+          LsPixel pixel = { 0 };
+          int sum = 0;
+
+          for (int c = 0; c < channels; c++)
+            {
+              sum = (int) ls_sum_bytes (&row[x][c], 4, &settings->across);
+              pixel.c[c] = (int) ls_byte_sample (sum, linear);
+            }
+          if (channels < 4 || sum == settings->opaque_sum)
+            ls_store_pixel (&work->out, tile.x + x, tile.y + y, pixel);
+        }
     }
 }
 

@@ -57,42 +57,38 @@ pack_floats (uint64_t *to, ptrdiff_t pitch, LsPixel pixel, int colours, bool mod
 /* Gives each pixel its places in the columns and its packed colour, and returns which bins are
  * present. An unweighted tile's format is given without its alpha. */
 LS_INLINE uint32_t
-place_votes (const Tile *tile, LsFormat format, Row row)
+place_votes (const Tile *tile, LsFormat format, Row row, int field_bits)
 {
   const int32_t *samples = tile->samples;
   Widths widths = tile->widths;
   ptrdiff_t pitch = tile->pitch;
-  int key_shift = __builtin_ctz (widths.key_bits / 8);
+  int key_size = widths.key_bits / 8;
   int levels = tile->levels;
   int columns = tile->columns;
+  LsInts column = LS_LANE_NUMBERS;
   LsWords present = { 0 };
 
-  for (int x = 0; x < columns; x += LS_LANES)
+  for (ptrdiff_t x = 0; x < columns; x += LS_LANES, column += LS_LANES)
     {
-      LsInts column = LS_LANE_NUMBERS + x;
-      LsPixel pixel = { 0 };
+      LsPixel pixel = ls_load_samples (samples + x, (int) pitch, format);
       LsWords fields[3] = { 0 };
-
-      LS_EACH_CHANNEL (c, format.channels)
-        pixel.c[c] = ls_load (samples + c * pitch + x) & (column < columns);
-
       LsInts bin = ls_oil_bin (pixel, format, levels);
       LsInts weight = ls_oil_weight (pixel, format);
-      LsInts byte = bin << key_shift;
+      LsInts byte = ls_multiply_small (bin, key_size);
 
-      ls_store (row.count_at + x, (byte & -LS_VECTOR_SIZE) * (int) pitch + column * LS_VECTOR_SIZE
-                                      + (byte & (LS_VECTOR_SIZE - 1)));
-      ls_store (row.sum_at + x, bin * (int) pitch + column);
+      ls_store (row.count_at + x, ls_multiply_small (byte & -LS_VECTOR_SIZE, (int) pitch)
+                                      + column * LS_VECTOR_SIZE + (byte & (LS_VECTOR_SIZE - 1)));
+      ls_store (row.sum_at + x, ls_multiply_small (bin, (int) pitch) + column);
       if (ls_has_alpha (format))
         ls_store (row.weights + x, weight);
-      present |= (LsWords) ((column < columns) & 1) << (LsWords) (bin >> 3);
+      present |= (LsWords) ls_ints (1) << (LsWords) (bin >> 3);
 
       LS_EACH_CHANNEL (c, ls_colours (format))
         fields[c] = (LsWords) pixel.c[c] * (LsWords) weight;
       if (format.sample == LS_FLOAT)
         pack_floats (row.colours + x, pitch, pixel, ls_colours (format), widths.modest);
       else
-        pack_integers (row.colours + x, pitch, fields, ls_colours (format), widths.field_bits);
+        pack_integers (row.colours + x, pitch, fields, ls_colours (format), field_bits);
     }
 
   for (int word = 0; word < widths.words && format.sample == LS_FLOAT && ls_has_alpha (format);
@@ -108,7 +104,14 @@ place_votes (const Tile *tile, LsFormat format, Row row)
 LS_INLINE void
 place_row (LsFormat format, const Tile *tile, int index)
 {
-  tile->present[index % (tile->side + 1)] = place_votes (tile, format, ring_row (tile, index));
+  Row row = ring_row (tile, index);
+  int bits = tile->widths.field_bits;
+
+  /* The commonest case gets a loop with no branch in it. */
+  tile->present[index % (tile->side + 1)] =
+      format.sample == LS_U8 && !format.linear && bits == 21
+          ? place_votes (tile, (LsFormat){ LS_U8, format.channels, 0 }, row, 21)
+          : place_votes (tile, format, row, bits);
 }
 
 static void

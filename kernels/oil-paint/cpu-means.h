@@ -35,10 +35,12 @@ divide_integers (LsInts means[3], const uint64_t *totals, ptrdiff_t pitch, LsWor
       LsWords sums[3] = { first.low & 0x1fffff, (first.low >> 21 | first.high << 11) & 0x1fffff,
                           first.high >> 10 };
 
-      /* A float tells a whole number from the nearest fraction that such sums can make. */
+      LsFloats count = ls_to_floats ((LsInts) votes);
+      LsFloats share = 1.0f / count;
+
+      /* The quarter keeps the quotient further from any whole number than two roundings reach. */
       LS_EACH_CHANNEL (c, colours)
-        means[c] = ls_truncate (ls_to_floats ((LsInts) (2 * sums[c] + votes))
-                                / ls_to_floats ((LsInts) (2 * votes)));
+        means[c] = ls_truncate ((ls_to_floats ((LsInts) sums[c]) + (count * 0.5f + 0.25f)) * share);
       return;
     }
 

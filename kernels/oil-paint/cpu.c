@@ -199,9 +199,8 @@ find_changes (const Tile *tile)
   return changes - tile->changes;
 }
 
-/* Fills tile->totals with the colour sums of each pixel's winner: first with each window's step
- * from the one before, or its whole sum where the winner changes, and then with their running sum.
- */
+/* Fills tile->totals with the colour sums of each pixel's winner: the window's whole sum where the
+ * winner changes, and from there each window's step from the one before. */
 static void
 sum_colours (const Tile *tile)
 {
@@ -221,14 +220,16 @@ sum_colours (const Tile *tile)
       uint64_t *totals = tile->totals + word * tile->pitch;
       uint64_t carried = 0;
 
-#pragma GCC unroll 4
-      for (size_t x = 1; x < width; x++)
-        totals[x] = entering[windows[x]] - leaving[windows[x]];
       for (size_t i = 0; i < n_changes; i++)
         totals[changes[i]] = sum_words (sums + windows[changes[i]], side / LONG_LANES, last_lanes);
 #pragma GCC unroll 4
       for (size_t x = 0; x < width; x++)
-        totals[x] = carried = (carried & (int64_t) stays[x]) + totals[x];
+        {
+          uint64_t step = entering[windows[x]] - leaving[windows[x]];
+          uint64_t stay = (int64_t) stays[x];
+
+          totals[x] = carried = (carried & stay) + ((step & stay) | (totals[x] & ~stay));
+        }
     }
 }
 
@@ -273,7 +274,8 @@ is_modest (const LsWork *work, LsRect rect, bool weighted)
       const float *samples = (const float *) ls_pixel_at (in, first, y);
       int beyond = 0;
 
-      ls_prefetch (in, (LsSpan){ first, y, rect.width + 2 * radius });
+      for (int i = 0; i < count; i += LS_LINE / 4)
+        ls_fetch (samples + i, ls_ahead (in), LS_LINE);
       for (int i = 0; i < count; i++)
         beyond |= fabsf (samples[i]) > limit;
       if (beyond)

@@ -18,9 +18,11 @@ ls_oil_bin (LsPixel pixel, LsFormat format, int levels)
   if (ls_brightness_format (format).sample == LS_U16)
     {
       LS_EACH_CHANNEL (c, ls_colours (format))
-        pixel.c[c] = (ls_brightness_sample (pixel.c[c], format) * 255 + 32895) >> 16;
+        pixel.c[c] = (ls_brightness_sample (pixel.c[c], format, 0) * 255 + 32895) >> 16;
     }
-  return (ls_brightness (pixel, format) * levels) >> 8;
+  format.sample = LS_U8;
+  format.linear = 0;
+  return ls_multiply_small (ls_brightness (pixel, format), levels) >> 8;
 }
 
 /* Float alpha counts in 16 bits. The largest window's votes then just fit 32 bits. */

@@ -66,7 +66,7 @@ read_ballots (const Tile *tile, const LsPlane *plane, LsRect rect)
 {
   int columns = ls_round_up (rect.width, LS_LANES) + 2 * tile->radius;
 
-  /* What lies past the tile's last column is counted too: as no votes, for bin 0. */
+  /* More than a vector past the last column is read, and must name a bin that exists. */
   memset (tile->samples, 0, 4 * tile->pitch * sizeof *tile->samples);
   for (int y = 0; y < tile->rows; y++)
     {

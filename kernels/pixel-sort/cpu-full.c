@@ -13,8 +13,7 @@ typedef struct
 static Scratch
 divide (LsScratch *scratch, const LsWork *work)
 {
-  const LsPixelSort *settings = work->settings;
-  int length = settings->down ? work->out.layout.height : work->out.layout.width;
+  int length = ls_line_length (work);
   Lines lines = take_lines (scratch, work, length);
 
   return (Scratch){ lines, ls_take_radix (scratch, length + LS_LANES) };
@@ -26,7 +25,7 @@ tiling (const LsWork *work)
   LsScratch scratch = { 0 };
   Scratch parts = divide (&scratch, work);
 
-  return tiling_of (&parts.lines, work, scratch.used);
+  return ls_sort_tiling (work, parts.lines.lines, parts.lines.length, scratch.used);
 }
 
 /* The keyed words have room for all of a pixel but a fourth channel. Returns whether that channel
@@ -45,7 +44,7 @@ unpack_words (int channels, const uint8_t *from, const uint8_t *to, int count, i
       LsInts word = ls_widen (from + x * channels, channels);
       LsPixel pixel;
 
-      __builtin_prefetch (to + x * channels, 1, 2);
+      ls_fetch (to, x * channels, LS_LANES * channels);
       LS_UNROLLED (c, 4)
         pixel.c[c] = word >> 8 * c & 255;
 
@@ -70,7 +69,7 @@ pack_words (int channels, uint8_t *to, const uint8_t *ahead, int count, const in
       int x = ls_min (next, count - LS_LANES);
       LsInts word = ls_load (words + x);
 
-      __builtin_prefetch (ahead + x * channels, 0, 2);
+      ls_fetch (ahead, x * channels, LS_LANES * channels);
       ls_narrow (to + x * channels, channels, channels < 4 ? word & LS_BELOW_KEY : word | opaque);
     }
 }

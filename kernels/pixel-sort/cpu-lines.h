@@ -36,7 +36,7 @@ take_lines (LsScratch *scratch, const LsWork *work, int length)
 {
   const LsPixelSort *settings = work->settings;
   const LsLayout *out = &work->out.layout;
-  int widest = ls_min (length + 2 * settings->rounds, settings->down ? out->height : out->width);
+  int widest = ls_min (length + 2 * settings->rounds, ls_line_length (work));
   int stride = ls_pitch (widest * ls_pixel_step (out->format), 1);
   Lines lines = { ls_clamp (STRIP_SIZE / stride, 1, MOST_LINES), length,
                   ls_scratch_take (scratch, 4 * ls_pitch (CHUNK, 4), sizeof (int32_t)) };
@@ -46,14 +46,6 @@ take_lines (LsScratch *scratch, const LsWork *work, int length)
                                  { out->format, out->height, out->width, .rows = lines.lines,
                                    .stride = stride } };
   return lines;
-}
-
-LS_INLINE LsTiling
-tiling_of (const Lines *lines, const LsWork *work, size_t scratch)
-{
-  return ((const LsPixelSort *) work->settings)->down
-             ? (LsTiling){ lines->lines, lines->length, scratch }
-             : (LsTiling){ lines->length, lines->lines, scratch };
 }
 
 /* Calls function with its first argument, a pixel's size, known at compile time. */
@@ -85,7 +77,8 @@ turn_pixels (int size, const LsPlane *picture, const LsPlane *strip, LsRect rect
     {
       uint8_t *row = ls_pixel_at (picture, rect.x, y);
 
-      ls_prefetch (picture, (LsSpan){ rect.x, y + 8, rect.width });
+      for (int at = 0; at < rect.width * size + 63; at += 64)
+        ls_fetch (row + at, 3 * ls_ahead (picture), 64);
       for (int x = 0; x < rect.width; x++)
         memcpy (back ? row + x * size : column + x * stride,
                 back ? column + x * stride : row + x * size, size);
@@ -93,11 +86,19 @@ turn_pixels (int size, const LsPlane *picture, const LsPlane *strip, LsRect rect
 }
 
 LS_INLINE void
-move_pixels (int size, uint8_t *to, const uint8_t *from, const int32_t *order, int count, int way)
+move_pixels (int size, uint8_t *to, const uint8_t *from, const int32_t *order, int count, int way,
+             int last)
 {
   ptrdiff_t step = way * size;
+  int i = 0;
 
-  for (int i = 0; i < count; i++)
+  /* One move takes three samples and a fourth, where there is a pixel beyond them on both sides. */
+  for (; size % 3 == 0 && way > 0 && i < count - 1; i++)
+    if (order[i] < last)
+      memcpy (to + (ptrdiff_t) i * size, from + (ptrdiff_t) order[i] * size, size / 3 * 4);
+    else
+      memcpy (to + (ptrdiff_t) i * size, from + (ptrdiff_t) order[i] * size, size);
+  for (; i < count; i++)
     memcpy (to + i * step, from + order[i] * step, size);
 }
 
@@ -111,7 +112,7 @@ move_line (const Line *line, const int32_t *order)
   WITH_SIZE (move_pixels, line->in->layout.format,
              ls_pixel_at (line->out, to.x + back * (to.count - 1), to.y),
              ls_pixel_at (line->in, from.x + back * (from.count - 1), from.y), order, to.count,
-             back ? -1 : 1);
+             back ? -1 : 1, from.count - 1);
 }
 
 /* Between the order of memory and that of the sort. */
@@ -127,12 +128,16 @@ mirror (const Line *line, int32_t *items, int count)
     }
 }
 
+/* Meanwhile it fetches the memory that as many sorted pixels will go to. */
 LS_INLINE void
-make_keys (LsFormat format, const int32_t *samples, int count, int32_t *keys)
+make_keys (LsFormat format, const int32_t *samples, int count, int32_t *keys, const uint8_t *target)
 {
   for (int x = 0; x < count; x += LS_LANES)
-    ls_store (keys + x,
-              ls_sort_key (ls_load_samples (samples + x, ls_pitch (CHUNK, 4), format), format));
+    {
+      ls_fetch (target, x * ls_pixel_step (format), LS_LANES * ls_pixel_step (format));
+      ls_store (keys + x,
+                ls_sort_key (ls_load_samples (samples + x, ls_pitch (CHUNK, 4), format), format));
+    }
 }
 
 /* From the window's first position on. Keys have room for a vector past their end. */
@@ -147,7 +152,9 @@ read_keys (const Line *line, int32_t *keys)
 
       ls_read_samples (line->in, (LsSpan){ span.x + done, span.y, count }, line->samples,
                        ls_pitch (CHUNK, 4));
-      LS_WITH_FORMAT (make_keys, line->in->layout.format, line->samples, count, keys + done);
+      LS_WITH_FORMAT (
+          make_keys, line->in->layout.format, line->samples, count, keys + done,
+          ls_pixel_at (line->out, line->target.x + ls_min (done, line->target.count - 1), span.y));
     }
   mirror (line, keys, span.count);
 }
@@ -168,8 +175,6 @@ sort_lines (const LsWork *work, LsRect tile, Lines *lines, LineFunc *sort_line, 
     lines->samples
   };
 
-  /* Lanes past the end get keys too, and stale bits there could overflow. */
-  memset (lines->samples, 0, sizeof *lines->samples * 4 * ls_pitch (CHUNK, 4));
   if (settings.down)
     {
       lines->strips[0].layout.left = span.x;

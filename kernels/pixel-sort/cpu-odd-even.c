@@ -27,8 +27,7 @@ static Scratch
 divide (LsScratch *scratch, const LsWork *work)
 {
   const LsPixelSort *settings = work->settings;
-  int length =
-      ls_min (settings->down ? work->out.layout.height : work->out.layout.width, TILE_LENGTH);
+  int length = ls_min (ls_line_length (work), TILE_LENGTH);
   int vectors = count_vectors (length + 2 * settings->rounds + 1);
   Scratch parts = { take_lines (scratch, work, length) };
 
@@ -43,7 +42,7 @@ tiling (const LsWork *work)
   LsScratch scratch = { 0 };
   Scratch parts = divide (&scratch, work);
 
-  return tiling_of (&parts.lines, work, scratch.used);
+  return ls_sort_tiling (work, parts.lines.lines, parts.lines.length, scratch.used);
 }
 
 /* There is room for 2 * SWEEP vectors before the first, and SWEEP after the last. */

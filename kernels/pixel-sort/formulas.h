@@ -17,12 +17,18 @@ typedef struct
 LS_INLINE LsInts
 ls_sort_key (LsPixel pixel, LsFormat format)
 {
-  LsInts key = ls_stored_brightness (pixel, format);
+  LsInts key = ls_stored_brightness (pixel, format, 0);
 
   if (!ls_has_alpha (format))
     return key;
   return ls_select_ints (ls_sample_value (ls_alpha_sample (pixel, format), format) > 0.0f, key,
                          ls_ints (0));
+}
+
+LS_INLINE int
+ls_is_held (int key, LsPixelSort settings)
+{
+  return (key < settings.least) | (key > settings.most);
 }
 
 /* Odd-even transposition moves tokens: floats whose bits hold a key and, below it, the pixel's
@@ -115,4 +121,19 @@ ls_sort_spot (const LsSortWindow *window, int line, int position, LsPixelSort se
 
 LS_DECLARE_ROUTINES (ls_odd_even_sort);
 LS_DECLARE_ROUTINES (ls_full_sort);
+
+LS_INLINE int
+ls_line_length (const LsWork *work)
+{
+  return ((const LsPixelSort *) work->settings)->down ? work->out.layout.height
+                                                      : work->out.layout.width;
+}
+
+/* For tiles of so many lines of this length. */
+LS_INLINE LsTiling
+ls_sort_tiling (const LsWork *work, int lines, int length, size_t scratch)
+{
+  return ((const LsPixelSort *) work->settings)->down ? (LsTiling){ lines, length, scratch }
+                                                      : (LsTiling){ length, lines, scratch };
+}
 #endif

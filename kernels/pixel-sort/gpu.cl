@@ -93,12 +93,6 @@ typedef struct
   LS_SHARED int *counters, *totals, *ends;
 } Chunk;
 
-LS_INLINE int
-is_held (int key, LsPixelSort settings)
-{
-  return key < settings.least || key > settings.most;
-}
-
 /* Runs are counted within the chunk. A held pixel leads its run, with the key -1. */
 LS_INLINE int64_t
 make_entry (int run, int key, int place)
@@ -175,8 +169,9 @@ measure_runs (const LsTask *task, const LsSortWindow *window, const Chunk *chunk
   ls_barrier ();
   for (int side = 0; side < 2 && settings.holds; side++)
     for (int i = LS_THREAD; i < (side == 0 ? chunk->from : window->length - end); i += LS_THREADS)
-      if (is_held (read_key (task, window, 0, side == 0 ? chunk->from - 1 - i : end + i, settings),
-                   settings))
+      if (ls_is_held (
+              read_key (task, window, 0, side == 0 ? chunk->from - 1 - i : end + i, settings),
+              settings))
         {
           ls_atomic_min (chunk->ends + side, i);
           break;
@@ -219,8 +214,8 @@ sort_chunk (const LsTask *task, const LsSortWindow *window, const Chunk *chunk,
     {
       int key = i < chunk->count ? read_key (task, window, 0, chunk->from + i, settings) : -1;
 
-      chunk->counters[i] = is_held (key, settings);
-      chunk->entries[i] = make_entry (0, is_held (key, settings) ? -1 : key, i);
+      chunk->counters[i] = ls_is_held (key, settings);
+      chunk->entries[i] = make_entry (0, ls_is_held (key, settings) ? -1 : key, i);
     }
   sum_counters (chunk);
   for (int i = LS_THREAD; i < chunk->size; i += LS_THREADS)

@@ -30,18 +30,26 @@ ls_take_radix (LsScratch *scratch, int length)
 #define LS_KEY_SHIFT 24
 #define LS_BELOW_KEY ((1 << LS_KEY_SHIFT) - 1)
 
+/* The word for a key of one byte, and its position. */
+LS_INLINE int32_t
+ls_keyed_index (uint32_t key, ptrdiff_t at)
+{
+  return (int32_t) (key << LS_KEY_SHIFT | (uint32_t) at);
+}
+
 /* Counts one item and, the second time round, puts it in its place. */
 LS_INLINE void
 ls_deal_item (const int32_t *keys, int shift, const int32_t *items, ptrdiff_t at,
               uint32_t *counters, int32_t *to, int placing)
 {
-  int32_t item = items[at];
+  int32_t item = items != NULL ? items[at] : ls_keyed_index (keys[at] >> 8, at);
   uint32_t place = counters[(uint32_t) keys[at] >> shift & 255]++;
 
   if (placing)
     to[place] = item;
 }
 
+/* With no items, it deals keyed indices of the keys' second bytes. */
 LS_INLINE void
 ls_sort_by_byte (const int32_t *keys, int shift, const int32_t *items, int32_t *to, int length)
 {
@@ -68,13 +76,11 @@ ls_sort_by_byte (const int32_t *keys, int shift, const int32_t *items, int32_t *
 LS_INLINE const int32_t *
 ls_order_line (LsRadix radix, int length, LsFormat format, LsPixelSort settings)
 {
-  int is_deep = ls_brightness_format (format).sample != LS_U8;
-  int32_t *words = is_deep ? radix.next : radix.spare;
-
-  for (int i = 0; i < length; i++)
-    words[i] = (int32_t) ((uint32_t) radix.keys[i] >> 8 * is_deep << LS_KEY_SHIFT | i);
-  if (is_deep)
-    ls_sort_by_byte (radix.keys, 0, words, radix.spare, length);
+  if (ls_brightness_format (format).sample != LS_U8)
+    ls_sort_by_byte (radix.keys, 0, NULL, radix.spare, length);
+  else
+    for (int i = 0; i < length; i++)
+      radix.spare[i] = ls_keyed_index (radix.keys[i], i);
   ls_sort_by_byte (radix.spare, LS_KEY_SHIFT, radix.spare, radix.order, length);
   for (int i = 0; i < length; i++)
     radix.order[i] &= LS_BELOW_KEY;
@@ -84,7 +90,7 @@ ls_order_line (LsRadix radix, int length, LsFormat format, LsPixelSort settings)
   /* Each key becomes the start of its run. A held pixel is a run of its own. */
   for (int i = 0, run = 0; i < length; i++)
     {
-      int held = (radix.keys[i] < settings.least) | (radix.keys[i] > settings.most);
+      int held = ls_is_held (radix.keys[i], settings);
 
       radix.keys[i] = ls_max (run, held * i);
       run = radix.keys[i] + held;

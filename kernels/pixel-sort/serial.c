@@ -24,19 +24,12 @@ move_pixel (const LsWork *work, const LsSortWindow *window, int line, int from, 
 }
 
 static LsTiling
-tiling_of (const LsPixelSort *settings, int length, size_t scratch)
-{
-  return settings->down ? (LsTiling){ TILE_LINES, length, scratch }
-                        : (LsTiling){ length, TILE_LINES, scratch };
-}
-
-static LsTiling
 odd_even_tiling (const LsWork *work)
 {
   const LsPixelSort *settings = work->settings;
 
-  return tiling_of (settings, TILE_LENGTH,
-                    sizeof (float) * (TILE_LENGTH + 2 * settings->rounds + 3));
+  return ls_sort_tiling (work, TILE_LINES, TILE_LENGTH,
+                         sizeof (float) * (TILE_LENGTH + 2 * settings->rounds + 3));
 }
 
 static void
@@ -81,12 +74,11 @@ odd_even (const LsWork *work, LsRect tile, void *scratch)
 static LsTiling
 full_tiling (const LsWork *work)
 {
-  const LsPixelSort *settings = work->settings;
-  int length = settings->down ? work->out.layout.height : work->out.layout.width;
+  int length = ls_line_length (work);
   LsScratch scratch = { 0 };
 
   ls_take_radix (&scratch, length);
-  return tiling_of (settings, length, scratch.used);
+  return ls_sort_tiling (work, TILE_LINES, length, scratch.used);
 }
 
 static void

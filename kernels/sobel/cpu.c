@@ -95,7 +95,7 @@ run_on_values (const LsWork *work, LsRect tile, float *ring)
 static void
 run (const LsWork *work, LsRect tile, void *scratch)
 {
-  int done = ls_sobel_bytes (work, tile);
+  int done = ls_sobel_integers (work, tile);
 
   if (done < tile.height)
     run_on_values (work, (LsRect){ tile.x, tile.y + done, tile.width, tile.height - done },

@@ -70,15 +70,9 @@ ls_sobel_sample (LsFloats length, LsFormat format, LsSobel settings)
   return ls_value_sample (ls_clip (edge, 1.0f) * full, format);
 }
 
-/* Like values are subtracted first, which is exact where the picture is nearly flat. */
 LS_INLINE LsInts
-ls_sobel (LsNeighbours n, LsFormat format, LsSobel settings)
+ls_sobel_of_gradient (LsFloats across, LsFloats down, LsFormat format, LsSobel settings)
 {
-  LsFloats falling = n.south_east - n.north_west;
-  LsFloats rising = n.north_east - n.south_west;
-  LsFloats across = (falling + rising) + (n.east - n.west) * 2.0f;
-  LsFloats down = (falling - rising) + (n.south - n.north) * 2.0f;
-
   if (settings.direction != LS_SOBEL_BOTH)
     return ls_sobel_sample (ls_abs (settings.direction == LS_SOBEL_X ? across : down), format,
                             settings);
@@ -86,6 +80,17 @@ ls_sobel (LsNeighbours n, LsFormat format, LsSobel settings)
       && !settings.working.linear)
     return ls_sobel_whole_length (across, down) ^ (settings.invert ? 65535 : 0);
   return ls_sobel_sample (ls_sqrt (across * across + down * down), format, settings);
+}
+
+/* Like values are subtracted first, which is exact where the picture is nearly flat. */
+LS_INLINE LsInts
+ls_sobel (LsNeighbours n, LsFormat format, LsSobel settings)
+{
+  LsFloats falling = n.south_east - n.north_west;
+  LsFloats rising = n.north_east - n.south_west;
+
+  return ls_sobel_of_gradient ((falling + rising) + (n.east - n.west) * 2.0f,
+                               (falling - rising) + (n.south - n.north) * 2.0f, format, settings);
 }
 
 #ifndef LS_GPU

@@ -90,7 +90,6 @@ count_samples (LsFormat format, int32_t *samples, int32_t *places, LsSpan span, 
   LsInts copy = (LS_LANE_NUMBERS + span.x) & (COPIES - 1);
   LsWords extremes[2] = { channel->extremes[0], channel->extremes[1] };
 
-  ls_store (samples + span.count, ls_ints (samples[0]));
   for (int x = 0; x < span.count; x += LS_LANES)
     {
       LsInts sample = ls_load (samples + x);
@@ -99,16 +98,19 @@ count_samples (LsFormat format, int32_t *samples, int32_t *places, LsSpan span, 
       ls_store (places + x, (ls_slot (sample, format) * COPIES + copy) * (int) sizeof (Sums));
       ls_store (samples + x, ls_detail (sample, format));
     }
-  memcpy (channel->extremes, extremes, sizeof extremes);
+  LS_UNROLLED (end, 2)
+    channel->extremes[end] = extremes[end];
 
-  _Pragma ("GCC unroll 4") for (int x = 0; x < span.count; x++)
-  {
-    Sums *sums = (Sums *) ((uint8_t *) channel->sums + (uint32_t) places[x]);
-    uint64_t detail = (uint32_t) samples[x];
+#pragma GCC unroll 4
+  for (int x = 0; x < span.count; x++)
+    {
+      /* Or the compiler would make the two additions one of vectors, which is slower. */
+      volatile Sums *sums = (Sums *) ((uint8_t *) channel->sums + (uint32_t) places[x]);
+      uint64_t detail = (uint32_t) samples[x];
 
-    sums->count_and_details += detail + ((uint64_t) 1 << COUNT_SHIFT);
-    sums->squares += detail * detail;
-  }
+      sums->count_and_details += detail + ((uint64_t) 1 << COUNT_SHIFT);
+      sums->squares += detail * detail;
+    }
 }
 
 static void

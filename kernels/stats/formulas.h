@@ -101,12 +101,6 @@ ls_rank (LsInts sample, LsFormat format)
                                               : sample);
 }
 
-LS_INLINE LsWords
-ls_higher (LsWords a, LsWords b)
-{
-  return (LsWords) ls_select_ints (a > b, (LsInts) a, (LsInts) b);
-}
-
 /* Takes a sample into a pair of extremes, unless it is a NaN or infinite. */
 LS_INLINE void
 ls_widen_extremes (LsWords *extremes, LsInts sample, LsFormat format)
@@ -115,8 +109,8 @@ ls_widen_extremes (LsWords *extremes, LsInts sample, LsFormat format)
 
   if (format.sample == LS_FLOAT)
     counts = (LsWords) (((sample & 0x7fffffff) - 0x7f800000) >> 31);
-  extremes[0] = ls_higher (extremes[0], ls_rank (sample, format) & counts);
-  extremes[1] = ls_higher (extremes[1], ~ls_rank (sample, format) & counts);
+  extremes[0] = ls_max_words (extremes[0], ls_rank (sample, format) & counts);
+  extremes[1] = ls_max_words (extremes[1], ~ls_rank (sample, format) & counts);
 }
 
 /* Adds to a slot's parts. */

@@ -24,12 +24,7 @@ ls_open_window (const LsWork *work, int input, LsRect tile, LsScratch *scratch)
   int32_t *samples = ls_scratch_take (scratch, rect.height * row, 4);
 
   for (int y = 0; samples != NULL && row > 0 && y < rect.height; y++)
-    {
-      /* The lanes past the end are worked on too, and must find harmless values. */
-      for (size_t at = rect.width; at < row; at += pitch)
-        ls_store (samples + y * row + at, ls_ints (0));
-      ls_read_samples (plane, (LsSpan){ rect.x, rect.y + y, rect.width }, samples + y * row, pitch);
-    }
+    ls_read_samples (plane, (LsSpan){ rect.x, rect.y + y, rect.width }, samples + y * row, pitch);
   return (LsWindow){ plane->layout, rect, samples, pitch };
 }
 

@@ -131,6 +131,25 @@ test_sobel_is_exact (void)
       }
 }
 
+/* Neighbours along a ramp differ by so little that no gain clips them. */
+static void
+test_gain_on_brightness (void)
+{
+  static const char *const recipes[] = { "sobel --gray --gain 7", "sobel --gray --gain 100",
+                                         "sobel --gray --light linear --gain 0.23",
+                                         "sobel --gray --light linear --gain 9" };
+  g_autoptr (LinseedImage) image = ls_image_new_blank (65536, 1, 1, LINSEED_SAMPLE_U16, TRUE, NULL);
+
+  for (int x = 0; x < 65536; x++)
+    ((guint16 *) image->owned)[x] = x;
+  for (guint i = 0; i < G_N_ELEMENTS (recipes); i++)
+    {
+      g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (recipes[i], NULL);
+
+      g_assert_cmpfloat (measure (&sobel, recipe, image), <, 0.5);
+    }
+}
+
 /* White bars on black are the hardest case for the coarse grid, above all in linear light, and most
  * of all at the smallest sigma of each grid. */
 static void
@@ -159,6 +178,35 @@ test_grid_on_bars (void)
       g_assert_cmpfloat (measure (&gaussian_blur, recipe, image), <=,
                          close_enough (recipe, image->shape.format));
     }
+}
+
+/* Fixed point is coarsest in dark linear light: the darkest levels, with a few white specks. */
+static void
+test_specks_in_the_dark (void)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (8);
+  double worst = 0;
+
+  for (int i = 1; i <= (g_test_thorough () ? 1000 : 50); i++)
+    {
+      g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse ("gaussian-blur", NULL);
+      g_autoptr (LinseedImage) image =
+          ls_image_new_blank (64, 64, 3 + i % 2, LINSEED_SAMPLE_U8, 0, NULL);
+      int channels = image->shape.format.channels;
+      int darkest = g_rand_int_range (rand, 0, 3) * g_rand_int_range (rand, 0, 8);
+
+      for (int at = 0; at < 64 * 64 * channels; at++)
+        ((guint8 *) image->owned)[at] = at % channels == 3
+                                            ? (g_rand_int_range (rand, 0, 500) == 0 ? 0 : 255)
+                                        : g_rand_int_range (rand, 0, 500) == 0
+                                            ? 255
+                                            : darkest + g_rand_int_range (rand, 0, 1 + i % 3);
+      linseed_recipe_set_number (recipe, 0, "sigma", g_rand_double_range (rand, 0, 6),
+                                 LINSEED_UNIT_PIXELS, NULL);
+      worst = MAX (worst, measure (&gaussian_blur, recipe, image));
+    }
+  g_test_message ("largest error: %.3f levels", worst);
+  g_assert_cmpfloat (worst, <=, 1);
 }
 
 static void
@@ -220,7 +268,9 @@ main (int argc, char **argv)
   g_test_add_data_func ("/box-blur/follows-the-formula", &box_blur, test_follows_formula);
   g_test_add_data_func ("/sobel/follows-the-formula", &sobel, test_follows_formula);
   g_test_add_func ("/sobel/is-exact-for-opaque-integers", test_sobel_is_exact);
+  g_test_add_func ("/sobel/gain-shows-no-rounding-of-brightness", test_gain_on_brightness);
   g_test_add_func ("/gaussian-blur/is-close-on-white-bars", test_grid_on_bars);
+  g_test_add_func ("/gaussian-blur/is-close-in-the-dark", test_specks_in_the_dark);
   g_test_add_func ("/oilify/follows-the-formula", test_oilify_follows_formula);
   g_test_add_func ("/gaussian-blur/is-close-beside-a-bright-highlight", test_bright_highlights);
   return g_test_run ();

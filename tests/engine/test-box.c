@@ -13,6 +13,16 @@ box (int radius, gboolean encoded)
   return linseed_recipe_parse (text, NULL);
 }
 
+static LinseedImage *
+new_row (LsFormat format, int width, LsPlane *plane)
+{
+  LinseedImage *image =
+      ls_image_new_blank (width, 1, format.channels, format.sample, format.linear, NULL);
+
+  *plane = ls_whole_plane (image->shape, image->owned, image->stride);
+  return image;
+}
+
 /* At the largest radius of each length of limb, a white window all but fills its words. */
 static void
 test_flat (void)
@@ -23,9 +33,8 @@ test_flat (void)
   for (guint i = 0; i < LS_N_FORMATS * G_N_ELEMENTS (shades); i++)
     {
       LsFormat format = ls_format_at (i);
-      g_autoptr (LinseedImage) image =
-          ls_image_new_blank (1, 1, format.channels, format.sample, format.linear, NULL);
-      LsPlane plane = ls_whole_plane (image->shape, image->owned, image->stride);
+      LsPlane plane;
+      g_autoptr (LinseedImage) image = new_row (format, 1, &plane);
       LsPixel pixel = { 0 };
 
       for (int c = 0; c < format.channels; c++)
@@ -42,6 +51,55 @@ test_flat (void)
           for (int c = 0; c < format.channels; c++)
             g_assert_cmpfloat_with_epsilon (after->samples[c], before->samples[c], 1e-6);
         }
+    }
+}
+
+/* A lone limb is coarsest at the smallest radius of each length, and the darkest colours are
+ * closest together. With alpha, the faintest fades to nothing. */
+static void
+test_dark_colours (void)
+{
+  static const LsFormat formats[] = { { LS_U8, 4 }, { LS_U16, 3 } };
+  static const int radii[] = { 1, 2, 4, 8, 16, 32, 64, 128, 512 };
+
+  for (guint i = 0; i < 4 * G_N_ELEMENTS (radii); i++)
+    for (int shade = 0; shade < 30; shade += 3)
+      {
+        LsFormat format = formats[i % 2];
+        LsPlane plane;
+        g_autoptr (LinseedRecipe) recipe = box (radii[i / 4], i / 2 % 2);
+        g_autoptr (LinseedImage) image = new_row (format, 4, &plane);
+
+        for (int x = 0; x < 4; x++)
+          ls_store_pixel (&plane, x, 0, (LsPixel){ { shade, shade + 1, shade + 2, x < 2 } });
+
+        g_autoptr (Picture) before = picture_from_image (image);
+        g_autoptr (Picture) after = picture_render ("cpu", recipe, image);
+
+        g_assert_cmpmem (after->samples + 4, 3 * sizeof (double), before->samples,
+                         3 * sizeof (double));
+      }
+}
+
+static void
+test_flat_floats (void)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (5);
+
+  for (int i = 0; i < 400; i++)
+    {
+      LsPlane plane;
+      g_autoptr (LinseedRecipe) recipe = box (i % 10 == 0 ? 1000 : i % 25 + 1, FALSE);
+      g_autoptr (LinseedImage) image = new_row ((LsFormat){ LS_FLOAT, 3, TRUE }, 1, &plane);
+
+      for (int c = 0; c < 3; c++)
+        ((float *) plane.pixels)[c] =
+            (float) ldexp (g_rand_double_range (rand, -1, 1), g_rand_int_range (rand, -60, 128));
+
+      g_autoptr (Picture) before = picture_from_image (image);
+      g_autoptr (Picture) after = picture_render ("cpu", recipe, image);
+
+      g_assert_cmpmem (after->samples, 3 * sizeof (double), before->samples, 3 * sizeof (double));
     }
 }
 
@@ -95,14 +153,15 @@ test_strips (void)
 
 /* The processor has routines of its own for these, each up to some radius. */
 static void
-test_bytes (void)
+test_bytes (gconstpointer data)
 {
+  gboolean encoded = GPOINTER_TO_INT (data);
   g_autoptr (GRand) rand = g_rand_new_with_seed (3);
 
-  for (int i = 0; i < 4 * 22; i++)
+  for (int i = 0; i < 4 * (encoded ? 22 : 33); i++)
     {
       int channels = i % 4 + 1, width = g_rand_int_range (rand, 1, 1200);
-      g_autoptr (LinseedRecipe) recipe = box (i / 4 + 1, TRUE);
+      g_autoptr (LinseedRecipe) recipe = box (i / 4 + 1, encoded);
       g_autoptr (LinseedImage) image =
           ls_image_new_blank (width, 20, channels, LINSEED_SAMPLE_U8, 0, NULL);
       int darkest = g_rand_boolean (rand) ? 0 : 253;
@@ -111,22 +170,39 @@ test_bytes (void)
         ((guint8 *) image->owned)[at] = at % channels == ls_colours (image->shape.format)
                                             ? 255
                                             : g_rand_int_range (rand, darkest, 256);
-      assert_follows_formula (recipe, image, 0.5 / 255);
+      assert_follows_formula (recipe, image, (encoded ? 0.5 : 0.7) / 255);
       assert_same_however_cut (rand, recipe, image);
     }
 }
 
-/* Every mean of a checkerboard is as near to a tie as a mean can be. With a hole, tiles that are
- * opaque lie beside it. */
+static void
+test_deep_samples (void)
+{
+  static const int radii[] = { 1, 4, 31, 63, 64, 95 };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (6);
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (radii); i++)
+    {
+      LsShape shape = { { LS_U16, i % 2 == 0 ? 1 : 3 }, g_rand_int_range (rand, 100, 400), 40 };
+      g_autoptr (LinseedRecipe) recipe = box (radii[i / 2], TRUE);
+      g_autoptr (LinseedImage) image = ls_random_image (rand, shape);
+
+      assert_follows_formula (recipe, image, 0.52 / 65535);
+      assert_same_however_cut (rand, recipe, image);
+    }
+}
+
+/* Every encoded mean of a checkerboard is as near to a tie as a mean can be. With a hole, tiles
+ * that are opaque lie beside it. */
 static void
 test_checkerboards (void)
 {
   static const int radii[] = { 2, 6, 20, 21, 40, 70 };
   g_autoptr (GRand) rand = g_rand_new_with_seed (4);
 
-  for (guint i = 0; i < 4 * G_N_ELEMENTS (radii); i++)
+  for (guint i = 0; i < 6 * G_N_ELEMENTS (radii); i++)
     {
-      g_autoptr (LinseedRecipe) recipe = box (radii[i / 4], TRUE);
+      g_autoptr (LinseedRecipe) recipe = box (radii[i / 6], i % 6 < 4);
       g_autoptr (LinseedImage) image = ls_image_new_blank (161, 161, 4, LINSEED_SAMPLE_U8, 0, NULL);
       guint8 *samples = image->owned;
       int darker[3];
@@ -145,7 +221,7 @@ static void
 test_odd_floats (void)
 {
   static const float odd[] = { NAN, INFINITY, -INFINITY, 3e38f, 1e12f, 131072, 131071, -40000 };
-  static const int radii[] = { 2, 9, 100 };
+  static const int radii[] = { 2, 16, 17, 100 };
   g_autoptr (GRand) rand = g_rand_new_with_seed (2);
 
   for (guint i = 0; i < G_N_ELEMENTS (odd) * G_N_ELEMENTS (radii); i++)
@@ -167,8 +243,14 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/box-blur/flat-stays-flat-at-any-radius", test_flat);
+  g_test_add_func ("/box-blur/dark-and-faint-colours-are-kept", test_dark_colours);
+  g_test_add_func ("/box-blur/flat-floats-are-kept-to-the-bit", test_flat_floats);
   g_test_add_func ("/box-blur/strips-change-nothing", test_strips);
-  g_test_add_func ("/box-blur/opaque-bytes-are-rounded-exactly", test_bytes);
+  g_test_add_data_func ("/box-blur/opaque-bytes-are-rounded-exactly", GINT_TO_POINTER (TRUE),
+                        test_bytes);
+  g_test_add_data_func ("/box-blur/opaque-bytes-in-linear-light-are-close", GINT_TO_POINTER (FALSE),
+                        test_bytes);
+  g_test_add_func ("/box-blur/16-bit-samples-are-rounded-to-the-nearest", test_deep_samples);
   g_test_add_func ("/box-blur/opaque-tiles-match-the-others", test_checkerboards);
   g_test_add_func ("/box-blur/odd-floats-leave-no-trace-outside-their-windows", test_odd_floats);
   return g_test_run ();

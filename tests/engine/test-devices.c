@@ -41,13 +41,17 @@ test_same_bytes (gconstpointer data)
 static void
 test_long_rows_with_a_hole (gconstpointer data)
 {
-  static const char *const recipes[] = { "sobel", "gaussian-blur --light encoded",
-                                         "gaussian-blur --sigma 5", "oil-paint --radius 1" };
+  static const char *const recipes[] = { "sobel",
+                                         "gaussian-blur --light encoded",
+                                         "gaussian-blur",
+                                         "gaussian-blur --sigma 5",
+                                         "gaussian-blur --sigma 7 --light encoded",
+                                         "oil-paint --radius 1" };
   g_autoptr (GError) error = NULL;
   g_autoptr (LinseedEngine) engine = linseed_engine_new ("cpu", &error);
   g_autoptr (GRand) rand = g_rand_new_with_seed (5);
 
-  for (guint i = 0; i < 400; i++)
+  for (guint i = 0; i < 460; i++)
     {
       gboolean wide = i < 32 * G_N_ELEMENTS (recipes); /* a trial keeps 1 in 4 whole */
       int channels = wide ? (int) (i / G_N_ELEMENTS (recipes)) % 4 + 1 : 2 + (int) i % 2 * 2;
@@ -59,6 +63,31 @@ test_long_rows_with_a_hole (gconstpointer data)
       int x = (int[]){ 0, 1, width - 2, width - 1, g_rand_int_range (rand, 0, width) }[i / 2 % 5];
 
       ((guint8 *) image->owned)[i / 10 % 6 * image->stride + (x + 1) * channels - 1] = 100;
+      ls_trial_run (rand, engine, GPOINTER_TO_INT (data), recipe, image, &error);
+      g_assert_no_error (error);
+    }
+}
+
+/* The ways for opaque pixels must notice a hole in any row, at either side, and take over again. */
+static void
+test_tall_picture_with_a_hole (gconstpointer data)
+{
+  static const char *const recipes[] = { "sobel", "gaussian-blur", "gaussian-blur --light encoded",
+                                         "gaussian-blur --sigma 3", "gaussian-blur --sigma 6" };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LinseedEngine) engine = linseed_engine_new ("cpu", &error);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (6);
+
+  for (guint i = 0; i < 24 * G_N_ELEMENTS (recipes); i++)
+    {
+      g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (recipes[i / 24], NULL);
+      LinseedSample sample = i < 24 && i % 2 == 0 ? LINSEED_SAMPLE_U16 : LINSEED_SAMPLE_U8;
+      g_autoptr (LinseedImage) image =
+          linseed_image_new_generated (37, 170, 4, sample, LINSEED_LIGHT_ENCODED, NULL);
+      int x = (int[]){ 0, 36, g_rand_int_range (rand, 0, 37) }[i % 3];
+
+      ((guint8 *) image->owned)[(14 + i % 24) * image->stride
+                                + (x + 1) * ls_pixel_step (image->shape.format) - 1] = 100;
       ls_trial_run (rand, engine, GPOINTER_TO_INT (data), recipe, image, &error);
       g_assert_no_error (error);
     }
@@ -91,6 +120,9 @@ main (int argc, char **argv)
 
       add_subjects (ls_isa_name (isa), "cpu", isa);
       g_test_add_data_func (path, GINT_TO_POINTER (isa), test_long_rows_with_a_hole);
+      g_free (path);
+      path = g_strdup_printf ("/devices/%s/a-tall-picture-with-a-hole", ls_isa_name (isa));
+      g_test_add_data_func (path, GINT_TO_POINTER (isa), test_tall_picture_with_a_hole);
     }
   return g_test_run ();
 }

@@ -84,6 +84,23 @@ test_flat_stays_flat (void)
     }
 }
 
+/* What fixed point cuts off depends on both the level and the weights. */
+static void
+test_every_level_stays_at_every_size (void)
+{
+  g_autoptr (LinseedImage) image = new_image ((LsFormat){ LS_U8, 3, 0 }, 1, 1);
+
+  for (int hundredths = 1; hundredths <= 400; hundredths += g_test_thorough () ? 1 : 7)
+    for (int level = 0; level < 256; level += 3)
+      {
+        g_autofree char *recipe = g_strdup_printf ("gaussian-blur --sigma %de-2", hundredths);
+
+        for (int c = 0; c < 3; c++)
+          ((guint8 *) image->owned)[c] = level + c;
+        assert_unchanged (recipe, image, 0);
+      }
+}
+
 /* A blur of rows leaves columns of one shade alone, which tries every 16-bit sample at once. */
 static void
 test_every_sample_survives_the_curve (void)
@@ -97,6 +114,31 @@ test_every_sample_survives_the_curve (void)
       assert_unchanged (linear ? "gaussian-blur --sigma 30 --sigma-y 0 --light encoded"
                                : "gaussian-blur --sigma 30 --sigma-y 0",
                         image, 0);
+    }
+}
+
+/* A gain would magnify a brightness that is rounded the wrong way. Floats are as near to a half as
+ * they can be. */
+static void
+test_exact_brightness (void)
+{
+  for (int i = 0; i < 4 * 65535; i++)
+    {
+      static const LsFormat formats[] = {
+        { LS_U8, 1, TRUE }, { LS_U16, 1, TRUE }, { LS_FLOAT, 1, TRUE }, { LS_FLOAT, 1, FALSE }
+      };
+      LsFormat format = formats[i % 4];
+      int step = i / 4 % (format.sample == LS_U8 ? 256 : 65536);
+      double half = (step + 0.5) / 65535;
+      int sample = format.sample == LS_FLOAT
+                       ? ls_bits ((float) (format.linear ? srgb_decode (half) : half))
+                       : step;
+      double value = (double) ls_sample_value (sample, format) / ls_full (format);
+      double encoded = 65535 * (format.linear ? srgb_encode (value) : value);
+      LsValues found = ls_to_working ((LsPixel){ { sample } }, format,
+                                      (LsWorking){ .gray = TRUE, .exact = TRUE });
+
+      g_assert_cmpfloat (fabs (found.c[0] - encoded), <=, 0.5 + 1e-9);
     }
 }
 
@@ -326,6 +368,8 @@ main (int argc, char **argv)
   g_test_add_func ("/filters/a-nan-spoils-only-what-it-reaches", test_nan_stays_within_reach);
   g_test_add_func ("/gaussian-blur/every-16-bit-sample-survives-the-curve",
                    test_every_sample_survives_the_curve);
+  g_test_add_func ("/gaussian-blur/every-level-stays-at-every-size",
+                   test_every_level_stays_at_every_size);
   g_test_add_func ("/gaussian-blur/size-0-copies-every-byte", test_size_zero_copies);
   g_test_add_func ("/gaussian-blur/a-cut-out-keeps-its-colour", test_cut_out_keeps_its_colour);
   g_test_add_func ("/gaussian-blur/a-16-bit-ramp-does-not-band", test_ramp_does_not_band);
@@ -335,5 +379,6 @@ main (int argc, char **argv)
   g_test_add_func ("/oil-paint/bins-do-not-depend-on-precision",
                    test_bins_do_not_depend_on_precision);
   g_test_add_func ("/sobel/16-bit-roots-are-rounded-exactly", test_roots_are_rounded_exactly);
+  g_test_add_func ("/sobel/brightness-is-rounded-exactly", test_exact_brightness);
   return g_test_run ();
 }

@@ -1,6 +1,7 @@
 /* Jobs: streaming, the memory budget, progress, cancelling, threads and bad arguments. */
 #include "devices/spares.h"
 #include "formulas.h"
+#include "in-order.h"
 #include "trial.h"
 
 #define WIDTH 700
@@ -19,26 +20,10 @@ typedef struct
   LinseedEngine *engine;
   LinseedImage *photo, *streamed;
   guint8 *result;
-  int next_row, failing_row;
+  InOrder file;
   LinseedJob *job_to_cancel;
   GArray *fractions;
 } Fixture;
-
-static gboolean
-read_in_order (int x, int y, int width, int height, void *pixels, gsize stride, void *data,
-               GError **error)
-{
-  Fixture *fixture = data;
-
-  g_assert_cmpint (y, ==, fixture->next_row);
-  fixture->next_row += height;
-  if (fixture->next_row > fixture->failing_row)
-    {
-      g_set_error_literal (error, G_FILE_ERROR, G_FILE_ERROR_IO, "the file ends early");
-      return FALSE;
-    }
-  return ls_image_read (fixture->photo, (LsRect){ x, y, width, height }, pixels, stride, error);
-}
 
 static void
 set_up (Fixture *fixture, gconstpointer unused)
@@ -46,9 +31,9 @@ set_up (Fixture *fixture, gconstpointer unused)
   fixture->engine = linseed_engine_new ("cpu", NULL);
   fixture->photo = linseed_image_new_generated (WIDTH, HEIGHT, 4, LINSEED_SAMPLE_U8, FALSE, NULL);
   fixture->streamed = linseed_image_new_from_reader (WIDTH, HEIGHT, 4, LINSEED_SAMPLE_U8, FALSE,
-                                                     read_in_order, fixture, NULL);
+                                                     in_order_read, &fixture->file, NULL);
   fixture->result = g_malloc0 ((gsize) STRIDE * HEIGHT);
-  fixture->failing_row = HEIGHT;
+  fixture->file.image = fixture->photo;
   fixture->fractions = g_array_new (FALSE, FALSE, sizeof (double));
 }
 
@@ -99,11 +84,11 @@ test_streaming (Fixture *fixture, gconstpointer unused)
       g_autoptr (LinseedJob) job = new_job (fixture, recipes[i], fixture->streamed);
       int band = linseed_job_get_band_height (job);
 
-      fixture->next_row = 0;
+      fixture->file.next_row = 0;
       for (int y = 0; y < HEIGHT; y += band)
         g_assert_true (linseed_job_render (job, 0, y, WIDTH, MIN (band, HEIGHT - y),
                                            fixture->result + y * STRIDE, STRIDE, NULL));
-      g_assert_cmpint (fixture->next_row, ==, HEIGHT);
+      g_assert_cmpint (fixture->file.next_row, ==, HEIGHT);
       assert_result_is (fixture, fixture->result, recipes[i]);
     }
 }
@@ -150,12 +135,12 @@ assert_refusal_names_enough (Fixture *fixture, const char *recipe)
 {
   g_autoptr (GError) error = NULL;
 
-  fixture->next_row = 0;
+  fixture->file.next_row = 0;
   linseed_engine_set_threads (fixture->engine, 64);
   linseed_engine_set_memory (fixture->engine, 100 << 10);
   g_assert_false (render_all (fixture, recipe, fixture->streamed, fixture->result, &error));
   g_assert_error (error, LINSEED_ERROR, LINSEED_ERROR_MEMORY);
-  g_assert_cmpint (fixture->next_row, ==, 0);
+  g_assert_cmpint (fixture->file.next_row, ==, 0);
   g_assert_true (g_pattern_match_simple ("the work needs *MiB*100.0*KiB", error->message));
 
   guint64 mebibytes = g_ascii_strtoull (error->message + strlen ("the work needs "), NULL, 10);
@@ -179,7 +164,7 @@ test_read_error (Fixture *fixture, gconstpointer unused)
 {
   g_autoptr (GError) error = NULL;
 
-  fixture->failing_row = HEIGHT / 2;
+  fixture->file.failing_row = HEIGHT / 2;
   g_assert_false (render_all (fixture, recipes[3], fixture->streamed, fixture->result, &error));
   g_assert_error (error, G_FILE_ERROR, G_FILE_ERROR_IO);
 }

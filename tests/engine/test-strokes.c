@@ -113,7 +113,7 @@ worst_flow_error (Shade shade, double degrees, const char *text)
   g_autoptr (LinseedImage) image = draw ((LsFormat){ LS_FLOAT, 4 }, shade, degrees);
   g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (text, NULL);
   g_autoptr (LinseedEngine) engine = linseed_engine_new ("cpu", NULL);
-  g_autoptr (LsPlan) plan = ls_plan_new (recipe, image->shape);
+  g_autoptr (LsPlan) plan = ls_plan_new_for_cpu (recipe, image->shape);
   LsLimits limits = ls_engine_get_limits (engine);
   LsPass *flow = (LsPass *) ls_plan_last (plan)->in[1].pass;
   int side = flow->out.width;

@@ -1,5 +1,6 @@
 /* The stopwatch on given times, and comparisons of real devices. */
 #include "timing/attempt.h"
+#include "timing/mirror.h"
 
 /* Work whose times come from a list, or else from its size. */
 typedef struct
@@ -75,7 +76,7 @@ test_estimates (void)
           linseed_comparison_measure_other (comparison, tick, &clock, 1000, NULL);
 
       g_assert_cmpint (linseed_timing_get_crop (timing, &width, &height), ==, whole > 1000);
-      g_assert_cmpint (width * height<6000000, ==, whole> 1000);
+      g_assert_cmpint ((width * height < 6000000), ==, (whole > 1000));
       g_assert_cmpfloat_with_epsilon (total (timing, 0.5), whole, whole / 1000);
       g_assert_cmpfloat (clock.spent - clock.hiccup, <, 5000);
       g_assert_cmpfloat (clock.radius, ==, 20);
@@ -160,14 +161,27 @@ read_ramp (int x, int y, int width, int height, void *pixels, gsize stride, void
 }
 
 static void
+test_mirror (void)
+{
+  static const guint8 rows[][7] = { { 0, 1, 2, 2, 1, 0, 0 }, { 10, 11, 12, 12, 11, 10, 10 } };
+  g_autoptr (LinseedImage) ramp = linseed_image_new_from_reader (
+      3, 2, 1, LINSEED_SAMPLE_U8, LINSEED_LIGHT_ENCODED, read_ramp, NULL, NULL);
+
+  for (int width = 2; width <= 7; width += 5)
+    {
+      g_autoptr (LinseedImage) image = ls_crop_or_mirror (ramp, width, 5, NULL);
+
+      for (int y = 0; y < 5; y++)
+        g_assert_cmpmem (image->pixels + y * image->stride, width, rows[y == 1 || y == 2], width);
+    }
+}
+
+static void
 test_failures (void)
 {
   g_autoptr (LinseedComparison) comparison = compare ("sobel", 1, 9, 9);
-  g_autoptr (LinseedImage) ramp = linseed_image_new_from_reader (
-      3, 2, 1, LINSEED_SAMPLE_U8, LINSEED_LIGHT_ENCODED, read_ramp, NULL, NULL);
   g_autoptr (GError) blocks = NULL, cancelled = NULL;
 
-  g_assert_true (linseed_comparison_set_image (comparison, ramp, 50, 1, NULL));
   g_assert_null (linseed_comparison_measure (comparison, "auto", 64, 0, &blocks));
   g_assert_error (blocks, LINSEED_ERROR, LINSEED_ERROR_USAGE);
   linseed_comparison_cancel (comparison);
@@ -184,6 +198,7 @@ main (int argc, char **argv)
   g_test_add_func ("/timing/a-crop-keeps-the-rows-or-columns-that-a-filter-needs", test_crops);
   g_test_add_func ("/timing/a-crop-takes-all-of-a-sorts-passes", test_passes);
   g_test_add_func ("/timing/each-device-is-held-against-another", test_agreement);
+  g_test_add_func ("/timing/a-picture-is-cropped-or-mirrored-to-size", test_mirror);
   g_test_add_func ("/timing/blocks-on-the-processor-and-a-cancel-fail", test_failures);
   return g_test_run ();
 }

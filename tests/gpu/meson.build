@@ -1,6 +1,15 @@
 opencl_dep = dependency('OpenCL', required: false)
 oclgrind = find_program('oclgrind', required: false)
-can_run_kernels = have_opencl and opencl_dep.found() and fs.is_file('/etc/OpenCL/vendors/pocl.icd')
+have_loader = have_opencl and opencl_dep.found()
+can_run_kernels = have_loader and fs.is_file('/etc/OpenCL/vendors/pocl.icd')
+if can_run_kernels
+  can_run_kernels = cc.run(
+    files('pocl-works.c')[0],
+    name: 'PoCL can run the kernels',
+    args: '-I' + meson.project_source_root() / 'engine',
+    dependencies: opencl_dep,
+  ).returncode() == 0
+endif
 have_stand_in = have_cuda and can_run_kernels
 
 gpu_environment = test_environment + {
@@ -10,6 +19,10 @@ gpu_environment = test_environment + {
   'OCL_ICD_VENDORS': 'pocl.icd',
   'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
 }
+broken_opencl = []
+if have_loader
+  broken_opencl = shared_module('broken-opencl', 'broken-opencl.c', build_by_default: false)
+endif
 stand_in = []
 if have_stand_in
   subdir('stand-in')
@@ -29,7 +42,7 @@ can_watch_threads = (
 # Whether each is there, and how a test that lacks it says so.
 needs = {
   'nothing': [true],
-  'opencl': [can_run_kernels, 'OpenCL and PoCL'],
+  'opencl': [can_run_kernels, 'OpenCL and PoCL, but not PoCL 6.0 with LLVM 18'],
   'stand-in': [have_stand_in, 'nvcc, OpenCL and PoCL'],
   'oclgrind': [can_run_kernels and fs.is_file(oclgrind_driver), 'Oclgrind'],
   'sanitizer': [have_stand_in and can_watch_threads, 'nvcc, OpenCL, PoCL and ThreadSanitizer'],
@@ -164,7 +177,8 @@ foreach name : ['check', 'command', 'ptx']
       'gpu-' + name,
       python,
       args: pytest + [files('test_' + name + '.py')],
-      env: gpu_environment,
+      # Python itself loads the engine for the check.
+      env: gpu_environment + (name == 'check' ? {'LD_PRELOAD': test_environment.get('LINSEED_SANITIZER', '')} : {}),
       suite: 'gpu',
       depends: [stand_in, gpu_check, linseed_command],
       timeout: 900,

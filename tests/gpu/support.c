@@ -1,21 +1,5 @@
 #include "support.h"
 
-static gboolean
-read_in_order (int x, int y, int width, int height, void *pixels, gsize stride, void *data,
-               GError **error)
-{
-  Sample *sample = data;
-
-  g_assert_cmpint (y, ==, sample->next_row);
-  sample->next_row += height;
-  if (sample->failing_row >= 0 && sample->next_row > sample->failing_row)
-    {
-      g_set_error_literal (error, G_FILE_ERROR, G_FILE_ERROR_IO, "the file ends early");
-      return FALSE;
-    }
-  return ls_image_read (sample->image, (LsRect){ x, y, width, height }, pixels, stride, error);
-}
-
 Sample *
 sample_new (const char *recipe, int width, int height)
 {
@@ -25,12 +9,13 @@ sample_new (const char *recipe, int width, int height)
   sample->recipe = linseed_recipe_parse (recipe, NULL);
   sample->image = linseed_image_new_generated (width, height, 4, LINSEED_SAMPLE_U8,
                                                LINSEED_LIGHT_ENCODED, NULL);
-  sample->streamed = linseed_image_new_from_reader (
-      width, height, 4, LINSEED_SAMPLE_U8, LINSEED_LIGHT_ENCODED, read_in_order, sample, NULL);
+  sample->streamed =
+      linseed_image_new_from_reader (width, height, 4, LINSEED_SAMPLE_U8, LINSEED_LIGHT_ENCODED,
+                                     in_order_read, &sample->file, NULL);
   sample->stride = (gsize) width * 4;
   sample->size = sample->stride * height;
   sample->expected = g_malloc (sample->size);
-  sample->failing_row = -1;
+  sample->file.image = sample->image;
 
   g_autoptr (LinseedJob) job = linseed_job_new (cpu, sample->recipe, sample->image, NULL);
 
@@ -60,7 +45,7 @@ sample_render (Sample *sample, LinseedEngine *engine, Manner manner, GError **er
   if (manner.band > 0)
     limits.tile_height = manner.band;
   if (manner.streamed)
-    sample->next_row = 0;
+    sample->file.next_row = 0;
 
   g_autoptr (LinseedJob) job = ls_job_new (
       engine, sample->recipe, manner.streamed ? sample->streamed : sample->image, &limits, error);

@@ -1,6 +1,7 @@
 /* What the GPU tests share. */
 #pragma once
 
+#include "../engine/in-order.h"
 #include "trial.h"
 
 /* A recipe on a picture, with the result that the processor gives. */
@@ -11,10 +12,8 @@ typedef struct
   gsize stride, size; /* of a result */
   guint8 *expected;
 
-  /* The same picture as a file gives it: a test fails if a row is read twice or out of order. */
-  LinseedImage *streamed;
-  int next_row;
-  int failing_row; /* where reading it ends with a G_FILE_ERROR, or -1 */
+  LinseedImage *streamed; /* the same picture, from the file */
+  InOrder file;
 } Sample;
 
 /* Of 8-bit RGBA. */

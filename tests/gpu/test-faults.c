@@ -226,7 +226,7 @@ test_failing_source (void)
   g_autoptr (GError) error = NULL;
   LinseedEngine *engine = open_eager_engine ();
 
-  sample->failing_row = 70;
+  sample->file.failing_row = 70;
   sample_render (sample, engine, streamed_in_bands, &error);
   g_assert_error (error, G_FILE_ERROR, G_FILE_ERROR_IO);
   g_assert_null (linseed_engine_take_notice (engine));

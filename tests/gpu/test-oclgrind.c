@@ -123,6 +123,8 @@ test_every_filter (void)
 
   for (guint i = 0; linseed_filter_at (i) != NULL; i++)
     test_filter (linseed_filter_at (i));
+  run_case (rand, linseed_recipe_parse ("gaussian-blur --sigma 4.1", NULL),
+            (LsShape){ { LS_U8, 3 }, 40, 20 });
   run_case (rand, linseed_recipe_parse ("box-blur --radius 96", NULL),
             (LsShape){ { LS_FLOAT, 2 }, 16, 40 });
   test_stats ();

@@ -95,6 +95,23 @@ test_extremes (void)
     }
 }
 
+/* Small blurs of RGBA choose between fixed point and floats, for each block and each pixel. */
+static void
+test_cut_outs (void)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (2);
+
+  for (guint i = 0; i < 24; i++)
+    {
+      g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (
+          i % 2 == 0 ? "gaussian-blur --sigma 0.8" : "gaussian-blur --light encoded", NULL);
+      LsShape shape = { { LS_U8, 4, i % 6 == 0 }, 270, 40 };
+      g_autoptr (LinseedImage) image = ls_random_image (rand, shape);
+
+      assert_trial (rand, recipe, image);
+    }
+}
+
 /* One row is longer than a staging buffer usually is, and one column has very many bands. */
 static void
 test_long_sides (void)
@@ -148,6 +165,7 @@ main (int argc, char **argv)
     }
   g_test_add_data_func ("/pixels/a-chain-has-the-bytes-of-serial", NULL, test_same_bytes);
   g_test_add_func ("/pixels/the-largest-windows-have-the-bytes-of-serial", test_extremes);
+  g_test_add_func ("/pixels/blurred-cut-outs-have-the-bytes-of-serial", test_cut_outs);
   g_test_add_func ("/pixels/very-wide-and-very-tall-pictures-are-right", test_long_sides);
   g_test_add_func ("/pixels/any-budget-gives-the-same-picture-or-a-refusal", test_any_budget);
 

@@ -23,8 +23,6 @@ def check(packed, tmp_path):
     def run(*arguments, **environment):
         # Isolated and without site packages: the host has nothing but Python.
         command = [sys.executable, "-IS", packed, "--sizes", "300x200", "--runs", "1", *arguments]
-        if "LINSEED_SANITIZER" in os.environ:
-            environment["LD_PRELOAD"] = os.environ["LINSEED_SANITIZER"]
         result = subprocess.run(
             command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True
         )

@@ -1,9 +1,13 @@
 /* Loads OpenCL and lists its devices. */
 #include "devices/opencl/driver.h"
 
+#include "devices/canary.h"
+#include "devices/opencl/quirks.h"
+
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
 
+#define LIBRARY "libOpenCL.so.1"
 #define MOST_PLATFORMS 16
 #define MOST_DEVICES 64
 #define LEAST_SHARED (32 << 10)
@@ -89,6 +93,17 @@ find_problem (const char *language, gboolean compiles, size_t threads, cl_ulong 
   return NULL;
 }
 
+static const char *
+find_quirk (cl_platform_id platform)
+{
+  char version[1024] = "";
+
+  ls_opencl.GetPlatformInfo (platform, CL_PLATFORM_VERSION, sizeof version - 1, version, NULL);
+  return ls_is_aborting_pocl (version)
+             ? _ ("PoCL 6.0 with LLVM 18 crashes as it compiles the kernels; use the device cpu")
+             : NULL;
+}
+
 static LinseedDevice
 describe (cl_platform_id platform, cl_device_id id)
 {
@@ -115,6 +130,7 @@ describe (cl_platform_id platform, cl_device_id id)
 
   g_autofree char *amount = g_format_size_full (memory, G_FORMAT_SIZE_IEC_UNITS);
   gboolean is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0 && (type & CL_DEVICE_TYPE_CPU) == 0;
+  const char *quirk = is_gpu ? NULL : find_quirk (platform);
   LsOpenclDevice details = {
     platform,
     id,
@@ -130,7 +146,7 @@ describe (cl_platform_id platform, cl_device_id id)
         /* TRANSLATORS: a device, its memory, and a version. */
     g_strdup_printf (is_gpu ? _ ("%s, %s, driver %s") : _ ("%s, %s, driver %s; not a GPU"), name,
                      amount, driver),
-    .problem = find_problem (language, compiles, threads, shared),
+    .problem = quirk != NULL ? quirk : find_problem (language, compiles, threads, shared),
     .no_gpu = !is_gpu,
     .api = &ls_opencl_api,
     .details = g_memdup2 (&details, sizeof details),
@@ -156,23 +172,71 @@ find_devices (GArray *found, cl_platform_id platform, GError **error)
     }
 }
 
+/* Never closed: drivers have threads of their own. Sets missing to a call that it lacks. */
+static gboolean
+load_library (const char **missing)
+{
+  gpointer library = dlopen (LIBRARY, RTLD_NOW | RTLD_LOCAL);
+
+  if (library == NULL)
+    return FALSE;
+#define LOAD(name) ls_opencl.name = ls_driver_symbol (library, "cl" #name, missing);
+  LS_OPENCL_CALLS (LOAD)
+  return TRUE;
+}
+
+static void
+wake_every_driver (void)
+{
+  const char *missing = NULL;
+  cl_platform_id platforms[MOST_PLATFORMS];
+  cl_uint count = 0, devices;
+
+  if (load_library (&missing) && missing == NULL
+      && ls_opencl.GetPlatformIDs (MOST_PLATFORMS, platforms, &count) == CL_SUCCESS)
+    for (cl_uint i = 0; i < MIN (count, MOST_PLATFORMS); i++)
+      ls_opencl.GetDeviceIDs (platforms[i], CL_DEVICE_TYPE_ALL, 0, NULL, &devices);
+}
+
+static gboolean
+is_loaded (const char *library)
+{
+  return dlopen (library, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+}
+
+/* OpenCL starts every vendor's driver, and one that aborts would take GIMP with it. A driver that
+ * is running already cannot be tried in a fork, and NVIDIA's is the same one for CUDA. */
+static char *
+find_crash (void)
+{
+  g_autofree char *last_words =
+      is_loaded (LIBRARY) || is_loaded ("libcuda.so.1") ? NULL : ls_send_canary (wake_every_driver);
+
+  if (last_words == NULL)
+    return NULL;
+
+  const char *problem = _ ("a driver in /etc/OpenCL/vendors crashes or hangs as it starts; update "
+                           "or remove it, or set LINSEED_DRIVERS=cuda to do without OpenCL");
+
+  return *last_words == '\0' ? g_strdup (problem)
+                             : g_strdup_printf ("%s (%s)", problem, last_words);
+}
+
 /* Returns the problem if none is found. Sets absent if it only means that there is no GPU. */
 static char *
 start_driver (GArray *found, gboolean *absent)
 {
-  /* Never closed: drivers have threads of their own. */
-  gpointer library = dlopen ("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
+  char *crash = find_crash ();
   const char *missing = NULL;
   g_autoptr (GError) error = NULL;
   cl_platform_id platforms[MOST_PLATFORMS];
   cl_uint count = 0;
 
-  *absent = library == NULL;
-  if (library == NULL)
+  if (crash != NULL)
+    return crash;
+  *absent = !load_library (&missing);
+  if (*absent)
     return g_strdup_printf (_ ("OpenCL is not installed (%s)"), dlerror ());
-
-#define LOAD(name) ls_opencl.name = ls_driver_symbol (library, "cl" #name, &missing);
-  LS_OPENCL_CALLS (LOAD)
   if (missing != NULL)
     return g_strdup (_ ("the driver is too old; OpenCL 1.2 is needed"));
 

@@ -8,6 +8,7 @@
 
 #define LS_OPENCL_CALLS(X)                                                                         \
   X (GetPlatformIDs)                                                                               \
+  X (GetPlatformInfo)                                                                              \
   X (GetDeviceIDs)                                                                                 \
   X (GetDeviceInfo)                                                                                \
   X (CreateContext)                                                                                \
