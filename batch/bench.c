@@ -1,14 +1,14 @@
 /* linseed bench */
-#include "chart.h"
 #include "commands.h"
 #include "engines.h"
 #include "files.h"
 #include "input.h"
 #include "notes.h"
 #include "output.h"
+#include "plot.h"
 #include "reader.h"
+#include "results-table.h"
 #include "study.h"
-#include "table.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -20,7 +20,7 @@ load_picture (const char *path, GError **error)
   g_autoptr (BatchReader) reader = NULL;
 
   if (fd >= 0 && batch_libvips_start (error))
-    reader = batch_reader_open (fd, error);
+    reader = batch_reader_open (fd, path, error);
   if (reader != NULL && batch_reader_hold (reader, error))
     return g_steal_pointer (&reader);
   g_prefix_error (error, "%s: ", path);
@@ -49,7 +49,7 @@ clear_progress (void)
 }
 
 static void
-show_progress (const Result *result, double fraction, void *results)
+show_progress (const Result *result, double fraction, void *unused)
 {
   g_autofree char *size = result_size_text (result);
 
@@ -57,26 +57,13 @@ show_progress (const Result *result, double fraction, void *results)
   fprintf (stderr, _ ("Timing %s at %s (%.0f%% done)"), result->device, size, 100 * fraction);
 }
 
-static void
-keep (Result *result, void *results)
-{
-  results_add (results, result);
-}
-
 /* Block sizes can be studied with no GPU, so they take in any device that has blocks. */
 static GPtrArray *
 choose_devices (const BatchOptions *options)
 {
-  if (options->devices->len > 0 || options->blocks->len > 0)
-    return batch_engines_name (options, BATCH_ENGINES_ALL);
-
-  GPtrArray *names = g_ptr_array_new ();
-  const LinseedDevice *device;
-
-  for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
-    if (study_takes_by_default (device))
-      g_ptr_array_add (names, (char *) linseed_device_get_name (device));
-  return names;
+  return options->devices->len > 0 || options->blocks->len > 0
+             ? batch_engines_name (options, BATCH_ENGINES_ALL)
+             : study_list_default_devices ();
 }
 
 static gboolean
@@ -103,10 +90,12 @@ take_timings (const BatchOptions *options, Results *results, GError **error)
     .blocks = options->blocks,
     .longest = options->longest,
     .patient = options->devices->len > 0,
-    .starting = isatty (STDERR_FILENO) ? show_progress : NULL,
-    .found = keep,
-    .data = results,
+    .listener = study_collect (results),
   };
+
+  if (isatty (STDERR_FILENO))
+    study.listener.starting = show_progress;
+
   g_autoptr (LinseedComparison) comparison =
       linseed_comparison_new (study.recipe, options->runs, options->threads, options->memory);
   gboolean done = study_run (&study, comparison, error);
@@ -133,11 +122,11 @@ merge_reports (const GPtrArray *paths, Results *results, GError **error)
   return TRUE;
 }
 
-/* An earlier chart gives way. Any other file stays: "--plot photo.png" is an easy slip. */
+/* An earlier plot gives way. Any other file stays: "--plot photo.png" is an easy slip. */
 static BatchOutput *
 open_plot (const char *path, GError **error)
 {
-  char opening[CHART_OPENING_SIZE];
+  char opening[PLOT_OPENING_SIZE];
   g_auto (BatchFd) fd =
       g_file_test (path, G_FILE_TEST_IS_REGULAR) ? batch_input_open (path, NULL) : -1;
   gssize size = fd >= 0 ? read (fd, opening, sizeof opening) : -1;
@@ -145,9 +134,9 @@ open_plot (const char *path, GError **error)
   if (export_for_path (path) != EXPORT_SVG && export_for_path (path) != EXPORT_PNG)
     batch_fail (error, BATCH_ERROR_USAGE, _ ("--plot writes a .svg or a .png file, not '%s'"),
                 path);
-  else if (size > 0 && !chart_recognise (opening, size))
+  else if (size > 0 && !plot_recognise (opening, size))
     batch_fail (error, BATCH_ERROR_USAGE,
-                _ ("%s exists and is not an earlier chart; nothing was done"), path);
+                _ ("%s exists and is not an earlier plot; nothing was done"), path);
   else
     return batch_output_open (path, size >= 0, error);
   return NULL;
@@ -157,12 +146,12 @@ static gboolean
 write_plot (const char *path, const Results *results, GError **error)
 {
   g_autoptr (BatchOutput) output = open_plot (path, error);
-  g_autoptr (GBytes) chart =
+  g_autoptr (GBytes) plot =
       output != NULL ? results_export (results, export_for_path (path), error) : NULL;
 
-  return chart != NULL
-         && (batch_write_all (batch_output_get_fd (output), g_bytes_get_data (chart, NULL),
-                              g_bytes_get_size (chart))
+  return plot != NULL
+         && (batch_write_all (batch_output_get_fd (output), g_bytes_get_data (plot, NULL),
+                              g_bytes_get_size (plot))
              || batch_output_fail (output, errno, error))
          && batch_output_commit (output, error);
 }
@@ -199,10 +188,9 @@ print_tables (const Results *results)
       print_lines (table_to_lines (blocks));
       putchar ('\n');
     }
-  print_lines (notes_list (results));
+  print_lines (notes_for_tables (results));
 }
 
-/* A block size that cannot be taken is a finding, and no failure. */
 static BatchExit
 judge (const BatchOptions *options, const Results *results)
 {
@@ -214,7 +202,7 @@ judge (const BatchOptions *options, const Results *results)
       g_autofree char *trouble = notes_trouble (results, result);
 
       tried_blocks |= result->block > 0;
-      if (trouble == NULL || (result->problem != NULL && result->block > 0))
+      if (trouble == NULL || result_is_refusal (result))
         continue;
       batch_say ("%s", trouble);
       status = BATCH_EXIT_FAILED;
@@ -229,10 +217,10 @@ batch_bench (const BatchOptions *options)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (Results) results = results_new ();
-  gboolean merging = options->reports->len > 0;
+  gboolean merging = options->from->len > 0;
 
   if ((options->plot != NULL && !check_plot (options->plot, &error))
-      || !(merging ? merge_reports (options->reports, results, &error)
+      || !(merging ? merge_reports (options->from, results, &error)
                    : take_timings (options, results, &error)))
     return batch_complain (error);
 

@@ -12,7 +12,7 @@ const BatchCommand batch_commands[] = {
     batch_run },
   { "bench", N_ ("bench FILTER [SETTING...] [then ...] [INPUT]"),
     N_ ("Time filters, or stats in their place, on each device"),
-    BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_TIMING | BATCH_TAKES_REPORTS
+    BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_TIMING | BATCH_TAKES_RESULTS
         | BATCH_TAKES_JSON,
     1, batch_bench },
   { "stats", N_ ("stats INPUT..."), N_ ("Print each channel's statistics and histogram"),

@@ -1,6 +1,7 @@
 #include "complete.h"
 
 #include "commands.h"
+#include "flags.h"
 #include "format.h"
 
 #include <stdio.h>

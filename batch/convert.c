@@ -11,7 +11,7 @@ convert (const BatchTask *task, const BatchOptions *options, LinseedEngine *engi
   g_auto (BatchFd) fd =
       task->spool >= 0 ? dup (task->spool) : batch_input_open (task->input, error);
   g_autoptr (BatchReader) reader =
-      *error == NULL ? batch_reader_open_named (fd, task->input, error) : NULL;
+      *error == NULL ? batch_reader_open (fd, task->input, error) : NULL;
   if (reader == NULL || !batch_writer_check (reader, task->format, error)
       || !batch_chart_suit_reader (reader, task->format, error))
     return FALSE;

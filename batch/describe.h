@@ -1,7 +1,7 @@
 /* Filters and settings in words, from their descriptors. */
 #pragma once
 
-#include "options.h"
+#include "flags.h"
 
 /* A term and its explanation, in two columns. */
 void batch_describe_row (const char *term, const char *text);

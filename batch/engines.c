@@ -13,24 +13,19 @@ add_name (GPtrArray *names, const char *name)
     g_ptr_array_add (names, (char *) name);
 }
 
-/* Stops at an exact match, because listing further loads the GPU drivers. */
+/* A driver's name stands for all its devices that work. */
 static void
 add_named (GPtrArray *names, const char *name)
 {
-  g_autofree char *driver = g_strconcat (name, ":", NULL);
   const LinseedDevice *device;
   gboolean is_driver = FALSE;
 
-  for (guint i = 0; !g_str_equal (name, "auto") && (device = linseed_device_at (i)) != NULL; i++)
-    {
-      const char *listed = linseed_device_get_name (device);
-      if (g_str_equal (listed, name))
-        break;
-      if (!g_str_has_prefix (listed, driver) || linseed_device_get_problem (device) != NULL)
-        continue;
-      add_name (names, listed);
-      is_driver = TRUE;
-    }
+  for (guint i = 0; (device = linseed_device_of_driver (name, i)) != NULL; i++)
+    if (linseed_device_get_problem (device) == NULL)
+      {
+        add_name (names, linseed_device_get_name (device));
+        is_driver = TRUE;
+      }
   if (!is_driver)
     add_name (names, name);
 }

@@ -99,8 +99,8 @@ claims_to_be_image (const char *path)
 }
 
 static void
-add_file (BatchPlan *plan, const BatchOptions *options, const char *input, const char *folder,
-          gboolean in_folder)
+add_file (BatchWorklist *worklist, const BatchOptions *options, const char *input,
+          const char *folder, gboolean in_folder)
 {
   BatchTask *task = batch_task_new (input);
   task->in_folder = in_folder;
@@ -109,14 +109,14 @@ add_file (BatchPlan *plan, const BatchOptions *options, const char *input, const
 
   if (content == NULL && in_folder && !claims_to_be_image (input))
     {
-      plan->passed_over++;
+      worklist->passed_over++;
       batch_task_free (task);
       return;
     }
   task->result.outcome = content != NULL ? BATCH_OUTCOME_PENDING : BATCH_OUTCOME_FAILED;
   if (options->output != NULL)
     choose_output (task, content, options, folder);
-  g_ptr_array_add (plan->tasks, task);
+  g_ptr_array_add (worklist->tasks, task);
 }
 
 static gboolean
@@ -153,8 +153,8 @@ compare_entries (const struct dirent **a, const struct dirent **b)
 }
 
 static void
-add_folder (BatchPlan *plan, const BatchOptions *options, const char *input, const char *folder,
-            const Visit *visit)
+add_folder (BatchWorklist *worklist, const BatchOptions *options, const char *input,
+            const char *folder, const Visit *visit)
 {
   g_autofree struct dirent **entries = NULL;
   int count = scandir (input, &entries, is_listed, compare_entries);
@@ -166,7 +166,7 @@ add_folder (BatchPlan *plan, const BatchOptions *options, const char *input, con
       task->output = g_strdup (folder);
       task->result.outcome = BATCH_OUTCOME_FAILED;
       batch_fail_errno (&task->result.error, number, NULL);
-      g_ptr_array_add (plan->tasks, task);
+      g_ptr_array_add (worklist->tasks, task);
     }
 
   for (int i = 0; i < count; i++)
@@ -177,25 +177,26 @@ add_folder (BatchPlan *plan, const BatchOptions *options, const char *input, con
       Visit inner = { .outer = visit };
 
       if (stat (path, &inner.status) != 0 || S_ISREG (inner.status.st_mode))
-        add_file (plan, options, path, folder, TRUE);
+        add_file (worklist, options, path, folder, TRUE);
       else if (!S_ISDIR (inner.status.st_mode))
-        plan->passed_over++;
+        worklist->passed_over++;
       else if (is_off_limits (&inner, options))
         continue;
       else if (options->recursive)
-        add_folder (plan, options, path, subfolder, &inner);
+        add_folder (worklist, options, path, subfolder, &inner);
       else
-        plan->folders_unread++;
+        worklist->folders_unread++;
     }
 }
 
 void
-batch_gather (BatchPlan *plan, const BatchOptions *options, const char *input, const char *folder)
+batch_gather (BatchWorklist *worklist, const BatchOptions *options, const char *input,
+              const char *folder)
 {
   Visit top = { 0 };
 
   if (g_str_equal (input, "-") || stat (input, &top.status) != 0 || !S_ISDIR (top.status.st_mode))
-    add_file (plan, options, input, folder, FALSE);
+    add_file (worklist, options, input, folder, FALSE);
   else
-    add_folder (plan, options, input, folder, &top);
+    add_folder (worklist, options, input, folder, &top);
 }

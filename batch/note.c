@@ -35,7 +35,7 @@ static const struct
                                         "pages, without their timing") },
   [BATCH_NOTE_CLIPPED] = { "clipped",
                            N_ ("distances reach the most that the samples hold, and stop "
-                               "there; use --scale fit, or write a chart") },
+                               "there; use --scale fit, or write a text chart") },
 };
 
 const char *

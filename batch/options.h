@@ -14,7 +14,7 @@ typedef enum
   BATCH_TAKES_FILES = 1 << 3,
   BATCH_TAKES_TIMING = 1 << 4,
   BATCH_TAKES_JSON = 1 << 5,
-  BATCH_TAKES_REPORTS = 1 << 6, /* of timings */
+  BATCH_TAKES_RESULTS = 1 << 6, /* of timings: where they come from and go */
   BATCH_TAKES_FOLDERS = 1 << 7, /* and lists of inputs */
 } BatchTakes;
 
@@ -28,25 +28,6 @@ typedef struct
   BatchExit (*run) (const BatchOptions *options);
 } BatchCommand;
 
-typedef struct BatchFlag BatchFlag;
-struct BatchFlag
-{
-  const char *name;
-  const char *letter;
-  const char *value; /* what help calls the value; NULL for a switch */
-  const char *help;
-  BatchTakes group; /* 0 for a flag of every command */
-  gboolean (*read) (const BatchFlag *flag, const char *value, BatchOptions *options,
-                    GError **error);
-  gsize offset;
-  guint maximum;
-};
-
-/* Ends with an entry that has no help. */
-extern const BatchFlag batch_flags[];
-
-/* The word may carry "=VALUE". */
-const BatchFlag *batch_flag_find (const char *word);
 /* What "run" makes of its argument: a recipe file or a preset. */
 LinseedRecipe *batch_recipe_named (const char *name, GError **error);
 
@@ -58,7 +39,7 @@ struct BatchOptions
   GPtrArray *inputs;
   GPtrArray *devices;
   GArray *sizes, *blocks;
-  GPtrArray *reports; /* from --from */
+  GPtrArray *from; /* files of timings, to merge */
   const char *plot;
   double longest;
   gboolean csv, statistics; /* the second is "bench stats" */

@@ -21,6 +21,7 @@ typedef struct
   gboolean is_gray;           /* however many channels it has */
   gboolean lacks_alpha;       /* the channel after the colors is something else */
   gboolean png_colors_matter; /* png_colors are far from sRGB */
+  guint white;                /* the sample that means white, or 0 if libvips knows */
   BatchNotes notes;
 
   /* Each of these may be NULL. */

@@ -22,7 +22,7 @@ erase_bar (BatchProgress *progress)
 static guint
 count_finished (const BatchProgress *progress)
 {
-  return progress->plan->tasks->len - progress->counts[BATCH_OUTCOME_PENDING];
+  return progress->worklist->tasks->len - progress->counts[BATCH_OUTCOME_PENDING];
 }
 
 static void
@@ -53,27 +53,28 @@ count_task (BatchProgress *progress, const BatchTask *task)
   if (result->outcome != BATCH_OUTCOME_WRITTEN || progress->options->quiet)
     return;
 
-  if (!progress->has_bar && !progress->plan->is_single)
-    batch_say ("[%u/%u] %s -> %s", count_finished (progress), progress->plan->tasks->len,
+  if (!progress->has_bar && !progress->worklist->is_single)
+    batch_say ("[%u/%u] %s -> %s", count_finished (progress), progress->worklist->tasks->len,
                task->input, task->output);
   say_notes (progress, task);
 }
 
 void
-batch_progress_start (BatchProgress *progress, const BatchPlan *plan, const BatchOptions *options)
+batch_progress_start (BatchProgress *progress, const BatchWorklist *worklist,
+                      const BatchOptions *options)
 {
   *progress = (BatchProgress){
-    .plan = plan,
+    .worklist = worklist,
     .options = options,
     .has_bar =
         !options->quiet && isatty (STDERR_FILENO) && g_strcmp0 (g_getenv ("TERM"), "dumb") != 0,
     .start = g_get_monotonic_time (),
-    .counts[BATCH_OUTCOME_PENDING] = plan->tasks->len,
+    .counts[BATCH_OUTCOME_PENDING] = worklist->tasks->len,
   };
 
-  for (guint i = 0; i < plan->tasks->len; i++)
+  for (guint i = 0; i < worklist->tasks->len; i++)
     {
-      const BatchTask *task = plan->tasks->pdata[i];
+      const BatchTask *task = worklist->tasks->pdata[i];
       if (task->result.outcome == BATCH_OUTCOME_PENDING)
         progress->bytes += (double) task->bytes;
       else
@@ -131,7 +132,8 @@ batch_progress_draw (BatchProgress *progress, double bytes, double megapixels)
   g_autofree char *line =
       /* TRANSLATORS: a bar, files done of all, megapixels a second, and a time. */
       g_strdup_printf (_ ("[%-*s] %3d%%  %u/%u  %.1f MP/s  %s left"), BAR_COLUMNS, filled,
-                       (int) (100 * share), count_finished (progress), progress->plan->tasks->len,
+                       (int) (100 * share), count_finished (progress),
+                       progress->worklist->tasks->len,
                        (progress->megapixels + megapixels) / seconds, left);
 
   /* A line that wrapped could not be erased. */
@@ -157,7 +159,7 @@ static void G_GNUC_PRINTF (3, 4) add_count (GString *summary, guint count, const
 void
 batch_progress_sum_up (BatchProgress *progress, gboolean stopped)
 {
-  const BatchPlan *plan = progress->plan;
+  const BatchWorklist *worklist = progress->worklist;
   guint pending = progress->counts[BATCH_OUTCOME_PENDING];
   guint written = progress->counts[BATCH_OUTCOME_WRITTEN];
   guint skipped = progress->counts[BATCH_OUTCOME_SKIPPED];
@@ -166,7 +168,7 @@ batch_progress_sum_up (BatchProgress *progress, gboolean stopped)
   g_autoptr (GString) summary = g_string_new (NULL);
 
   erase_bar (progress);
-  if (progress->options->quiet || (plan->is_single && skipped == 0))
+  if (progress->options->quiet || (worklist->is_single && skipped == 0))
     return;
 
   if (progress->options->dry_run)
@@ -181,14 +183,14 @@ batch_progress_sum_up (BatchProgress *progress, gboolean stopped)
   add_count (summary, skipped,
              ngettext ("%u skipped as existing", "%u skipped as existing", skipped), skipped);
   add_count (summary, failed, ngettext ("%u failed", "%u failed", failed), failed);
-  add_count (
-      summary, plan->passed_over,
-      ngettext ("%u passed over as not images", "%u passed over as not images", plan->passed_over),
-      plan->passed_over);
-  add_count (summary, plan->folders_unread,
+  add_count (summary, worklist->passed_over,
+             ngettext ("%u passed over as not images", "%u passed over as not images",
+                       worklist->passed_over),
+             worklist->passed_over);
+  add_count (summary, worklist->folders_unread,
              ngettext ("%u subfolder left out (see --recursive)",
-                       "%u subfolders left out (see --recursive)", plan->folders_unread),
-             plan->folders_unread);
+                       "%u subfolders left out (see --recursive)", worklist->folders_unread),
+             worklist->folders_unread);
   add_count (summary, stopped ? pending : 0, ngettext ("%u not done", "%u not done", pending),
              pending);
   /* After --overwrite, an output that exists may be an old one. */

@@ -1,11 +1,12 @@
 /* What a run says on standard error. Only the main thread calls these. */
 #pragma once
 
-#include "plan.h"
+#include "options.h"
+#include "task.h"
 
 typedef struct
 {
-  const BatchPlan *plan;
+  const BatchWorklist *worklist;
   const BatchOptions *options;
   gboolean has_bar, bar_is_shown;
   gint64 start;
@@ -16,8 +17,8 @@ typedef struct
   double megapixels;
 } BatchProgress;
 
-/* Also reports the tasks that the plan has settled. */
-void batch_progress_start (BatchProgress *progress, const BatchPlan *plan,
+/* Also reports the tasks that the worklist has settled. */
+void batch_progress_start (BatchProgress *progress, const BatchWorklist *worklist,
                            const BatchOptions *options);
 void batch_progress_finish_task (BatchProgress *progress, const BatchTask *task);
 /* Says why the engine has done without its GPU, if it has. */

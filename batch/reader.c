@@ -2,29 +2,9 @@
 
 #include "bytes.h"
 #include "input.h"
+#include "magick.h"
 #include "profile.h"
 #include "text-pixels.h"
-
-#include <errno.h>
-
-/* ImageMagick takes a text that ends with its last number for one that ends early. */
-static gboolean
-end_last_line (BatchReader *reader, GError **error)
-{
-  BatchBytes bytes = batch_bytes_of (reader->file);
-
-  if (batch_bytes_have (&bytes, 0, "P4") || batch_bytes_have (&bytes, bytes.size - 1, "\n"))
-    return TRUE;
-
-  char *text = g_try_malloc (bytes.size + 1);
-  if (text == NULL)
-    return batch_fail_errno (error, ENOMEM, NULL);
-  memcpy (text, bytes.data, bytes.size);
-  text[bytes.size] = '\n';
-  g_bytes_unref (reader->file);
-  reader->file = g_bytes_new_take (text, bytes.size + 1);
-  return TRUE;
-}
 
 /* The loader gets a descriptor, never a name, in which it would look for options. With 0 pages it
  * reads the main one. */
@@ -98,7 +78,7 @@ load (BatchReader *reader, int fd, GError **error)
 {
   if (!batch_libvips_need (reader->format->loader, error)
       || (reader->probe.patches != NULL && !apply_patches (reader, fd, error))
-      || (reader->format->id == BATCH_PLAIN_PNM && !end_last_line (reader, error)))
+      || !batch_magick_prepare (reader->format, &reader->file, &reader->probe.white, error))
     return FALSE;
 
   if (reader->format->id == BATCH_CHART)
@@ -285,6 +265,9 @@ prepare_pixels (BatchReader *reader, int fd, GError **error)
       chain.next = batch_jpeg_decode (reader->jpeg, reader->loaded);
       batch_chain_advance (&chain, chain.next == NULL);
     }
+  if (reader->probe.white > 0)
+    batch_chain_scale (&chain, batch_full_range (chain.image->BandFmt) / reader->probe.white,
+                       chain.image->BandFmt);
   drop_unfit_profile (reader, &chain);
   drop_extra_channels (reader, &chain);
   if (reader->probe.premultiplied)
@@ -306,13 +289,7 @@ prepare_pixels (BatchReader *reader, int fd, GError **error)
 }
 
 BatchReader *
-batch_reader_open (int fd, GError **error)
-{
-  return batch_reader_open_named (fd, NULL, error);
-}
-
-BatchReader *
-batch_reader_open_named (int fd, const char *name, GError **error)
+batch_reader_open (int fd, const char *name, GError **error)
 {
   g_autoptr (BatchReader) reader = g_new0 (BatchReader, 1);
 

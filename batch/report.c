@@ -105,7 +105,7 @@ describe_run (const BatchProgress *progress)
   json_object_set_double_member (object, "total_ms", 1000 * batch_progress_get_seconds (progress));
   for (BatchOutcome outcome = 0; outcome < BATCH_OUTCOME_COUNT; outcome++)
     json_object_set_int_member (object, outcome_names[outcome], progress->counts[outcome]);
-  json_object_set_int_member (object, "passed_over", progress->plan->passed_over);
+  json_object_set_int_member (object, "passed_over", progress->worklist->passed_over);
   return report_json_to_string (object, FALSE);
 }
 
@@ -119,7 +119,7 @@ put (const BatchOutput *output, const char *text)
 gboolean
 batch_report_write (const BatchProgress *progress, GError **error)
 {
-  const GPtrArray *tasks = progress->plan->tasks;
+  const GPtrArray *tasks = progress->worklist->tasks;
   g_autoptr (BatchOutput) output = open_report (progress->options, error);
   if (output == NULL)
     return FALSE;

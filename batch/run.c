@@ -1,9 +1,10 @@
-/* Filters the files of a plan on worker threads. The main thread takes their results, draws the
+/* Filters the files of a worklist on worker threads. The main thread takes their results, draws the
  * progress and listens for signals. */
 #include "commands.h"
 #include "convert.h"
 #include "engines.h"
 #include "report.h"
+#include "worklist.h"
 
 #include <glib-unix.h>
 #include <stdio.h>
@@ -224,13 +225,13 @@ convert_all (Run *run, const GPtrArray *pending)
 }
 
 static GPtrArray *
-list_pending (const BatchPlan *plan)
+list_pending (const BatchWorklist *worklist)
 {
   GPtrArray *pending = g_ptr_array_new ();
 
-  for (guint i = 0; i < plan->tasks->len; i++)
-    if (((const BatchTask *) plan->tasks->pdata[i])->result.outcome == BATCH_OUTCOME_PENDING)
-      g_ptr_array_add (pending, plan->tasks->pdata[i]);
+  for (guint i = 0; i < worklist->tasks->len; i++)
+    if (((const BatchTask *) worklist->tasks->pdata[i])->result.outcome == BATCH_OUTCOME_PENDING)
+      g_ptr_array_add (pending, worklist->tasks->pdata[i]);
   return pending;
 }
 
@@ -259,17 +260,17 @@ BatchExit
 batch_run (const BatchOptions *options)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (BatchPlan) plan = batch_plan_new (options, &error);
+  g_autoptr (BatchWorklist) worklist = batch_worklist_new (options, &error);
   g_autoptr (GArray) engines =
-      plan != NULL ? batch_engines_open (options, BATCH_ENGINES_AUTO, &error) : NULL;
+      worklist != NULL ? batch_engines_open (options, BATCH_ENGINES_AUTO, &error) : NULL;
 
   if (engines == NULL || (options->report != NULL && !batch_report_check (options, &error))
       || !batch_libvips_start (&error))
     return batch_complain (error);
 
-  g_autoptr (GPtrArray) pending = list_pending (plan);
+  g_autoptr (GPtrArray) pending = list_pending (worklist);
   Run run = { .options = options, .engines = engines };
-  batch_progress_start (&run.progress, plan, options);
+  batch_progress_start (&run.progress, worklist, options);
 
   if (!options->dry_run)
     {

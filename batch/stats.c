@@ -2,9 +2,9 @@
 #include "commands.h"
 #include "engines.h"
 #include "input.h"
-#include "plan.h"
 #include "reader.h"
 #include "statistics.h"
+#include "worklist.h"
 
 #include <stdio.h>
 
@@ -35,7 +35,8 @@ measure (BatchTask *task, LinseedEngine *engine)
 
   g_auto (BatchFd) fd =
       task->spool >= 0 ? dup (task->spool) : batch_input_open (task->input, error);
-  g_autoptr (BatchReader) reader = *error == NULL ? batch_reader_open (fd, error) : NULL;
+  g_autoptr (BatchReader) reader =
+      *error == NULL ? batch_reader_open (fd, task->input, error) : NULL;
   if (reader == NULL)
     return (Statistics){ 0 };
 
@@ -96,25 +97,25 @@ say_trouble (const BatchTask *task)
 }
 
 static void
-say_left_out (const BatchPlan *plan)
+say_left_out (const BatchWorklist *worklist)
 {
-  if (plan->passed_over > 0)
+  if (worklist->passed_over > 0)
     batch_say (ngettext ("%u file passed over as not an image",
-                         "%u files passed over as not images", plan->passed_over),
-               plan->passed_over);
-  if (plan->folders_unread > 0)
+                         "%u files passed over as not images", worklist->passed_over),
+               worklist->passed_over);
+  if (worklist->folders_unread > 0)
     batch_say (ngettext ("%u subfolder left out (see --recursive)",
-                         "%u subfolders left out (see --recursive)", plan->folders_unread),
-               plan->folders_unread);
+                         "%u subfolders left out (see --recursive)", worklist->folders_unread),
+               worklist->folders_unread);
 }
 
 BatchExit
 batch_stats (const BatchOptions *options)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (BatchPlan) plan = batch_plan_new (options, &error);
+  g_autoptr (BatchWorklist) worklist = batch_worklist_new (options, &error);
   g_autoptr (GArray) engines =
-      plan != NULL ? batch_engines_open (options, BATCH_ENGINES_AUTO, &error) : NULL;
+      worklist != NULL ? batch_engines_open (options, BATCH_ENGINES_AUTO, &error) : NULL;
 
   if (engines == NULL || !batch_libvips_start (&error))
     return batch_complain (error);
@@ -123,9 +124,9 @@ batch_stats (const BatchOptions *options)
   JsonArray *files = report_json_add_array (json, "files");
   guint measured = 0;
 
-  for (guint i = 0; i < plan->tasks->len; i++)
+  for (guint i = 0; i < worklist->tasks->len; i++)
     {
-      BatchTask *task = plan->tasks->pdata[i];
+      BatchTask *task = worklist->tasks->pdata[i];
       g_auto (Statistics) statistics = { 0 };
 
       if (task->result.error == NULL)
@@ -142,8 +143,8 @@ batch_stats (const BatchOptions *options)
       measured += statistics.stats != NULL;
     }
 
-  say_left_out (plan);
+  say_left_out (worklist);
   if (options->json)
     batch_json_print (json);
-  return measured == plan->tasks->len ? BATCH_EXIT_DONE : BATCH_EXIT_FAILED;
+  return measured == worklist->tasks->len ? BATCH_EXIT_DONE : BATCH_EXIT_FAILED;
 }

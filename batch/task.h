@@ -37,3 +37,13 @@ typedef struct
 
 BatchTask *batch_task_new (const char *input);
 void batch_task_free (void *task);
+
+/* All the tasks of a run. */
+typedef struct
+{
+  /* Of BatchTask. Those that are skipped or bound to fail have their outcome already. */
+  GPtrArray *tasks;
+  guint passed_over;    /* files in folders that are not images */
+  guint folders_unread; /* for want of --recursive */
+  gboolean is_single;   /* one file was named, so there is nothing to sum up */
+} BatchWorklist;

@@ -3,8 +3,6 @@
 
 #include "format.h"
 
-#define BATCH_MOST_DECIMALS 8
-
 typedef struct
 {
   int width, height;

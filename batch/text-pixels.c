@@ -4,23 +4,6 @@
 
 #define MEASURING_FILTER "distance"
 
-static int
-generate_cells (VipsRegion *region, void *sequence, void *data, void *unused, gboolean *stop)
-{
-  const BatchChart *chart = data;
-  const VipsRect *area = &region->valid;
-
-  for (int y = area->top; y < VIPS_RECT_BOTTOM (area); y++)
-    {
-      const guint8 *from = chart->cells + (gsize) y * chart->width + area->left;
-      float *to = (float *) VIPS_REGION_ADDR (region, area->left, y);
-
-      for (int x = 0, width = area->width; x < width; x++)
-        to[x] = from[x];
-    }
-  return 0;
-}
-
 VipsImage *
 batch_chart_load (GBytes *file, GError **error)
 {
@@ -28,14 +11,15 @@ batch_chart_load (GBytes *file, GError **error)
   if (chart == NULL)
     return NULL;
 
-  g_auto (BatchChain) chain = { .image = vips_image_new () };
-  VipsImage *image = chain.image;
+  g_auto (BatchChain) chain = {
+    .image = vips_image_new_from_memory (chart->cells, (gsize) chart->width * chart->height,
+                                         chart->width, chart->height, 1, VIPS_FORMAT_UCHAR),
+  };
 
-  g_object_set_data_full (G_OBJECT (image), "chart", chart, (GDestroyNotify) batch_chart_free);
-  vips_image_init_fields (image, chart->width, chart->height, 1, VIPS_FORMAT_FLOAT,
-                          VIPS_CODING_NONE, VIPS_INTERPRETATION_B_W, 1, 1);
-  chain.failed = vips_image_pipelinev (image, VIPS_DEMAND_STYLE_THINSTRIP, NULL) != 0
-                 || vips_image_generate (image, NULL, generate_cells, NULL, chart, NULL) != 0;
+  g_object_set_data_full (G_OBJECT (chain.image), "chart", chart,
+                          (GDestroyNotify) batch_chart_free);
+  BATCH_STEP (&chain, vips_cast, VIPS_FORMAT_FLOAT);
+  batch_chain_label (&chain);
   return batch_chain_check (&chain, error) ? g_steal_pointer (&chain.image) : NULL;
 }
 

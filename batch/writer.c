@@ -8,6 +8,7 @@
 #include "tiff-tags.h"
 
 #include <errno.h>
+#include <libheif/heif.h>
 
 enum
 {
@@ -34,6 +35,21 @@ typedef struct
   BatchPngSieve sieve;
 } Writer;
 
+static gboolean
+check_encoder (const BatchFormat *format, GError **error)
+{
+  gboolean is_avif = format->id == BATCH_AVIF;
+
+  if ((!is_avif && format->id != BATCH_HEIC)
+      || heif_have_encoder_for_format (is_avif ? heif_compression_AV1 : heif_compression_HEVC))
+    return TRUE;
+  return batch_fail (error, BATCH_ERROR_FAILED,
+                     /* TRANSLATORS: a file format, and a package's name. */
+                     _ ("libheif has no encoder for %s; install one, such as Debian's %s, or "
+                        "choose another format"),
+                     format->name, is_avif ? "libheif-plugin-aomenc" : "libheif-plugin-x265");
+}
+
 gboolean
 batch_writer_check (const BatchReader *reader, const BatchFormat *format, GError **error)
 {
@@ -50,7 +66,7 @@ batch_writer_check (const BatchReader *reader, const BatchFormat *format, GError
     return batch_fail (error, BATCH_ERROR_FAILED,
                        _ ("%d x %d pixels is past %s's limit of %d a side; write PNG or TIFF"),
                        reader->width, reader->height, format->name, format->max_side);
-  return batch_libvips_need (format->loader, error);
+  return batch_libvips_need (format->loader, error) && check_encoder (format, error);
 }
 
 static gboolean

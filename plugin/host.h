@@ -7,6 +7,7 @@
 #include <libgimp/gimpui.h>
 
 #include "host-types.h"
+#include "painter.h"
 #include "source.h"
 
 /* A conduit from the drawable that source stands for and to its shadow, or NULL if there is none.
@@ -21,8 +22,7 @@ GimpColorTransform *host_display_transform (GtkWidget *widget, GimpColorProfile 
 
 typedef void (*HostDrawFunc) (cairo_t *cr, void *data);
 GtkWidget *host_canvas_new (HostDrawFunc draw, void *data);
-/* The theme's, from 0 to 1. */
-void host_get_text_colour (GtkWidget *widget, double *red, double *green, double *blue);
+Colour host_get_text_colour (GtkWidget *widget);
 
 typedef struct
 {

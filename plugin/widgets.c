@@ -88,6 +88,16 @@ column_scroller_new (GtkWidget *column)
   return scroller;
 }
 
+Painter
+painter_for_widget (GtkWidget *widget, cairo_t *cr, Box *box)
+{
+  GtkAllocation area;
+
+  gtk_widget_get_allocation (widget, &area);
+  *box = (Box){ 0, 0, area.width, area.height };
+  return (Painter){ cr, host_get_text_colour (widget) };
+}
+
 void
 empty (GtkWidget *container)
 {

@@ -33,5 +33,8 @@ GtkWidget *column_scroller_new (GtkWidget *column);
  * the locale's, so that 2,5 would become 25. */
 void accept_both_decimal_marks (GtkWidget *widget);
 
+/* For a HostDrawFunc: a painter with the theme's ink, and all of the widget as a box. */
+Painter painter_for_widget (GtkWidget *widget, cairo_t *cr, Box *box);
+
 /* Destroys a container's children. */
 void empty (GtkWidget *container);

@@ -3,9 +3,6 @@
 
 #include "results.h"
 
-/* Raised only by a change that older readers would misread; new keys need none. */
-#define REPORT_FORMAT 1
-
 char *results_to_json (const Results *results);
 char *results_to_csv (const Results *results);
 
@@ -20,9 +17,9 @@ typedef enum
 
 /* By the path's extension, in any case. */
 Export export_for_path (const char *path);
-/* Fails for a path whose extension names no format. */
+/* Fails for a path whose extension names no format, or whose folder cannot be written to. */
 gboolean export_check_path (const char *path, GError **error);
-GBytes *results_export (const Results *results, Export export, GError **error);
+GBytes *results_export (const Results *results, Export format, GError **error);
 /* In the format that the path's extension names. The file is replaced whole or not at all. */
 gboolean results_save (const Results *results, const char *path, GError **error);
 

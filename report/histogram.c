@@ -74,16 +74,13 @@ draw_scale (const Painter *painter, LinseedSample sample, Box plot)
           g_strdup_printf ("%g", MIN ((white + (white > 1)) * i / QUARTERS, white));
 
       painter_use_ink (painter, 0.2);
-      cairo_move_to (painter->cr, x, plot.y);
-      cairo_line_to (painter->cr, x, bottom);
-      cairo_stroke (painter->cr);
+      painter_draw_line (painter, x, plot.y, x, bottom);
       painter_write (painter, x, bottom + 4 + RAMP_HEIGHT + LINE_HEIGHT / 2, plot.width / QUARTERS,
                      figure,
                      TEXT_FAINT
                          | (i == 0          ? TEXT_LEFT
                             : i == QUARTERS ? TEXT_RIGHT
                                             : TEXT_CENTRE));
-      cairo_new_path (painter->cr);
     }
 }
 

@@ -3,6 +3,9 @@
 
 #include <json-glib/json-glib.h>
 
+/* Raised only by a change that older readers would misread; new keys need none. */
+#define REPORT_FORMAT 1
+
 /* An outermost object, which starts with the format's number and Linseed's version. */
 JsonObject *report_json_new (void);
 char *report_json_to_string (JsonObject *object, gboolean pretty);

@@ -2,15 +2,15 @@
 #include "config.h"
 
 #include "files.h"
+#include "json.h"
 #include "text.h"
 
 #include <glib/gi18n-lib.h>
-#include <json-glib/json-glib.h>
 #include <math.h>
 
 #define DEEPEST 16
 #define LONGEST_TEXT 20000
-/* Far beyond any count or time, and within what a chart's axis and a double's integers hold. */
+/* Far beyond any count or time, and within what a plot's axis and a double's integers hold. */
 #define LARGEST 1e15
 
 static gboolean G_GNUC_PRINTF (2, 3) refuse (GError **error, const char *format, ...)

@@ -1,4 +1,4 @@
-# Timings and statistics for both front ends: tables, charts and files. GIMP brings all that
+# Timings and statistics for both front ends: tables, plots and files. GIMP brings all that
 # this links. Each front end adds its own copy of the engine.
 report_deps = [
   glib_dep,
@@ -13,18 +13,23 @@ report_dep = declare_dependency(
   link_with: static_library(
     'report',
     files(
-      'chart-devices.c',
-      'chart-lines.c',
-      'chart.c',
+      'axis.c',
       'histogram.c',
       'json.c',
+      'legend.c',
       'load.c',
       'notes.c',
       'painter.c',
+      'plot-devices.c',
+      'plot-lines.c',
+      'plot.c',
+      'result.c',
+      'results-table.c',
       'results.c',
       'save.c',
       'series.c',
       'statistics.c',
+      'study-text.c',
       'study.c',
       'table.c',
       'text.c',

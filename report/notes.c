@@ -3,6 +3,7 @@
 #include "notes.h"
 
 #include "series.h"
+#include "text.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -62,8 +63,21 @@ notes_subtitle (const Results *results)
   return machine != NULL ? machine : g_strdup (_ ("The machines are named in the notes."));
 }
 
+typedef struct
+{
+  GPtrArray *texts;
+  gboolean for_tables; /* which show everything */
+  TimingView view;
+} Notes;
+
+static gboolean
+shows (const Notes *notes, TimingView view)
+{
+  return notes->for_tables || notes->view == view;
+}
+
 /* Leaves out a note that is there already. */
-static void G_GNUC_PRINTF (2, 3) note (GPtrArray *notes, const char *format, ...)
+static void G_GNUC_PRINTF (2, 3) note (Notes *notes, const char *format, ...)
 {
   va_list arguments;
 
@@ -71,12 +85,12 @@ static void G_GNUC_PRINTF (2, 3) note (GPtrArray *notes, const char *format, ...
   g_autofree char *text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
 
-  if (!g_ptr_array_find_with_equal_func (notes, text, g_str_equal, NULL))
-    g_ptr_array_add (notes, g_steal_pointer (&text));
+  if (!g_ptr_array_find_with_equal_func (notes->texts, text, g_str_equal, NULL))
+    g_ptr_array_add (notes->texts, g_steal_pointer (&text));
 }
 
 static void
-note_setups (GPtrArray *notes, const Results *results, const GArray *all)
+note_setups (Notes *notes, const Results *results, const GArray *all)
 {
   for (guint i = 0; results->n_setups > 1 && i < all->len; i++)
     {
@@ -90,7 +104,7 @@ note_setups (GPtrArray *notes, const Results *results, const GArray *all)
 }
 
 static void
-note_devices (GPtrArray *notes, const Results *results)
+note_devices (Notes *notes, const Results *results)
 {
   g_autofree gboolean *started = g_new0 (gboolean, results->n_series);
 
@@ -98,10 +112,11 @@ note_devices (GPtrArray *notes, const Results *results)
     {
       g_autofree char *label = results_label (results, result);
 
-      if (result->description != NULL)
+      if (result->description != NULL
+          && (notes->for_tables || notes->view != VIEW_BLOCKS || result->block > 0))
         /* TRANSLATORS: a device, then its description. */
         note (notes, _ ("%s: %s."), label, result->description);
-      if (result->cold_start >= 0 && !started[result->series])
+      if (shows (notes, VIEW_SIZES) && result->cold_start >= 0 && !started[result->series])
         {
           g_autofree char *time = format_number (result->cold_start);
 
@@ -113,16 +128,16 @@ note_devices (GPtrArray *notes, const Results *results)
 }
 
 static void
-note_growth (GPtrArray *notes, const GArray *all, const Series *series)
+note_growth (Notes *notes, const GArray *all, const Series *series)
 {
   double slope = series_slope (series);
   Crossover crossover = series_crossover (all, series);
   g_autofree char *megapixels = format_number (crossover.pixels / 1e6);
 
-  if (!isnan (slope))
+  if (notes->for_tables && !isnan (slope))
     note (notes, _ ("%s: the slope of time over size on the log/log plot is %.2f."), series->label,
           slope);
-  if (crossover.outcome == CROSSOVER_AT)
+  if (notes->for_tables && crossover.outcome == CROSSOVER_AT)
     note (notes, _ ("%s overtakes cpu at about %s megapixels."), series->label, megapixels);
   else if (crossover.outcome == CROSSOVER_ALWAYS)
     note (notes, _ ("%s is ahead of cpu at every size that was timed."), series->label);
@@ -137,7 +152,7 @@ notes_trouble (const Results *results, const Result *result)
   g_autofree char *label = results_label (results, result);
   g_autofree char *size = result_size_text (result);
 
-  if (result->problem != NULL && result->block > 0)
+  if (result_is_refusal (result))
     return g_strdup_printf (_ ("%s cannot take blocks of %.0f: %s."), label, result->block,
                             result->problem);
   if (result->problem != NULL)
@@ -149,22 +164,46 @@ notes_trouble (const Results *results, const Result *result)
 }
 
 static void
-note_method (GPtrArray *notes, const Result *result)
+note_method (Notes *notes, const Results *results)
 {
-  if (result_is_estimate (result))
-    note (notes, "%s",
-          _ ("~ marks an estimate: the whole image would take too long, so a crop was timed."));
-  if (result->kernels >= 0)
-    note (notes, "%s",
-          _ ("Copies and kernels can overlap, and so add up to more than the median. Host time is "
-             "what is left of it."));
-  if (result->block > 0)
-    note (notes, "%s",
-          _ ("Block sizes count threads, so 16x16 is 256. By default each kernel picks its own."));
+  gboolean has_estimates = FALSE, has_phases = FALSE;
+
+  RESULTS_EACH (results, result)
+    {
+      has_estimates |= result_is_estimate (result);
+      has_phases |= result->kernels >= 0;
+    }
+
+  gboolean has_figures = shows (notes, VIEW_DEVICES), has_blocks = notes->view == VIEW_BLOCKS;
+  const struct
+  {
+    gboolean applies;
+    const char *text;
+  } rules[] = {
+    { notes->for_tables || !has_blocks,
+      _ ("Devices are timed from pixels in memory to pixels in memory, after a warm-up.") },
+    { notes->for_tables,
+      _ ("Spread is the range of the middle half of the runs, over the median.") },
+    { has_figures, _ ("Speed-up is over serial.") },
+    { has_figures && has_estimates,
+      _ ("~ marks an estimate: the whole image would take too long, so a crop was timed.") },
+    { !has_figures && has_estimates,
+      _ ("Where the whole image would take too long, the time is estimated from a crop.") },
+    { has_figures && has_phases,
+      _ ("Copies and kernels can overlap, and so add up to more than the median. Host time is "
+         "what is left of it.") },
+    { !has_figures && has_blocks, _ ("Kernel time leaves out the copies to and from the device.") },
+    { has_blocks,
+      _ ("Block sizes count threads, so 16x16 is 256. By default each kernel picks its own.") },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (rules); i++)
+    if (rules[i].applies)
+      note (notes, "%s", rules[i].text);
 }
 
 static void
-note_rival (GPtrArray *notes, const Results *results, const Result *result)
+note_rival (Notes *notes, const Results *results, const Result *result)
 {
   RESULTS_EACH (results, ours)
     if (result_is (ours, KIND_IN_GIMP) && ours->bench == result->bench && ours->median > 0
@@ -184,10 +223,10 @@ note_rival (GPtrArray *notes, const Results *results, const Result *result)
            "to the result."));
 }
 
-char **
-notes_list (const Results *results)
+static char **
+list_notes (const Results *results, gboolean for_tables)
 {
-  GPtrArray *notes = g_ptr_array_new ();
+  Notes *notes = &(Notes){ g_ptr_array_new (), for_tables, results_choose_view (results) };
   g_autoptr (GArray) all = series_list (results);
 
   RESULTS_EACH (results, result)
@@ -199,16 +238,23 @@ notes_list (const Results *results)
       if (result_is (result, KIND_GIMP))
         note_rival (notes, results, result);
     }
-  for (guint i = 0; i < all->len; i++)
+  for (guint i = 0; shows (notes, VIEW_SIZES) && i < all->len; i++)
     note_growth (notes, all, &g_array_index (all, Series, i));
   note_setups (notes, results, all);
   note_devices (notes, results);
-  note (
-      notes, "%s",
-      _ ("Devices are timed from pixels in memory to pixels in memory, after a warm-up. Spread "
-         "is the range of the middle half of the runs, over the median. Speed-up is over serial."));
-  RESULTS_EACH (results, result)
-    note_method (notes, result);
-  g_ptr_array_add (notes, NULL);
-  return (char **) g_ptr_array_free (notes, FALSE);
+  note_method (notes, results);
+  g_ptr_array_add (notes->texts, NULL);
+  return (char **) g_ptr_array_free (notes->texts, FALSE);
+}
+
+char **
+notes_for_tables (const Results *results)
+{
+  return list_notes (results, TRUE);
+}
+
+char **
+notes_for_plot (const Results *results)
+{
+  return list_notes (results, FALSE);
 }

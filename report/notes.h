@@ -10,4 +10,6 @@ char *notes_subtitle (const Results *results);
 /* Why a result has no times, or how its pixels differ; or NULL. */
 char *notes_trouble (const Results *results, const Result *result);
 /* The devices, what was found, and how to read it. */
-char **notes_list (const Results *results);
+char **notes_for_tables (const Results *results);
+/* Only those that bear on what the plot shows, and that its legend does not hold. */
+char **notes_for_plot (const Results *results);

@@ -69,6 +69,9 @@ write_svg (const Painter *painter, double x, double y, const char *text, int sty
 void
 painter_write (const Painter *painter, double x, double y, double room, const char *text, int style)
 {
+  if (*text == '\0')
+    return;
+
   g_autofree char *fitting = shorten (painter, text, room, style);
 
   if (painter->svg_text != NULL)
@@ -170,108 +173,4 @@ painter_draw_marker (const Painter *painter, guint index, double x, double y, gb
     cairo_fill_preserve (painter->cr);
   cairo_stroke (painter->cr);
   cairo_set_line_width (painter->cr, 1);
-}
-
-/* 1, 2 or 5 times a power of ten, which cuts the span into five parts or fewer. */
-static double
-round_step (double span)
-{
-  double power = pow (10, floor (log10 (span / 5)));
-
-  return power * (span <= 5 * power ? 1 : span <= 10 * power ? 2 : span <= 25 * power ? 5 : 10);
-}
-
-Axis
-axis_around (double least, double most, gboolean is_log)
-{
-  if (!is_log)
-    return (Axis){ 0, ceil (most / round_step (most)) * round_step (most) };
-
-  /* A size that is a few pixels past a power of ten does not deserve another. */
-  double low = floor (log10 (least) + 0.01), high = ceil (log10 (most) - 0.01);
-
-  return (Axis){ pow (10, low), pow (10, MAX (high, low + 1)), TRUE };
-}
-
-double
-axis_place (const Axis *axis, double value)
-{
-  double way = axis->is_log
-                   ? log (MAX (value, axis->low / 1.1) / axis->low) / log (axis->high / axis->low)
-                   : value / axis->high;
-
-  return axis->from + way * (axis->to - axis->from);
-}
-
-static char *
-name_tick (const Axis *axis, double value)
-{
-  static const char *const prefixes[] = { "", "k", "M", "G", "T" };
-  guint prefix = 0;
-
-  for (; axis->is_count && value >= 999.999 && prefix + 1 < G_N_ELEMENTS (prefixes); prefix++)
-    value /= 1000;
-  return g_strdup_printf ("%.8g%s", value, prefixes[prefix]);
-}
-
-static void
-draw_tick (const Painter *painter, const Axis *axis, Box plot, gboolean upright, double value,
-           gboolean named)
-{
-  double at = axis_place (axis, value), bottom = plot.y + plot.height;
-  g_autofree char *name = name_tick (axis, value);
-
-  painter_use_ink (painter, named ? 0.18 : 0.07);
-  if (upright)
-    painter_draw_line (painter, plot.x, at, plot.x + plot.width, at);
-  else
-    painter_draw_line (painter, at, plot.y, at, bottom);
-  if (named && upright)
-    painter_write (painter, plot.x - SPACE, at, AXIS_WIDTH, name, TEXT_RIGHT | TEXT_FAINT);
-  else if (named)
-    painter_write (painter, at, bottom + 12, AXIS_WIDTH, name, TEXT_CENTRE | TEXT_FAINT);
-}
-
-void
-painter_draw_axis (const Painter *painter, Axis *axis, Box plot, gboolean upright,
-                   const char *title)
-{
-  double bottom = plot.y + plot.height;
-  double length = upright ? plot.height : plot.width;
-
-  axis->from = upright ? bottom : plot.x;
-  axis->to = upright ? plot.y : plot.x + plot.width;
-
-  if (axis->is_log)
-    {
-      int decades = (int) round (log10 (axis->high / axis->low));
-      int apart = (int) ceil (decades
-                              * (upright          ? LINE_HEIGHT
-                                 : axis->is_count ? 44
-                                                  : 60)
-                              / MAX (length, 1));
-
-      for (int i = 0; i <= decades; i++)
-        {
-          double value = axis->low * pow (10, i);
-
-          draw_tick (painter, axis, plot, upright, value, i % apart == 0);
-          for (int digit = 2; i < decades && decades <= 3 && digit < 10; digit++)
-            draw_tick (painter, axis, plot, upright, digit * value,
-                       decades <= 2 && (digit == 2 || digit == 5));
-        }
-    }
-  else
-    for (int i = 0; i * round_step (axis->high) <= axis->high * 1.001; i++)
-      draw_tick (painter, axis, plot, upright, i * round_step (axis->high), TRUE);
-
-  painter_use_ink (painter, 0.6);
-  painter_draw_line (painter, plot.x, upright ? plot.y : bottom,
-                     upright ? plot.x : plot.x + plot.width, bottom);
-  if (upright)
-    painter_write (painter, plot.x - AXIS_WIDTH + LINE_HEIGHT / 2, plot.y + plot.height / 2,
-                   plot.height + AXIS_DEPTH, title, TEXT_CENTRE | TEXT_UPRIGHT);
-  else
-    painter_write (painter, plot.x + plot.width / 2, bottom + 14 + LINE_HEIGHT,
-                   plot.width + AXIS_WIDTH, title, TEXT_CENTRE);
 }

@@ -1,4 +1,4 @@
-/* What the charts are drawn with: text, colours, markers, axes and legends. Lengths are pixels. */
+/* What the plots are drawn with: text, colours, lines and markers. Lengths are pixels. */
 #pragma once
 
 #include <pango/pangocairo.h>
@@ -48,22 +48,3 @@ void painter_use_colour (const Painter *painter, guint index);
 void painter_draw_line (const Painter *painter, double x0, double y0, double x1, double y1);
 /* Each index has its own pair of colour and shape. */
 void painter_draw_marker (const Painter *painter, guint index, double x, double y, gboolean hollow);
-
-typedef struct
-{
-  double low, high;
-  gboolean is_log;
-  gboolean is_count; /* its figures are shortened, as in 10M */
-  double from, to;   /* where they lie */
-} Axis;
-
-/* Round limits that take in the values. A linear axis starts at 0. */
-Axis axis_around (double least, double most, gboolean is_log);
-double axis_place (const Axis *axis, double value);
-/* Lays the axis along the bottom or the left of a plot, with grid lines, figures and a title. They
- * take AXIS_DEPTH below it or AXIS_WIDTH beside it. */
-void painter_draw_axis (const Painter *painter, Axis *axis, Box plot, gboolean upright,
-                        const char *title);
-
-#define AXIS_DEPTH (2 * LINE_HEIGHT + SPACE)
-#define AXIS_WIDTH 76.0

@@ -1,11 +1,13 @@
 #include "config.h"
 
-#include "chart.h"
 #include "files.h"
 #include "json.h"
+#include "plot.h"
 #include "series.h"
 
+#include <errno.h>
 #include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
 #include <math.h>
 
 /* Written for the reader's convenience, and worked out anew when a report is read. */
@@ -68,12 +70,10 @@ describe_growth (JsonArray *growth, const GArray *all, const Series *series)
 char *
 results_to_json (const Results *results)
 {
-  g_autoptr (JsonObject) report = json_object_new ();
+  g_autoptr (JsonObject) report = report_json_new ();
   g_autoptr (GArray) all = series_list (results);
   const Result *first = results->n_benches == 1 ? results->all->pdata[0] : NULL;
 
-  json_object_set_int_member (report, "format", REPORT_FORMAT);
-  json_object_set_string_member (report, "version", linseed_version ());
   if (first != NULL && first->threads > 0)
     json_object_set_int_member (report, "threads", (gint64) first->threads);
 
@@ -149,23 +149,22 @@ export_for_path (const char *path)
 {
   static const char *const extensions[] = { "csv", "json", "svg", "png" };
   const char *dot = strrchr (path, '.');
-  Export export = EXPORT_CSV;
 
-  while (export < EXPORT_UNKNOWN
-         && (dot == NULL || g_ascii_strcasecmp (dot + 1, extensions[export]) != 0))
-    export ++;
-  return export;
+  for (Export format = 0; dot != NULL && format < EXPORT_UNKNOWN; format++)
+    if (g_ascii_strcasecmp (dot + 1, extensions[format]) == 0)
+      return format;
+  return EXPORT_UNKNOWN;
 }
 
 GBytes *
-results_export (const Results *results, Export export, GError **error)
+results_export (const Results *results, Export format, GError **error)
 {
-  if (export == EXPORT_PNG)
-    return chart_to_png (results, error);
+  if (format == EXPORT_PNG)
+    return plot_to_png (results, error);
 
-  char *text = export == EXPORT_CSV    ? results_to_csv (results)
-               : export == EXPORT_JSON ? results_to_json (results)
-                                       : chart_to_svg (results);
+  char *text = format == EXPORT_CSV    ? results_to_csv (results)
+               : format == EXPORT_JSON ? results_to_json (results)
+                                       : plot_to_svg (results);
 
   return g_bytes_new_take (text, strlen (text));
 }
@@ -173,12 +172,15 @@ results_export (const Results *results, Export export, GError **error)
 gboolean
 export_check_path (const char *path, GError **error)
 {
-  g_autofree char *name = g_filename_display_name (path);
+  g_autofree char *name = g_filename_display_name (path), *folder = g_path_get_dirname (path);
 
-  if (export_for_path (path) != EXPORT_UNKNOWN)
+  if (export_for_path (path) == EXPORT_UNKNOWN)
+    g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
+                 _ ("%s: the name must end in .csv, .json, .svg or .png"), name);
+  else if (g_access (folder, W_OK) != 0)
+    g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "%s: %s", name, g_strerror (errno));
+  else
     return TRUE;
-  g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
-               _ ("%s: the name must end in .csv, .json, .svg or .png"), name);
   return FALSE;
 }
 

@@ -40,8 +40,8 @@ find_channel (const Statistics *statistics, guint channel)
   return linseed_stats_get_channels (statistics->stats) > 2 ? channel : 4 - channel;
 }
 
-const char *
-statistics_channel_label (const Statistics *statistics, guint channel)
+static const char *
+channel_label (const Statistics *statistics, guint channel)
 {
   return _ (channels[find_channel (statistics, channel)].label);
 }
@@ -123,38 +123,28 @@ Table *
 statistics_to_table (const Statistics *statistics)
 {
   Table *table = table_new (1);
-  g_autoptr (GStrvBuilder) row = g_strv_builder_new ();
 
-  g_strv_builder_add (row, _ ("channel"));
+  g_strv_builder_add (table->row, _ ("channel"));
   for (guint i = 0; i < G_N_ELEMENTS (figures); i++)
-    g_strv_builder_add (row, _ (figures[i].label));
-  g_strv_builder_add (row, _ ("histogram"));
-  g_ptr_array_add (table->rows, g_strv_builder_end (row));
+    g_strv_builder_add (table->row, _ (figures[i].label));
+  g_strv_builder_add (table->row, _ ("histogram"));
+  table_end_row (table);
 
   for (guint c = 0; c < linseed_stats_get_channels (statistics->stats); c++)
     {
-      g_autofree char *sketch =
-          sketch_histogram (linseed_stats_get_histogram (statistics->stats, c));
-
-      g_strv_builder_add (row, statistics_channel_label (statistics, c));
+      g_strv_builder_add (table->row, channel_label (statistics, c));
       for (guint i = 0; i < G_N_ELEMENTS (figures); i++)
-        {
-          g_autofree char *cell = spell_figure (statistics, c, figures[i].which);
-
-          g_strv_builder_add (row, cell);
-        }
-      g_strv_builder_add (row, sketch);
-      g_ptr_array_add (table->rows, g_strv_builder_end (row));
+        table_take (table, spell_figure (statistics, c, figures[i].which));
+      table_take (table, sketch_histogram (linseed_stats_get_histogram (statistics->stats, c)));
+      table_end_row (table);
     }
   return table;
 }
 
-static JsonObject *
-channel_to_json (const Statistics *statistics, guint channel)
+static void
+channel_to_json (const Statistics *statistics, guint channel, JsonObject *object)
 {
   const LinseedStats *stats = statistics->stats;
-  JsonObject *object = json_object_new ();
-  JsonArray *histogram = json_array_new ();
 
   json_object_set_string_member (object, "name", channels[find_channel (statistics, channel)].name);
   json_object_set_int_member (object, "count",
@@ -171,11 +161,12 @@ channel_to_json (const Statistics *statistics, guint channel)
       else
         json_object_set_double_member (object, figures[i].name, value);
     }
+
+  JsonArray *histogram = report_json_add_array (object, "histogram");
+
   for (int bin = 0; bin < LINSEED_HISTOGRAM_BINS; bin++)
     json_array_add_int_element (histogram,
                                 (gint64) linseed_stats_get_histogram (stats, channel)[bin]);
-  json_object_set_array_member (object, "histogram", histogram);
-  return object;
 }
 
 void
@@ -187,7 +178,6 @@ statistics_to_json (const Statistics *statistics, JsonObject *object)
     [LINSEED_SAMPLE_FLOAT] = "float",
   };
   const LinseedStats *stats = statistics->stats;
-  JsonArray *array = json_array_new ();
 
   json_object_set_string_member (object, "device",
                                  linseed_device_get_name (linseed_stats_get_device (stats)));
@@ -195,7 +185,9 @@ statistics_to_json (const Statistics *statistics, JsonObject *object)
   json_object_set_string_member (object, "light",
                                  statistics->light == LINSEED_LIGHT_LINEAR ? "linear" : "encoded");
   json_object_set_int_member (object, "pixels", (gint64) linseed_stats_get_pixels (stats));
+
+  JsonArray *list = report_json_add_array (object, "channels");
+
   for (guint c = 0; c < linseed_stats_get_channels (stats); c++)
-    json_array_add_object_element (array, channel_to_json (statistics, c));
-  json_object_set_array_member (object, "channels", array);
+    channel_to_json (statistics, c, report_json_add_object (list));
 }

@@ -1,9 +1,10 @@
 /* An image's statistics as a table and as JSON, for the command and for GIMP. */
 #pragma once
 
+#include "json.h"
 #include "table.h"
 
-#include <json-glib/json-glib.h>
+#include <linseed.h>
 
 typedef struct
 {
@@ -17,7 +18,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Statistics, statistics_clear)
 
 /* One line on the number of pixels and the kind of samples. */
 char *statistics_describe (const Statistics *statistics);
-const char *statistics_channel_label (const Statistics *statistics, guint channel);
 /* A row for each channel. The last column is a small histogram in block characters. */
 Table *statistics_to_table (const Statistics *statistics);
 /* Adds device, sample, light, pixels and channels. */

@@ -1,135 +1,9 @@
-#include "config.h"
-
 #include "study.h"
 
-#include <glib/gi18n-lib.h>
-#include <math.h>
-
-#define MOST_SIDE 1000000
-#define MOST_GIGAPIXELS 4
-#define MOST_RUNS 100000
-#define MOST_BLOCK 1000000
 /* Four runs of each of a few devices then end within 20 seconds. */
 #define DEFAULT_LONGEST 1.5
 
-#define SIZE_SWEEP "1000,3000,10000,30000,100000,300000,1000000,3000000,10000000,30000000,100000000"
-#define BLOCK_SWEEP "16,32,64,128,256,512"
-
 static const StudySize default_size = { 1920, 1080 };
-
-/* A count comes out with the height 0. */
-static gboolean
-read_item (const char *text, guint64 most, guint64 *width, guint64 *height)
-{
-  g_auto (GStrv) sides = g_strsplit_set (text, "xX", 2);
-
-  *height = 0;
-  if (g_strv_length (sides) != 2)
-    return g_ascii_string_to_unsigned (text, 10, 1, most, width, NULL);
-  return g_ascii_string_to_unsigned (sides[0], 10, 1, MOST_SIDE, width, NULL)
-         && g_ascii_string_to_unsigned (sides[1], 10, 1, MOST_SIDE, height, NULL)
-         && *width * *height <= most;
-}
-
-static char **
-split (const char *text, const char *sweep)
-{
-  g_autoptr (GString) list = g_string_new (text);
-
-  g_string_replace (list, "sweep", sweep, 0);
-  return g_strsplit (list->str, ",", -1);
-}
-
-static void
-append_once (GArray *array, gconstpointer item)
-{
-  gsize size = g_array_get_element_size (array);
-
-  for (guint i = 0; i < array->len; i++)
-    if (memcmp (array->data + i * size, item, size) == 0)
-      return;
-  g_array_append_vals (array, item, 1);
-}
-
-gboolean
-study_read_sizes (const char *text, GArray *sizes, GError **error)
-{
-  g_auto (GStrv) items = split (text, SIZE_SWEEP);
-
-  for (char **item = items; *item != NULL; item++)
-    {
-      guint64 width, height;
-
-      if (!read_item (g_strstrip (*item), MOST_GIGAPIXELS * G_GUINT64_CONSTANT (1000000000), &width,
-                      &height))
-        {
-          g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
-                       _ ("--sizes takes sizes such as 640x480, counts of pixels up to %d "
-                          "gigapixels, or sweep, not '%s'"),
-                       MOST_GIGAPIXELS, *item);
-          return FALSE;
-        }
-      if (height == 0)
-        {
-          guint64 count = width;
-
-          width = (guint64) ceil (sqrt ((double) count));
-          height = (count + width / 2) / width;
-        }
-      append_once (sizes, &(StudySize){ (int) width, (int) height });
-    }
-  return TRUE;
-}
-
-gboolean
-study_read_blocks (const char *text, GArray *blocks, GError **error)
-{
-  g_auto (GStrv) items = split (text, BLOCK_SWEEP);
-
-  for (char **item = items; *item != NULL; item++)
-    {
-      guint64 width, height;
-
-      if (!read_item (g_strstrip (*item), MOST_BLOCK, &width, &height))
-        {
-          g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
-                       _ ("--blocks takes counts of threads such as 128, sizes such as 16x16, or "
-                          "sweep, not '%s'"),
-                       *item);
-          return FALSE;
-        }
-      append_once (blocks, &(guint){ (guint) (width * MAX (height, 1)) });
-    }
-  return TRUE;
-}
-
-gboolean
-study_read_runs (const char *text, guint *runs, GError **error)
-{
-  guint64 count;
-
-  if (!g_ascii_string_to_unsigned (text, 10, 1, MOST_RUNS, &count, NULL))
-    {
-      g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
-                   _ ("%s takes a whole number from 1 to %u, not '%s'"), "--runs", MOST_RUNS, text);
-      return FALSE;
-    }
-  *runs = (guint) count;
-  return TRUE;
-}
-
-gboolean
-study_read_longest (const char *text, double *seconds, GError **error)
-{
-  char *end;
-
-  *seconds = g_ascii_strtod (text, &end);
-  if (*end == '\0' && *seconds > 0 && isfinite (*seconds))
-    return TRUE;
-  g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
-               _ ("--longest takes seconds above 0, such as 2.5, not '%s'"), text);
-  return FALSE;
-}
 
 gboolean
 study_has_driver (const LinseedDevice *device)
@@ -142,6 +16,30 @@ study_takes_by_default (const LinseedDevice *device)
 {
   return linseed_device_get_problem (device) == NULL
          && (!study_has_driver (device) || linseed_device_is_gpu (device));
+}
+
+GPtrArray *
+study_list_default_devices (void)
+{
+  GPtrArray *names = g_ptr_array_new ();
+  const LinseedDevice *device;
+
+  for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
+    if (study_takes_by_default (device))
+      g_ptr_array_add (names, (char *) linseed_device_get_name (device));
+  return names;
+}
+
+static void
+keep (Result *result, void *results)
+{
+  results_add (results, result);
+}
+
+StudyListener
+study_collect (Results *results)
+{
+  return (StudyListener){ .found = keep, .data = results };
 }
 
 /* NULL where the kernel does not say, as on many ARM machines. */
@@ -222,8 +120,8 @@ measure (Run *run, Result *result, const char *device, const StudyExtra *extra, 
   double longest = 1000 * (study->longest > 0 ? study->longest : waits ? 0 : DEFAULT_LONGEST);
   g_autoptr (GError) failure = NULL;
 
-  if (study->starting != NULL)
-    study->starting (result, run->done / run->total, study->data);
+  if (study->listener.starting != NULL)
+    study->listener.starting (result, run->done / run->total, study->listener.data);
 
   g_autoptr (LinseedTiming) timing =
       extra != NULL ? linseed_comparison_measure_other (run->comparison, extra->run, extra->data,
@@ -239,8 +137,11 @@ measure (Run *run, Result *result, const char *device, const StudyExtra *extra, 
   if (timing != NULL)
     copy_figures (result, timing);
   else
-    result->problem = g_strdup (failure->message);
-  study->found (result_copy (result), study->data);
+    {
+      result->problem = g_strdup (failure->message);
+      result->broke = !g_error_matches (failure, LINSEED_ERROR, LINSEED_ERROR_USAGE);
+    }
+  study->listener.found (result_copy (result), study->listener.data);
   return TRUE;
 }
 

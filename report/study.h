@@ -20,6 +20,8 @@ gboolean study_has_driver (const LinseedDevice *device);
 /* Whether it can be used, and is not CUDA or OpenCL with no GPU behind it. Such a device says
  * nothing about a GPU, and compiling for it can take longer than all the timings. */
 gboolean study_takes_by_default (const LinseedDevice *device);
+/* The names of all such devices, which belong to the library. */
+GPtrArray *study_list_default_devices (void);
 
 /* Work of a front end's own, timed after the devices at each size. */
 typedef struct
@@ -29,6 +31,17 @@ typedef struct
   LinseedTimedFunc run;
   void *data;
 } StudyExtra;
+
+typedef struct
+{
+  /* Called before each measurement with what is known of it. It may be NULL. */
+  void (*starting) (const Result *result, double fraction, void *data);
+  void (*found) (Result *result, void *data); /* takes the result */
+  void *data;
+} StudyListener;
+
+/* A listener that adds each result to these. */
+StudyListener study_collect (Results *results);
 
 /* All of it stays the caller's. */
 typedef struct
@@ -47,10 +60,7 @@ typedef struct
   /* Whether that default holds for "serial" alone, so that the others always do the whole image. */
   gboolean patient;
 
-  /* Called before each measurement with what is known of it, and after it with a result to keep. */
-  void (*starting) (const Result *result, double fraction, void *data);
-  void (*found) (Result *result, void *data);
-  void *data;
+  StudyListener listener;
 } Study;
 
 /* The comparison is of the study's recipe. Fails if a device cannot be opened, if an image cannot

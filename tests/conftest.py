@@ -6,6 +6,7 @@ import io
 import os
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -33,6 +34,23 @@ def reference():
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+@pytest.fixture
+def broken_opencl(build, tmp_path_factory):
+    """An environment whose only OpenCL driver crashes, and the mark that it leaves when loaded."""
+    driver = build / "tests/gpu/libbroken-opencl.so"
+    if not driver.exists():
+        pytest.skip("needs OpenCL")
+    mark = tmp_path_factory.mktemp("driver") / "loaded"
+    environment = {
+        "OCL_ICD_VENDORS": str(driver),
+        "BROKEN_OPENCL": "abort",
+        "BROKEN_OPENCL_MARK": str(mark),
+        # Whatever card the machine may have.
+        "LINSEED_DRIVERS": "opencl",
+    }
+    return SimpleNamespace(environment=environment, mark=mark)
 
 
 @pytest.fixture(scope="session")

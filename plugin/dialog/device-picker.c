@@ -5,6 +5,8 @@
 #include <glib/gi18n-lib.h>
 #include <linseed.h>
 
+#define DRIVERLESS_DEVICES 2
+
 typedef struct
 {
   char **device;
@@ -35,11 +37,13 @@ list_device (Picker *picker, const char *name, const char *label)
 }
 
 static gboolean
-list_devices (void *picker)
+list_devices (void *data)
 {
+  Picker *picker = data;
+  guint count = picker->search != NULL ? G_MAXUINT : DRIVERLESS_DEVICES;
   const LinseedDevice *device;
 
-  for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
+  for (guint i = 0; i < count && (device = linseed_device_at (i)) != NULL; i++)
     {
       const char *name = linseed_device_get_name (device);
       /* One that cannot be used stays in the list: choosing it shows why. */
@@ -62,6 +66,13 @@ load_drivers (void *picker)
 }
 
 static void
+look_for_gpus (Picker *picker)
+{
+  if (picker->search == NULL)
+    picker->search = g_thread_new ("devices", load_drivers, picker);
+}
+
+static void
 on_chosen (GtkComboBox *combo, Picker *picker)
 {
   g_free (*picker->device);
@@ -74,7 +85,7 @@ picker_free (void *data)
 {
   Picker *picker = data;
 
-  g_thread_join (picker->search);
+  g_clear_pointer (&picker->search, g_thread_join);
   g_idle_remove_by_data (picker);
   g_ptr_array_unref (picker->names);
   g_free (picker);
@@ -90,12 +101,20 @@ device_picker_new (char **device, GtkSizeGroup *labels, ChangedFunc changed, voi
                       g_ptr_array_new_with_free_func (g_free) };
 
   list_device (picker, "auto", _ ("Automatic"));
-  if (*device != NULL && !g_str_equal (*device, "auto"))
-    list_device (picker, *device, *device);
-  gtk_combo_box_set_active (GTK_COMBO_BOX (combo), (int) picker->names->len - 1);
+  list_devices (picker);
+
+  const char *chosen = *device != NULL ? *device : "auto";
+  guint index = picker->names->len;
+  if (!g_ptr_array_find_with_equal_func (picker->names, chosen, g_str_equal, &index))
+    list_device (picker, chosen, chosen);
+  gtk_combo_box_set_active (GTK_COMBO_BOX (combo), (int) index);
   g_signal_connect (combo, "changed", G_CALLBACK (on_chosen), picker);
 
-  picker->search = g_thread_new ("devices", load_drivers, picker);
+  /* For those who have chosen the processor, no driver is loaded until they open the list. */
+  g_signal_connect_swapped (combo, "notify::popup-shown", G_CALLBACK (look_for_gpus), picker);
+  if (index == 0 || index > DRIVERLESS_DEVICES)
+    look_for_gpus (picker);
+
   GtkWidget *row = labelled_row_new (_ ("D_evice"), combo, labels);
   g_object_set_data_full (G_OBJECT (row), "picker", picker, picker_free);
   return row;

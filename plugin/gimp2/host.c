@@ -36,14 +36,12 @@ host_canvas_new (HostDrawFunc draw, void *data)
   return canvas;
 }
 
-void
-host_get_text_colour (GtkWidget *widget, double *red, double *green, double *blue)
+Colour
+host_get_text_colour (GtkWidget *widget)
 {
   GdkColor colour = gtk_widget_get_style (widget)->fg[GTK_STATE_NORMAL];
 
-  *red = colour.red / 65535.0;
-  *green = colour.green / 65535.0;
-  *blue = colour.blue / 65535.0;
+  return (Colour){ colour.red / 65535.0, colour.green / 65535.0, colour.blue / 65535.0 };
 }
 
 GtkWidget *

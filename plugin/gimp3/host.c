@@ -35,16 +35,14 @@ host_canvas_new (HostDrawFunc draw, void *data)
   return canvas;
 }
 
-void
-host_get_text_colour (GtkWidget *widget, double *red, double *green, double *blue)
+Colour
+host_get_text_colour (GtkWidget *widget)
 {
   GtkStyleContext *style = gtk_widget_get_style_context (widget);
   GdkRGBA colour;
 
   gtk_style_context_get_color (style, gtk_style_context_get_state (style), &colour);
-  *red = colour.red;
-  *green = colour.green;
-  *blue = colour.blue;
+  return (Colour){ colour.red, colour.green, colour.blue };
 }
 
 GtkWidget *

@@ -27,6 +27,7 @@ patch_read_rows (const Patch *patch, GeglBuffer *buffer, int first, int count, g
   GeglRectangle rows = { area->x, area->y + first, area->width, MIN (count, area->height - first) };
   int stride = area->width * babl_format_get_bytes_per_pixel (get_format (patch));
 
+  /* GEGL_BUFFER_FILTER_BOX would show less moire, but GEGL 0.4.42 overruns the heap with it. */
   gegl_buffer_get (buffer, &rows, patch->view.scale, get_format (patch),
                    pixels + (gsize) first * stride, stride, GEGL_ABYSS_CLAMP);
 }

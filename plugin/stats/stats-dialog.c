@@ -19,12 +19,10 @@ static void
 draw (cairo_t *cr, void *data)
 {
   const Dialog *dialog = data;
-  Painter painter = { cr };
-  GtkAllocation area;
+  Box box;
+  Painter painter = painter_for_widget (dialog->canvas, cr, &box);
 
-  gtk_widget_get_allocation (dialog->canvas, &area);
-  host_get_text_colour (dialog->canvas, &painter.ink.red, &painter.ink.green, &painter.ink.blue);
-  histogram_draw (&painter, &dialog->histogram, (Box){ 0, 0, area.width, area.height });
+  histogram_draw (&painter, &dialog->histogram, box);
 }
 
 static void

@@ -41,13 +41,13 @@ measure_part (const Drawable *drawable, LinseedEngine *engine, gboolean selected
       selection = open_selection (drawable->item, part.extent);
     }
 
-  g_autoptr (GeglBuffer) opened = selection.buffer;
+  G_GNUC_UNUSED g_autoptr (GeglBuffer) opened = selection.buffer;
   g_autoptr (LinseedImage) image = source_new_image (&part, error);
-  g_autoptr (LinseedImage) mask =
-      image != NULL && opened != NULL ? source_new_image (&selection, NULL) : NULL;
+  g_autoptr (LinseedImage) mask = NULL;
 
-  return image != NULL ? linseed_stats_measure (engine, image, mask, show_progress, NULL, error)
-                       : NULL;
+  if (image == NULL || (selected && (mask = source_new_image (&selection, error)) == NULL))
+    return NULL;
+  return linseed_stats_measure (engine, image, mask, show_progress, NULL, error);
 }
 
 static char *

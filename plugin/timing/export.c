@@ -2,8 +2,8 @@
 
 #include "export.h"
 
-#include "chart.h"
 #include "files.h"
+#include "plot.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -33,7 +33,7 @@ export_to_file (GtkWidget *parent, const Results *results)
   gtk_file_chooser_set_current_folder (chooser, folder != NULL ? folder : g_get_home_dir ());
   gtk_file_chooser_set_current_name (chooser, "timings.svg");
   gtk_file_chooser_set_extra_widget (
-      chooser, gtk_label_new (_ ("End the name in .svg or .png for the chart, and in .csv or .json "
+      chooser, gtk_label_new (_ ("End the name in .svg or .png for the plot, and in .csv or .json "
                                  "for the figures.")));
 
   while (written == NULL && gtk_dialog_run (GTK_DIALOG (window)) == GTK_RESPONSE_OK)
@@ -57,14 +57,14 @@ export_to_file (GtkWidget *parent, const Results *results)
 void
 export_to_image (const Results *results)
 {
-  cairo_surface_t *chart = chart_to_surface (results);
-  HostImage image = gimp_image_new (cairo_image_surface_get_width (chart),
-                                    cairo_image_surface_get_height (chart), GIMP_RGB);
+  cairo_surface_t *plot = plot_to_surface (results);
+  HostImage image = gimp_image_new (cairo_image_surface_get_width (plot),
+                                    cairo_image_surface_get_height (plot), GIMP_RGB);
 
   gimp_image_undo_disable (image);
-  gimp_image_insert_layer (image, gimp_layer_new_from_surface (image, _ ("Timings"), chart, 0, 0),
+  gimp_image_insert_layer (image, gimp_layer_new_from_surface (image, _ ("Timings"), plot, 0, 0),
                            HOST_NO_ITEM, 0);
   gimp_image_undo_enable (image);
   gimp_display_new (image);
-  cairo_surface_destroy (chart);
+  cairo_surface_destroy (plot);
 }

@@ -6,5 +6,5 @@
 
 /* Asks for a file until one has been written or the user gives up. Returns its name, or NULL. */
 char *export_to_file (GtkWidget *parent, const Results *results);
-/* Shows the chart in a new image of GIMP's. */
+/* Shows the plot in a new image of GIMP's. */
 void export_to_image (const Results *results);

@@ -15,13 +15,6 @@
 /* A sweep stops short of images larger than this. It holds three at a time. */
 #define MOST_SWEEP_BYTES 400e6
 
-enum
-{
-  VIEW_DEVICES,
-  VIEW_SIZES,
-  VIEW_BLOCKS,
-};
-
 struct RequestPanel
 {
   Editing editing;

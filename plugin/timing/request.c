@@ -62,7 +62,7 @@ read_drawable (HostItem item, void **pixels, GError **error)
 
 gboolean
 request_run (const Request *request, HostItem item, LinseedComparison *comparison,
-             const Study *listener, GError **error)
+             StudyListener listener, GError **error)
 {
   g_autofree void *pixels = NULL;
   g_autoptr (LinseedImage) image = read_drawable (item, &pixels, error);
@@ -83,9 +83,7 @@ request_run (const Request *request, HostItem item, LinseedComparison *compariso
     .extras = extras,
     .n_extras = request->in_gimp ? in_gimp_list_extras (&in_gimp, extras) : 0,
     .longest = request->longest,
-    .starting = listener->starting,
-    .found = listener->found,
-    .data = listener->data,
+    .listener = listener,
   };
 
   return study_run (&study, comparison, error);

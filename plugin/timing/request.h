@@ -21,7 +21,6 @@ void request_free (Request *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Request, request_free)
 
 LinseedComparison *request_new_comparison (const Request *request);
-/* Only reads the drawable. Of the listener it uses the callbacks and their data. No other thread
- * may call GIMP meanwhile. */
+/* Only reads the drawable. No other thread may call GIMP meanwhile. */
 gboolean request_run (const Request *request, HostItem item, LinseedComparison *comparison,
-                      const Study *listener, GError **error);
+                      StudyListener listener, GError **error);

@@ -1,8 +1,8 @@
 #include "results-view.h"
 
-#include "chart.h"
 #include "notes.h"
-#include "table.h"
+#include "plot.h"
+#include "results-table.h"
 
 #define TABLE_HEIGHT 150
 #define NOTES_HEIGHT 116
@@ -20,15 +20,13 @@ static void
 draw (cairo_t *cr, void *data)
 {
   const ResultsView *view = data;
-  Painter painter = { cr };
-  GtkAllocation area;
+  Box box;
+  Painter painter = painter_for_widget (view->canvas, cr, &box);
 
-  gtk_widget_get_allocation (view->canvas, &area);
-  host_get_text_colour (view->canvas, &painter.ink.red, &painter.ink.green, &painter.ink.blue);
   if (view->results != NULL && view->results->all->len > 0)
-    chart_draw (&painter, view->results, (Box){ 1, 0, area.width - 2, area.height });
+    plot_draw (&painter, view->results, (Box){ 1, 0, box.width - 2, box.height });
   else
-    painter_write (&painter, area.width / 2.0, area.height / 2.0, area.width, view->hint,
+    painter_write (&painter, box.width / 2, box.height / 2, box.width, view->hint,
                    TEXT_CENTRE | TEXT_FAINT);
 }
 
@@ -109,7 +107,7 @@ results_view_show (GtkWidget *widget, const Results *results)
 {
   ResultsView *view = g_object_get_data (G_OBJECT (widget), "view");
   g_autoptr (Table) devices = table_of_devices (results), blocks = table_of_blocks (results);
-  g_auto (GStrv) notes = notes_list (results);
+  g_auto (GStrv) notes = notes_for_tables (results);
   g_autofree char *text = g_strjoinv ("\n", notes);
 
   view->results = results;

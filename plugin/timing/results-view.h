@@ -1,4 +1,4 @@
-/* A report in a dialog: its chart, its table and its notes. */
+/* A report in a dialog: its plot, its table and its notes. */
 #pragma once
 
 #include "results.h"

@@ -4,7 +4,8 @@ struct Runner
 {
   Request *request;
   HostItem item;
-  RunnerCallbacks callbacks;
+  StudyListener listener;
+  RunnerEndFunc ended;
   LinseedComparison *comparison;
   GThread *thread;
   GAsyncQueue *events;
@@ -30,15 +31,15 @@ static gboolean
 deliver (void *data)
 {
   Runner *runner = data;
-  RunnerCallbacks callbacks = runner->callbacks;
+  StudyListener listener = runner->listener;
   Event *event = g_async_queue_pop (runner->events);
 
   if (event->result == NULL)
-    callbacks.ended (runner->error, callbacks.data);
+    runner->ended (runner->error, listener.data);
   else if (event->fraction < 0)
-    callbacks.found (g_steal_pointer (&event->result), callbacks.data);
+    listener.found (g_steal_pointer (&event->result), listener.data);
   else
-    callbacks.starting (event->result, event->fraction, callbacks.data);
+    listener.starting (event->result, event->fraction, listener.data);
   event_free (event);
   return G_SOURCE_REMOVE;
 }
@@ -68,18 +69,21 @@ work (void *data)
   Runner *runner = data;
 
   request_run (runner->request, runner->item, runner->comparison,
-               &(Study){ .starting = on_starting, .found = on_found, .data = runner },
-               &runner->error);
+               (StudyListener){ on_starting, on_found, runner }, &runner->error);
   post (runner, (Event){ 0 });
   return NULL;
 }
 
 Runner *
-runner_new (Request *request, HostItem item, RunnerCallbacks callbacks)
+runner_new (Request *request, HostItem item, StudyListener listener, RunnerEndFunc ended)
 {
   Runner *runner = g_new (Runner, 1);
 
-  *runner = (Runner){ request, item, callbacks, request_new_comparison (request),
+  *runner = (Runner){ request,
+                      item,
+                      listener,
+                      ended,
+                      request_new_comparison (request),
                       .events = g_async_queue_new_full (event_free) };
   runner->thread = g_thread_new ("timings", work, runner);
   return runner;

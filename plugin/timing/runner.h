@@ -3,19 +3,13 @@
 
 #include "request.h"
 
-/* Called from the default main context. */
-typedef struct
-{
-  void (*starting) (const Result *result, double fraction, void *data);
-  void (*found) (Result *result, void *data);      /* takes the result */
-  void (*ended) (const GError *error, void *data); /* the last call; it may free the runner */
-  void *data;
-} RunnerCallbacks;
+/* The last call, with the listener's data. It may free the runner. */
+typedef void (*RunnerEndFunc) (const GError *error, void *data);
 
 typedef struct Runner Runner;
 
-/* Takes the request. */
-Runner *runner_new (Request *request, HostItem item, RunnerCallbacks callbacks);
+/* Takes the request. The functions are called from the default main context. */
+Runner *runner_new (Request *request, HostItem item, StudyListener listener, RunnerEndFunc ended);
 /* Returns at once. A run of GIMP's own filter is seen to its end. */
 void runner_stop (Runner *runner);
 /* Stops, waits for the thread, and calls nothing more. */

@@ -99,11 +99,12 @@ start (Dialog *dialog)
   dialog->results = results_new ();
   results_view_show (dialog->view, dialog->results);
   dialog->runner = runner_new (request, dialog->item,
-                               (RunnerCallbacks){ on_starting, on_found, on_ended, dialog });
+                               (StudyListener){ on_starting, on_found, dialog }, on_ended);
   update (dialog);
 }
 
-static void export(Dialog *dialog)
+static void
+export_results (Dialog *dialog)
 {
   g_autofree char *name = export_to_file (dialog->window, dialog->results);
   g_autofree char *text = name != NULL ? g_strdup_printf (_ ("Exported %s."), name) : NULL;
@@ -162,7 +163,7 @@ respond (Dialog *dialog, int response)
   else if (response == RESPONSE_START)
     start (dialog);
   else if (response == RESPONSE_EXPORT)
-    export(dialog);
+    export_results (dialog);
   else if (response == RESPONSE_IMAGE)
     export_to_image (dialog->results);
   return response > 0;

@@ -32,14 +32,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Flags, flags_clear)
 static void
 choose_devices (Request *request, char **names)
 {
-  const LinseedDevice *device;
-
   if (names == NULL)
     {
+      g_autoptr (GPtrArray) usual = study_list_default_devices ();
+
       request->in_gimp = request->sizes->len == 0;
-      for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
-        if (study_takes_by_default (device))
-          g_ptr_array_add (request->devices, g_strdup (linseed_device_get_name (device)));
+      for (guint i = 0; i < usual->len; i++)
+        g_ptr_array_add (request->devices, g_strdup (usual->pdata[i]));
     }
   for (char **name = names; name != NULL && *name != NULL; name++)
     if (g_str_equal (*name, "gimp"))
@@ -68,12 +67,6 @@ read_flags (const Flags *flags, Request *request, GError **error)
   return FALSE;
 }
 
-static void
-keep (Result *result, void *results)
-{
-  results_add (results, result);
-}
-
 static gboolean
 run_script (const Call *call, GError **error)
 {
@@ -100,8 +93,7 @@ run_script (const Call *call, GError **error)
   g_autoptr (LinseedComparison) comparison = request_new_comparison (request);
   g_autoptr (Results) results = results_new ();
 
-  if (!request_run (request, call->drawables[0], comparison,
-                    &(Study){ .found = keep, .data = results }, error))
+  if (!request_run (request, call->drawables[0], comparison, study_collect (results), error))
     return FALSE;
   for (char **path = flags.exports; path != NULL && *path != NULL; path++)
     if (!results_save (results, *path, error))

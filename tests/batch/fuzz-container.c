@@ -1,6 +1,7 @@
 /* The command's own reading of containers and metadata stays within the bytes that it is given. */
 #include "fuzz.h"
 
+#include "magick.h"
 #include "metadata.h"
 #include "probe.h"
 
@@ -33,6 +34,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
   else if (format->id != BATCH_AVIF && format->id != BATCH_HEIC)
     {
       batch_probe (&probe, format, file, NULL);
+      batch_magick_prepare (format, &file, &probe.white, NULL);
       batch_probe_clear (&probe);
     }
   return 0;

@@ -1,4 +1,16 @@
-localhost_shim = shared_module('localhost', 'localhost.c', build_by_default: false)
+localhost_shim = shared_module(
+  'localhost',
+  'localhost.c',
+  # It goes into Slurm's daemons, which have no sanitizer.
+  override_options: ['b_sanitize=none'],
+  build_by_default: false,
+)
+no_encoders = shared_module(
+  'no-encoders',
+  'no-encoders.c',
+  dependencies: dependency('libheif').partial_dependency(compile_args: true, includes: true),
+  build_by_default: false,
+)
 
 foreach name : [
   'bench',
@@ -6,6 +18,7 @@ foreach name : [
   'commands',
   'corpus',
   'damage',
+  'drivers',
   'filters',
   'formats',
   'gpus',
@@ -25,7 +38,7 @@ foreach name : [
     env: name == 'gpus' ? gpu_environment : test_environment,
     suite: 'batch',
     # Meson puts a library that a test depends on in its search path.
-    depends: [linseed_command, catalogues, localhost_shim, name == 'gpus' ? stand_in : []],
+    depends: [linseed_command, catalogues, localhost_shim, no_encoders, broken_opencl, name == 'gpus' ? stand_in : []],
     timeout: 600,
   )
 endforeach

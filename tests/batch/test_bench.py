@@ -121,6 +121,13 @@ def test_json_reads_back_whole_and_csv_says_the_same(linseed):
         assert float(row["median_ms"]) == pytest.approx(result["median_ms"])
 
 
+def test_a_round_number_with_an_exponent_is_json(linseed):
+    name = '\\" 1e-08.0 \\'
+    report = write_report(altered(min_ms=1e-8, image=name))
+    (result,) = linseed.json("bench --from", report)["results"]
+    assert (result["min_ms"], result["image"]) == (1e-8, name)
+
+
 def test_reports_merge_in_order_of_size(linseed):
     for size in (9000, 100, 1000):
         Path(f"{size}.json").write_bytes(
@@ -141,6 +148,22 @@ def test_a_report_of_the_first_release_gives_slopes_and_the_crossover(linseed, e
     assert (gpu["overtakes_cpu"], gpu["crossover_pixels"]) == ("at", 100000)
     assert merged["results"][0]["threads"] == 8
     assert {"slope 1.00", "overtakes cpu at 0.100 MP"} <= set(svg_texts("a.svg"))
+
+
+def test_a_plots_notes_explain_only_what_it_shows(linseed):
+    def notes(*results):
+        report = write_report(OLD_REPORT | {"results": results})
+        table = linseed("bench --plot a.svg --from", report).stdout.decode()
+        topics = ("Spread", "Speed-up", "overlap", "slope of", "Kernel time", "8 threads")
+        plot = " ".join(svg_texts("a.svg"))
+        assert "Spread" in table and "overlap" in table
+        return {topic for topic in topics if topic in plot}
+
+    phases = {"upload_ms": 1, "kernel_ms": 1, "download_ms": 1}
+    cpu, gpu, large_cpu, large_gpu = OLD_REPORT["results"]
+    assert notes(cpu, gpu | phases) == {"Speed-up", "overlap", "8 threads"}
+    assert notes(cpu, gpu | phases, large_cpu, large_gpu) == {"8 threads"}
+    assert notes(cpu, gpu | phases | {"block": 64}, large_cpu) == {"Kernel time"}
 
 
 def test_reports_from_different_machines_are_kept_apart(linseed):
@@ -194,8 +217,8 @@ def test_a_files_name_stays_text_in_every_format(linseed, name):
     assert read_csv(linseed("bench --csv --from", report))[0]["image"] == "'" + shown
 
 
-@pytest.mark.parametrize("name", ["chart.png", "chart.SVG"])
-def test_a_plot_replaces_an_earlier_chart_and_nothing_else(linseed, name):
+@pytest.mark.parametrize("name", ["a.png", "a.SVG"])
+def test_a_plot_replaces_an_earlier_plot_and_nothing_else(linseed, name):
     words = ["bench --plot", name, "--from", write_report(OLD_REPORT)]
     linseed(*words)
     linseed(*words)
@@ -203,7 +226,7 @@ def test_a_plot_replaces_an_earlier_chart_and_nothing_else(linseed, name):
         Image.open(name).verify()
         assert len(Image.open(name).getcolors(1 << 16)) > 100
     Path(name).write_bytes(Path(save("photo.png")).read_bytes())
-    assert "not an earlier chart" in linseed.refuse(*words, status=2)
+    assert "not an earlier plot" in linseed.refuse(*words, status=2)
 
 
 def test_blocks_with_no_gpu_are_explained(linseed):
@@ -224,10 +247,12 @@ def test_work_that_a_device_cannot_do_is_listed_and_fails(linseed):
         ("sobel --blocks 0", "--blocks"),
         ("sobel --blocks 8x", "'8x'"),
         ("sobel --sizes 5,,6", "--sizes"),
+        ("sobel --sizes 2sweep", "'2sweep'"),
+        ("sobel --blocks 8,sweep0", "'sweep0'"),
         ("sobel --longest 0", "--longest"),
         ("sobel --longest 1,5", "'1,5'"),
         ("sobel --json --csv", "not both"),
-        ("sobel --plot chart.pdf", ".svg"),
+        ("sobel --plot a.pdf", ".svg"),
         ("sobel --device abacus", "abacus"),
         ("sobel --from a.json", "no filter"),
         ("--from a.json --runs 3", "no --runs"),

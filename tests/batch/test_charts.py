@@ -55,9 +55,9 @@ FAULTS = {
     "1\t1\t1\n1\t\t1\n": "line 2, column 2: the cell is empty",
     "0 1\r0 1\r\n0 x\n": "line 3, column 2: 'x' is not a number",
     "4 5\n" + CHART: "line 1, column 1: the size is given as 4 by 5, but the numbers below are 5",
-    "1 " * 1000001: "line 1, column 1: a chart has at most 1000000 numbers a side",
-    " \n": "the chart has no numbers",
-    "": "the chart has no numbers",
+    "1 " * 1000001: "line 1, column 1: a text chart has at most 1000000 numbers a side",
+    " \n": "the text chart has no numbers",
+    "": "the text chart has no numbers",
 }
 
 
@@ -184,9 +184,12 @@ def test_a_folder_offers_its_charts_only_to_distance(linseed):
     assert os.listdir("drawn") == ["photo.png"]
 
 
-def test_numbers_under_a_pictures_name_are_no_chart(linseed):
+@pytest.mark.parametrize("command", ["distance -o out.png", "stats", "bench distance"])
+def test_a_files_name_says_whether_it_is_a_chart(linseed, command):
     Path("in.png").write_text("404")
-    assert "not a JPEG" in linseed.refuse("distance in.png -o out.png")
+    Path("in.txt").write_text("mask\n0 1\n")
+    assert "not a JPEG" in linseed.refuse(command, "in.png")
+    assert "line 1, column 1" in linseed.refuse(command, "in.txt")
 
 
 def test_a_chart_may_go_to_a_terminal(linseed):

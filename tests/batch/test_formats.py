@@ -116,17 +116,55 @@ def test_pnm_outputs_have_the_kind_that_their_extension_says(linseed):
     assert np.array_equal(read("out.pbm"), gray >= 128)
 
 
-@pytest.mark.parametrize("white", [1, 15, 100, 1023, 4095])
-@pytest.mark.parametrize("magic", ["P2", "P5"])
+@pytest.mark.parametrize("white", [1, 7, 15, 100, 200, 1023, 4095, 40000])
+@pytest.mark.parametrize("magic", ["P2", "P5", "P7"])
 def test_a_pnm_is_scaled_by_its_own_white(linseed, magic, white):
-    numbers = np.arange(white + 1)
+    numbers = np.arange(white, -1, -(white // 5000 + 1))
     dtype = np.uint8 if white < 256 else np.uint16
     binary = numbers.astype(np.dtype(dtype).newbyteorder(">")).tobytes()
-    body = binary if magic == "P5" else " ".join(map(str, numbers)).encode()
-    Path("in.pgm").write_bytes(f"{magic}\n# made\n{white + 1} 1\n{white}\n".encode() + body)
+    body = binary if magic != "P2" else " ".join(map(str, numbers)).encode()
+    header = f"{numbers.size} 1\n{white}"
+    if magic == "P7":
+        header = (
+            f"WIDTH {numbers.size}\nHEIGHT 1\nDEPTH 1\nMAXVAL {white}\nTUPLTYPE GRAYSCALE\nENDHDR"
+        )
+    Path("in.pgm").write_bytes(f"{magic}\n# made, MAXVAL 9\n{header}\n".encode() + body)
     linseed.copy("in.pgm -o out.png")
     result = read_like("out.png", noise(channels=1, dtype=dtype)).ravel()
     assert difference(result, numbers * np.iinfo(dtype).max / white).max() <= 0.5
+
+
+def test_inks_are_scaled_before_they_become_colors(linseed):
+    for white in (51, 255):
+        header = f"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 4\nMAXVAL {white}\nTUPLTYPE CMYK\nENDHDR\n"
+        Path("in.pam").write_bytes(header.encode() + bytes(n * white // 51 for n in (40, 9, 0, 5)))
+        linseed.copy(f"in.pam -o {white}.png")
+    assert np.array_equal(read("51.png"), read("255.png"))
+
+
+@pytest.mark.parametrize(
+    ("bits", "header_size", "masks"),
+    [
+        (16, 40, None),
+        (16, 40, (0xF800, 0x7E0, 0x1F)),
+        (16, 124, (0x7C00, 0x3E0, 0x1F, 0x8000)),
+        (32, 124, (0x3FF00000, 0xFFC00, 0x3FF)),
+    ],
+)
+def test_a_bmp_is_scaled_by_its_own_masks(linseed, bits, header_size, masks):
+    numbers = np.random.default_rng(1).integers(0, 2**bits, (5, 8))
+    header = struct.pack("<IiiHHI20x", header_size, 7, -5, 1, bits, 3 if masks else 0)
+    header = (header + np.array(masks or (), "<u4").tobytes()).ljust(header_size, b"\0")
+    body = (numbers if bits == 16 else numbers[:, :7]).astype(f"<u{bits // 8}").tobytes()
+    start = 14 + len(header)
+    Path("in.bmp").write_bytes(
+        struct.pack("<2sI4xI", b"BM", start + len(body), start) + header + body
+    )
+
+    linseed.copy("in.bmp -o out.png")
+    masks = np.array(masks or (0x7C00, 0x3E0, 0x1F))
+    expected = (numbers[:, :7, None] & masks) * 255 / masks
+    assert difference(read_like("out.png", noise(channels=len(masks))), expected).max() <= 0.5
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.int16, np.int32])
@@ -422,6 +460,13 @@ def test_modules_are_found_away_from_the_library(linseed, moved_libvips):
     linseed.copy(save("in.png"), "-o out.avif", env=environment)
     linseed.copy("out.avif -o back.png", env=environment)
     assert read("back.png").shape == read("in.png").shape
+
+
+@pytest.mark.parametrize(("kind", "package"), [("avif", "aomenc"), ("heic", "x265")])
+def test_a_missing_encoder_is_named(linseed, build, monkeypatch, kind, package):
+    sanitizer = os.environ.get("LINSEED_SANITIZER", "")
+    monkeypatch.setenv("LD_PRELOAD", f"{sanitizer} {build}/tests/batch/libno-encoders.so")
+    assert f"libheif-plugin-{package}" in linseed.refuse("sobel", save("in.png"), f"-o a.{kind}")
 
 
 def test_a_missing_module_is_named_and_the_file_not_blamed(linseed, moved_libvips):

@@ -17,6 +17,14 @@ def two_cards(linseed, monkeypatch):
         pytest.skip("needs the stand-in driver, and so nvcc, OpenCL and PoCL")
 
 
+def test_opencl_is_offered_only_if_it_paints(linseed):
+    words = "gaussian-blur", save("in.png"), "-o out.png --device opencl"
+    if linseed.json("devices")["devices"][-1]["available"]:
+        linseed(*words)
+    else:
+        assert "opencl cannot be used" in linseed.refuse(*words)
+
+
 def test_a_drivers_gpus_share_the_files(linseed, two_cards):
     for number in range(12):
         save(f"in/{number}.png", noise(300, 200, seed=number))
@@ -70,6 +78,19 @@ def test_bench_times_each_block_size_or_says_why_not(linseed, two_cards, work, d
     text = linseed("bench --from a.json --plot a.svg").stdout.decode()
     assert text.count(" cannot  ") == 4 and "at most 256 threads" in text
     assert ">cannot take this size<" in Path("a.svg").read_text()
+
+
+def test_a_gpu_that_fails_in_a_block_size_fails_the_bench(linseed, two_cards, monkeypatch):
+    monkeypatch.setenv("STAND_IN_CUDA", "fail=cuLaunchKernel,fail-at=150")
+    words = "bench sobel --device cuda:0 --sizes 9x9 --runs 100 --blocks 64 --json"
+    done = linseed(words, status=1)
+    assert [result["block"] for result in json.loads(done.stdout)["untimed"]] == [64]
+    assert "was not timed" in done.lines[0] and "cuLaunchKernel" in done.lines[0]
+
+
+def test_a_sweep_of_blocks_can_stand_among_others(linseed, two_cards):
+    report = linseed.json("bench sobel --device cuda:0 --sizes 9x9 --runs 1 --blocks 96,sweep,32")
+    assert [r["block"] for r in report["results"][1:]] == [96, 16, 32, 64, 128, 256]
 
 
 def test_selftest_fails_a_gpu_that_paints_wrongly(linseed, two_cards, monkeypatch):

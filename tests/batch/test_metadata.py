@@ -15,6 +15,7 @@ from pictures import (
     png_chunk,
     read,
     read_like,
+    read_rgba,
     save,
     smooth,
     tiff_directory,
@@ -123,15 +124,16 @@ def test_what_a_format_cannot_hold_is_noted(linseed):
 @pytest.mark.parametrize("orientation", range(1, 9))
 @pytest.mark.parametrize("output", ["out.tif", "out.png", "--strip out.tif", "out.ppm"])
 def test_x_and_y_mean_what_the_viewer_sees(linseed, orientation, output):
-    save("in.png", noise(40, 20), exif=make_exif(orientation))
-    save("upright.png", display("in.png"))
+    # In 16 bits, since the 8-bit blur rounds along rows otherwise than along columns.
+    save("in.png", noise(40, 20, 1, np.uint16), exif=make_exif(orientation))
+    save("upright.png", display("in.png").astype(np.uint16)[..., None])
     recipe = "gaussian-blur --sigma 2 --sigma-y 0 then sobel --direction y"
     *flags, name = output.split()
     linseed(recipe, "in.png", *flags, "-o", name)
     linseed(recipe, "upright.png -o expected.png")
 
     magick(name, "-auto-orient", "shown.ppm")
-    assert np.array_equal(read("shown.ppm"), read("expected.png"))
+    assert np.array_equal(read_rgba("shown.ppm"), read_rgba("expected.png"))
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

@@ -8,7 +8,7 @@ if get_option('b_sanitize') != 'none'
   compiler += '-fsanitize=' + get_option('b_sanitize')
 endif
 
-foreach name : ['completion', 'folders', 'installed']
+foreach name : ['completion', 'folders', 'installed', 'manual']
   test(
     name,
     python,

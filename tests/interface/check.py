@@ -16,7 +16,7 @@ from gimp_session import Gimp, built_versions  # noqa: E402
 
 BUILD = Path(os.environ["LINSEED_BUILD"])
 RECORD = HERE / "released.txt"
-FROM_PLUG_IN = ("procedure", "operation", "property")
+FROM_PLUG_IN = ("procedure", "operation", "property", "range")
 LEADING_ARGUMENTS = ("run-mode", "image", "drawable", "drawables")
 
 
@@ -84,6 +84,15 @@ def procedures(version: int) -> Iterator[str]:
         yield " ".join(["procedure", name, *(a for a in arguments if a not in LEADING_ARGUMENTS)])
 
 
+def is_kept(line: str, present: set[str]) -> bool:
+    """A range may grow."""
+    if not line.startswith("range "):
+        return line in present
+    name, least, most = line.rsplit(" ", 2)
+    ranges = (other.split()[-2:] for other in present if other.startswith(f"{name} "))
+    return any(float(low) <= float(least) and float(high) >= float(most) for low, high in ranges)
+
+
 def main() -> int:
     released = set(RECORD.read_text().splitlines())
     present = {*library(), *command()}
@@ -96,13 +105,14 @@ def main() -> int:
         print("The plug-in is not built, so its part is not checked.")
         promised = {line for line in released if not line.startswith(FROM_PLUG_IN)}
 
-    for line in sorted(promised - present):
+    gone = sorted(line for line in promised if not is_kept(line, present))
+    for line in gone:
         print("gone or changed:", line)
     for line in sorted(present - released):
         print("new:", line)
     if sys.argv[1:] == ["--record"]:
         RECORD.write_text("".join(f"{line}\n" for line in sorted(released | present)))
-    return 1 if promised - present else 0
+    return 1 if gone else 0
 
 
 if __name__ == "__main__":

@@ -10,9 +10,12 @@ print_property (const char *operation, GParamSpec *property)
 
   g_print ("property %s %s ", operation, property->name);
   if (G_IS_PARAM_SPEC_DOUBLE (property))
-    g_print ("double %g\n", g_value_get_double (fallback));
+    g_print ("double %g\nrange %s %s %.12g %.12g\n", g_value_get_double (fallback), operation,
+             property->name, G_PARAM_SPEC_DOUBLE (property)->minimum,
+             G_PARAM_SPEC_DOUBLE (property)->maximum);
   else if (G_IS_PARAM_SPEC_INT (property))
-    g_print ("int %d\n", g_value_get_int (fallback));
+    g_print ("int %d\nrange %s %s %d %d\n", g_value_get_int (fallback), operation, property->name,
+             G_PARAM_SPEC_INT (property)->minimum, G_PARAM_SPEC_INT (property)->maximum);
   else if (G_IS_PARAM_SPEC_BOOLEAN (property))
     g_print ("boolean %d\n", g_value_get_boolean (fallback));
   else

@@ -8,13 +8,25 @@
 
 static const char *const in_every_dialog[] = {
   "_Preset", "D_evice", "Copy as Co_mmand",  "Previe_w", "_Before and after", "Rese_t",
-  "_Cancel", "_OK",     "Compare Timi_ngs…",
+  "_Cancel", "_OK",     "Compare Timi_ngs…", NULL,
 };
-static const char *const in_timing_dialog[] = {
-  "Filt_er", "In GI_MP, beside its nearest filter", "Vie_w", "Ex_port…", "_Open as Image", "_Close",
-  "S_tart",
+#define IN_TIMING_DIALOG "Filt_er", "Vie_w", "Ex_port…", "_Open as Image", "_Close"
+/* Two of its labels change while it is open. */
+static const char *const *const with_settings[] = {
+  in_every_dialog,
+  (const char *const[]){ IN_TIMING_DIALOG, "S_tart", "In GI_MP, beside its nearest filter", NULL },
+  (const char *const[]){ IN_TIMING_DIALOG, "S_tart", "In GI_MP, which has no such filter", NULL },
+  (const char *const[]){ IN_TIMING_DIALOG, "S_top", "In GI_MP, beside its nearest filter", NULL },
+  (const char *const[]){ IN_TIMING_DIALOG, "S_top", "In GI_MP, which has no such filter", NULL },
 };
-static const char *const in_menu[] = { "_Recipe", "_Compare Timings", "St_atistics" };
+static const char *const without_settings[][4] = {
+  { "_Logarithmic heights", "Cop_y Figures", "_Close" },
+  { "_Name", "_Save", "_Cancel" },
+  { "_Replace", "_Cancel" },
+  { "_Delete", "_Cancel" },
+  { "_Export", "_Cancel" },
+};
+static const char *const in_menu[] = { "_Recipe", "_Compare Timings", "St_atistics", NULL };
 
 /* taken has the labels by their mnemonics. */
 static void
@@ -35,33 +47,34 @@ take_mnemonic (GHashTable *taken, const char *label)
 }
 
 static GHashTable *
-window_new (const char *const *labels, gsize count)
+window_new (const char *const *labels)
 {
   GHashTable *taken = g_hash_table_new (NULL, NULL);
 
-  for (gsize i = 0; i < count; i++)
-    take_mnemonic (taken, _ (labels[i]));
+  for (; *labels != NULL; labels++)
+    take_mnemonic (taken, _ (*labels));
   return taken;
 }
 
 static void
 test_mnemonics (void)
 {
-  g_autoptr (GHashTable) menu = window_new (in_menu, G_N_ELEMENTS (in_menu));
+  g_autoptr (GHashTable) menu = window_new (in_menu);
   const LinseedFilter *filter;
   const LinseedSetting *setting;
 
+  for (gsize w = 0; w < G_N_ELEMENTS (without_settings); w++)
+    g_hash_table_unref (window_new (without_settings[w]));
+
   for (guint f = 0; (filter = linseed_filter_at (f)) != NULL; f++)
     {
-      g_autoptr (GHashTable) dialog = window_new (in_every_dialog, G_N_ELEMENTS (in_every_dialog));
-      g_autoptr (GHashTable) timing =
-          window_new (in_timing_dialog, G_N_ELEMENTS (in_timing_dialog));
-
       take_mnemonic (menu, linseed_filter_get_label (filter));
-      for (guint i = 0; (setting = linseed_filter_setting_at (filter, i)) != NULL; i++)
+      for (gsize w = 0; w < G_N_ELEMENTS (with_settings); w++)
         {
-          take_mnemonic (dialog, linseed_setting_get_label (setting));
-          take_mnemonic (timing, linseed_setting_get_label (setting));
+          g_autoptr (GHashTable) window = window_new (with_settings[w]);
+
+          for (guint i = 0; (setting = linseed_filter_setting_at (filter, i)) != NULL; i++)
+            take_mnemonic (window, linseed_setting_get_label (setting));
         }
     }
 }

@@ -4,6 +4,7 @@
 import json
 import shutil
 import subprocess
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -247,3 +248,21 @@ def test_a_remembered_device_that_is_gone_must_be_changed(user, gimp, command):
     user.sees(command("sobel", PIXELS))
     user.confirm()
     assert_same(gimp.read(layer, PIXELS), command("sobel", PIXELS))
+
+
+def test_a_driver_is_loaded_only_for_the_list_and_its_crash_spares_the_dialog(
+    user, start_gimp, broken_opencl, command
+):
+    with closing(start_gimp(DISPLAY=user.display, **broken_opencl.environment)) as gimp:
+        _, layer = gimp.open(PIXELS)
+        (gimp.profile / "linseedrc").write_text("[dialog]\ndevice=cpu\n")
+        gimp.start_dialog("sobel", layer)
+        user.focus_dialog()
+        user.sees(command("sobel", PIXELS))
+        assert not broken_opencl.mark.exists()
+
+        user.press("alt+e", "space")
+        wait_for(broken_opencl.mark.exists, "the driver to be loaded")
+        user.press("Escape", "alt+o", pause=300)
+        gimp.finish()
+        assert_same(gimp.read(layer, PIXELS), command("sobel", PIXELS))

@@ -58,9 +58,9 @@ def test_only_what_is_at_least_half_selected_counts(gimp):
         measure(gimp, layer)
 
 
-@pytest.mark.parametrize("options", ["--device nowhere", "--radius 3"])
-def test_a_wrong_option_is_named(gimp, options):
-    with pytest.raises(GimpError, match="nowhere|--radius"):
+@pytest.mark.parametrize("options, word", [("--device nowhere", "nowhere"), ("--runs 3", "--runs")])
+def test_a_wrong_option_is_named(gimp, options, word):
+    with pytest.raises(GimpError, match=word):
         measure(gimp, gimp.open(picture())[1], options)
 
 

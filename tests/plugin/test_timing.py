@@ -107,7 +107,8 @@ def test_a_mask_of_a_deep_image_can_be_swept(gimp):
         ("sobel --runs 0", "--runs"),
         ("sobel --export a.pdf", "a.pdf"),
         ("sobel --device gimp --sizes 1000", "no --sizes"),
-        ("sobel --device cpu --export /no/such/folder/a.csv", "/no/such/folder"),
+        # The folder is named before any device is opened.
+        ("sobel --device abacus --export /no/such/folder/a.csv", "/no/such/folder"),
     ],
 )
 def test_a_scripts_mistake_is_named(gimp, text, cause):
@@ -165,7 +166,7 @@ def test_a_filters_dialog_compares_its_settings_and_then_goes_on(user, command, 
     user.focus("^Compare Timings$")
     assert export(user, tmp_path / "button.json")["results"][0]["recipe"] == "sobel --gain 3"
     user.press("alt+o")
-    wait_for(lambda: user.find(" 1800x[0-9]+ "), "the chart's image")
+    wait_for(lambda: user.find(" 1800x[0-9]+ "), "the plot's image")
     user.focus("^Compare Timings$")
     user.press("alt+c")
 
@@ -174,9 +175,9 @@ def test_a_filters_dialog_compares_its_settings_and_then_goes_on(user, command, 
     user.sees(command("sobel --gain 2", PIXELS))
     user.confirm()
     assert_same(gimp.read(layer, PIXELS), command("sobel --gain 2", PIXELS))
-    (chart,) = set(list_images(gimp)) - set(images)
+    (plot,) = set(list_images(gimp)) - set(images)
     assert (
-        gimp.call("gimp-image-width" if gimp.version == 2 else "gimp-image-get-width", chart) > 900
+        gimp.call("gimp-image-width" if gimp.version == 2 else "gimp-image-get-width", plot) > 900
     )
 
 
@@ -188,7 +189,7 @@ def test_a_sweep_can_be_stopped_and_keeps_what_it_has(user, tmp_path):
     user.gimp.start_dialog("timing", user.gimp.open(PIXELS)[1])
     left, top, _, _ = user.bounds(user.focus("^Compare Timings$"))
     title = (left + 12, top + 12, left + 200, top + 80)
-    wait_for(lambda: is_blank(user.look(title)), "an empty chart")
+    wait_for(lambda: is_blank(user.look(title)), "an empty plot")
 
     user.press("alt+w", "Down", "alt+t")
     wait_for(lambda: not is_blank(user.look(title)), "the first result")

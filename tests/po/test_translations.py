@@ -54,6 +54,13 @@ def test_what_must_be_typed_is_not_translated(build, language):
             assert word in translation, message
 
 
+def test_the_check_of_mnemonics_knows_the_plug_ins_labels():
+    sources = "".join(path.read_text() for path in PO.parent.glob("plugin/**/*.c"))
+    labels = re.findall(r'_ \(("[^"]*_[^"]*")\)', sources)
+    checked = (PO.parent / "tests/plugin/test-labels.c").read_text()
+    assert labels and [label for label in labels if label not in checked] == []
+
+
 @every_language
 def test_no_two_labels_in_a_window_share_a_mnemonic(build, german_locale, language):
     program = build / "tests/plugin/test-labels"

@@ -1,6 +1,6 @@
 test(
-  'series',
-  executable('test-series', 'test-series.c', dependencies: [report_dep, linseed_dep]),
+  'results',
+  executable('test-results', 'test-results.c', dependencies: [report_dep, linseed_dep]),
   protocol: 'tap',
   suite: 'report',
 )

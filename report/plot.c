@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "chart.h"
+#include "plot.h"
 
 #include "notes.h"
 
@@ -15,43 +15,38 @@
 #define MOST_NOTES 60
 #define PNG_SCALE 2
 
+/* Files of earlier releases hold these very words. */
 #define SIGNATURE "Linseed timing chart"
 /* A PNG's text chunk: its length, its type, a keyword with its value, and their CRC. */
 #define PNG_SIGNATURE "\0\0\0\x1dtEXtSoftware\0" SIGNATURE "\x6b\xb8\x63\x00"
 #define PNG_HEADER_SIZE 33
 
-typedef void (*DrawFunc) (const Painter *painter, const Results *results, Box box);
+static void (*const draw_view[]) (const Painter *painter, const Results *results, Box box) = {
+  [VIEW_DEVICES] = plot_draw_devices,
+  [VIEW_SIZES] = plot_draw_sizes,
+  [VIEW_BLOCKS] = plot_draw_blocks,
+};
 
-static DrawFunc
-choose (const Results *results)
+static gboolean
+has_times (const Results *results)
 {
-  gboolean has_times = FALSE, has_blocks = FALSE, has_sizes = FALSE;
-
   RESULTS_EACH (results, result)
-    {
-      const Result *first = results->all->pdata[0];
-
-      has_times |= result->median > 0;
-      has_blocks |= result->block > 0;
-      has_sizes |= result->width != first->width || result->height != first->height;
-    }
-  return !has_times   ? NULL
-         : has_blocks ? chart_draw_blocks
-         : has_sizes  ? chart_draw_sizes
-                      : chart_draw_devices;
+    if (result->median > 0)
+      return TRUE;
+  return FALSE;
 }
 
 void
-chart_draw (const Painter *painter, const Results *results, Box box)
+plot_draw (const Painter *painter, const Results *results, Box box)
 {
   g_autofree char *title = notes_title (results), *subtitle = notes_subtitle (results);
-  DrawFunc draw = choose (results);
 
   cairo_set_line_width (painter->cr, 1);
   painter_write (painter, box.x, box.y + LINE_HEIGHT / 2, box.width, title, TEXT_TITLE);
   painter_write (painter, box.x, box.y + 1.7 * LINE_HEIGHT, box.width, subtitle, TEXT_FAINT);
-  if (draw != NULL)
-    draw (painter, results, (Box){ box.x, box.y + HEADING, box.width, box.height - HEADING });
+  if (has_times (results))
+    draw_view[results_choose_view (results)](
+        painter, results, (Box){ box.x, box.y + HEADING, box.width, box.height - HEADING });
 }
 
 /* Returns the page's height. */
@@ -59,16 +54,16 @@ static int
 draw_page (cairo_surface_t *surface, const Results *results, GString *svg_text)
 {
   Painter painter = { cairo_create (surface), { 0, 0, 0 }, svg_text };
-  g_auto (GStrv) notes = notes_list (results);
+  g_auto (GStrv) notes = notes_for_plot (results);
   g_autoptr (GPtrArray) sweeps = results_list_block_sweeps (results);
-  double legend = 2 * LINE_HEIGHT * (MAX (results->n_series, sweeps->len) + 3);
-  double plot = choose (results) == chart_draw_devices ? chart_devices_height (results)
-                                                       : MAX (PLOT_HEIGHT, legend);
+  double legend = LINE_HEIGHT * MAX (results->n_series, sweeps->len);
+  double plot = results_choose_view (results) == VIEW_DEVICES ? plot_devices_height (results)
+                                                              : PLOT_HEIGHT + legend;
   Box box = { MARGIN, MARGIN, PAGE_WIDTH - 2 * MARGIN, HEADING + MIN (plot, TALLEST_PLOT) };
 
   cairo_set_source_rgb (painter.cr, 1, 1, 1);
   cairo_paint (painter.cr);
-  chart_draw (&painter, results, box);
+  plot_draw (&painter, results, box);
   box.y += box.height + SPACE;
   for (guint i = 0; notes[i] != NULL && i <= MOST_NOTES; i++)
     box.y += painter_write_paragraph (
@@ -96,7 +91,7 @@ append (void *string, const unsigned char *bytes, unsigned int count)
 }
 
 char *
-chart_to_svg (const Results *results)
+plot_to_svg (const Results *results)
 {
   GString *svg = g_string_new (NULL);
   g_autoptr (GString) text =
@@ -121,7 +116,7 @@ chart_to_svg (const Results *results)
 }
 
 cairo_surface_t *
-chart_to_surface (const Results *results)
+plot_to_surface (const Results *results)
 {
   cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, PNG_SCALE * PAGE_WIDTH,
                                                          PNG_SCALE * measure_page (results));
@@ -133,16 +128,16 @@ chart_to_surface (const Results *results)
 }
 
 GBytes *
-chart_to_png (const Results *results, GError **error)
+plot_to_png (const Results *results, GError **error)
 {
   g_autoptr (GString) png = g_string_new (NULL);
-  cairo_surface_t *surface = chart_to_surface (results);
+  cairo_surface_t *surface = plot_to_surface (results);
   cairo_status_t status = cairo_surface_write_to_png_stream (surface, append, png);
 
   cairo_surface_destroy (surface);
   if (status != CAIRO_STATUS_SUCCESS)
     {
-      g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_MEMORY, _ ("the chart cannot be drawn: %s"),
+      g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_MEMORY, _ ("the plot cannot be drawn: %s"),
                    cairo_status_to_string (status));
       return NULL;
     }
@@ -151,7 +146,7 @@ chart_to_png (const Results *results, GError **error)
 }
 
 gboolean
-chart_recognise (const char *opening, gsize size)
+plot_recognise (const char *opening, gsize size)
 {
   for (gsize i = 0; i + strlen (SIGNATURE) <= size; i++)
     if (memcmp (opening + i, SIGNATURE, strlen (SIGNATURE)) == 0)

@@ -1,4 +1,4 @@
-#include "plan.h"
+#include "worklist.h"
 
 #include "gather.h"
 #include "input.h"
@@ -117,16 +117,16 @@ find_occupant (const BatchTask *task)
 }
 
 static void
-keep_tasks (BatchPlan *plan, const gboolean *dropped)
+keep_tasks (BatchWorklist *worklist, const gboolean *dropped)
 {
   gsize count;
-  g_autofree BatchTask **tasks = (BatchTask **) g_ptr_array_steal (plan->tasks, &count);
+  g_autofree BatchTask **tasks = (BatchTask **) g_ptr_array_steal (worklist->tasks, &count);
 
   for (gsize i = 0; i < count; i++)
     if (dropped[i])
       batch_task_free (tasks[i]);
     else
-      g_ptr_array_add (plan->tasks, tasks[i]);
+      g_ptr_array_add (worklist->tasks, tasks[i]);
 }
 
 /* When a run into the inputs' own folder resumes, it finds its earlier results among them. */
@@ -138,13 +138,13 @@ is_earlier_result (const BatchTask *task, const BatchOptions *options)
 }
 
 static gboolean
-check_outputs_differ (BatchPlan *plan, const BatchOptions *options, GError **error)
+check_outputs_differ (BatchWorklist *worklist, const BatchOptions *options, GError **error)
 {
   g_autoptr (GHashTable) claims = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autofree gboolean *dropped = g_new0 (gboolean, plan->tasks->len + 1);
-  BatchTask **tasks = (BatchTask **) plan->tasks->pdata;
+  g_autofree gboolean *dropped = g_new0 (gboolean, worklist->tasks->len + 1);
+  BatchTask **tasks = (BatchTask **) worklist->tasks->pdata;
 
-  for (guint i = 0; i < plan->tasks->len; i++)
+  for (guint i = 0; i < worklist->tasks->len; i++)
     {
       /* A broken file counts too: it is still somebody's file. */
       if (tasks[i]->inode == 0)
@@ -165,7 +165,7 @@ check_outputs_differ (BatchPlan *plan, const BatchOptions *options, GError **err
         dropped[rival - tasks] = TRUE;
       g_hash_table_replace (claims, tasks[i]->output, &tasks[i]);
     }
-  keep_tasks (plan, dropped);
+  keep_tasks (worklist, dropped);
   return TRUE;
 }
 
@@ -199,12 +199,12 @@ find_replacer (GHashTable *writers, const BatchTask *task)
 }
 
 static gboolean
-check_inputs_survive (const BatchPlan *plan, GError **error)
+check_inputs_survive (const BatchWorklist *worklist, GError **error)
 {
   g_autoptr (GHashTable) writers = g_hash_table_new_full (hash_input, is_same_input, g_free, NULL);
-  BatchTask **tasks = (BatchTask **) plan->tasks->pdata;
+  BatchTask **tasks = (BatchTask **) worklist->tasks->pdata;
 
-  for (guint i = 0; i < plan->tasks->len; i++)
+  for (guint i = 0; i < worklist->tasks->len; i++)
     {
       BatchTask occupant = find_occupant (tasks[i]);
 
@@ -213,7 +213,7 @@ check_inputs_survive (const BatchPlan *plan, GError **error)
           && !(is_same_input (tasks[i], &occupant) && g_hash_table_contains (writers, &occupant)))
         g_hash_table_insert (writers, g_memdup2 (&occupant, sizeof occupant), tasks[i]);
     }
-  for (guint i = 0; i < plan->tasks->len && g_hash_table_size (writers) > 0; i++)
+  for (guint i = 0; i < worklist->tasks->len && g_hash_table_size (writers) > 0; i++)
     {
       const BatchTask *replacer = find_replacer (writers, tasks[i]);
 
@@ -234,14 +234,14 @@ compare_outputs (const void *a, const void *b)
 /* Deals the tasks out in the order of their outputs' names, which neither the order of the inputs,
  * nor where they are mounted, nor the locale, nor other shards' progress can change. */
 static void
-keep_shard (BatchPlan *plan, const BatchOptions *options)
+keep_shard (BatchWorklist *worklist, const BatchOptions *options)
 {
-  g_autofree gboolean *dropped = g_new0 (gboolean, plan->tasks->len + 1);
+  g_autofree gboolean *dropped = g_new0 (gboolean, worklist->tasks->len + 1);
 
-  g_ptr_array_sort (plan->tasks, compare_outputs);
-  for (guint i = 0; i < plan->tasks->len; i++)
+  g_ptr_array_sort (worklist->tasks, compare_outputs);
+  for (guint i = 0; i < worklist->tasks->len; i++)
     dropped[i] = i % options->shards != options->shard;
-  keep_tasks (plan, dropped);
+  keep_tasks (worklist, dropped);
 }
 
 static void
@@ -268,43 +268,43 @@ check_arguments (const BatchOptions *options, GError **error)
                         _ ("the output is missing: give -o and a file, a folder or -"));
 }
 
-BatchPlan *
-batch_plan_new (const BatchOptions *options, GError **error)
+BatchWorklist *
+batch_worklist_new (const BatchOptions *options, GError **error)
 {
   g_autoptr (GPtrArray) inputs =
       check_arguments (options, error) ? list_inputs (options, error) : NULL;
   if (inputs == NULL)
     return NULL;
 
-  g_autoptr (BatchPlan) plan = g_new0 (BatchPlan, 1);
-  plan->tasks = g_ptr_array_new_with_free_func (batch_task_free);
-  plan->is_single = inputs->len == 1 && !is_folder (inputs->pdata[0]);
+  g_autoptr (BatchWorklist) worklist = g_new0 (BatchWorklist, 1);
+  worklist->tasks = g_ptr_array_new_with_free_func (batch_task_free);
+  worklist->is_single = inputs->len == 1 && !is_folder (inputs->pdata[0]);
   if (options->output == NULL)
     {
       for (guint i = 0; i < inputs->len; i++)
-        batch_gather (plan, options, inputs->pdata[i], NULL);
-      return g_steal_pointer (&plan);
+        batch_gather (worklist, options, inputs->pdata[i], NULL);
+      return g_steal_pointer (&worklist);
     }
 
   const char *folder = names_folder (options->output) ? options->output : NULL;
-  if (folder == NULL && !check_file_output (options, plan->is_single, error))
+  if (folder == NULL && !check_file_output (options, worklist->is_single, error))
     return NULL;
 
   for (guint i = 0; i < inputs->len; i++)
-    batch_gather (plan, options, inputs->pdata[i], folder);
-  if (!check_outputs_differ (plan, options, error) || !check_inputs_survive (plan, error))
+    batch_gather (worklist, options, inputs->pdata[i], folder);
+  if (!check_outputs_differ (worklist, options, error) || !check_inputs_survive (worklist, error))
     return NULL;
 
   if (options->shards > 0)
-    keep_shard (plan, options);
-  for (guint i = 0; i < plan->tasks->len; i++)
-    settle_existing (plan->tasks->pdata[i], options);
-  return g_steal_pointer (&plan);
+    keep_shard (worklist, options);
+  for (guint i = 0; i < worklist->tasks->len; i++)
+    settle_existing (worklist->tasks->pdata[i], options);
+  return g_steal_pointer (&worklist);
 }
 
 void
-batch_plan_free (BatchPlan *plan)
+batch_worklist_free (BatchWorklist *worklist)
 {
-  g_ptr_array_unref (plan->tasks);
-  g_free (plan);
+  g_ptr_array_unref (worklist->tasks);
+  g_free (worklist);
 }

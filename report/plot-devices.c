@@ -1,7 +1,10 @@
 /* The devices side by side, and below them where the time of each CUDA or OpenCL device goes. */
 #include "config.h"
 
-#include "chart.h"
+#include "axis.h"
+#include "legend.h"
+#include "plot.h"
+#include "text.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -48,7 +51,7 @@ frame_height (const Results *results)
 }
 
 double
-chart_devices_height (const Results *results)
+plot_devices_height (const Results *results)
 {
   return frame_height (results) + ROW * (count_rows (results, FALSE) + count_rows (results, TRUE));
 }
@@ -87,21 +90,31 @@ draw_whisker (const Painter *painter, double from, double to, double y)
   painter_draw_line (painter, to, y - 4, to, y + 4);
 }
 
-/* Writes the name of a legend's entry whose sign starts at x, and returns where the next starts. */
-static double
-name_entry (const Panel *panel, double x, double y, const char *name)
+/* One line above the panel's plot. */
+static Legend
+legend_of (const Panel *panel)
 {
-  if (x + 20 < panel->right)
-    painter_write (panel->painter, x + 20, y, panel->right - x - 20, name, TEXT_FAINT);
-  return x + 20 + painter_measure (panel->painter, name, 0) + 2 * SPACE;
+  return (Legend){
+    panel->painter, { panel->left, panel->plot.y - LEGEND, panel->right - panel->left, LINE_HEIGHT }
+  };
 }
 
-static double
-add_swatch (const Panel *panel, double x, double y, guint colour, gboolean hatched,
-            const char *name)
+static void
+add_swatch (Legend *legend, guint colour, gboolean hatched, const char *name)
 {
-  draw_bar (panel->painter, colour, (Box){ x, y - 6, 14, 12 }, hatched);
-  return name_entry (panel, x, y, name);
+  double x, y;
+
+  if (legend_add (legend, name, NULL, &x, &y))
+    draw_bar (legend->painter, colour, (Box){ x - 7, y - 6, 14, 12 }, hatched);
+}
+
+static void
+add_whisker (Legend *legend, double reach, const char *name)
+{
+  double x, y;
+
+  if (legend_add (legend, name, NULL, &x, &y))
+    draw_whisker (legend->painter, x - reach, x + reach, y);
 }
 
 static guint
@@ -117,7 +130,7 @@ draw_medians_legend (const Panel *panel)
 {
   const char *names[] = { _ ("memory to memory"), _ ("click to result"), _ ("GIMP’s filter") };
   gboolean used[G_N_ELEMENTS (names)] = { 0 }, estimates = FALSE;
-  double x = panel->left, y = panel->plot.y - LEGEND / 2 - 2;
+  Legend legend = legend_of (panel);
 
   RESULTS_EACH (panel->results, result)
     {
@@ -126,11 +139,10 @@ draw_medians_legend (const Panel *panel)
     }
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     if (used[i])
-      x = add_swatch (panel, x, y, i, FALSE, names[i]);
+      add_swatch (&legend, i, FALSE, names[i]);
   if (estimates)
-    x = add_swatch (panel, x, y, COLOUR_DEVICE, TRUE, _ ("estimate"));
-  draw_whisker (panel->painter, x, x + 13, y);
-  name_entry (panel, x, y, _ ("fastest to slowest run"));
+    add_swatch (&legend, COLOUR_DEVICE, TRUE, _ ("estimate"));
+  add_whisker (&legend, 7, _ ("fastest to slowest run"));
 }
 
 /* Writes a row's device before the plot, and these words after it. */
@@ -190,7 +202,7 @@ draw_medians (const Panel *panel)
                        size);
 
   draw_medians_legend (panel);
-  painter_draw_axis (panel->painter, &axis, panel->plot, FALSE, title);
+  axis_draw (panel->painter, &axis, panel->plot, FALSE, title);
   RESULTS_EACH (panel->results, result)
     {
       g_autofree char *words = describe_median (panel->results, result);
@@ -212,7 +224,8 @@ static void
 draw_phases (const Panel *panel)
 {
   const Painter *painter = panel->painter;
-  double most = 0, x = panel->left, y = panel->plot.y - LEGEND / 2 - 2;
+  Legend legend = legend_of (panel);
+  double most = 0, y = panel->plot.y + panel->row / 2;
 
   RESULTS_EACH (panel->results, result)
     if (result->kernels >= 0)
@@ -221,12 +234,10 @@ draw_phases (const Panel *panel)
   Axis axis = axis_around (0, most, FALSE);
 
   for (guint i = 0; i < G_N_ELEMENTS (phase_names); i++)
-    x = add_swatch (panel, x, y, phase_colours[i], FALSE, _ (phase_names[i]));
-  draw_whisker (painter, x + 10, x + 10, y);
-  name_entry (panel, x, y, _ ("median of the whole"));
-  painter_draw_axis (painter, &axis, panel->plot, FALSE, _ ("Where the time goes (ms)"));
+    add_swatch (&legend, phase_colours[i], FALSE, _ (phase_names[i]));
+  add_whisker (&legend, 0, _ ("median of the whole"));
+  axis_draw (painter, &axis, panel->plot, FALSE, _ ("Where the time goes (ms)"));
 
-  y = panel->plot.y + panel->row / 2;
   RESULTS_EACH (panel->results, result)
     {
       double phases[] = { result->upload, result->kernels, result->download,
@@ -236,7 +247,9 @@ draw_phases (const Panel *panel)
       if (result->kernels < 0)
         continue;
       label_row (panel, result, y, words);
-      x = axis.from;
+
+      double x = axis.from;
+
       for (guint i = 0; i < G_N_ELEMENTS (phases); i++)
         {
           double width = axis_place (&axis, phases[i]) - axis.from;
@@ -256,7 +269,7 @@ draw_phases (const Panel *panel)
 }
 
 void
-chart_draw_devices (const Painter *painter, const Results *results, Box box)
+plot_draw_devices (const Painter *painter, const Results *results, Box box)
 {
   double rows = count_rows (results, FALSE), phase_rows = count_rows (results, TRUE);
   double before = 0, after = 0;

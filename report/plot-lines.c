@@ -1,35 +1,44 @@
 /* The sweeps: time over image size, and time over block size. */
 #include "config.h"
 
-#include "chart.h"
+#include "axis.h"
+#include "legend.h"
+#include "plot.h"
 #include "series.h"
+#include "text.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#define LEGEND_WIDTH 210.0
-#define SIGN 28.0
 /* Above the plot of blocks, for the sizes that cannot be taken. */
 #define REFUSALS (LINE_HEIGHT + SPACE)
 
 typedef struct
 {
   const Painter *painter;
-  Box plot, legend;   /* the legend's top moves down with each entry */
+  Legend legend;
+  Box area;           /* between the axes */
   double least, most; /* of the times */
   gboolean has_estimates;
 } Plot;
 
+/* The legend is drawn first, in the top of the box. */
 static Plot
-plot_in (const Painter *painter, Box box, double headroom)
+plot_in (const Painter *painter, Box box)
 {
-  double width = MIN (LEGEND_WIDTH, box.width / 3);
-
   return (Plot){ painter,
-                 { box.x + AXIS_WIDTH, box.y + headroom, box.width - AXIS_WIDTH - width - 3 * SPACE,
-                   box.height - headroom - AXIS_DEPTH },
-                 { box.x + box.width - width, box.y, width, box.height },
+                 { painter, { box.x, box.y, box.width, box.height / 2 } },
                  .least = G_MAXDOUBLE };
+}
+
+/* The axes get what the legend has left, but for room for the last figure's overhang. */
+static void
+place_area (Plot *plot, Box box, double headroom)
+{
+  double top = legend_height (&plot->legend) + headroom;
+
+  plot->area = (Box){ box.x + AXIS_WIDTH, box.y + top, box.width - AXIS_WIDTH - 3 * SPACE,
+                      box.height - top - AXIS_DEPTH };
 }
 
 static void
@@ -38,27 +47,6 @@ take_in (Plot *plot, const Result *result, double time)
   plot->least = MIN (plot->least, time);
   plot->most = MAX (plot->most, time);
   plot->has_estimates |= result_is_estimate (result);
-}
-
-/* Writes an entry of one or two lines, and gives the middle of its sign, unless there is no room.
- */
-static gboolean
-add_entry (Plot *plot, const char *name, const char *detail, double *x, double *y)
-{
-  Box *legend = &plot->legend;
-  double height = (detail != NULL ? 2 : 1) * LINE_HEIGHT;
-
-  if (legend->height < height)
-    return FALSE;
-  *x = legend->x + SIGN / 2 - 4;
-  *y = legend->y + LINE_HEIGHT / 2;
-  painter_write (plot->painter, legend->x + SIGN, *y, legend->width - SIGN, name, TEXT_LEFT);
-  if (detail != NULL)
-    painter_write (plot->painter, legend->x + SIGN, *y + LINE_HEIGHT - 3, legend->width - SIGN,
-                   detail, TEXT_FAINT);
-  legend->y += height;
-  legend->height -= height;
-  return TRUE;
 }
 
 static void
@@ -78,9 +66,9 @@ add_line_entry (Plot *plot, guint style, const char *name, const char *detail)
 {
   double x, y;
 
-  if (!add_entry (plot, name, detail, &x, &y))
+  if (!legend_add (&plot->legend, name, detail, &x, &y))
     return;
-  join (plot->painter, style, x - 10, y, x + 10, y, FALSE);
+  join (plot->painter, style, x - LEGEND_SIGN_REACH, y, x + LEGEND_SIGN_REACH, y, FALSE);
   painter_draw_marker (plot->painter, style, x, y, FALSE);
 }
 
@@ -98,18 +86,37 @@ add_estimate_entry (Plot *plot)
 {
   double x, y;
 
-  if (plot->has_estimates && add_entry (plot, _ ("hollow: an estimate"), NULL, &x, &y))
+  if (plot->has_estimates && legend_add (&plot->legend, _ ("hollow: an estimate"), NULL, &x, &y))
     draw_ring (plot->painter, x, y, 4);
 }
 
 static void
-draw_series (Plot *plot, const Series *series, guint style, const Axis *across, const Axis *up)
+add_series_entry (Plot *plot, const Series *series, guint style)
 {
   double slope = series_slope (series);
   g_autofree char *detail = isnan (slope) ? NULL : g_strdup_printf (_ ("slope %.2f"), slope);
 
   if (series->points->len > 0)
     add_line_entry (plot, style, series->label, detail);
+}
+
+static void
+add_crossover_entry (Plot *plot, const Series *series, Crossover crossover)
+{
+  g_autofree char *megapixels = format_number (crossover.pixels / 1e6);
+  /* TRANSLATORS: follows a device's name. MP is megapixels. */
+  g_autofree char *detail = g_strdup_printf (_ ("overtakes cpu at %s MP"), megapixels);
+  double x, y;
+
+  if (crossover.outcome == CROSSOVER_AT
+      && legend_add (&plot->legend, series->label, detail, &x, &y))
+    draw_ring (plot->painter, x, y, 8);
+}
+
+static void
+draw_series (const Plot *plot, const Series *series, guint style, const Axis *across,
+             const Axis *up)
+{
   for (guint i = 0; i < series->points->len; i++)
     {
       const Result *point = series->points->pdata[i];
@@ -124,27 +131,25 @@ draw_series (Plot *plot, const Series *series, guint style, const Axis *across, 
 }
 
 static void
-draw_crossover (Plot *plot, const Series *series, Crossover crossover, const Axis *across,
-                const Axis *up)
+draw_crossover (const Plot *plot, Crossover crossover, const Axis *across, const Axis *up)
 {
+  if (crossover.outcome != CROSSOVER_AT)
+    return;
+
   double x = axis_place (across, crossover.pixels), y = axis_place (up, crossover.milliseconds);
-  g_autofree char *megapixels = format_number (crossover.pixels / 1e6);
-  /* TRANSLATORS: stands below a device's name. MP is megapixels. */
-  g_autofree char *detail = g_strdup_printf (_ ("overtakes cpu at %s MP"), megapixels);
 
   draw_ring (plot->painter, x, y, 8);
   cairo_set_dash (plot->painter->cr, &(double){ 2 }, 1, 0);
   painter_draw_line (plot->painter, x, y + 8, x, up->from);
   cairo_set_dash (plot->painter->cr, NULL, 0, 0);
-  if (add_entry (plot, series->label, detail, &x, &y))
-    draw_ring (plot->painter, x, y, 8);
 }
 
 void
-chart_draw_sizes (const Painter *painter, const Results *results, Box box)
+plot_draw_sizes (const Painter *painter, const Results *results, Box box)
 {
   g_autoptr (GArray) all = series_list (results);
-  Plot plot = plot_in (painter, box, SPACE);
+  const Series *series = (const Series *) all->data;
+  Plot plot = plot_in (painter, box);
   double smallest = G_MAXDOUBLE, largest = 0;
 
   RESULTS_EACH (results, result)
@@ -154,24 +159,25 @@ chart_draw_sizes (const Painter *painter, const Results *results, Box box)
         smallest = MIN (smallest, result_pixels (result));
         largest = MAX (largest, result_pixels (result));
       }
+  for (guint i = 0; i < all->len; i++)
+    {
+      add_series_entry (&plot, &series[i], i);
+      add_crossover_entry (&plot, &series[i], series_crossover (all, &series[i]));
+    }
+  add_estimate_entry (&plot);
+  place_area (&plot, box, SPACE);
 
   Axis across = axis_around (smallest, largest, TRUE);
   Axis up = axis_around (plot.least, plot.most, TRUE);
 
   across.is_count = TRUE;
-  painter_draw_axis (painter, &across, plot.plot, FALSE, _ ("Image size (pixels, logarithmic)"));
-  painter_draw_axis (painter, &up, plot.plot, TRUE, _ ("Median time (ms, logarithmic)"));
-  for (guint i = 0; i < all->len; i++)
-    draw_series (&plot, &g_array_index (all, Series, i), i, &across, &up);
+  axis_draw (painter, &across, plot.area, FALSE, _ ("Image size (pixels, logarithmic)"));
+  axis_draw (painter, &up, plot.area, TRUE, _ ("Median time (ms, logarithmic)"));
   for (guint i = 0; i < all->len; i++)
     {
-      const Series *series = &g_array_index (all, Series, i);
-      Crossover crossover = series_crossover (all, series);
-
-      if (crossover.outcome == CROSSOVER_AT)
-        draw_crossover (&plot, series, crossover, &across, &up);
+      draw_series (&plot, &series[i], i, &across, &up);
+      draw_crossover (&plot, series_crossover (all, &series[i]), &across, &up);
     }
-  add_estimate_entry (&plot);
 }
 
 static void
@@ -187,13 +193,13 @@ draw_cross (const Painter *painter, double x, double y)
 static double
 place_column (const Plot *plot, const GArray *blocks, guint column)
 {
-  return plot->plot.x + plot->plot.width * (column + 0.5) / blocks->len;
+  return plot->area.x + plot->area.width * (column + 0.5) / blocks->len;
 }
 
 static void
 draw_block_axis (const Plot *plot, const GArray *blocks)
 {
-  Box box = plot->plot;
+  Box box = plot->area;
   double bottom = box.y + box.height;
 
   for (guint i = 0; i < blocks->len; i++)
@@ -213,18 +219,34 @@ draw_block_axis (const Plot *plot, const GArray *blocks)
                  _ ("Block size (threads)"), TEXT_CENTRE);
 }
 
-/* Returns whether any size could not be taken. */
-static gboolean
-draw_sweep (Plot *plot, const Results *results, const GPtrArray *sweeps, guint style,
+static void
+draw_blocks_legend (Plot *plot, const Results *results, const GPtrArray *sweeps, gboolean refused)
+{
+  double x, y;
+
+  for (guint i = 0; i < sweeps->len; i++)
+    {
+      g_autofree char *label = results_label (results, sweeps->pdata[i]);
+      g_autofree char *size = result_size_text (sweeps->pdata[i]);
+
+      add_line_entry (plot, i, size, label);
+    }
+  if (refused && legend_add (&plot->legend, _ ("cannot take this size"), NULL, &x, &y))
+    {
+      painter_use_ink (plot->painter, 1);
+      draw_cross (plot->painter, x, y);
+    }
+  add_estimate_entry (plot);
+}
+
+static void
+draw_sweep (const Plot *plot, const Results *results, const GPtrArray *sweeps, guint style,
             const GArray *blocks, const Axis *up)
 {
   const Result *sweep = sweeps->pdata[style], *before = NULL;
-  g_autofree char *label = results_label (results, sweep), *size = result_size_text (sweep);
-  double aside = MIN (12, 0.8 * plot->plot.width / blocks->len / sweeps->len)
+  double aside = MIN (12, 0.8 * plot->area.width / blocks->len / sweeps->len)
                  * (style - (sweeps->len - 1) / 2.0);
-  gboolean refused = FALSE;
 
-  add_line_entry (plot, style, size, label);
   for (guint i = 0; i < blocks->len; i++)
     {
       const Result *result = results_find_block (results, sweep, g_array_index (blocks, double, i));
@@ -233,8 +255,7 @@ draw_sweep (Plot *plot, const Results *results, const GPtrArray *sweeps, guint s
       if (result != NULL && result->problem != NULL)
         {
           painter_use_colour (plot->painter, style);
-          draw_cross (plot->painter, x + aside, plot->plot.y - REFUSALS / 2);
-          refused = TRUE;
+          draw_cross (plot->painter, x + aside, plot->area.y - REFUSALS / 2);
         }
       if (result == NULL || result->kernels <= 0)
         {
@@ -250,36 +271,33 @@ draw_sweep (Plot *plot, const Results *results, const GPtrArray *sweeps, guint s
       painter_draw_marker (plot->painter, style, x, y, result_is_estimate (result));
       before = result;
     }
-  return refused;
 }
 
 void
-chart_draw_blocks (const Painter *painter, const Results *results, Box box)
+plot_draw_blocks (const Painter *painter, const Results *results, Box box)
 {
   g_autoptr (GArray) blocks = results_list_blocks (results);
   g_autoptr (GPtrArray) sweeps = results_list_block_sweeps (results);
-  Plot plot = plot_in (painter, box, REFUSALS);
+  Plot plot = plot_in (painter, box);
   gboolean refused = FALSE;
-  double x, y;
 
   RESULTS_EACH (results, result)
-    if (result->kernels > 0)
-      take_in (&plot, result, result->kernels);
+    {
+      refused |= result->block > 0 && result->problem != NULL;
+      if (result->kernels > 0)
+        take_in (&plot, result, result->kernels);
+    }
+  draw_blocks_legend (&plot, results, sweeps, refused);
+  place_area (&plot, box, refused ? REFUSALS : SPACE);
 
   Axis up = plot.most > 0 ? axis_around (plot.least, plot.most, plot.most / plot.least > 8)
                           : axis_around (0, 1, FALSE);
 
   g_array_prepend_vals (blocks, &(double){ -1 }, 1);
   draw_block_axis (&plot, blocks);
-  painter_draw_axis (painter, &up, plot.plot, TRUE,
-                     up.is_log ? _ ("Median kernel time (ms, logarithmic)")
-                               : _ ("Median kernel time (ms)"));
+  axis_draw (painter, &up, plot.area, TRUE,
+             up.is_log ? _ ("Median kernel time (ms, logarithmic)")
+                       : _ ("Median kernel time (ms)"));
   for (guint i = 0; i < sweeps->len; i++)
-    refused |= draw_sweep (&plot, results, sweeps, i, blocks, &up);
-  if (refused && add_entry (&plot, _ ("cannot take this size"), NULL, &x, &y))
-    {
-      painter_use_ink (painter, 1);
-      draw_cross (painter, x, y);
-    }
-  add_estimate_entry (&plot);
+    draw_sweep (&plot, results, sweeps, i, blocks, &up);
 }

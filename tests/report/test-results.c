@@ -1,8 +1,8 @@
-/* Slopes, crossovers and the figures beside them, on given times. */
-#include "chart.h"
+/* Slopes, crossovers, tables and plots, on given times. */
 #include "notes.h"
+#include "plot.h"
+#include "results-table.h"
 #include "series.h"
-#include "table.h"
 
 #include <math.h>
 
@@ -122,7 +122,7 @@ random_time (GRand *rand)
 
 /* A dialog draws whatever has arrived so far, at whatever size it has been given. */
 static void
-test_any_chart (void)
+test_any_plot (void)
 {
   static const char *const devices[] = { "serial", "cpu", "cuda:0", "opencl:1" };
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
@@ -144,7 +144,7 @@ test_any_chart (void)
           result->block = round % 3 == 2 ? g_rand_int_range (rand, 1, 4) : -1;
           if (timed && result_is (result, KIND_GPU))
             result->upload = result->kernels = result->download = i % 2 * random_time (rand);
-          chart_draw (
+          plot_draw (
               &painter, results,
               (Box){ 0, 0, g_rand_int_range (rand, 1, 900), g_rand_int_range (rand, 1, 600) });
           g_assert_cmpint (cairo_status (painter.cr), ==, CAIRO_STATUS_SUCCESS);
@@ -160,7 +160,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/series/the-slope-fits-the-measured-sizes", test_slope);
   g_test_add_func ("/series/the-gpu-overtakes-where-it-stays-ahead", test_crossover);
-  g_test_add_func ("/series/a-row-holds-the-figures-of-its-times", test_row);
-  g_test_add_func ("/series/any-results-can-be-drawn-at-any-size", test_any_chart);
+  g_test_add_func ("/table/a-row-holds-the-figures-of-its-times", test_row);
+  g_test_add_func ("/plot/any-results-can-be-drawn-at-any-size", test_any_plot);
   return g_test_run ();
 }
