@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -31,18 +32,32 @@ WIDTH, HEIGHT = 6000, 4000
 MOST_OVERHEAD = 1.3
 MOST_PREVIEW_MS = 100
 
-# Our recipe, how many times faster it must be, and GIMP's nearest filter in 2.10 and in 3.
-RIVALS: list[tuple[str, float, tuple[object, ...], tuple[object, ...]]] = [
-    ("oil-paint --radius 8", 25, ("plug-in-oilify", 16, 1), ("gegl:oilify", "mask-radius", 8)),
-    (
-        "gaussian-blur --sigma 5",
-        2,
-        ("plug-in-gauss", 15.5, 15.5, 0),
-        ("gegl:gaussian-blur", "std-dev-x", 5.0, "std-dev-y", 5.0),
+
+class Case(NamedTuple):
+    recipe: str
+    slider: str  # the keys that reach one of its sliders
+    least_gain: float
+    rivals: dict[int, tuple[object, ...]]  # GIMP's nearest filter, by its version
+
+
+CASES = [
+    Case(
+        "oil-paint --radius 8",
+        "alt+r",
+        25,
+        {2: ("plug-in-oilify", 16, 1), 3: ("gegl:oilify", "mask-radius", 8)},
     ),
-    ("sobel", 2, ("plug-in-sobel", True, True, False), ("gegl:edge-sobel",)),
+    Case(
+        "gaussian-blur --sigma 5",
+        "alt+s",
+        2,
+        {
+            2: ("plug-in-gauss", 15.5, 15.5, 0),
+            3: ("gegl:gaussian-blur", "std-dev-x", 5.0, "std-dev-y", 5.0),
+        },
+    ),
+    Case("sobel", "alt+g", 2, {2: ("plug-in-sobel", True, True, False), 3: ("gegl:edge-sobel",)}),
 ]
-MNEMONICS = {"oil-paint": "alt+r", "gaussian-blur": "alt+s", "sobel": "alt+g"}
 
 
 def verdict(met: bool) -> str:
@@ -74,9 +89,8 @@ def run_rival(gimp: Gimp, rival: tuple[object, ...], image: int, layer: int) -> 
     gimp.finish(patience=900)
 
 
-def compare(gimp: Gimp, build: Path, photo: Path, image: int, case: int, runs: int) -> bool:
-    recipe, least_gain, rival2, rival3 = RIVALS[case]
-    rival = rival2 if gimp.version == 2 else rival3
+def compare(gimp: Gimp, build: Path, photo: Path, image: int, case: Case, runs: int) -> bool:
+    recipe, least_gain, rival = case.recipe, case.least_gain, case.rivals[gimp.version]
     trips, engines, ours = [], [], []
     theirs: list[float] = []
     for run in range(runs):
@@ -102,13 +116,13 @@ def compare(gimp: Gimp, build: Path, photo: Path, image: int, case: int, runs: i
     return overhead <= MOST_OVERHEAD and gain >= least_gain
 
 
-def time_preview(user: User, layer: int, recipe: str) -> bool:
+def time_preview(user: User, layer: int, case: Case) -> bool:
     """From a key press on a slider until the screen changes, with work under way."""
-    name = recipe.split()[0]
+    recipe, name = case.recipe, case.recipe.split()[0]
     (user.gimp.profile / "linseedrc").write_text(f"[plug-in-linseed-{name}]\nrecipe={recipe}\n")
     left, top, _, _ = user.bounds(user.open_dialog(name, layer))
     middle = (left + 200, top + 200, left + 500, top + 400)
-    user.press(MNEMONICS[name])
+    user.press(case.slider)
     time.sleep(4)
 
     delays = []
@@ -136,7 +150,7 @@ def measure(version: int, build: Path, pixels: np.ndarray, runs: int, folder: Pa
     with closing(Gimp(version, build, folder / "headless", {})) as gimp:
         print("GIMP", gimp.call("gimp-version"))
         image, _ = gimp.open(pixels)
-        met = [compare(gimp, build, photo, image, case, runs) for case in range(len(RIVALS))]
+        met = [compare(gimp, build, photo, image, case, runs) for case in CASES]
 
     with (
         closing(User(folder)) as user,
@@ -145,7 +159,7 @@ def measure(version: int, build: Path, pixels: np.ndarray, runs: int, folder: Pa
         user.gimp = gimp
         user.put_mouse_aside()
         _, layer = gimp.open(pixels)
-        met += [time_preview(user, layer, recipe) for recipe, *_ in RIVALS]
+        met += [time_preview(user, layer, case) for case in CASES]
     return all(met)
 
 

@@ -60,8 +60,10 @@ def check_medians(build: Path, folder: Path, rounds: int) -> bool:
             words = f"{recipe} --device cpu --sizes {WIDTH}x{HEIGHT} --runs 5"
             ours.append(bench(build, words)[0]["median_ms"])
             outside.append(stopwatch(library, recipe))
-        passed &= min(ours) <= max(outside) and min(outside) <= max(ours)
-        print(f"{recipe}: bench {describe(ours)}, stopwatch {describe(outside)}")
+        agree = min(ours) <= max(outside) and min(outside) <= max(ours)
+        verdict = "" if agree else ": they DIFFER"
+        print(f"{recipe}: bench {describe(ours)}, stopwatch {describe(outside)}{verdict}")
+        passed &= agree
     return passed
 
 
@@ -77,7 +79,8 @@ def show_estimates(build: Path) -> None:
 def report_duration(where: str, start: float, results: Any) -> bool:
     seconds = time.perf_counter() - start
     times = (f"{r['device']} {'~' * r['estimate']}{r['median_ms']:.0f}" for r in results)
-    print(f"{where}: {seconds:.1f} s ({', '.join(times)} ms)")
+    verdict = "" if seconds <= MOST_SECONDS else f": OVER {MOST_SECONDS} s"
+    print(f"{where}: {seconds:.1f} s ({', '.join(times)} ms){verdict}")
     return seconds <= MOST_SECONDS
 
 

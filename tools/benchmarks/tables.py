@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -139,18 +140,30 @@ def formats(bench: Bench) -> None:
     bench.report.row("formats", cells)
 
 
+def side_by_side(runners: list[Runner], pool: ThreadPoolExecutor) -> Runner:
+    """Jobs that share nothing, so only the machine holds them back."""
+    return Runner(
+        "Linseed",
+        lambda: list(pool.map(lambda runner: runner.work(), runners)),
+        sum(runner.pixels for runner in runners),
+    )
+
+
 def threads(bench: Bench) -> None:
     for case in bench.typical:
         pixels = case.source(bench.photo)
         engines = (replace(bench.engine, threads=count) for count in (1, 2))
         one, two = (bench.ours(case, pixels, engine) for engine in engines)
-        race([one, two], 2 * bench.seconds)
+        with ThreadPoolExecutor(2) as pool:
+            jobs = side_by_side([one, bench.ours(case, pixels.copy())], pool)
+            race([one, two, jobs], 3 * bench.seconds)
         gain = one.nanoseconds / two.nanoseconds
         cells = {
             "Work": case.name,
             "One thread": figure(one.nanoseconds),
             "Two": figure(two.nanoseconds),
             "Gain": bench.report.judge(f"{figure(gain)}x", gain >= TWO_THREADS_LEAST),
+            "Gain of two jobs": f"{figure(one.nanoseconds / jobs.nanoseconds)}x",
         }
         bench.report.row("threads", cells)
 

@@ -9,15 +9,15 @@ import sys
 import zipfile
 from pathlib import Path
 
-# These come with every host, and must be its own.
-C_LIBRARY = re.compile(r"lib(c|m|dl|pthread|rt)\.so")
+# The C library must be the host's own, and a sanitizer cannot be loaded twice.
+LEFT_OUT = re.compile(r"lib(c|m|dl|pthread|rt|asan|ubsan)\.so")
 
 
 def list_needed(library: str) -> list[tuple[str, str]]:
     """Names and paths, each after those that it needs."""
     listing = subprocess.run(["ldd", library], capture_output=True, text=True, check=True).stdout
     found = re.findall(r"(\S+) => (/.*) \(0x", listing)
-    return [(name, path) for name, path in reversed(found) if not C_LIBRARY.match(name)]
+    return [(name, path) for name, path in reversed(found) if not LEFT_OUT.match(name)]
 
 
 def main(output: str, library: str, *data: str) -> None:
