@@ -166,13 +166,10 @@ notes_trouble (const Results *results, const Result *result)
 static void
 note_method (Notes *notes, const Results *results)
 {
-  gboolean has_estimates = FALSE, has_phases = FALSE;
+  gboolean has_estimates = FALSE, has_phases = results_count_phased (results) > 0;
 
   RESULTS_EACH (results, result)
-    {
-      has_estimates |= result_is_estimate (result);
-      has_phases |= result->kernels >= 0;
-    }
+    has_estimates |= result_is_estimate (result);
 
   gboolean has_figures = shows (notes, VIEW_DEVICES), has_blocks = notes->view == VIEW_BLOCKS;
   const struct

@@ -35,25 +35,15 @@ typedef struct
 } Panel;
 
 static double
-count_rows (const Results *results, gboolean phases)
-{
-  double count = 0;
-
-  RESULTS_EACH (results, result)
-    count += phases ? result->kernels >= 0 : 1;
-  return count;
-}
-
-static double
 frame_height (const Results *results)
 {
-  return (count_rows (results, TRUE) > 0 ? 2 : 1) * (LEGEND + AXIS_DEPTH + SPACE);
+  return (results_count_phased (results) > 0 ? 2 : 1) * (LEGEND + AXIS_DEPTH + SPACE);
 }
 
 double
 plot_devices_height (const Results *results)
 {
-  return frame_height (results) + ROW * (count_rows (results, FALSE) + count_rows (results, TRUE));
+  return frame_height (results) + ROW * (results->all->len + results_count_phased (results));
 }
 
 static void
@@ -271,7 +261,7 @@ draw_phases (const Panel *panel)
 void
 plot_draw_devices (const Painter *painter, const Results *results, Box box)
 {
-  double rows = count_rows (results, FALSE), phase_rows = count_rows (results, TRUE);
+  double rows = results->all->len, phase_rows = results_count_phased (results);
   double before = 0, after = 0;
 
   RESULTS_EACH (results, result)

@@ -41,10 +41,7 @@ Table *
 table_of_devices (const Results *results)
 {
   Table *table = table_new (2);
-  gboolean has_phases = FALSE;
-
-  RESULTS_EACH (results, result)
-    has_phases |= result->kernels >= 0;
+  gboolean has_phases = results_count_phased (results) > 0;
 
   /* TRANSLATORS: headings of a table's columns. MP/s is megapixels a second. */
   g_strv_builder_add_many (table->row, _ ("size"), _ ("device"), _ ("median ms"), _ ("spread"),

@@ -168,6 +168,16 @@ results_choose_view (const Results *results)
   return view;
 }
 
+guint
+results_count_phased (const Results *results)
+{
+  guint count = 0;
+
+  RESULTS_EACH (results, result)
+    count += result->kernels >= 0;
+  return count;
+}
+
 double
 results_speed_up (const Results *results, const Result *result, gboolean *is_estimate)
 {

@@ -33,6 +33,8 @@ typedef enum
 
 /* Block sizes if any were tried, else image sizes if there are several, else the devices. */
 TimingView results_choose_view (const Results *results);
+/* How many tell their copies from their kernels. */
+guint results_count_phased (const Results *results);
 
 /* The device as a reader should know it, and the letter of its setup where there are several. */
 char *results_label (const Results *results, const Result *result);

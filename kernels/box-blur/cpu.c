@@ -194,7 +194,7 @@ slide_across (LsBox box, Tile tile, int c)
   const float *means = tile.means - tile.before;
   const uint32_t *totals = tile.totals - tile.before;
   float *results = tile.results + c * tile.pitch;
-  ptrdiff_t reach = 2 * box.radius;
+  int reach = 2 * box.radius;
 
   box.shift = 0;
   for (ptrdiff_t x = 0; x < tile.rect.width; x += LS_LANES)
@@ -202,8 +202,7 @@ slide_across (LsBox box, Tile tile, int c)
       LsSum sum = { 0 };
 
       LS_EACH_WORD (i, box)
-        sum.w[i] = (LsWords) ls_load (totals + i * tile.pitch + x + reach)
-                   - (LsWords) ls_load (totals + i * tile.pitch + x - 1);
+        sum.w[i] = ls_window_total (totals + i * tile.pitch + x, 1, reach);
 
       LsFloats mean = ls_box_mean (sum, ls_load_floats (means + x + reach), box);
 

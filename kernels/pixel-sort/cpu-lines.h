@@ -77,8 +77,8 @@ turn_pixels (int size, const LsPlane *picture, const LsPlane *strip, LsRect rect
     {
       uint8_t *row = ls_pixel_at (picture, rect.x, y);
 
-      for (int at = 0; at < rect.width * size + 63; at += 64)
-        ls_fetch (row + at, 3 * ls_ahead (picture), 64);
+      for (int at = 0; at < rect.width * size + LS_LINE - 1; at += LS_LINE)
+        ls_fetch (row + at, 3 * ls_ahead (picture), LS_LINE);
       for (int x = 0; x < rect.width; x++)
         memcpy (back ? row + x * size : column + x * stride,
                 back ? column + x * stride : row + x * size, size);
