@@ -1,5 +1,5 @@
-#include "commands.h"
-#include "complete.h"
+#include "cli/commands.h"
+#include "cli/complete.h"
 
 #include <errno.h>
 #include <locale.h>

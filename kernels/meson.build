@@ -14,11 +14,11 @@ filters = {
   'noise': ['cpu.c'],
 }
 
-gpu_programs = []
+gpu_programs = {}
 serial_sources = []
-vector_sources = files('cpu/rows.c')
-foreach name, sources : filters + {'stats': ['cpu.c']}
-  gpu_programs += name
+vector_sources = files('common/cpu/rows.c')
+foreach name, sources : filters + {'common/stats': ['cpu.c']}
+  gpu_programs += {fs.name(name): meson.current_source_dir() / name}
   serial_sources += files(name / 'serial.c')
   foreach source : sources
     vector_sources += files(name / source)
@@ -40,7 +40,7 @@ kernel_flags = ['-fno-strict-aliasing', '-fno-math-errno', '-fno-trapping-math']
 # Formulas are long chains, and a processor overlaps them only if they come interleaved.
 scheduling_flags = cc.get_id() == 'gcc' ? ['-fschedule-insns', '-fsched-pressure'] : []
 
-subdir('gpu')
+subdir('common/gpu')
 
 kernel_libraries = [
   gpu_library,

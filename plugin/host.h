@@ -7,7 +7,7 @@
 #include <libgimp/gimpui.h>
 
 #include "host-types.h"
-#include "painter.h"
+#include "report/plot/painter.h"
 #include "source.h"
 
 /* A conduit from the drawable that source stands for and to its shadow, or NULL if there is none.

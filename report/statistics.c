@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "statistics.h"
+#include "report/statistics.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* An image's statistics as a table and as JSON, for the command and for GIMP. */
 #pragma once
 
-#include "json.h"
-#include "table.h"
+#include "report/json.h"
+#include "report/table.h"
 
 #include <linseed.h>
 

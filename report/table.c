@@ -1,6 +1,6 @@
-#include "table.h"
+#include "report/table.h"
 
-#include "text.h"
+#include "report/text.h"
 
 Table *
 table_new (guint n_labels)

@@ -1,9 +1,9 @@
 /* The filters, and what they share. */
 #pragma once
 
+#include "common/stencil/window.h"
 #include "filter-list.h"
-#include "filter.h"
-#include "stencil/window.h"
+#include "recipe/filter.h"
 
 /* The build makes LS_EACH_FILTER from the list in kernels/meson.build. */
 #define LS_DECLARE_FILTER(filter) extern const LinseedFilter filter;

@@ -1,4 +1,4 @@
-/* Plans a pass of kernels/stencil. */
+/* Plans a pass of kernels/common/stencil. */
 #include "filters/filters.h"
 
 const LsPass *

@@ -1,8 +1,8 @@
 /* From a tally to the figures that people ask for. */
 #pragma once
 
-#include "common.h"
-#include "stats/formulas.h"
+#include "base/common.h"
+#include "common/stats/formulas.h"
 
 typedef struct
 {

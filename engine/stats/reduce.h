@@ -1,8 +1,8 @@
-/* Runs the tally of kernels/stats over an image on one device, a band of rows at a time. */
+/* Runs the tally of kernels/common/stats over an image on one device, a band of rows at a time. */
 #pragma once
 
-#include "devices/device.h"
-#include "stats/host.h"
+#include "common/stats/host.h"
+#include "plan/device.h"
 
 typedef struct
 {

@@ -1,9 +1,9 @@
 #include "stats/stats.h"
 
+#include "devices/gpu/known-answer.h"
+#include "selftest/differential.h"
 #include "stats/figures.h"
 #include "stats/reduce.h"
-#include "trial.h"
-#include "trust.h"
 
 G_STATIC_ASSERT (LINSEED_HISTOGRAM_BINS == LS_BINS);
 

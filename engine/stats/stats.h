@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine.h"
+#include "job/engine.h"
 
 /* linseed_stats_measure() with other limits than the engine's. */
 LinseedStats *ls_stats_measure (LinseedEngine *engine, const LsLimits *limits, LinseedImage *image,

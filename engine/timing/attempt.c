@@ -1,6 +1,6 @@
 #include "timing/attempt.h"
 
-#include "pixel.h"
+#include "common/pixel.h"
 
 void
 ls_brake_pull (LsBrake *brake)

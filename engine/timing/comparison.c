@@ -1,6 +1,6 @@
 /* Times one piece of work on several devices, and holds each one's result against the others'. */
-#include "engine.h"
-#include "filter.h"
+#include "job/engine.h"
+#include "recipe/filter.h"
 #include "timing/attempt.h"
 #include "timing/mirror.h"
 

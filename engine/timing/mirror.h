@@ -1,6 +1,6 @@
 #pragma once
 
-#include "image.h"
+#include "base/image.h"
 
 /* The source at another size, in memory. It is never scaled, so that the grain, on which some
  * filters' speed depends, stays the same. */

@@ -1,7 +1,7 @@
 /* Repeated runs of any work, on the whole image or, where that would take too long, on a crop. */
 #pragma once
 
-#include "image.h"
+#include "base/image.h"
 
 typedef struct
 {

@@ -4,7 +4,7 @@
  *
  * For a sample: one decoding, one encoding, which is half of the time, and some eight additions. */
 #include "box-blur/cpu.h"
-#include "cpu/shuffles.h"
+#include "common/cpu/shuffles.h"
 
 /* Windows of these radii are added up from sums of three columns. Smaller ones are added up
  * directly, and larger ones are differences of running totals. */

@@ -1,7 +1,7 @@
 /* Opaque whole samples in their own light stay interleaved, and are summed as they are. Small
  * windows of bytes are added up in 16-bit lanes; others are differences of running totals. */
 #include "box-blur/cpu.h"
-#include "cpu/shuffles.h"
+#include "common/cpu/shuffles.h"
 
 /* Its sums are under 2^15, where a 16-bit reciprocal divides exactly. Beyond it, running totals are
  * faster. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "box-blur/formulas.h"
-#include "cpu/rows.h"
+#include "common/cpu/rows.h"
 
 #define ls_box_blur_samples LS_CPU (ls_box_blur_samples)
 #define ls_box_blur_light LS_CPU (ls_box_blur_light)

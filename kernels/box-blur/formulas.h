@@ -10,7 +10,7 @@
  * A tile of a large blur starts from the sums of strips of rows, which a pass before has made. */
 #pragma once
 
-#include "pixel.h"
+#include "common/pixel.h"
 
 /* Up to here, adding up a window of floats afresh costs less than their limbs. */
 #define LS_MOST_AFRESH_RADIUS 16
@@ -187,7 +187,7 @@ ls_strip_word (const LsPlane *strips, int x, int strip, int channel, int word)
 }
 
 #ifndef LS_GPU
-#include "routine.h"
+#include "common/routine.h"
 
 LS_DECLARE_ROUTINES (ls_box_strips);
 LS_DECLARE_ROUTINES (ls_box_down);

@@ -1,4 +1,4 @@
-#include "gpu/launch.h"
+#include "common/gpu/launch.h"
 #include "box-blur/gpu.h"
 
 /* The instructions that a pixel takes to enter a window or to leave it. Any float may be huge, and

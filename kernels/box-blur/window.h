@@ -4,7 +4,7 @@
 #include "box-blur/formulas.h"
 
 #ifdef LS_GPU
-#include "gpu/kernel.h"
+#include "common/gpu/kernel.h"
 #define ls_box_load(plane, x, y) ls_unpack (ls_read_packed (plane, x, y), (plane)->layout.format)
 #else
 #define ls_box_load ls_load_pixel

@@ -1,6 +1,6 @@
 /* A tile's canvas stays in the cache while its strokes are laid on it, a vector at a time.
  * Cost for a pixel: some hundred operations for each of the three or four strokes over it. */
-#include "stencil/cpu.h"
+#include "common/stencil/cpu.h"
 #include "brush-strokes/formulas.h"
 
 #define STENCIL(name) LS_CPU_STENCIL (name, LsBrush);

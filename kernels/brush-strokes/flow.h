@@ -3,7 +3,7 @@
  * follow the forms, and widely, to lend flat areas the direction of the forms around them. */
 #pragma once
 
-#include "brush-strokes/colour.h"
+#include "brush-strokes/color.h"
 
 /* What the passes on the grid share. Lengths are in cells. */
 typedef struct

@@ -20,7 +20,7 @@
   X (ls_brush_tensor) X (ls_brush_flow) X (ls_brush_flatten) X (ls_brush_smear) X (ls_brush_enlarge)
 
 #ifndef LS_GPU
-#include "routine.h"
+#include "common/routine.h"
 
 #define LS_DECLARE_BRUSH_STENCIL(name) LS_DECLARE_ROUTINES (name);
 LS_BRUSH_STENCILS (LS_DECLARE_BRUSH_STENCIL)

@@ -3,7 +3,7 @@
  *
  * For a pixel: about one stroke made, some dozens passed over, and three or four laid. */
 #include "brush-strokes/formulas.h"
-#include "stencil/gpu.h"
+#include "common/stencil/gpu.h"
 
 #define STENCIL(name) LS_GPU_STENCIL (name, LsBrush)
 LS_BRUSH_STENCILS (STENCIL)

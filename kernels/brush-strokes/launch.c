@@ -1,5 +1,5 @@
 #include "brush-strokes/formulas.h"
-#include "stencil/gpu.h"
+#include "common/stencil/gpu.h"
 
 LS_GPU_STENCIL (ls_brush_dip, "brush-strokes", 100);
 LS_GPU_STENCIL (ls_brush_tensor, "brush-strokes", 400);

@@ -1,5 +1,5 @@
 /* The mask, a vector of words at a time. */
-#include "cpu/rows.h"
+#include "common/cpu/rows.h"
 #include "distance/formulas.h"
 
 #define TILE_WIDTH 1024

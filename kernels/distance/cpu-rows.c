@@ -4,7 +4,7 @@
  * looked at about a dozen times at most, whatever the picture.
  *
  * A block that has a short gap just tries its neighbours. */
-#include "cpu/rows.h"
+#include "common/cpu/rows.h"
 #include "distance/formulas.h"
 
 #define BLOCK 16

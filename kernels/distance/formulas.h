@@ -12,7 +12,7 @@
  * that is as good as one to its left stays so further right. */
 #pragma once
 
-#include "pixel.h"
+#include "common/pixel.h"
 
 enum
 {
@@ -233,7 +233,7 @@ ls_scan_column (const LsPlane *mask, const LsPlane *columns, int x, LsRect tile,
 #endif
 
 #ifndef LS_GPU
-#include "routine.h"
+#include "common/routine.h"
 
 LS_DECLARE_ROUTINES (ls_distance_mask);
 LS_DECLARE_ROUTINES (ls_distance_columns);

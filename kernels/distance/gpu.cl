@@ -3,8 +3,8 @@
  * alone; long ones are listed, and then shared out among teams.
  *
  * For a pixel: about one site for each halving, read through the cache from 3 bits a pixel. */
+#include "common/gpu/kernel.h"
 #include "distance/gpu.h"
-#include "gpu/kernel.h"
 
 #define TEAM 32
 #define LONG_RANGE 32

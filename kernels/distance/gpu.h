@@ -1,8 +1,8 @@
 /* What gpu.cl and launch.c agree on. */
 #pragma once
 
+#include "common/gpu/frame.h"
 #include "distance/formulas.h"
-#include "gpu/frame.h"
 
 /* For a segment of a row: each thread's bid, each pixel's site, a list of half the pixels, and its
  * length. */

@@ -1,4 +1,4 @@
-#include "gpu/launch.h"
+#include "common/gpu/launch.h"
 #include "distance/gpu.h"
 
 #define LONGEST_SEGMENT 2048

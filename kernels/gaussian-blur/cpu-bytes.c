@@ -3,7 +3,7 @@
  * each pair of taps: two adds and a multiply. */
 #include "gaussian-blur/cpu-bytes.h"
 
-#include "cpu/lapped.h"
+#include "common/cpu/overlapped.h"
 
 /* Rows summed down at once, sharing their loads, and vectors summed across at once. */
 #define TOGETHER 4

@@ -1,7 +1,7 @@
 /* The fixed-point FIR over one rectangle. */
 #pragma once
 
-#include "cpu/rows.h"
+#include "common/cpu/rows.h"
 #include "gaussian-blur/formulas.h"
 
 #define ls_sweep_scratch LS_CPU (ls_sweep_scratch)

@@ -1,7 +1,7 @@
 /* The spline. Each coarse row is widened once, phase by phase, into a ring of four; the rows of a
  * cell are weighted sums of the ring, made together. Cost for each result: nine operations. */
-#include "cpu/rows.h"
-#include "cpu/shuffles.h"
+#include "common/cpu/rows.h"
+#include "common/cpu/shuffles.h"
 #include "gaussian-blur/formulas.h"
 
 #define TILE_WIDTH 1024

@@ -3,7 +3,7 @@
  * added to the four results that they reach. Cost for a sample: half a multiply for each result. */
 #pragma once
 
-#include "cpu/rows.h"
+#include "common/cpu/rows.h"
 #include "gaussian-blur/formulas.h"
 
 #define ls_shrinker_fits LS_CPU (ls_shrinker_fits)

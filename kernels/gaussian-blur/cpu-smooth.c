@@ -2,8 +2,8 @@
  * summed down the ring and then along itself. To keep every 2nd or 4th result, the columns' sums
  * are dealt into that many phases, so that every tap is again a plain run of floats. Cost for each
  * vector of results: an addition for each tap. */
-#include "cpu/lapped.h"
-#include "cpu/shuffles.h"
+#include "common/cpu/overlapped.h"
+#include "common/cpu/shuffles.h"
 #include "gaussian-blur/cpu-shrink.h"
 
 /* Rows or phases summed down at once, and vectors summed across at once, to hide the latency of the

@@ -7,7 +7,7 @@
  * bytes:    the FIR in 16-bit fixed point, for 8-bit samples that are opaque; columns first */
 #pragma once
 
-#include "pixel.h"
+#include "common/pixel.h"
 
 #define LS_MAX_PAIRS 21
 #define LS_MAX_TAPS (2 * LS_MAX_PAIRS)
@@ -127,7 +127,7 @@ ls_byte_sample (LsShorts sum, int linear)
 }
 
 #ifndef LS_GPU
-#include "routine.h"
+#include "common/routine.h"
 
 /* in is the first tap, and the others follow step apart. */
 LS_INLINE uint32_t

@@ -6,8 +6,8 @@
  * its registers: two reads of shared memory serve four pairs.
  *
  * For a sample: three operations a pair, in each direction. Enlarging takes 7 and a fraction. */
+#include "common/gpu/kernel.h"
 #include "gaussian-blur/gpu.h"
-#include "gpu/kernel.h"
 
 typedef struct
 {

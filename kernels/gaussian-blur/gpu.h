@@ -1,8 +1,8 @@
 /* What gpu.cl and launch.c agree on. */
 #pragma once
 
+#include "common/gpu/frame.h"
 #include "gaussian-blur/formulas.h"
-#include "gpu/frame.h"
 
 /* Only the general variants know gray and the exact curves of light. */
 #define LS_SMOOTH_VARIANTS(X)                                                                      \

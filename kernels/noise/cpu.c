@@ -1,7 +1,7 @@
 /* A row's random words are made first, several vectors abreast to hide the multiplies' latency.
  * Then each colour is shaped and added in short loops, of which the processor overlaps more turns
  * than it would of one long one. */
-#include "cpu/rows.h"
+#include "common/cpu/rows.h"
 #include "noise/formulas.h"
 
 #define TILE_WIDTH 512

@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "common/pixel.h"
 #include "noise/philox.h"
-#include "pixel.h"
 
 enum
 {
@@ -109,7 +109,7 @@ ls_noise_pixel (LsPixel pixel, LsPhilox words, int odd, LsFormat format, LsNoise
 #endif
 
 #ifndef LS_GPU
-#include "routine.h"
+#include "common/routine.h"
 
 LS_DECLARE_ROUTINES (ls_noise);
 #endif

@@ -2,7 +2,7 @@
  * words while it waits for them.
  *
  * For a pixel: ten multiplies of Philox, one read and one write of device memory. */
-#include "gpu/kernel.h"
+#include "common/gpu/kernel.h"
 #include "noise/gpu.h"
 
 LS_INLINE void

@@ -1,4 +1,4 @@
-#include "gpu/launch.h"
+#include "common/gpu/launch.h"
 #include "noise/gpu.h"
 
 static LsLaunch

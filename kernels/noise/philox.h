@@ -6,7 +6,7 @@
  * high half holds anything. */
 #pragma once
 
-#include "wide.h"
+#include "common/wide.h"
 
 typedef struct
 {

@@ -5,7 +5,7 @@
  * The tag of a 16-bit key only tells the group of eight bins. The lane tells the rest. */
 #pragma once
 
-#include "cpu/vectors.h"
+#include "common/cpu/vectors.h"
 
 LS_INLINE LsInts
 keys_add (LsInts a, LsInts b, int bits)

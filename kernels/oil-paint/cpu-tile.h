@@ -1,8 +1,8 @@
 /* What the processor keeps while it paints a tile, and how wide those numbers must be. */
 #pragma once
 
-#include "cpu/rows.h"
-#include "cpu/shuffles.h"
+#include "common/cpu/rows.h"
+#include "common/cpu/shuffles.h"
 #include "oil-paint/formulas.h"
 
 /* The widths of a tile's numbers. */

@@ -3,7 +3,7 @@
  * All of it is integer arithmetic, so the order of the sums cannot matter. */
 #pragma once
 
-#include "pixel.h"
+#include "common/pixel.h"
 
 typedef struct
 {
@@ -50,7 +50,7 @@ ls_oil_split (LsInts sample, LsInts *high, LsInts *low)
 }
 
 #ifndef LS_GPU
-#include "routine.h"
+#include "common/routine.h"
 
 LS_INLINE float
 ls_oil_float_mean (int64_t high, int64_t low, uint32_t votes)

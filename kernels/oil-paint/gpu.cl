@@ -9,7 +9,7 @@
  * a pixel is painted over if one of those is fuller.
  *
  * For a pixel: about 5 levels + 3 (2 radius + 1) accesses to shared memory, and no atomics. */
-#include "gpu/kernel.h"
+#include "common/gpu/kernel.h"
 #include "oil-paint/gpu.h"
 
 typedef struct

@@ -1,4 +1,4 @@
-#include "gpu/launch.h"
+#include "common/gpu/launch.h"
 #include "oil-paint/gpu.h"
 
 /* Shared memory for each column of a strip: the default 20 levels of 8-bit colour fit, and an H100

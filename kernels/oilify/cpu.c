@@ -2,8 +2,8 @@
  * no update waits for the one before. Each step adds the disc's lower arc and drops its upper one,
  * and blends only the bins that the square around the discs has.
  * Cost for a pixel: 4 radius + 2 updates of 16 bytes, and about a cycle for each such bin. */
-#include "stencil/cpu.h"
-#include "cpu/shuffles.h"
+#include "common/stencil/cpu.h"
+#include "common/cpu/shuffles.h"
 #include "oilify/formulas.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
  * second slides a histogram of them down each column. Ballots are integers, so sliding is exact. */
 #pragma once
 
-#include "stencil/window.h"
+#include "common/stencil/window.h"
 
 #define LS_OILIFY_MOST_RADIUS 100
 
@@ -115,7 +115,7 @@ ls_oilify_finish (LsValues blend, LsPixel pixel, LsFormat format, float unit)
 }
 
 #ifndef LS_GPU
-#include "routine.h"
+#include "common/routine.h"
 
 LS_DECLARE_ROUTINES (ls_oilify_ballot);
 LS_DECLARE_ROUTINES (ls_oilify);

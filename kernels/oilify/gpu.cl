@@ -3,8 +3,8 @@
  *
  * For a pixel: 4 radius + 2 updates, and two visits to each bin between its darkest and lightest.
  */
+#include "common/stencil/gpu.h"
 #include "oilify/formulas.h"
-#include "stencil/gpu.h"
 
 LS_GPU_STENCIL (ls_oilify_ballot, LsOilify)
 

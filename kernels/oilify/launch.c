@@ -1,5 +1,5 @@
+#include "common/stencil/gpu.h"
 #include "oilify/formulas.h"
-#include "stencil/gpu.h"
 
 LS_GPU_STENCIL (ls_oilify_ballot, "oilify", 200);
 

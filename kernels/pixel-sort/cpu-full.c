@@ -1,6 +1,6 @@
 /* The full sort: radix.h on each line, with the keys made by vectors. Pixels that fit a word are
  * sorted themselves; larger ones are moved once their indices are. */
-#include "cpu/shuffles.h"
+#include "common/cpu/shuffles.h"
 #include "pixel-sort/cpu-lines.h"
 #include "pixel-sort/radix.h"
 

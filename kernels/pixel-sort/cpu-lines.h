@@ -2,7 +2,7 @@
  * into rows, a strip at a time, so that the sorts see only rows. */
 #pragma once
 
-#include "cpu/rows.h"
+#include "common/cpu/rows.h"
 #include "pixel-sort/formulas.h"
 
 /* Pixels whose samples are unpacked at once. */

@@ -3,7 +3,7 @@
  * sort starts. The setting's passes are called rounds here, since one pass of a plan runs many. */
 #pragma once
 
-#include "pixel.h"
+#include "common/pixel.h"
 
 typedef struct
 {
@@ -117,7 +117,7 @@ ls_sort_spot (const LsSortWindow *window, int line, int position, LsPixelSort se
 }
 
 #ifndef LS_GPU
-#include "routine.h"
+#include "common/routine.h"
 
 LS_DECLARE_ROUTINES (ls_odd_even_sort);
 LS_DECLARE_ROUTINES (ls_full_sort);

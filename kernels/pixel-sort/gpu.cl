@@ -1,5 +1,5 @@
 /* Both sorts run in shared memory, on tokens, and move each pixel once at the end. */
-#include "gpu/kernel.h"
+#include "common/gpu/kernel.h"
 #include "pixel-sort/gpu.h"
 
 LS_INLINE LsPixel

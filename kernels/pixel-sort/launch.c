@@ -1,4 +1,4 @@
-#include "gpu/launch.h"
+#include "common/gpu/launch.h"
 #include "pixel-sort/gpu.h"
 
 /* More would leave a multiprocessor too few blocks to hide the barriers. */

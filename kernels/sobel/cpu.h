@@ -1,7 +1,7 @@
 /* The processor's two ways to find edges. */
 #pragma once
 
-#include "cpu/rows.h"
+#include "common/cpu/rows.h"
 #include "sobel/formulas.h"
 
 #define ls_sobel_integers LS_CPU (ls_sobel_integers)

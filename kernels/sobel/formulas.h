@@ -2,7 +2,7 @@
  * the image or its smoothed values; an image with alpha is also the second. */
 #pragma once
 
-#include "pixel.h"
+#include "common/pixel.h"
 
 enum
 {
@@ -94,7 +94,7 @@ ls_sobel (LsNeighbours n, LsFormat format, LsSobel settings)
 }
 
 #ifndef LS_GPU
-#include "routine.h"
+#include "common/routine.h"
 
 LS_DECLARE_ROUTINES (ls_sobel);
 #endif

@@ -2,7 +2,7 @@
  * each row a step ahead, 16 bytes at once for 8-bit RGBA, and needs no shared memory.
  *
  * For a pixel: 1.5 conversions, one read and one write of device memory. */
-#include "gpu/kernel.h"
+#include "common/gpu/kernel.h"
 #include "sobel/gpu.h"
 
 /* The thread's four pixels, and one to each side. */

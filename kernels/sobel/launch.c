@@ -1,4 +1,4 @@
-#include "gpu/launch.h"
+#include "common/gpu/launch.h"
 #include "sobel/gpu.h"
 
 static LsLaunch

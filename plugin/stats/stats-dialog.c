@@ -2,7 +2,7 @@
 
 #include "stats-dialog.h"
 
-#include "histogram.h"
+#include "report/plot/histogram.h"
 #include "widgets.h"
 
 #include <glib/gi18n-lib.h>

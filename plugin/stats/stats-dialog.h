@@ -1,6 +1,6 @@
 #pragma once
 
-#include "statistics.h"
+#include "report/statistics.h"
 
 /* Shows the figures and their histogram until the user closes it. subject says what was measured.
  */

@@ -3,7 +3,7 @@
 #include "stats-procedure.h"
 
 #include "drawable.h"
-#include "json.h"
+#include "report/json.h"
 #include "script-text.h"
 #include "stats-dialog.h"
 

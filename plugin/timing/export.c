@@ -2,8 +2,8 @@
 
 #include "export.h"
 
-#include "files.h"
-#include "plot.h"
+#include "report/plot/plot.h"
+#include "report/timing/files.h"
 
 #include <glib/gi18n-lib.h>
 

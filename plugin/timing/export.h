@@ -1,7 +1,7 @@
 /* Taking a report out of the dialog. */
 #pragma once
 
-#include "results.h"
+#include "report/timing/results.h"
 #include "widgets.h"
 
 /* Asks for a file until one has been written or the user gives up. Returns its name, or NULL. */

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "host.h"
-#include "study.h"
+#include "report/timing/study.h"
 
 typedef struct
 {

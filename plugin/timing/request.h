@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host.h"
-#include "study.h"
+#include "report/timing/study.h"
 
 /* Owns what it points to. */
 typedef struct

@@ -1,8 +1,8 @@
 #include "results-view.h"
 
-#include "notes.h"
-#include "plot.h"
-#include "results-table.h"
+#include "report/plot/plot.h"
+#include "report/timing/caveats.h"
+#include "report/timing/results-table.h"
 
 #define TABLE_HEIGHT 150
 #define NOTES_HEIGHT 116

@@ -1,7 +1,7 @@
 /* A report in a dialog: its plot, its table and its notes. */
 #pragma once
 
-#include "results.h"
+#include "report/timing/results.h"
 #include "widgets.h"
 
 /* Shows the hint until there are results. */

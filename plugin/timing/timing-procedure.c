@@ -2,8 +2,8 @@
 
 #include "timing-procedure.h"
 
-#include "files.h"
 #include "last-values.h"
+#include "report/timing/files.h"
 #include "request.h"
 #include "script-text.h"
 #include "timing-dialog.h"

@@ -1,40 +1,41 @@
 localhost_shim = shared_module(
   'localhost',
-  'localhost.c',
+  'runs/localhost.c',
   # It goes into Slurm's daemons, which have no sanitizer.
   override_options: ['b_sanitize=none'],
   build_by_default: false,
 )
 no_encoders = shared_module(
   'no-encoders',
-  'no-encoders.c',
+  'files/no-encoders.c',
   dependencies: dependency('libheif').partial_dependency(compile_args: true, includes: true),
   build_by_default: false,
 )
 
-foreach name : [
+foreach path : [
   'bench',
-  'charts',
   'commands',
-  'corpus',
-  'damage',
   'drivers',
+  'files/corpus',
+  'files/damage',
+  'files/formats',
+  'files/metadata',
+  'files/text_grids',
   'filters',
-  'formats',
   'gpus',
   'languages',
   'lines',
-  'memory',
-  'metadata',
   'oilify',
-  'runs',
-  'slurm',
+  'runs/memory',
+  'runs/runs',
+  'runs/slurm',
   'stats',
 ]
+  name = fs.name(path)
   test(
     name,
     python,
-    args: pytest + [files('test_' + name + '.py')],
+    args: pytest + [files(fs.parent(path) / 'test_' + name + '.py')],
     env: name == 'gpus' ? gpu_environment : test_environment,
     suite: 'batch',
     # Meson puts a library that a test depends on in its search path.
@@ -50,12 +51,12 @@ test(
   suite: 'batch',
 )
 
-# For tools/fuzz.
+# For tools/release-steps/fuzz.
 if cc.has_argument('-fsanitize=fuzzer-no-link')
-  foreach name : ['recipe', 'container', 'chart']
+  foreach name : ['recipe', 'container', 'text-grid']
     executable(
       'fuzz-' + name,
-      'fuzz-' + name + '.c',
+      'fuzz' / name + '.c',
       dependencies: batch_dep,
       link_args: '-fsanitize=fuzzer',
       build_by_default: false,

@@ -1,5 +1,5 @@
 /* The advice of "linseed devices", on made-up machines. */
-#include "cards.h"
+#include "commands/cards.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* Prints a checksum of the result of seeded work, a line for each case. Builds for different
- * processors must print the same; tools/check-arm64 compares them. */
-#include "trial.h"
+ * processors must print the same; tools/release-steps/check-arm64 compares them. */
+#include "selftest/differential.h"
 
 #include <stdlib.h>
 

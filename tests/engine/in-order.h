@@ -1,7 +1,7 @@
 /* A stand-in for a file: a test fails if a row is read twice or out of order. */
 #pragma once
 
-#include "image.h"
+#include "base/image.h"
 
 typedef struct
 {

@@ -1,27 +1,28 @@
-formulas = static_library('formulas', 'formulas.c', dependencies: linseed_private_dep)
+formulas = static_library('formulas', 'filters/formulas.c', dependencies: linseed_private_dep)
 
-foreach name : [
-  'accuracy',
-  'box',
+foreach path : [
   'devices',
   'filters',
+  'filters/accuracy',
+  'filters/box',
+  'filters/lines',
+  'filters/noise',
+  'filters/strokes',
   'floats',
   'jobs',
-  'lines',
   'margin',
-  'noise',
   'presets',
   'processors',
   'recipes',
   'stats',
-  'strokes',
   'timing',
 ]
+  name = fs.name(path)
   test(
     name,
     executable(
       'test-' + name,
-      'test-' + name + '.c',
+      fs.parent(path) / 'test-' + name + '.c',
       c_args: '-D_GNU_SOURCE',
       link_with: formulas,
       dependencies: linseed_private_dep,

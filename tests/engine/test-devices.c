@@ -1,6 +1,6 @@
 /* Every instruction set gives the bytes of "serial", however the work is cut up. */
-#include "devices/processor.h"
-#include "trial.h"
+#include "devices/cpu/processor.h"
+#include "selftest/differential.h"
 
 typedef struct
 {

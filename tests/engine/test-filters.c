@@ -1,8 +1,8 @@
 /* What the manual promises of each filter, on cases made for it. */
-#include "formulas.h"
+#include "filters/formulas.h"
 #include "oil-paint/formulas.h"
+#include "selftest/differential.h"
 #include "sobel/formulas.h"
-#include "trial.h"
 
 static const char *const blurs[] = {
   "gaussian-blur",

@@ -1,7 +1,7 @@
 /* Floats that random pictures lack, on each instruction set or on LINSEED_TEST_DEVICE. */
-#include "devices/processor.h"
-#include "image.h"
-#include "pixel.h"
+#include "base/image.h"
+#include "common/pixel.h"
+#include "devices/cpu/processor.h"
 
 static LinseedEngine *
 open_subject (const char *isa)

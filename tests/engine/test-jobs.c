@@ -1,8 +1,8 @@
 /* Jobs: streaming, the memory budget, progress, cancelling, threads and bad arguments. */
-#include "devices/spares.h"
-#include "formulas.h"
+#include "devices/cpu/buffer-pool.h"
+#include "filters/formulas.h"
 #include "in-order.h"
-#include "trial.h"
+#include "selftest/differential.h"
 
 #define WIDTH 700
 #define HEIGHT 900

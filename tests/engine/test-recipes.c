@@ -1,6 +1,6 @@
 /* Recipes as text and through the setters, and the descriptors behind them. */
-#include "filter.h"
-#include "trial.h"
+#include "recipe/filter.h"
+#include "selftest/differential.h"
 
 static void
 assert_reads_as (const char *text, const char *expected)

@@ -1,10 +1,10 @@
 /* Statistics against their definitions. The device is that in LINSEED_TEST_DEVICE, or else both of
  * the processor's. */
-#include "devices/processor.h"
+#include "common/pixel.h"
+#include "devices/cpu/processor.h"
 #include "each-device.h"
-#include "pixel.h"
+#include "selftest/differential.h"
 #include "stats/stats.h"
-#include "trial.h"
 
 static LinseedStats *
 measure (gconstpointer engine, LinseedImage *image, LinseedImage *mask)

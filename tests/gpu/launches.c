@@ -1,9 +1,9 @@
-/* Prints how an H100 would launch each pass of everyday work, for tools/gpu-budget.py. A line has
- * the work, the entry, a block's threads and shared bytes, and for each pixel of the picture the
- * bytes that are read and written and the launch's own estimate of its instructions. */
-#include "gpu/launch.h"
-#include "image.h"
-#include "stats/host.h"
+/* Prints how an H100 would launch each pass of everyday work, for tools/ci/gpu-budget.py. A line
+ * has the work, the entry, a block's threads and shared bytes, and for each pixel of the picture
+ * the bytes that are read and written and the launch's own estimate of its instructions. */
+#include "base/image.h"
+#include "common/gpu/launch.h"
+#include "common/stats/host.h"
 
 static const LsRoom h100 = { 132, LS_MOST_THREADS, 227 << 10 };
 static const LsShape picture = { { LS_U8, 4 }, 6000, 4000 };

@@ -104,11 +104,11 @@ runs = {
 
 support = static_library('support', 'support.c', dependencies: linseed_private_dep, build_by_default: false)
 programs = {}
-foreach name : ['floats', 'lines', 'stats']
+foreach name, folder : {'floats': '.', 'lines': 'filters', 'stats': '.'}
   programs += {
     name: executable(
       'test-' + name,
-      '../engine/test-' + name + '.c',
+      '../engine' / folder / 'test-' + name + '.c',
       dependencies: linseed_private_dep,
       link_with: stand_in,
       build_by_default: false,
@@ -192,7 +192,7 @@ endforeach
 if have_cuda
   ptxas = find_program(fs.parent(nvcc.full_path()) / 'ptxas', 'ptxas')
   budget = [
-    files('../../tools/gpu-budget.py'),
+    files('../../tools/ci/gpu-budget.py'),
     ['--build', meson.project_build_root(), '--ptxas', ptxas.full_path()],
   ]
   needed = [executable('launches', 'launches.c', dependencies: linseed_private_dep), ptx_files]

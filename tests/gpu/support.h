@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../engine/in-order.h"
-#include "trial.h"
+#include "selftest/differential.h"
 
 /* A recipe on a picture, with the result that the processor gives. */
 typedef struct

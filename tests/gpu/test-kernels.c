@@ -1,9 +1,9 @@
 /* What can be known about the kernels without running them on a device. */
-#include "gpu/launch.h"
-#include "lanes.h"
+#include "common/gpu/launch.h"
+#include "common/lanes.h"
 #include "support.h"
 
-#include "gpu/mend.h"
+#include "common/gpu/correct-rounding.h"
 
 /* How far OpenCL lets a result be off, and one more. */
 #define MOST_ERROR 4

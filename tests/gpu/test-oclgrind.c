@@ -1,10 +1,10 @@
 /* Runs every kernel under Oclgrind, which watches for races, overruns and divergent barriers. It
  * takes a millisecond for a pixel, so the pictures are tiny, and there is no known-answer test. */
 #include "devices/opencl/driver.h"
-#include "filter.h"
+#include "plan/tiler.h"
+#include "recipe/filter.h"
 #include "stats/reduce.h"
 #include "support.h"
-#include "tiler.h"
 
 static LsOpenclDriver real;
 static GHashTable *entries;

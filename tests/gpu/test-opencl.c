@@ -1,7 +1,7 @@
 /* What only the opencl device has: its calls, and the cache of built programs. */
+#include "devices/gpu/known-answer.h"
 #include "devices/opencl/driver.h"
 #include "support.h"
-#include "trust.h"
 
 #include <glib/gstdio.h>
 

@@ -1,6 +1,6 @@
 /* The device named in LINSEED_TEST_DEVICE gives the bytes of "serial", however the work is cut. */
-#include "devices/processor.h"
-#include "pixel.h"
+#include "common/pixel.h"
+#include "devices/cpu/processor.h"
 #include "support.h"
 
 static LinseedEngine *engine;

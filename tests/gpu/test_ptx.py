@@ -8,9 +8,9 @@ import pytest
 KERNELS = Path(__file__).resolve().parents[2] / "kernels"
 
 
-@pytest.fixture(params=sorted(path.parent.name for path in KERNELS.glob("*/gpu.cl")))
+@pytest.fixture(params=sorted(path.parent.name for path in KERNELS.glob("**/gpu.cl")))
 def ptx(build, request):
-    return (build / "kernels" / "gpu" / f"{request.param}.ptx").read_text()
+    return (build / "kernels/common/gpu" / f"{request.param}.ptx").read_text()
 
 
 def test_every_float_operation_is_rounded_as_on_the_processor(ptx):
@@ -33,7 +33,7 @@ def test_no_kernel_keeps_an_array_in_local_memory(ptx):
 
 
 def test_sobel_moves_16_bytes_at_a_time(build):
-    ptx = (build / "kernels" / "gpu" / "sobel.ptx").read_text()
+    ptx = (build / "kernels/common/gpu" / "sobel.ptx").read_text()
     body = ptx.split(".entry sobel_RGBA8_RGBA8")[1].split(".entry")[0]
 
     assert "ld.global.nc.v4" in body

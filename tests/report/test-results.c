@@ -1,8 +1,8 @@
 /* Slopes, crossovers, tables and plots, on given times. */
-#include "notes.h"
-#include "plot.h"
-#include "results-table.h"
-#include "series.h"
+#include "report/plot/plot.h"
+#include "report/timing/caveats.h"
+#include "report/timing/results-table.h"
+#include "report/timing/series.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
  * a set of queues from one at a time. An error names the driver's call. */
 #pragma once
 
-#include "devices/device.h"
-#include "gpu/launch.h"
+#include "common/gpu/launch.h"
+#include "plan/device.h"
 
 typedef struct
 {

@@ -1,6 +1,6 @@
 #include "devices/gpu/copy.h"
 
-#include "devices/processor.h"
+#include "devices/cpu/processor.h"
 
 /* More threads than this only contend for the memory, and less than this is not worth a thread. */
 #define MOST_COPYING_THREADS 8

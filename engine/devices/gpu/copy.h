@@ -1,7 +1,7 @@
 /* Copying rows between the caller's memory and a staging buffer. */
 #pragma once
 
-#include "common.h"
+#include "base/common.h"
 
 /* Rows in host memory. */
 typedef struct

@@ -5,8 +5,8 @@
  * reads, and for the readers of the rows that it overwrites, which the spare rows of those two
  * rings have usually let finish. A plane's "pixels" are its LsBuffer. */
 #include "devices/gpu/pipeline.h"
+#include "devices/gpu/commands.h"
 #include "devices/gpu/pinned.h"
-#include "devices/gpu/steps.h"
 
 /* Pinned memory is scarce, so ordinary memory goes through a few buffers in each direction. */
 #define STAGES 4

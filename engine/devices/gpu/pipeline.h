@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devices/device.h"
+#include "plan/device.h"
 
 /* How every GPU runs a plan. */
 extern const LsDeviceTable ls_pipeline_table;

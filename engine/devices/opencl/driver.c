@@ -1,7 +1,7 @@
 /* Loads OpenCL and lists its devices. */
 #include "devices/opencl/driver.h"
 
-#include "devices/canary.h"
+#include "devices/opencl/probe.h"
 #include "devices/opencl/quirks.h"
 
 #include <CL/cl_ext.h>

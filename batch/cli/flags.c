@@ -1,0 +1,207 @@
+#include "cli/flags.h"
+
+#include "formats/format.h"
+#include "report/timing/study.h"
+#include "text-grid/printer.h"
+
+#include <math.h>
+
+#define FIELD(name) G_STRUCT_OFFSET (BatchOptions, name)
+
+static gboolean
+read_switch (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  G_STRUCT_MEMBER (gboolean, options, flag->offset) = TRUE;
+  return TRUE;
+}
+
+static gboolean
+read_path (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  const char **path = &G_STRUCT_MEMBER (const char *, options, flag->offset);
+  if (*path != NULL)
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("%s is given twice"), flag->name);
+  *path = value;
+  return TRUE;
+}
+
+static gboolean
+parse_whole (const char *text, guint64 minimum, guint64 maximum, guint64 *number)
+{
+  return g_ascii_string_to_unsigned (text, 10, minimum, maximum, number, NULL);
+}
+
+static gboolean
+read_count (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  guint64 count;
+  if (!parse_whole (value, 1, flag->maximum, &count))
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _ ("%s takes a whole number from 1 to %u, not '%s'"), flag->name,
+                       flag->maximum, value);
+  G_STRUCT_MEMBER (guint, options, flag->offset) = (guint) count;
+  return TRUE;
+}
+
+static gboolean
+read_decimals (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  guint64 decimals;
+  if (!parse_whole (value, 0, BATCH_MOST_DECIMALS, &decimals))
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _ ("%s takes a whole number from 0 to %d, not '%s'"), flag->name,
+                       BATCH_MOST_DECIMALS, value);
+  options->decimals = (guint) decimals;
+  options->has_decimals = TRUE;
+  return TRUE;
+}
+
+static gboolean
+read_device (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  g_ptr_array_add (options->devices, (char *) value);
+  return TRUE;
+}
+
+static gboolean
+read_memory (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  static const char units[] = "KMG";
+  char *end;
+  double bytes = g_ascii_strtod (value, &end);
+  const char *unit = *end != '\0' ? strchr (units, g_ascii_toupper (*end)) : NULL;
+
+  if (unit != NULL)
+    {
+      bytes = ldexp (bytes, 10 * (int) (unit - units + 1));
+      end++;
+    }
+  if (*end != '\0' || !(bytes >= 1 && bytes < 0x1p62))
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("%s takes a size such as 512M or 2G, not '%s'"),
+                       flag->name, value);
+  options->memory = (guint64) bytes;
+  return TRUE;
+}
+
+static gboolean
+read_format (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  options->extension = value[0] == '.' ? value + 1 : value;
+  return batch_format_for_writing (options->extension, error) != NULL;
+}
+
+static gboolean
+read_shard (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  g_auto (GStrv) parts = g_strsplit (value, "/", 2);
+  guint64 shard, shards;
+
+  if (g_strv_length (parts) != 2 || !parse_whole (parts[1], 1, G_MAXINT, &shards)
+      || !parse_whole (parts[0], 0, shards - 1, &shard))
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _ ("%s takes K/N with K from 0 to N-1, such as 0/4, not '%s'"), flag->name,
+                       value);
+  options->shard = (guint) shard;
+  options->shards = (guint) shards;
+  return TRUE;
+}
+
+static gboolean
+read_runs (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  return study_read_runs (value, &options->runs, error);
+}
+
+static gboolean
+read_sizes (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  return study_read_sizes (value, options->sizes, error);
+}
+
+static gboolean
+read_blocks (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  return study_read_blocks (value, options->blocks, error);
+}
+
+static gboolean
+read_longest (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  return study_read_longest (value, &options->longest, error);
+}
+
+static gboolean
+read_from (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  g_ptr_array_add (options->from, (char *) value);
+  return TRUE;
+}
+
+const BatchFlag batch_flags[] = {
+  /* TRANSLATORS: words in capitals stand for a flag's value. */
+  { "--output", "-o", N_ ("OUTPUT"), N_ ("A file, a folder, or - for standard output"),
+    BATCH_TAKES_FILES, read_path, FIELD (output) },
+  { "--format", NULL, N_ ("EXTENSION"),
+    N_ ("Write jpg, png, tif, webp, avif, heic, gif, pnm, txt or csv"), BATCH_TAKES_FILES,
+    read_format },
+  { "--quality", NULL, "N", N_ ("From 1 to 100, for JPEG, WebP, AVIF and HEIC"), BATCH_TAKES_FILES,
+    read_count, FIELD (quality), 100 },
+  { "--decimals", NULL, "N", N_ ("How many decimals the numbers of a text chart get"),
+    BATCH_TAKES_FILES, read_decimals },
+  { "--strip", NULL, NULL, N_ ("Drop all metadata but the color profile"), BATCH_TAKES_FILES,
+    read_switch, FIELD (strip) },
+  { "--recursive", NULL, NULL, N_ ("Go into subfolders, and keep their structure"),
+    BATCH_TAKES_FOLDERS, read_switch, FIELD (recursive) },
+  { "--files-from", NULL, N_ ("FILE"), N_ ("Read inputs from a file, one a line, or from -"),
+    BATCH_TAKES_FOLDERS, read_path, FIELD (files_from) },
+  { "--overwrite", NULL, NULL, N_ ("Replace outputs that exist"), BATCH_TAKES_FILES, read_switch,
+    FIELD (overwrite) },
+  { "--skip-existing", NULL, NULL, N_ ("Leave outputs that exist, to resume a run"),
+    BATCH_TAKES_FILES, read_switch, FIELD (skip_existing) },
+  { "--jobs", NULL, "N", N_ ("How many files to work on at once"), BATCH_TAKES_FILES, read_count,
+    FIELD (jobs), 1024 },
+  { "--shard", NULL, "K/N", N_ ("Do only part K of N, counted from 0"), BATCH_TAKES_FILES,
+    read_shard },
+  { "--report", NULL, N_ ("FILE"), N_ ("Write each file's outcome and times as JSON"),
+    BATCH_TAKES_FILES, read_path, FIELD (report) },
+  { "--dry-run", NULL, NULL, N_ ("List what would be written, and write no image"),
+    BATCH_TAKES_FILES, read_switch, FIELD (dry_run) },
+  { "--quiet", NULL, NULL, N_ ("Print only failures"), BATCH_TAKES_FILES, read_switch,
+    FIELD (quiet) },
+  { "--runs", NULL, "N", N_ ("How many timed runs follow the warm-up"), BATCH_TAKES_TIMING,
+    read_runs },
+  { "--sizes", NULL, N_ ("LIST"), N_ ("Sizes to time, such as 640x480,1000000, or sweep"),
+    BATCH_TAKES_TIMING, read_sizes },
+  { "--blocks", NULL, N_ ("LIST"), N_ ("A GPU's block sizes to time, such as 64,16x16, or sweep"),
+    BATCH_TAKES_TIMING, read_blocks },
+  { "--longest", NULL, N_ ("SECONDS"), N_ ("Estimate from a crop where one run would take longer"),
+    BATCH_TAKES_TIMING, read_longest },
+  { "--from", NULL, N_ ("REPORT"), N_ ("Time nothing, and merge the JSON reports that follow"),
+    BATCH_TAKES_RESULTS, read_from },
+  { "--csv", NULL, NULL, N_ ("Print the timings as CSV"), BATCH_TAKES_RESULTS, read_switch,
+    FIELD (csv) },
+  { "--plot", NULL, N_ ("FILE"), N_ ("Draw the timings into a .svg or .png file"),
+    BATCH_TAKES_RESULTS, read_path, FIELD (plot) },
+  { "--device", NULL, N_ ("NAME"), N_ ("auto, or a name from 'linseed devices'; may be repeated"),
+    BATCH_TAKES_DEVICE, read_device },
+  { "--threads", NULL, "N", N_ ("How many threads filter, in all"), BATCH_TAKES_DEVICE, read_count,
+    FIELD (threads), 1024 },
+  { "--memory", NULL, N_ ("SIZE"), N_ ("The filters' memory in all, such as 512M or 2G"),
+    BATCH_TAKES_DEVICE, read_memory },
+  { "--json", NULL, NULL, N_ ("Print one JSON object"), BATCH_TAKES_JSON, read_switch,
+    FIELD (json) },
+  { "--help", "-h", NULL, N_ ("Explain the command or the filter"), 0, read_switch, FIELD (help) },
+  { "--version", NULL, NULL, N_ ("Print the version"), 0, read_switch, FIELD (version) },
+  { 0 },
+};
+
+const BatchFlag *
+batch_flag_find (const char *word)
+{
+  g_autofree char *name = g_strndup (word, strcspn (word, "="));
+
+  for (const BatchFlag *flag = batch_flags; flag->help != NULL; flag++)
+    if (g_str_equal (name, flag->name) || g_strcmp0 (word, flag->letter) == 0)
+      return flag;
+  return NULL;
+}

@@ -1,0 +1,217 @@
+#include "run/options.h"
+
+#include "cli/commands.h"
+#include "cli/flags.h"
+#include "io/file.h"
+#include "report/timing/study.h"
+
+typedef struct
+{
+  BatchOptions *options;
+  const char *const *words;
+  BatchTakes wanted; /* what the next plain word must be: FILTERS, PRESET or 0 for an input */
+  GSList *given;     /* of BatchFlag */
+} Parser;
+
+static gboolean
+take_flag (Parser *parser, const BatchFlag *flag, GError **error)
+{
+  const char *word = *parser->words++;
+  const char *value = strchr (word, '=');
+
+  if (value != NULL)
+    value++;
+  else if (flag->value != NULL && *parser->words != NULL
+           && !g_str_has_prefix (*parser->words, "--"))
+    value = *parser->words++;
+
+  if (flag->value == NULL && value != NULL)
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("%s takes no value"), flag->name);
+  if (flag->value != NULL && (value == NULL || *value == '\0'))
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("%s needs a value"), word);
+
+  parser->given = g_slist_prepend (parser->given, (BatchFlag *) flag);
+  return flag->read (flag, value, parser->options, error);
+}
+
+static gboolean
+has_filter (const Parser *parser)
+{
+  return linseed_recipe_filter_at (parser->options->recipe, 0) != NULL;
+}
+
+static gboolean
+take_setting (Parser *parser, GError **error)
+{
+  const char *word = *parser->words;
+
+  if (!g_str_has_prefix (word, "--"))
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _ ("unknown flag '%s'; if it is a file, put -- before it"), word);
+  if (!has_filter (parser) || parser->wanted != 0)
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _ ("unknown flag '%s'; a setting goes after its filter"), word);
+
+  guint used = linseed_recipe_read_setting (parser->options->recipe, parser->words, error);
+  parser->words += used;
+  return used > 0;
+}
+
+LinseedRecipe *
+batch_recipe_named (const char *name, GError **error)
+{
+  return strchr (name, '/') != NULL || g_str_has_suffix (name, ".linseed")
+             ? linseed_recipe_load (name, error)
+             : linseed_preset_load (name, error);
+}
+
+static gboolean
+take_preset (BatchOptions *options, const char *name, GError **error)
+{
+  LinseedRecipe *recipe = batch_recipe_named (name, error);
+  if (recipe == NULL)
+    return FALSE;
+  linseed_recipe_free (options->recipe);
+  options->recipe = recipe;
+  return TRUE;
+}
+
+static gboolean
+take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
+{
+  BatchOptions *options = parser->options;
+  const char *word = *parser->words++;
+
+  if (options->command == NULL)
+    {
+      options->command = batch_command_find (word);
+      parser->wanted = options->command->takes & (BATCH_TAKES_FILTERS | BATCH_TAKES_PRESET);
+      if (options->command->name != NULL)
+        return TRUE;
+    }
+
+  BatchTakes wanted = parser->wanted;
+  parser->wanted = 0;
+  if (options->from->len > 0)
+    {
+      g_ptr_array_add (options->from, (char *) word);
+      return TRUE;
+    }
+  if (wanted == BATCH_TAKES_FILTERS && (options->command->takes & BATCH_TAKES_TIMING)
+      && !has_filter (parser) && g_str_equal (word, "stats"))
+    {
+      options->statistics = TRUE;
+      return TRUE;
+    }
+  if (wanted == BATCH_TAKES_FILTERS)
+    return linseed_recipe_append (options->recipe, word, error);
+  if (wanted == BATCH_TAKES_PRESET)
+    return take_preset (options, word, error);
+
+  if (!after_dashes && has_filter (parser) && g_str_equal (word, "then"))
+    parser->wanted = BATCH_TAKES_FILTERS;
+  else if (options->inputs->len < options->command->most_inputs)
+    g_ptr_array_add (options->inputs, (char *) word);
+  else
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("'%s' is one word too many for 'linseed %s'"),
+                       word, options->command->name);
+  return TRUE;
+}
+
+static gboolean
+take_words (Parser *parser, GError **error)
+{
+  gboolean after_dashes = FALSE;
+  gboolean ok = TRUE;
+
+  while (ok && *parser->words != NULL)
+    {
+      const char *word = *parser->words;
+      const BatchFlag *flag = batch_flag_find (word);
+
+      if (after_dashes || word[0] != '-' || word[1] == '\0')
+        ok = take_plain_word (parser, after_dashes, error);
+      else if (g_str_equal (word, "--"))
+        {
+          after_dashes = TRUE;
+          parser->words++;
+        }
+      else
+        ok = flag != NULL ? take_flag (parser, flag, error) : take_setting (parser, error);
+    }
+  return ok;
+}
+
+static gboolean
+check_merge (const Parser *parser, GError **error)
+{
+  for (const BatchFlag *flag = batch_flags; flag->help != NULL; flag++)
+    if (g_slist_find (parser->given, flag) != NULL
+        && (flag->group & (BATCH_TAKES_TIMING | BATCH_TAKES_DEVICE)))
+      return batch_fail (error, BATCH_ERROR_USAGE, _ ("--from times nothing, so it takes no %s"),
+                         flag->name);
+  return !(has_filter (parser) || parser->options->statistics)
+         || batch_fail (error, BATCH_ERROR_USAGE,
+                        _ ("--from times nothing, so it takes no filter"));
+}
+
+static gboolean
+check_whole (const Parser *parser, GError **error)
+{
+  const BatchOptions *options = parser->options;
+
+  if (options->help || options->version)
+    return TRUE;
+  if (options->command == NULL
+      || (parser->wanted == BATCH_TAKES_FILTERS && options->from->len == 0))
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("a filter is missing; see 'linseed --help'"));
+  if (parser->wanted == BATCH_TAKES_PRESET)
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _ ("a preset or a recipe file is missing; see 'linseed run --help'"));
+
+  for (const BatchFlag *flag = batch_flags; flag->help != NULL; flag++)
+    if (g_slist_find (parser->given, flag) != NULL && (flag->group & ~options->command->takes) != 0)
+      return batch_fail (error, BATCH_ERROR_USAGE,
+                         _ ("%s does not go with this command; see 'linseed --help'"), flag->name);
+
+  if (options->overwrite && options->skip_existing)
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _ ("give either --overwrite or --skip-existing, not both"));
+  if (options->json && options->csv)
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("give either --json or --csv, not both"));
+  return options->from->len == 0 || check_merge (parser, error);
+}
+
+BatchOptions *
+batch_options_parse (const char *const *words, GError **error)
+{
+  g_autoptr (BatchOptions) options = g_new0 (BatchOptions, 1);
+  options->recipe = linseed_recipe_new ();
+  options->inputs = g_ptr_array_new ();
+  options->devices = g_ptr_array_new ();
+  options->sizes = g_array_new (FALSE, FALSE, sizeof (StudySize));
+  options->blocks = g_array_new (FALSE, FALSE, sizeof (guint));
+  options->from = g_ptr_array_new ();
+
+  Parser parser = { .options = options, .words = words };
+  gboolean understood = take_words (&parser, error) && check_whole (&parser, error);
+
+  g_slist_free (parser.given);
+  if (!understood)
+    return NULL;
+  if (options->report != NULL && batch_path_is_open_as (options->report, STDOUT_FILENO))
+    options->report = "-";
+  return g_steal_pointer (&options);
+}
+
+void
+batch_options_free (BatchOptions *options)
+{
+  linseed_recipe_free (options->recipe);
+  g_ptr_array_unref (options->inputs);
+  g_ptr_array_unref (options->devices);
+  g_array_unref (options->sizes);
+  g_array_unref (options->blocks);
+  g_ptr_array_unref (options->from);
+  g_free (options);
+}

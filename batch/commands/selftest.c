@@ -1,0 +1,62 @@
+/* linseed selftest */
+#include "cli/commands.h"
+#include "run/engines.h"
+
+#include <stdio.h>
+
+/* For a NULL filter, the statistics. */
+static gboolean
+test_filter (const BatchEngine *entry, const LinseedFilter *filter, JsonArray *results,
+             gboolean print)
+{
+  g_autoptr (GError) error = NULL;
+  const char *name = filter != NULL ? linseed_filter_get_name (filter) : "stats";
+  guint cases = filter != NULL ? linseed_selftest (entry->engine, filter, &error)
+                               : linseed_selftest_stats (entry->engine, &error);
+
+  JsonObject *result = report_json_add_object (results);
+  json_object_set_string_member (result, "device", entry->name);
+  json_object_set_string_member (result, "filter", name);
+  json_object_set_boolean_member (result, "passed", cases > 0);
+  json_object_set_int_member (result, "cases", cases);
+  json_object_set_string_member (result, "error", cases > 0 ? NULL : error->message);
+
+  if (print && cases > 0)
+    batch_print (ngettext ("%-9s %-15s passed %u case", "%-9s %-15s passed %u cases", cases),
+                 entry->name, name, cases);
+  else if (print)
+    batch_print (_ ("%-9s %-15s FAILED: %s"), entry->name, name, error->message);
+  fflush (stdout);
+  return cases > 0;
+}
+
+BatchExit
+batch_selftest (const BatchOptions *options)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GArray) engines = batch_engines_open (options, BATCH_ENGINES_ALL, &error);
+  if (engines == NULL)
+    return batch_complain (error);
+
+  g_autoptr (JsonObject) json = report_json_new ();
+  JsonArray *results = report_json_add_array (json, "results");
+  JsonArray *statistics = report_json_add_array (json, "statistics");
+  gboolean passed = TRUE;
+
+  for (guint e = 0; e < engines->len; e++)
+    {
+      const BatchEngine *entry = &g_array_index (engines, BatchEngine, e);
+      const LinseedFilter *filter;
+
+      if (options->devices->len == 0 && g_str_equal (entry->name, "serial"))
+        continue;
+      for (guint f = 0; (filter = linseed_filter_at (f)) != NULL; f++)
+        passed &= test_filter (entry, filter, results, !options->json);
+      passed &= test_filter (entry, NULL, statistics, !options->json);
+    }
+
+  json_object_set_boolean_member (json, "passed", passed);
+  if (options->json)
+    batch_json_print (json);
+  return passed ? BATCH_EXIT_DONE : BATCH_EXIT_FAILED;
+}

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "options.h"
-#include "stream.h"
-#include "task.h"
-
-/* Reads, filters and writes one file. Any thread may call it. */
-BatchResult batch_convert (const BatchTask *task, const BatchOptions *options,
-                           LinseedEngine *engine, BatchGauge *gauge);

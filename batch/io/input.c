@@ -1,0 +1,71 @@
+#include "io/input.h"
+
+#include "report/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+BatchFd
+batch_input_open (const char *path, GError **error)
+{
+  gboolean is_stdin = g_str_equal (path, "-");
+  g_auto (BatchFd) fd = is_stdin ? dup (STDIN_FILENO) : open (path, O_RDONLY | O_CLOEXEC);
+  struct stat status;
+
+  if (fd < 0 || fstat (fd, &status) != 0)
+    {
+      batch_fail_errno (error, errno, NULL);
+      return -1;
+    }
+  if (S_ISREG (status.st_mode) && !is_stdin)
+    return g_steal_fd (&fd);
+
+  g_auto (BatchFd) copy = batch_open_nameless_file (error);
+  if (copy < 0 || !(batch_copy_all (fd, copy) || batch_fail_errno (error, errno, NULL)))
+    return -1;
+  return g_steal_fd (&copy);
+}
+
+GBytes *
+batch_input_map (int fd, GError **error)
+{
+  g_autoptr (GMappedFile) file = g_mapped_file_new_from_fd (fd, FALSE, error);
+  return file != NULL ? g_mapped_file_get_bytes (file) : NULL;
+}
+
+/* Spaces around a name are an editor's, unless a file really has them. */
+static char *
+trim_name (char *name)
+{
+  return g_file_test (name, G_FILE_TEST_EXISTS) ? name : g_strstrip (name);
+}
+
+GPtrArray *
+batch_input_read_list (const char *path, GError **error)
+{
+  g_auto (BatchFd) fd = batch_input_open (path, error);
+  g_autoptr (GBytes) file = fd >= 0 ? batch_input_map (fd, error) : NULL;
+  g_autoptr (GBytes) decoded = file != NULL ? text_decode (file, error) : NULL;
+
+  if (decoded == NULL)
+    {
+      g_prefix_error (error, "%s: ", path);
+      return NULL;
+    }
+
+  g_autoptr (GString) text =
+      g_string_new_len (g_bytes_get_data (decoded, NULL), (gssize) g_bytes_get_size (decoded));
+  /* In a list from "find -print0" a line end is part of a name. */
+  const char *separators = strlen (text->str) < text->len ? "" : "\r\n";
+  GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
+
+  for (gsize start = 0, length; start < text->len; start += length + 1)
+    {
+      const char *name = text->str + start;
+      length = strcspn (name, separators);
+      if (strspn (name, " \t") < length)
+        g_ptr_array_add (names, trim_name (g_strndup (name, length)));
+    }
+  return names;
+}

@@ -1,0 +1,220 @@
+#include "io/output.h"
+
+#include "io/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+/* A temporary name is ".linseed-DIGEST-RANDOM.part", with a digest of the final name, since that
+ * may already be as long as a name can be. */
+#define PREFIX ".linseed-"
+#define SUFFIX ".part"
+#define RANDOM_PART "-XXXXXX" SUFFIX
+
+struct BatchOutput
+{
+  char *path;
+  char *temporary; /* NULL for a stream, and once committed */
+  int fd;
+  gboolean replace;
+};
+
+static GRecMutex unfinished_lock;
+static GSList *unfinished;
+
+static char *
+get_temporary_stem (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, name, -1);
+
+  return g_strdup_printf ("%s/" PREFIX "%.16s", folder, digest);
+}
+
+gboolean
+batch_output_is_temporary (const char *name)
+{
+  return g_str_has_prefix (name, PREFIX) && g_str_has_suffix (name, SUFFIX);
+}
+
+gboolean
+batch_output_fail (const BatchOutput *output, int number, GError **error)
+{
+  return batch_fail (error, BATCH_ERROR_FAILED, _ ("cannot write %s: %s"),
+                     g_str_equal (output->path, "-") ? _ ("standard output") : output->path,
+                     g_strerror (number));
+}
+
+gboolean
+batch_output_check (const char *path, gboolean replace, GError **error)
+{
+  struct stat status;
+
+  if (g_str_equal (path, "-") || lstat (path, &status) != 0)
+    return TRUE;
+  if (!S_ISREG (status.st_mode) && !S_ISLNK (status.st_mode))
+    return batch_fail (error, BATCH_ERROR_FAILED, _ ("%s exists and is not a plain file"), path);
+  return replace
+         || batch_fail (error, BATCH_ERROR_FAILED,
+                        _ ("%s exists; --overwrite replaces it, --skip-existing leaves it"), path);
+}
+
+static gboolean
+open_temporary (BatchOutput *output, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (output->path);
+  g_autofree char *stem = get_temporary_stem (output->path);
+  g_autofree char *temporary = g_strconcat (stem, RANDOM_PART, NULL);
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&unfinished_lock);
+  struct stat old;
+
+  if (g_mkdir_with_parents (folder, 0777) == 0)
+    output->fd = g_mkstemp_full (temporary, O_RDWR | O_CLOEXEC, 0666);
+  if (output->fd < 0)
+    return batch_output_fail (output, errno, error);
+
+  /* A private file stays private. Not every file system has owners and modes, so these may fail. */
+  if (output->replace && stat (output->path, &old) == 0)
+    {
+      G_GNUC_UNUSED int ignored = fchown (output->fd, old.st_uid, old.st_gid);
+      fchmod (output->fd, old.st_mode & 0777);
+    }
+  output->temporary = g_steal_pointer (&temporary);
+  unfinished = g_slist_prepend (unfinished, output);
+  return TRUE;
+}
+
+BatchOutput *
+batch_output_open (const char *path, gboolean replace, GError **error)
+{
+  g_autoptr (BatchOutput) output = g_new (BatchOutput, 1);
+  *output = (BatchOutput){ .path = g_strdup (path), .fd = -1, .replace = replace };
+
+  if (g_str_equal (path, "-"))
+    output->fd = batch_open_nameless_file (error);
+  else if (batch_output_check (path, replace, error))
+    open_temporary (output, error);
+  return output->fd >= 0 ? g_steal_pointer (&output) : NULL;
+}
+
+BatchOutput *
+batch_output_open_stream (const char *path, GError **error)
+{
+  g_autoptr (BatchOutput) output = g_new (BatchOutput, 1);
+
+  *output = (BatchOutput){ .path = g_strdup (path), .fd = batch_open_nameless_file (error) };
+  return output->fd >= 0 ? g_steal_pointer (&output) : NULL;
+}
+
+int
+batch_output_get_fd (const BatchOutput *output)
+{
+  return output->fd;
+}
+
+static gboolean
+give_final_name (const BatchOutput *output, GError **error)
+{
+  if (!output->replace
+      && renameat2 (AT_FDCWD, output->temporary, AT_FDCWD, output->path, RENAME_NOREPLACE) == 0)
+    return TRUE;
+
+  /* Either the name is taken, or the file system (NFS) cannot refuse to replace by itself. */
+  return batch_output_check (output->path, output->replace, error)
+         && (rename (output->temporary, output->path) == 0
+             || batch_output_fail (output, errno, error));
+}
+
+static gboolean
+copy_to_stream (const BatchOutput *output, GError **error)
+{
+  /* Opened anew, a log would lose what has been said in it. */
+  g_auto (BatchFd) stream = g_str_equal (output->path, "-") ? dup (STDOUT_FILENO)
+                            : batch_path_is_open_as (output->path, STDERR_FILENO)
+                                ? dup (STDERR_FILENO)
+                                : open (output->path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+
+  return (stream >= 0 && lseek (output->fd, 0, SEEK_SET) == 0
+          && batch_copy_all (output->fd, stream))
+         || batch_output_fail (output, errno, error);
+}
+
+gboolean
+batch_output_commit (BatchOutput *output, GError **error)
+{
+  if (output->temporary == NULL)
+    return copy_to_stream (output, error);
+
+  /* Without the sync, a power cut could leave an empty file under the final name. */
+  if (fsync (output->fd) != 0 || close (g_steal_fd (&output->fd)) != 0)
+    return batch_output_fail (output, errno, error);
+
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&unfinished_lock);
+  if (!give_final_name (output, error))
+    return FALSE;
+  unfinished = g_slist_remove (unfinished, output);
+  g_clear_pointer (&output->temporary, g_free);
+  return TRUE;
+}
+
+void
+batch_output_free (BatchOutput *output)
+{
+  if (output->fd >= 0)
+    close (output->fd);
+  if (output->temporary != NULL)
+    {
+      G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&unfinished_lock);
+      unlink (output->temporary);
+      unfinished = g_slist_remove (unfinished, output);
+    }
+  g_free (output->temporary);
+  g_free (output->path);
+  g_free (output);
+}
+
+void
+batch_output_abandon_all (void)
+{
+  g_rec_mutex_lock (&unfinished_lock);
+  for (const GSList *link = unfinished; link != NULL; link = link->next)
+    unlink (((const BatchOutput *) link->data)->temporary);
+}
+
+static void
+sweep_folder (const char *folder, GHashTable *stems)
+{
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  const char *name;
+
+  while (dir != NULL && (name = g_dir_read_name (dir)) != NULL)
+    {
+      if (!batch_output_is_temporary (name))
+        continue;
+      g_autofree char *path = g_strconcat (folder, "/", name, NULL);
+      g_autofree char *stem = g_strndup (path, strlen (path) - strlen (RANDOM_PART));
+      if (g_hash_table_contains (stems, stem))
+        unlink (path);
+    }
+}
+
+void
+batch_output_sweep (const GPtrArray *paths)
+{
+  g_autoptr (GHashTable) stems = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  GHashTableIter iter;
+  void *folder;
+
+  for (guint i = 0; i < paths->len; i++)
+    {
+      g_hash_table_add (stems, get_temporary_stem (paths->pdata[i]));
+      g_hash_table_add (folders, g_path_get_dirname (paths->pdata[i]));
+    }
+  g_hash_table_iter_init (&iter, folders);
+  while (g_hash_table_iter_next (&iter, &folder, NULL))
+    sweep_folder (folder, stems);
+}

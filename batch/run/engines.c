@@ -1,0 +1,89 @@
+#include "run/engines.h"
+
+static void
+clear_engine (void *entry)
+{
+  linseed_engine_unref (((BatchEngine *) entry)->engine);
+}
+
+static void
+add_name (GPtrArray *names, const char *name)
+{
+  if (!g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
+    g_ptr_array_add (names, (char *) name);
+}
+
+/* A driver's name stands for all its devices that work. */
+static void
+add_named (GPtrArray *names, const char *name)
+{
+  const LinseedDevice *device;
+  gboolean is_driver = FALSE;
+
+  for (guint i = 0; (device = linseed_device_of_driver (name, i)) != NULL; i++)
+    if (linseed_device_get_problem (device) == NULL)
+      {
+        add_name (names, linseed_device_get_name (device));
+        is_driver = TRUE;
+      }
+  if (!is_driver)
+    add_name (names, name);
+}
+
+GPtrArray *
+batch_engines_name (const BatchOptions *options, BatchEnginesDefault otherwise)
+{
+  GPtrArray *names = g_ptr_array_new ();
+  const LinseedDevice *device;
+
+  for (guint i = 0; i < options->devices->len; i++)
+    add_named (names, options->devices->pdata[i]);
+  if (names->len > 0)
+    return names;
+
+  if (otherwise == BATCH_ENGINES_AUTO)
+    add_name (names, "auto");
+  else
+    for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
+      if (linseed_device_get_problem (device) == NULL)
+        add_name (names, linseed_device_get_name (device));
+  return names;
+}
+
+GArray *
+batch_engines_open (const BatchOptions *options, BatchEnginesDefault otherwise, GError **error)
+{
+  g_autoptr (GPtrArray) names = batch_engines_name (options, otherwise);
+  g_autoptr (GArray) engines = g_array_new (FALSE, FALSE, sizeof (BatchEngine));
+  g_array_set_clear_func (engines, clear_engine);
+
+  for (guint i = 0; i < names->len; i++)
+    {
+      BatchEngine entry = { names->pdata[i], linseed_engine_new (names->pdata[i], error) };
+      if (entry.engine == NULL)
+        return NULL;
+      g_array_append_val (engines, entry);
+    }
+
+  batch_engines_share (engines, options, 1);
+  return g_steal_pointer (&engines);
+}
+
+void
+batch_engines_share (GArray *engines, const BatchOptions *options, guint jobs)
+{
+  guint threads = MAX (1, batch_engines_count_threads (options) / jobs);
+
+  for (guint i = 0; i < engines->len; i++)
+    {
+      LinseedEngine *engine = g_array_index (engines, BatchEngine, i).engine;
+      linseed_engine_set_threads (engine, threads);
+      linseed_engine_set_memory (engine, (options->memory + jobs - 1) / jobs);
+    }
+}
+
+guint
+batch_engines_count_threads (const BatchOptions *options)
+{
+  return options->threads > 0 ? options->threads : linseed_count_processors ();
+}

@@ -1,0 +1,26 @@
+/* From --device, --threads and --memory to engines. */
+#pragma once
+
+#include "run/options.h"
+
+typedef struct
+{
+  const char *name;
+  LinseedEngine *engine;
+} BatchEngine;
+
+typedef enum
+{
+  BATCH_ENGINES_AUTO,
+  BATCH_ENGINES_ALL, /* each device that can be used */
+} BatchEnginesDefault;
+
+/* The devices that --device names, where a driver's name stands for all its GPUs. */
+GPtrArray *batch_engines_name (const BatchOptions *options, BatchEnginesDefault otherwise);
+/* An array of BatchEngine, one for each of those. */
+GArray *batch_engines_open (const BatchOptions *options, BatchEnginesDefault otherwise,
+                            GError **error);
+/* Gives each of this many jobs at once its share of --threads and --memory. */
+void batch_engines_share (GArray *engines, const BatchOptions *options, guint jobs);
+/* --threads, or else the processors that this process may use. */
+guint batch_engines_count_threads (const BatchOptions *options);

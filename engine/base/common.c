@@ -1,0 +1,78 @@
+#include "base/common.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#define HUGE_PAGE (2 << 20)
+
+/* The library has no init call, and its labels must come translated in any host program. This file
+ * is part of every one, however it links the engine. */
+__attribute__ ((constructor)) static void
+start (void)
+{
+  ls_bind_translations ();
+}
+
+const char *
+linseed_version (void)
+{
+  return LINSEED_VERSION;
+}
+
+GQuark
+linseed_error_quark (void)
+{
+  return g_quark_from_static_string ("linseed-error-quark");
+}
+
+gboolean
+ls_fail (GError **error, LinseedError code, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_propagate_error (error, g_error_new_valist (LINSEED_ERROR, code, format, arguments));
+  va_end (arguments);
+  return FALSE;
+}
+
+gpointer
+ls_allocate (guint64 size, GError **error)
+{
+  gpointer memory = NULL;
+  gboolean huge = size >= HUGE_PAGE;
+
+  if (size <= G_MAXSIZE && posix_memalign (&memory, huge ? HUGE_PAGE : 64, MAX (size, 1)) == 0)
+    {
+      /* One fault in place of 512. The end is left out, so no more is taken than was asked for. */
+      if (huge)
+        madvise (memory, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+      return memory;
+    }
+
+  g_autofree char *amount = g_format_size_full (size, G_FORMAT_SIZE_IEC_UNITS);
+
+  ls_fail (error, LINSEED_ERROR_MEMORY, _ ("the system has no %s of memory to spare"), amount);
+  return NULL;
+}
+
+gboolean
+ls_refuse_memory (guint64 needed, guint64 budget, GError **error)
+{
+  guint64 mebibytes = (needed + (1 << 20) - 1) >> 20;
+  g_autofree char *need = g_format_size_full (mebibytes << 20, G_FORMAT_SIZE_IEC_UNITS);
+  g_autofree char *have = g_format_size_full (budget, G_FORMAT_SIZE_IEC_UNITS);
+
+  return ls_fail (error, LINSEED_ERROR_MEMORY,
+                  _ ("the work needs %s of memory, but may use only %s"), need, have);
+}
+
+double
+ls_milliseconds (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return (double) now.tv_sec * 1e3 + (double) now.tv_nsec / 1e6;
+}

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "plan/plan.h"
+
+struct LinseedImage
+{
+  LsShape shape;
+  const guint8 *pixels; /* or else read is set */
+  gsize stride;
+  LinseedReadFunc read;
+  gpointer data;
+  gpointer owned; /* freed with the image */
+};
+
+/* An image with rows of its own to fill in, back to back at its pixels. */
+LinseedImage *ls_image_new_blank (int width, int height, int channels, LinseedSample sample,
+                                  LinseedLight light, GError **error);
+/* A plane whose every row is in this memory. */
+LsPlane ls_whole_plane (LsShape shape, gpointer pixels, gsize stride);
+/* Whether rows of this many pixels can lie at this address and stride. */
+gboolean ls_check_rows (LsFormat format, int width, gconstpointer pixels, gsize stride,
+                        GError **error);
+gboolean ls_image_read (const LinseedImage *image, LsRect rect, guint8 *pixels, gsize stride,
+                        GError **error);
+/* Whether two devices have made the same sample: floats may differ by 1e-5. */
+gboolean ls_samples_agree (int expected, int found, LsFormat format);
+/* How many samples do not agree, between blank images of one shape that have been filled. */
+guint64 ls_count_differences (const LinseedImage *expected, const LinseedImage *found);

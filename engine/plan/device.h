@@ -1,0 +1,84 @@
+/* The one table that every kind of device fills in. */
+#pragma once
+
+#include "base/image.h"
+#include "base/progress.h"
+
+/* What a job may use. */
+typedef struct
+{
+  guint threads;
+  guint64 memory;
+  LsIsa isa;
+  /* For the self-test, which cuts small pictures into many tiles and bands. */
+  int tile_width, tile_height;
+  int block; /* for timings: the threads in each of a GPU's blocks, or 0 for the kernels' choice */
+} LsLimits;
+
+/* How the tiler means to use a session. */
+typedef struct
+{
+  guint64 size;  /* the bytes of a band */
+  guint64 spare; /* a session gives up threads, if that brings its overhead within this */
+} LsBands;
+
+/* A session is one job's use of a device. Its calls come from one thread at a time. All that take
+ * pixels may only queue their work, which must take effect in the order of the calls. Rectangles
+ * given to fetch and deliver do not wrap around the plane's ring. */
+typedef struct
+{
+  /* Whether kernels can use the caller's memory; deliver is then never called. */
+  gboolean shares_memory;
+
+  /* Should be cheap. The plan outlives the session. */
+  gpointer (*begin) (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits);
+  void (*end) (gpointer session);
+
+  /* The bytes that the session itself would hold, besides the planes. */
+  guint64 (*overhead) (gpointer session, LsBands bands);
+  /* Settles on these bands, before their planes are allocated. */
+  void (*prepare) (gpointer session, LsBands bands);
+  guint8 *(*allocate) (gpointer session, guint64 size, GError **error);
+  void (*release) (gpointer session, guint8 *pixels);
+
+  gboolean (*fetch) (gpointer session, const LinseedImage *image, const LsPlane *plane, LsRect rect,
+                     GError **error);
+  /* Advances the watch by ls_pass_count_work(). */
+  gboolean (*run) (gpointer session, const LsPass *pass, const LsWork *work, LsRect rect,
+                   LsWatch *watch, GError **error);
+  gboolean (*deliver) (gpointer session, const LsPlane *plane, LsRect rect, guint8 *pixels,
+                       gsize stride, GError **error);
+
+  /* Optional: waits for what is queued, after a failure too, and adds to the phases' times. */
+  gboolean (*finish) (gpointer session, double *milliseconds, GError **error);
+} LsDeviceTable;
+
+typedef struct LsGpuApi LsGpuApi;
+
+struct LinseedDevice
+{
+  const char *name;
+  const char *description;
+  const char *problem;
+  const LsDeviceTable *table;
+
+  /* The rest is for the entries of a GPU driver. Such a device runs plans only once it has been
+   * opened (gpu/gpu.h). */
+  int ordinal;       /* -1 for the entry of a driver that offers no device */
+  gboolean no_gpu;   /* it stands for no GPU, working or not, so "auto" passes over it in silence */
+  gboolean stand_in; /* a driver for tests, which "auto" uses as it would a GPU */
+  double loading;    /* the milliseconds that its driver took to load */
+  const LsGpuApi *api;
+  gconstpointer details;
+};
+
+/* The list starts with these: "serial" and "cpu". */
+#define LS_HOST_DEVICES 2
+
+const LinseedDevice *ls_serial_device (void);
+const LinseedDevice *ls_cpu_device (void);
+/* Each loads its driver, and appends at least one LinseedDevice. */
+void ls_list_cuda_devices (GArray *devices);
+void ls_list_opencl_devices (GArray *devices);
+/* Fails with the reason if the device is unknown or unusable. */
+const LinseedDevice *ls_device_find (const char *name, GError **error);

@@ -1,0 +1,116 @@
+/* A plan is a recipe made concrete for one image: passes that each run one kernel and make one
+ * plane. It says what every pass reads; the tiler decides when, and the device how. */
+#pragma once
+
+#include "base/common.h"
+#include "common/routine.h"
+
+typedef struct
+{
+  gsize settings_size;
+  double nanoseconds; /* roughly, for an 8-bit sample on one thread: "auto" plans with it */
+  double
+      gpu_threads; /* how many such threads a GPU is worth, for a kernel that is far from usual */
+  const LsGpuRoutine *gpu;
+  const LsRoutine *serial;
+  const LsRoutine *cpu[LS_N_ISAS];
+} LsKernel;
+
+typedef struct
+{
+  LsFormat format;
+  int width, height;
+} LsShape;
+
+/* Along one direction, result i reads the inputs from (i << finer >> coarser) + first to ... +
+ * last. So the input's grid is 2^finer times as fine as the result's, or 2^coarser as coarse. */
+typedef struct
+{
+  int finer, coarser;
+  int first, last;
+} LsReach;
+
+/* For a pass that needs whole rows, or whole columns. One that needs whole columns of its first
+ * input is given all its rows at once, so that it need go through each column only once. */
+#define LS_WHOLE ((LsReach){ 0, 0, -LINSEED_MAX_SIDE, LINSEED_MAX_SIDE })
+
+typedef struct LsPass LsPass;
+
+typedef struct
+{
+  const LsPass *pass; /* NULL for an input that is not used */
+  LsReach across, down;
+} LsInput;
+
+/* Where several passes read one plane, the last of them must depend on the others. */
+struct LsPass
+{
+  guint index;
+  const LsKernel *kernel; /* NULL for the first pass, which stands for the image */
+  gpointer settings;
+  LsInput in[LS_MAX_INPUTS];
+  LsShape out;
+  int effort;     /* how many pixels' work one result is, for progress and "auto"; 1 at first */
+  gboolean clips; /* white in its result stands for a number that the samples may not hold */
+};
+
+typedef struct
+{
+  GPtrArray *passes;
+  /* Whether a filter may plan as one the passes that only "cpu" can make in one. Both ways must
+   * read the same pixels and give the same. */
+  gboolean may_fuse;
+} LsPlan;
+
+/* Any device can run the first; only "cpu" can run the second, which may be faster. */
+LsPlan *ls_plan_new (const LinseedRecipe *recipe, LsShape image);
+LsPlan *ls_plan_new_for_cpu (const LinseedRecipe *recipe, LsShape image);
+void ls_plan_free (LsPlan *plan);
+/* Copies the settings. */
+LsPass *ls_plan_add (LsPlan *plan, const LsKernel *kernel, gconstpointer settings, LsShape out,
+                     LsInput in);
+const LsPass *ls_plan_last (const LsPlan *plan);
+LsInput ls_input_around (const LsPass *pass, int margin_x, int margin_y);
+/* An LS_WORKING plane of another plane's size. */
+LsShape ls_working_shape (const LsPass *like, int channels);
+/* The part of the input's plane that a rectangle of results reads. */
+LsRect ls_input_needed (const LsInput *input, LsRect results);
+/* What making a rectangle of results adds to the progress. */
+double ls_pass_count_work (const LsPass *pass, LsRect results);
+/* The pass's formats, sizes and settings, with no pixels. */
+LsWork ls_pass_describe (const LsPass *pass);
+
+typedef enum
+{
+  LS_ACROSS,
+  LS_DOWN,
+} LsAxis;
+
+/* Rows or columns of a plane; none if last is less than first. */
+typedef struct
+{
+  gint64 first, last;
+} LsRange;
+
+static inline LsRange
+ls_range_of (LsRect rect, LsAxis axis)
+{
+  return axis == LS_DOWN ? (LsRange){ rect.y, rect.y + rect.height - 1 }
+                         : (LsRange){ rect.x, rect.x + rect.width - 1 };
+}
+
+static inline LsRect
+ls_rect_of (LsRange across, LsRange down)
+{
+  return (LsRect){ (int) across.first, (int) down.first, (int) (across.last - across.first + 1),
+                   (int) (down.last - down.first + 1) };
+}
+
+/* What a range of one pass's results needs of each plane up to its own, directly or through the
+ * passes between. Unless bounded, the planes are taken to have no edges. Free with g_free(). */
+LsRange *ls_plan_trace (const LsPlan *plan, guint pass, LsAxis axis, LsRange range,
+                        gboolean bounded);
+/* Each pass's cells are 2 to this power of the image's pixels long. Free with g_free(). */
+int *ls_plan_find_shifts (const LsPlan *plan, LsAxis axis);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LsPlan, ls_plan_free)

@@ -1,0 +1,144 @@
+#include "plan/rings.h"
+
+/* Coarse planes make at least this many rows at once, so that margins do not outweigh them. */
+#define LEAST_STEP 16
+
+/* What each pass must make for a rectangle of the result. Free with g_free(). */
+static LsRect *
+trace_back (const LsPlan *plan, LsRect rect)
+{
+  guint last = plan->passes->len - 1;
+  g_autofree LsRange *across =
+      ls_plan_trace (plan, last, LS_ACROSS, ls_range_of (rect, LS_ACROSS), TRUE);
+  g_autofree LsRange *down = ls_plan_trace (plan, last, LS_DOWN, ls_range_of (rect, LS_DOWN), TRUE);
+  LsRect *areas = g_new0 (LsRect, last + 1);
+
+  for (guint i = 0; i <= last; i++)
+    if (down[i].first <= down[i].last)
+      areas[i] = ls_rect_of (across[i], down[i]);
+  return areas;
+}
+
+LsRect
+ls_plan_trace_back (const LsPlan *plan, LsRect rect)
+{
+  g_autofree LsRect *areas = trace_back (plan, rect);
+
+  return areas[0];
+}
+
+void
+ls_rings_place (LsRing *rings, const LsPlan *plan, LsRect area)
+{
+  g_autofree LsRect *areas = trace_back (plan, area);
+
+  for (guint i = 0; i < plan->passes->len; i++)
+    {
+      const LsPass *pass = plan->passes->pdata[i];
+      LsWork work = ls_pass_describe (pass);
+      LsLayout *layout = &work.out.layout;
+      int bytes = ls_round_up (areas[i].width * ls_pixel_step (layout->format), 64);
+
+      layout->left = areas[i].x;
+      layout->top = areas[i].y;
+      /* An odd number of cache lines, so that a column does not fall into one set of the cache. */
+      layout->pitch = bytes | 64;
+      layout->stride =
+          layout->pitch * (layout->format.sample == LS_WORKING ? layout->format.channels : 1);
+      rings[i] = (LsRing){ .plane = work.out,
+                           .at_once = pass->in[0].down.last == LS_WHOLE.last,
+                           .area = areas[i],
+                           .made = areas[i].y };
+    }
+}
+
+double
+ls_rings_count_work (const LsRing *rings, const LsPlan *plan, LsRect rect)
+{
+  g_autofree LsRect *areas = trace_back (plan, rect);
+  double pixels = 0;
+
+  for (guint i = 0; i < plan->passes->len; i++)
+    {
+      LsRect left = areas[i];
+      LsRect last = rings[i].at_once ? rings[i].area : left;
+
+      left.height = MAX (last.y + last.height - rings[i].made, 0);
+      pixels += ls_pass_count_work (plan->passes->pdata[i], left);
+    }
+  return pixels;
+}
+
+/* The rows of a plane that one step of its last reader needs, directly or through the passes that
+ * lie between. The pattern repeats with the coarsest grid among them, so a step that is longer by
+ * one such cell covers every place where it could start. */
+static int
+count_rows_in_use (const LsRing *rings, const LsPlan *plan, const int *shifts, guint plane,
+                   guint last_reader)
+{
+  int coarsest = 0;
+
+  for (guint i = plane; i < last_reader; i++)
+    coarsest = MAX (coarsest, shifts[i] - shifts[last_reader]);
+
+  LsRange step = { 0, rings[last_reader].step + (1 << coarsest) - 2 };
+  g_autofree LsRange *rows = ls_plan_trace (plan, last_reader, LS_DOWN, step, FALSE);
+
+  return (int) MIN (rows[plane].last - rows[plane].first + 1, LINSEED_MAX_SIDE);
+}
+
+guint64
+ls_rings_size (LsRing *rings, const LsPlan *plan, int band)
+{
+  guint last = plan->passes->len - 1;
+  g_autofree guint *last_readers = g_new0 (guint, last + 1);
+  g_autofree int *shifts = ls_plan_find_shifts (plan, LS_DOWN);
+  guint64 size = 0;
+
+  rings[0].step = band;
+  for (guint i = 1; i <= last; i++)
+    {
+      const LsPass *pass = plan->passes->pdata[i];
+
+      rings[i].step =
+          rings[i].at_once ? rings[i].area.height : MAX (band >> shifts[i], MIN (band, LEAST_STEP));
+      for (const LsInput *in = pass->in; in < pass->in + LS_MAX_INPUTS && in->pass != NULL; in++)
+        last_readers[in->pass->index] = i;
+    }
+
+  for (guint i = 0; i <= last; i++)
+    {
+      LsLayout *layout = &rings[i].plane.layout;
+
+      layout->rows = rings[i].at_once ? rings[i].step
+                     : i == last      ? band
+                                      : count_rows_in_use (rings, plan, shifts, i, last_readers[i]);
+      layout->rows = MIN (layout->rows + (rings[i].spare ? band : 0), rings[i].area.height);
+      if (!rings[i].borrowed)
+        size += (guint64) layout->rows * layout->stride;
+    }
+  return size;
+}
+
+LsRect
+ls_ring_next_rows (const LsRing *ring, int end, gboolean unbroken)
+{
+  const LsLayout *layout = &ring->plane.layout;
+  int rows = (ring->at_once ? ring->area.y + ring->area.height : end) - ring->made;
+
+  /* A few rows over a step are not worth a pass of their own, so the steps are made even. */
+  rows = (rows - 1) / ((rows - 1) / ring->step + 1) + 1;
+  if (unbroken)
+    rows = MIN (rows, layout->rows - (ring->made - layout->top) % layout->rows);
+  return (LsRect){ ring->area.x, ring->made, ring->area.width, rows };
+}
+
+LsPlane
+ls_ring_view (const LsRing *ring, int first_row)
+{
+  LsPlane plane = ring->plane;
+
+  g_assert (first_row >= plane.layout.top && first_row >= ring->made - plane.layout.rows);
+  plane.layout.top = first_row - (first_row - plane.layout.top) % plane.layout.rows;
+  return plane;
+}

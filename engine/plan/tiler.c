@@ -1,0 +1,292 @@
+#include "plan/tiler.h"
+
+#include "plan/rings.h"
+
+/* Fewer at a time would leave a GPU waiting for the calls that queue them. */
+#define LEAST_GPU_PIXELS (256 << 10)
+
+/* Below this, margins cost more than threads win. */
+#define LOW_BAND 32
+/* On the host, larger rings would only leave the cache and bring page faults. */
+#define HANDY_MEMORY (32 << 20)
+#define HANDY_BAND 256
+
+struct LsTiler
+{
+  const LsDeviceTable *table;
+  gpointer session;
+  const LsPlan *plan;
+  const LinseedImage *image;
+  LsLimits limits;
+
+  LsRing *rings;
+  guint last;  /* the index of the last ring */
+  LsRect next; /* the request that would continue the one before; its width is 0 if none does */
+};
+
+LsTiler *
+ls_tiler_new (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *image,
+              const LsLimits *limits)
+{
+  gpointer session = device->table->begin (device, plan, limits);
+  LsTiler *tiler = g_new (LsTiler, 1);
+
+  *tiler = (LsTiler){ device->table,
+                      session,
+                      plan,
+                      image,
+                      *limits,
+                      .rings = g_new0 (LsRing, plan->passes->len),
+                      .last = plan->passes->len - 1 };
+  return tiler;
+}
+
+static void
+release_rings (LsTiler *tiler)
+{
+  for (guint i = 0; i <= tiler->last; i++)
+    {
+      LsRing *ring = &tiler->rings[i];
+
+      if (!ring->borrowed && ring->plane.pixels != NULL)
+        tiler->table->release (tiler->session, ring->plane.pixels);
+      ring->plane.pixels = NULL;
+    }
+}
+
+void
+ls_tiler_free (LsTiler *tiler)
+{
+  release_rings (tiler);
+  tiler->table->end (tiler->session);
+  g_free (tiler->rings);
+  g_free (tiler);
+}
+
+/* The rows that the device takes at a time. A GPU overlaps its copies with its kernels only within
+ * a request, so it cuts into four what would otherwise be all of one. */
+static int
+step_for (const LsTiler *tiler, LsRect area, int band)
+{
+  if (tiler->table->shares_memory)
+    return band;
+
+  int request = tiler->image->read != NULL ? band : area.height;
+
+  return MIN (band, MAX ((request + 3) / 4, MAX (LEAST_GPU_PIXELS / area.width, 64)));
+}
+
+typedef struct
+{
+  int band; /* the height of the requests that it suits */
+  guint64 memory;
+  LsBands bands;
+} Fit;
+
+/* Sizes the rings for the request and all that may continue it, down to the bottom of the image:
+ * for the tallest band that the budget allows, or else for one row. */
+static Fit
+fit_rings (const LsTiler *tiler, LsRing *rings, LsRect request)
+{
+  LsRect area = { request.x, request.y, request.width, tiler->image->shape.height - request.y };
+  LsRing *result = &rings[tiler->last];
+  gboolean on_host = tiler->table->shares_memory;
+  gboolean streamed = tiler->image->read != NULL;
+  guint64 row_size = area.width * linseed_image_get_pixel_size (tiler->image);
+  /* Some megapixels: enough to dwarf the margins and to occupy every thread. */
+  int band = CLAMP ((4 << 20) / area.width / 64 * 64, 256, 4096);
+
+  ls_rings_place (rings, tiler->plan, area);
+  rings[0].borrowed = on_host && !streamed;
+  result->borrowed = on_host && (!result->at_once || request.height == area.height);
+  rings[0].spare = result->spare = !on_host;
+
+  guint64 low = ls_rings_size (rings, tiler->plan, LOW_BAND) + (streamed ? LOW_BAND * row_size : 0);
+  Fit fit = { .bands.spare = tiler->limits.memory - MIN (low, tiler->limits.memory) };
+
+  while (on_host && band >= 2 * HANDY_BAND
+         && ls_rings_size (rings, tiler->plan, band) > HANDY_MEMORY)
+    band /= 2;
+
+  for (fit.band = MIN (MIN (band, area.height), tiler->limits.tile_height);; fit.band /= 2)
+    {
+      fit.memory = ls_rings_size (rings, tiler->plan, step_for (tiler, area, fit.band));
+      fit.bands.size = (guint64) rings[0].step * rings[0].area.width
+                       * linseed_image_get_pixel_size (tiler->image);
+      fit.memory +=
+          tiler->table->overhead (tiler->session, fit.bands) + (streamed ? fit.band * row_size : 0);
+      if (fit.memory <= tiler->limits.memory || fit.band == 1)
+        return fit;
+    }
+}
+
+/* For a caller who asks for the whole image in bands. */
+static Fit
+fit_whole_image (const LsTiler *tiler)
+{
+  g_autofree LsRing *rings = g_new0 (LsRing, tiler->last + 1);
+
+  return fit_rings (tiler, rings, (LsRect){ 0, 0, tiler->image->shape.width, 1 });
+}
+
+int
+ls_tiler_get_band_height (LsTiler *tiler)
+{
+  return fit_whole_image (tiler).band;
+}
+
+gboolean
+ls_tiler_fits (LsTiler *tiler)
+{
+  return fit_whole_image (tiler).memory <= tiler->limits.memory;
+}
+
+/* Prepares for the request and for all that may continue it, down to the bottom of the image. */
+static gboolean
+start (LsTiler *tiler, LsRect rect, GError **error)
+{
+  release_rings (tiler);
+
+  Fit fit = fit_rings (tiler, tiler->rings, rect);
+
+  if (fit.memory > tiler->limits.memory)
+    return ls_refuse_memory (fit.memory, tiler->limits.memory, error);
+
+  tiler->table->prepare (tiler->session, fit.bands);
+  for (guint i = 0; i <= tiler->last; i++)
+    {
+      LsPlane *plane = &tiler->rings[i].plane;
+
+      if (!tiler->rings[i].borrowed
+          && (plane->pixels = tiler->table->allocate (
+                  tiler->session, (guint64) plane->layout.rows * plane->layout.stride, error))
+                 == NULL)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+borrow (LsRing *ring, const guint8 *pixels, LsRect rect, gsize stride)
+{
+  ring->plane.pixels = (guint8 *) pixels;
+  ring->plane.layout.left = rect.x;
+  ring->plane.layout.top = rect.y;
+  ring->plane.layout.rows = rect.height;
+  ring->plane.layout.stride = (int) stride;
+}
+
+/* Makes a pass's rows up to, but not including, end. */
+static gboolean
+make_rows (LsTiler *tiler, const LsPass *pass, int end, LsWatch *watch, GError **error)
+{
+  LsRing *ring = &tiler->rings[pass->index];
+
+  while (ring->made < end)
+    {
+      LsRect rect = ls_ring_next_rows (ring, end, pass->kernel == NULL);
+      LsWork work = { .settings = pass->settings };
+
+      for (int i = 0; i < LS_MAX_INPUTS && pass->in[i].pass != NULL; i++)
+        {
+          LsRect needed = ls_input_needed (&pass->in[i], rect);
+
+          if (!make_rows (tiler, pass->in[i].pass, needed.y + needed.height, watch, error))
+            return FALSE;
+        }
+      for (int i = 0; i < LS_MAX_INPUTS && pass->in[i].pass != NULL; i++)
+        work.in[i] = ls_ring_view (&tiler->rings[pass->in[i].pass->index],
+                                   ls_input_needed (&pass->in[i], rect).y);
+      ring->made += rect.height;
+      work.out = ls_ring_view (ring, rect.y);
+
+      if (pass->kernel != NULL
+              ? !tiler->table->run (tiler->session, pass, &work, rect, watch, error)
+              : !tiler->table->fetch (tiler->session, tiler->image, &work.out, rect, error)
+                    || !ls_watch_advance (watch, (double) rect.width * rect.height, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* In two parts where the ring wraps. */
+static gboolean
+deliver (LsTiler *tiler, LsRect band, guint8 *pixels, gsize stride, GError **error)
+{
+  for (int y = band.y, end = band.y + band.height; y < end;)
+    {
+      LsPlane plane = ls_ring_view (&tiler->rings[tiler->last], y);
+      LsRect part = { band.x, y, band.width, MIN (end, plane.layout.top + plane.layout.rows) - y };
+      guint8 *to = pixels + (y - band.y) * stride;
+
+      if (tiler->table->shares_memory)
+        for (int row = 0; row < part.height; row++)
+          memcpy (to + row * stride, ls_pixel_at (&plane, part.x, y + row),
+                  part.width * linseed_image_get_pixel_size (tiler->image));
+      else if (!tiler->table->deliver (tiler->session, &plane, part, to, stride, error))
+        return FALSE;
+      y += part.height;
+    }
+  return TRUE;
+}
+
+static gboolean
+make_request (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch *watch,
+              GError **error)
+{
+  const LinseedImage *image = tiler->image;
+  const LsPass *pass = ls_plan_last (tiler->plan);
+  LsRing *result = &tiler->rings[tiler->last];
+  int end = rect.y + rect.height;
+
+  if (tiler->rings[0].borrowed)
+    {
+      borrow (&tiler->rings[0], image->pixels,
+              (LsRect){ 0, 0, image->shape.width, image->shape.height }, image->stride);
+      tiler->rings[0].made = image->shape.height;
+    }
+  watch->done = 0;
+  watch->total = ls_rings_count_work (tiler->rings, tiler->plan, rect);
+
+  if (result->borrowed)
+    {
+      borrow (result, pixels, rect, stride);
+      /* From memory to memory in one pass, bands would only make the threads wait. */
+      if (tiler->last == 1 && tiler->rings[0].borrowed)
+        result->step = rect.height;
+      return make_rows (tiler, pass, end, watch, error);
+    }
+
+  if (result->at_once)
+    return make_rows (tiler, pass, end, watch, error)
+           && deliver (tiler, rect, pixels, stride, error);
+
+  while (result->made < end)
+    {
+      LsRect band = ls_ring_next_rows (result, end, FALSE);
+
+      if (!make_rows (tiler, pass, band.y + band.height, watch, error)
+          || !deliver (tiler, band, pixels + (band.y - rect.y) * stride, stride, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+ls_tiler_render (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch *watch,
+                 double *milliseconds, GError **error)
+{
+  gboolean continues =
+      rect.x == tiler->next.x && rect.y == tiler->next.y && rect.width == tiler->next.width;
+
+  if (tiler->last == 0)
+    return ls_image_read (tiler->image, rect, pixels, stride, error);
+
+  gboolean done = (continues || start (tiler, rect, error))
+                  && make_request (tiler, rect, pixels, stride, watch, error);
+
+  if (tiler->table->finish != NULL)
+    done = tiler->table->finish (tiler->session, milliseconds, done ? error : NULL) && done;
+  tiler->next = (LsRect){ rect.x, rect.y + rect.height, done ? rect.width : 0 };
+  return done;
+}

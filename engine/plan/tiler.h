@@ -1,0 +1,24 @@
+/* The tiler runs a plan on one device, a band of rows at a time.
+ *
+ * Each pass keeps a ring of the rows that later passes still need. Asking the last pass for a band
+ * makes each pass ask its inputs for the rows that it reaches, so every row is made once, in order,
+ * and a large blur holds little more than its coarse grids. */
+#pragma once
+
+#include "plan/device.h"
+
+typedef struct LsTiler LsTiler;
+
+/* All arguments but the limits must outlive the tiler. */
+LsTiler *ls_tiler_new (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *image,
+                       const LsLimits *limits);
+void ls_tiler_free (LsTiler *tiler);
+/* For requests as wide as the image. */
+int ls_tiler_get_band_height (LsTiler *tiler);
+/* Whether the budget is enough for them. */
+gboolean ls_tiler_fits (LsTiler *tiler);
+/* milliseconds, by LinseedPhase, is added to by the devices that time their phases. */
+gboolean ls_tiler_render (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch *watch,
+                          double *milliseconds, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LsTiler, ls_tiler_free)

@@ -1,0 +1,22 @@
+/* A filter is described once. The command, the dialogs and the tests all read its descriptor. */
+#pragma once
+
+#include "plan/plan.h"
+#include "recipe/setting.h"
+
+#define LS_MAX_SETTINGS 12
+
+struct LinseedFilter
+{
+  const char *name;
+  const char *label;
+  const char *help;
+  /* Ends with an empty one. Scripts pass them in this order, so new ones go last. */
+  const LinseedSetting *settings;
+  /* Adds the passes that filter the plan's last plane. values follow the order of the settings,
+   * with sizes in pixels. */
+  void (*plan) (LsPlan *plan, const double *values);
+  /* Optional: turns directions on the display into those of pixels stored under an EXIF orientation
+   * of 2 to 8. From 5 on, x and y are swapped. */
+  void (*orient) (LsValue *values, int orientation);
+};

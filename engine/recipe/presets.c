@@ -1,0 +1,213 @@
+/* Recipes in files, and by name. */
+#include "base/common.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+#define SUFFIX ".linseed"
+
+enum
+{
+  MOST_FILE_BYTES = 1 << 20,
+  MOST_NAME_BYTES = 200,
+};
+
+/* Sizes are shares of the picture wherever the look should not depend on its resolution. */
+static const struct
+{
+  const char *name;
+  const char *recipe;
+} built_in[] = {
+  { "backdrop", "gaussian-blur --sigma 3%" },
+  { "broad-brush", "oil-paint --radius 1.2% --levels 12" },
+  { "fine-brush", "oil-paint --radius 0.3% --levels 32" },
+  { "impasto", "brush-strokes --size 1.8% --length 2.5 --bristle 0.7 --relief 0.9 --shine 0.4" },
+  { "ink", "gaussian-blur --sigma 0.08% then brush-strokes --size 0.7% --length 7 --bristle 0 "
+           "--relief 0 then sobel --gray --invert --smooth 0.05% --gain 1.8" },
+  { "landscape", "brush-strokes --size 1.5% --length 6 --flow 0.8 --bristle 0.7 --relief 0.55 "
+                 "--shine 0.2 --stroke-angle 4" },
+  { "neon", "sobel --smooth 0.15% --gain 4" },
+  { "pencil", "sobel --gray --invert --smooth 0.08% --gain 2" },
+  { "portrait", "brush-strokes --size 0.9% --length 3 --flow 0.35 --bristle 0.35 --relief 0.35 "
+                "--shine 0.1 --stroke-angle 55" },
+  { "poster", "brush-strokes --size 1% --length 5 --bristle 0 --relief 0 then oilify --radius "
+              "0.25% --levels 24 --exponent 12 then oil-paint --radius 0.2% --levels 12" },
+  { "soft-brush", "gaussian-blur --sigma 0.2% then oil-paint --radius 0.8% --levels 6" },
+};
+
+static gboolean
+fail_file (GError **error, const char *path, int number)
+{
+  g_autofree char *name = g_filename_display_name (path);
+
+  g_set_error (error, G_FILE_ERROR, g_file_error_from_errno (number), "%s: %s", name,
+               g_strerror (number));
+  return FALSE;
+}
+
+static LinseedRecipe *
+parse_bytes (const char *bytes, gsize size, GError **error)
+{
+  g_autofree char *converted = NULL;
+
+  if (size > MOST_FILE_BYTES)
+    {
+      ls_fail (error, LINSEED_ERROR_USAGE, _ ("a recipe file is at most 1 MiB"));
+      return NULL;
+    }
+  if (g_str_has_prefix (bytes, "\xff\xfe") || g_str_has_prefix (bytes, "\xfe\xff"))
+    {
+      converted = g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, &size, NULL);
+      bytes = converted;
+    }
+  if (bytes == NULL || strlen (bytes) != size)
+    {
+      ls_fail (error, LINSEED_ERROR_USAGE, _ ("not a recipe: save it as plain text in UTF-8"));
+      return NULL;
+    }
+  return linseed_recipe_parse (g_str_has_prefix (bytes, "\xef\xbb\xbf") ? bytes + 3 : bytes, error);
+}
+
+LinseedRecipe *
+linseed_recipe_load (const char *path, GError **error)
+{
+  FILE *file = fopen (path, "rbe");
+
+  if (file == NULL)
+    {
+      fail_file (error, path, errno);
+      return NULL;
+    }
+
+  /* One byte past the limit is enough to refuse a file, or a stream with no end. */
+  g_autofree char *bytes = g_malloc0 (MOST_FILE_BYTES + 2);
+  gsize size = fread (bytes, 1, MOST_FILE_BYTES + 1, file);
+  gboolean was_read = !ferror (file) || fail_file (error, path, errno);
+
+  fclose (file);
+  if (!was_read)
+    return NULL;
+
+  g_autofree char *name = g_filename_display_name (path);
+  LinseedRecipe *recipe = parse_bytes (bytes, size, error);
+
+  if (recipe == NULL)
+    g_prefix_error (error, "%s: ", name);
+  return recipe;
+}
+
+/* The command would take a name that starts with a dash for a flag, and one that ends in the suffix
+ * for a file. */
+static gboolean
+is_name (const char *name)
+{
+  for (const char *c = name; *c != '\0'; c++)
+    if (*c == '/' || g_ascii_iscntrl (*c))
+      return FALSE;
+  return name[0] != '\0' && name[0] != '.' && name[0] != '-' && strlen (name) <= MOST_NAME_BYTES
+         && g_utf8_validate (name, -1, NULL) && !g_str_has_suffix (name, SUFFIX);
+}
+
+static char *
+get_folder (void)
+{
+  return g_build_filename (g_get_user_config_dir (), "linseed", "presets", NULL);
+}
+
+static char *
+get_path (const char *name)
+{
+  g_autofree char *folder = get_folder ();
+
+  return g_strconcat (folder, G_DIR_SEPARATOR_S, name, SUFFIX, NULL);
+}
+
+gboolean
+linseed_preset_is_saved (const char *name)
+{
+  g_autofree char *path = get_path (name);
+
+  return is_name (name) && g_file_test (path, G_FILE_TEST_IS_REGULAR);
+}
+
+static int
+compare_names (gconstpointer a, gconstpointer b)
+{
+  return g_utf8_collate (*(char *const *) a, *(char *const *) b);
+}
+
+char **
+linseed_preset_list (void)
+{
+  GPtrArray *names = g_ptr_array_new ();
+  g_autofree char *folder = get_folder ();
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  const char *file;
+
+  while (dir != NULL && (file = g_dir_read_name (dir)) != NULL)
+    {
+      if (!g_str_has_suffix (file, SUFFIX))
+        continue;
+
+      g_autofree char *name = g_strndup (file, strlen (file) - strlen (SUFFIX));
+
+      if (linseed_preset_is_saved (name))
+        g_ptr_array_add (names, g_steal_pointer (&name));
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (built_in); i++)
+    if (!linseed_preset_is_saved (built_in[i].name))
+      g_ptr_array_add (names, g_strdup (built_in[i].name));
+
+  g_ptr_array_sort (names, compare_names);
+  g_ptr_array_add (names, NULL);
+  return (char **) g_ptr_array_free (names, FALSE);
+}
+
+LinseedRecipe *
+linseed_preset_load (const char *name, GError **error)
+{
+  g_autofree char *path = get_path (name);
+
+  if (linseed_preset_is_saved (name))
+    return linseed_recipe_load (path, error);
+  for (gsize i = 0; i < G_N_ELEMENTS (built_in); i++)
+    if (g_str_equal (name, built_in[i].name))
+      return linseed_recipe_parse (built_in[i].recipe, error);
+
+  g_auto (GStrv) names = linseed_preset_list ();
+  g_autofree char *known = g_strjoinv (", ", names);
+
+  ls_fail (error, LINSEED_ERROR_USAGE, _ ("there is no preset \"%s\"; the presets are %s"), name,
+           known);
+  return NULL;
+}
+
+gboolean
+linseed_preset_save (const char *name, const LinseedRecipe *recipe, GError **error)
+{
+  if (!is_name (name))
+    return ls_fail (error, LINSEED_ERROR_USAGE,
+                    _ ("a preset's name is a short line with no slash, which neither starts with a "
+                       "dot or a dash nor ends in .linseed"));
+  if (linseed_recipe_filter_at (recipe, 0) == NULL)
+    return ls_fail (error, LINSEED_ERROR_USAGE, _ ("the recipe names no filter"));
+
+  g_autofree char *folder = get_folder ();
+  g_autofree char *path = get_path (name);
+  g_autofree char *words = linseed_recipe_to_string (recipe);
+  g_autofree char *text = g_strconcat (words, "\n", NULL);
+
+  if (g_mkdir_with_parents (folder, 0700) != 0)
+    return fail_file (error, folder, errno);
+  return g_file_set_contents (path, text, -1, error);
+}
+
+gboolean
+linseed_preset_delete (const char *name, GError **error)
+{
+  g_autofree char *path = get_path (name);
+
+  if (!linseed_preset_is_saved (name))
+    return ls_fail (error, LINSEED_ERROR_USAGE, _ ("no preset \"%s\" has been saved"), name);
+  return g_unlink (path) == 0 || fail_file (error, path, errno);
+}

@@ -1,0 +1,108 @@
+/* Paint is straight, encoded RGB with white at 1, and a fourth channel that says how much of it
+ * there is: its alpha. Gray images paint with three equal channels. */
+#pragma once
+
+#include "common/stencil/window.h"
+
+/* Brighter floats are clipped, so that no square of a difference can overflow. */
+#define LS_BRIGHTEST_PAINT 64.0f
+
+LS_INLINE LsValues
+ls_paint_of (LsPixel pixel, LsFormat format)
+{
+  LsWorking encoded = { 0, 0, 0, 0 };
+  float scale = 1.0f / ls_white (format, encoded);
+  LsValues paint;
+
+  paint.c[3] = !ls_has_alpha (format)
+                   ? ls_floats (1)
+                   : ls_clip (ls_sample_value (ls_alpha_sample (pixel, format), format)
+                                  * (1.0f / ls_full (format)),
+                              1.0f);
+  LS_UNROLLED (c, 3)
+    {
+      LsFloats value = ls_sample_value (format.channels < 3 ? pixel.c[0] : pixel.c[c], format);
+
+      value = ls_clip (ls_into_light (value, format, encoded) * scale, LS_BRIGHTEST_PAINT);
+      paint.c[c] = ls_select (paint.c[3] > 0.0f, value, ls_floats (0));
+    }
+  return paint;
+}
+
+/* Replaces the pixel's colour, and keeps its alpha. */
+LS_INLINE LsPixel
+ls_paint_onto (LsPixel pixel, LsValues paint, LsFormat format)
+{
+  LsWorking encoded = { 0, 0, 0, 0 };
+
+  LS_EACH_CHANNEL (c, ls_colours (format))
+    {
+      LsFloats value = ls_at_least (paint.c[c], 0.0f);
+
+      if (format.sample != LS_FLOAT)
+        value = ls_at_most (value, 1.0f);
+      pixel.c[c] = ls_value_sample (
+          ls_out_of_light (value * ls_white (format, encoded), format, encoded), format);
+    }
+  return pixel;
+}
+
+/* The mean square over the channels. */
+LS_INLINE LsFloats
+ls_paint_distance (LsValues a, LsValues b)
+{
+  LsFloats red = a.c[0] - b.c[0], green = a.c[1] - b.c[1], blue = a.c[2] - b.c[2];
+
+  return red * red * 0.35f + green * green * 0.45f + blue * blue * 0.2f;
+}
+
+/* Falls from 1 to a sixteenth as the root of a distance reaches tolerance, and never to 0. */
+LS_INLINE LsFloats
+ls_paint_likeness (LsFloats distance, float tolerance)
+{
+  LsFloats likeness = ls_divide (
+      ls_floats (1), ls_at_most (distance * (1.0f / (tolerance * tolerance)), 300.0f) + 1.0f);
+
+  likeness = likeness * likeness;
+  return likeness * likeness;
+}
+
+LS_INLINE LsFloats
+ls_mix (LsFloats from, LsFloats to, LsFloats share)
+{
+  return from + (to - from) * share;
+}
+
+/* A weighted mean of paints, summed as differences from one of them, which keeps a flat area flat
+ * and a variance precise. */
+typedef struct
+{
+  LsFloats sums[3], squares, weight;
+} LsMixture;
+
+LS_INLINE LsMixture
+ls_mixture_start (LsFloats weight)
+{
+  LsMixture mixture = { { ls_floats (0), ls_floats (0), ls_floats (0) }, ls_floats (0), weight };
+
+  return mixture;
+}
+
+LS_INLINE void
+ls_mixture_add (LsMixture *mixture, LsValues paint, LsValues origin, LsFloats weight)
+{
+  LS_UNROLLED (c, 3)
+    mixture->sums[c] = mixture->sums[c] + (paint.c[c] - origin.c[c]) * weight;
+  mixture->squares = mixture->squares + ls_paint_distance (paint, origin) * weight;
+  mixture->weight = mixture->weight + weight;
+}
+
+LS_INLINE LsValues
+ls_mixture_mean (LsMixture mixture, LsValues origin)
+{
+  LsFloats scale = ls_divide (ls_floats (1), ls_at_least (mixture.weight, 1e-25f));
+
+  LS_UNROLLED (c, 3)
+    origin.c[c] = origin.c[c] + mixture.sums[c] * scale;
+  return origin;
+}

@@ -1,0 +1,39 @@
+#include "common/gpu/launch.h"
+
+/* What a multiprocessor holds at once, given the registers that our kernels use. */
+#define RESIDENT_THREADS 768
+
+static int
+suits (int variant, LsFormat format)
+{
+  LsFormat assumed = ls_assume_format (format, variant);
+
+  return memcmp (&assumed, &format, sizeof format) == 0;
+}
+
+const char *
+ls_pick_variant (const LsVariant *variants, const LsWork *work, int has_variant)
+{
+  while ((!has_variant && variants->out != LS_FOR_ANY)
+         || !suits (variants->in, work->in[0].layout.format)
+         || !suits (variants->out, work->out.layout.format))
+    variants++;
+  return variants->entry;
+}
+
+int
+ls_pick_threads (LsRoom room, int preferred, int unit)
+{
+  return ls_round_up (room.block > 0 ? room.block : ls_min (preferred, room.threads), unit);
+}
+
+int
+ls_pick_tile_height (const LsLaunch *launch, LsRect rect, LsRoom room, int least, int most)
+{
+  int blocks =
+      ls_min (RESIDENT_THREADS / launch->threads, room.shared / ls_max (launch->shared, 1));
+  int columns = (rect.width - 1) / launch->tile_width + 1;
+  int rows = ls_max (room.units * blocks / columns, 1);
+
+  return ls_min (ls_max ((rect.height - 1) / rows + 1, least), most);
+}

@@ -1,0 +1,15 @@
+/* What a reader must know beside a report's figures, in whole sentences. */
+#pragma once
+
+#include "report/timing/results.h"
+
+/* The work and the picture. */
+char *notes_title (const Results *results);
+/* The machine and the version. */
+char *notes_subtitle (const Results *results);
+/* Why a result has no times, or how its pixels differ; or NULL. */
+char *notes_trouble (const Results *results, const Result *result);
+/* The devices, what was found, and how to read it. */
+char **notes_for_tables (const Results *results);
+/* Only those that bear on what the plot shows, and that its legend does not hold. */
+char **notes_for_plot (const Results *results);

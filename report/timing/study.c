@@ -1,0 +1,243 @@
+#include "report/timing/study.h"
+
+/* Four runs of each of a few devices then end within 20 seconds. */
+#define DEFAULT_LONGEST 1.5
+
+static const StudySize default_size = { 1920, 1080 };
+
+gboolean
+study_has_driver (const LinseedDevice *device)
+{
+  return device != linseed_device_at (0) && device != linseed_device_at (1);
+}
+
+gboolean
+study_takes_by_default (const LinseedDevice *device)
+{
+  return linseed_device_get_problem (device) == NULL
+         && (!study_has_driver (device) || linseed_device_is_gpu (device));
+}
+
+GPtrArray *
+study_list_default_devices (void)
+{
+  GPtrArray *names = g_ptr_array_new ();
+  const LinseedDevice *device;
+
+  for (guint i = 0; (device = linseed_device_at (i)) != NULL; i++)
+    if (study_takes_by_default (device))
+      g_ptr_array_add (names, (char *) linseed_device_get_name (device));
+  return names;
+}
+
+static void
+keep (Result *result, void *results)
+{
+  results_add (results, result);
+}
+
+StudyListener
+study_collect (Results *results)
+{
+  return (StudyListener){ .found = keep, .data = results };
+}
+
+/* NULL where the kernel does not say, as on many ARM machines. */
+static char *
+name_processor (void)
+{
+  g_autofree char *facts = NULL;
+  g_autoptr (GRegex) pattern = g_regex_new ("^model name\\s*: *(.+)$", G_REGEX_MULTILINE, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+
+  return g_file_get_contents ("/proc/cpuinfo", &facts, NULL, NULL)
+                 && g_regex_match (pattern, facts, 0, &match)
+             ? g_match_info_fetch (match, 1)
+             : NULL;
+}
+
+typedef struct
+{
+  const Study *study;
+  LinseedComparison *comparison;
+  Result *common; /* what all results at this size share */
+  double done, total;
+  const char *fastest;
+  double least;
+} Run;
+
+static void
+describe_device (Result *result, const LinseedDevice *device)
+{
+  g_free (result->device);
+  g_free (result->description);
+  g_free (result->kind);
+  result->device = g_strdup (linseed_device_get_name (device));
+  result->description = g_strdup (linseed_device_get_description (device));
+  result->kind = g_strdup (linseed_device_is_gpu (device) ? KIND_GPU
+                           : study_has_driver (device)    ? KIND_EMULATED
+                                                          : KIND_PROCESSOR);
+}
+
+static void
+copy_figures (Result *result, const LinseedTiming *timing)
+{
+  const LinseedDevice *device = linseed_timing_get_device (timing), *reference;
+  guint64 compared, differing;
+  int width, height;
+
+  result->runs = linseed_timing_get_runs (timing);
+  result->median = linseed_timing_get_milliseconds (timing, LINSEED_PHASE_TOTAL, 0.5);
+  result->fastest = linseed_timing_get_milliseconds (timing, LINSEED_PHASE_TOTAL, 0);
+  result->slowest = linseed_timing_get_milliseconds (timing, LINSEED_PHASE_TOTAL, 1);
+  result->spread = linseed_timing_get_milliseconds (timing, LINSEED_PHASE_TOTAL, 0.75)
+                   - linseed_timing_get_milliseconds (timing, LINSEED_PHASE_TOTAL, 0.25);
+  result->upload = linseed_timing_get_milliseconds (timing, LINSEED_PHASE_UPLOAD, 0.5);
+  result->kernels = linseed_timing_get_milliseconds (timing, LINSEED_PHASE_KERNELS, 0.5);
+  result->download = linseed_timing_get_milliseconds (timing, LINSEED_PHASE_DOWNLOAD, 0.5);
+  result->cold_start = linseed_timing_get_cold_start (timing);
+  if (device != NULL)
+    describe_device (result, device);
+  if (linseed_timing_get_crop (timing, &width, &height))
+    {
+      result->crop_width = width;
+      result->crop_height = height;
+    }
+  if ((reference = linseed_timing_get_agreement (timing, &compared, &differing)) != NULL)
+    {
+      result->reference = g_strdup (linseed_device_get_name (reference));
+      result->compared = (double) compared;
+      result->differing = (double) differing;
+    }
+}
+
+/* Times the extra work, or without one the named device, and hands over a copy of the result. */
+static gboolean
+measure (Run *run, Result *result, const char *device, const StudyExtra *extra, GError **error)
+{
+  const Study *study = run->study;
+  gboolean waits = study->patient && g_strcmp0 (device, "serial") != 0;
+  double longest = 1000 * (study->longest > 0 ? study->longest : waits ? 0 : DEFAULT_LONGEST);
+  g_autoptr (GError) failure = NULL;
+
+  if (study->listener.starting != NULL)
+    study->listener.starting (result, run->done / run->total, study->listener.data);
+
+  g_autoptr (LinseedTiming) timing =
+      extra != NULL ? linseed_comparison_measure_other (run->comparison, extra->run, extra->data,
+                                                        longest, &failure)
+                    : linseed_comparison_measure (
+                        run->comparison, device, (guint) MAX (result->block, 0), longest, &failure);
+
+  if (g_error_matches (failure, LINSEED_ERROR, LINSEED_ERROR_CANCELLED))
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+  if (timing != NULL)
+    copy_figures (result, timing);
+  else
+    {
+      result->problem = g_strdup (failure->message);
+      result->broke = !g_error_matches (failure, LINSEED_ERROR, LINSEED_ERROR_USAGE);
+    }
+  study->listener.found (result_copy (result), study->listener.data);
+  return TRUE;
+}
+
+/* What is known of a device before it has run. */
+static Result *
+introduce (const Run *run, const char *name)
+{
+  Result *result = result_copy (run->common);
+
+  describe_device (result, linseed_comparison_get_device (run->comparison, name));
+  result->asked = g_str_equal (name, "auto") ? g_strdup (name) : NULL;
+  return result;
+}
+
+static gboolean
+time_device (Run *run, const char *name, GError **error)
+{
+  const GArray *blocks = run->study->blocks;
+  g_autoptr (Result) plain = introduce (run, name);
+
+  if (!measure (run, plain, name, NULL, error))
+    return FALSE;
+  if (plain->median > 0 && plain->median < run->least)
+    {
+      run->least = plain->median;
+      run->fastest = name;
+    }
+
+  for (guint i = 0; plain->kernels >= 0 && plain->asked == NULL && i < blocks->len; i++)
+    {
+      g_autoptr (Result) result = introduce (run, name);
+
+      result->block = g_array_index (blocks, guint, i);
+      if (!measure (run, result, name, NULL, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+time_size (Run *run, StudySize size, GError **error)
+{
+  const Study *study = run->study;
+
+  if (!linseed_comparison_set_image (run->comparison, study->image, size.width, size.height, error))
+    return FALSE;
+  run->common->width = size.width;
+  run->common->height = size.height;
+  run->fastest = "cpu";
+  run->least = G_MAXDOUBLE;
+
+  for (guint i = 0; i < study->devices->len; i++, run->done++)
+    if (!time_device (run, study->devices->pdata[i], error))
+      return FALSE;
+  for (const StudyExtra *extra = study->extras; extra < study->extras + study->n_extras;
+       extra++, run->done++)
+    {
+      g_autoptr (Result) result = result_copy (run->common);
+
+      extra->describe (result, run->fastest, extra->data);
+      if (!measure (run, result, NULL, extra, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+study_run (const Study *study, LinseedComparison *comparison, GError **error)
+{
+  g_autoptr (Result) common = result_new ();
+  Run run = { study, comparison, common,
+              .total = MAX (study->sizes->len, 1) * (study->devices->len + study->n_extras) };
+  StudySize own = default_size;
+
+  for (guint i = 0; i < study->devices->len; i++)
+    if (!linseed_comparison_add_device (comparison, study->devices->pdata[i], error))
+      return FALSE;
+
+  common->recipe =
+      study->recipe != NULL ? linseed_recipe_to_string (study->recipe) : g_strdup ("stats");
+  common->image = g_strdup (study->image_name);
+  common->processor = name_processor ();
+  common->version = g_strdup (linseed_version ());
+  common->threads = linseed_comparison_get_threads (comparison);
+  common->bytes_per_pixel = 3;
+  if (study->image != NULL)
+    {
+      common->bytes_per_pixel = (double) linseed_image_get_pixel_size (study->image);
+      own = (StudySize){ linseed_image_get_width (study->image),
+                         linseed_image_get_height (study->image) };
+    }
+
+  if (study->sizes->len == 0)
+    return time_size (&run, own, error);
+  for (guint i = 0; i < study->sizes->len; i++)
+    if (!time_size (&run, g_array_index (study->sizes, StudySize, i), error))
+      return FALSE;
+  return TRUE;
+}
