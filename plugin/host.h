@@ -22,7 +22,7 @@ GimpColorTransform *host_display_transform (GtkWidget *widget, GimpColorProfile 
 
 typedef void (*HostDrawFunc) (cairo_t *cr, void *data);
 GtkWidget *host_canvas_new (HostDrawFunc draw, void *data);
-Colour host_get_text_colour (GtkWidget *widget);
+Color host_get_text_color (GtkWidget *widget);
 
 typedef struct
 {

@@ -95,7 +95,7 @@ painter_for_widget (GtkWidget *widget, cairo_t *cr, Box *box)
 
   gtk_widget_get_allocation (widget, &area);
   *box = (Box){ 0, 0, area.width, area.height };
-  return (Painter){ cr, host_get_text_colour (widget) };
+  return (Painter){ cr, host_get_text_color (widget) };
 }
 
 void

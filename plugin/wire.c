@@ -10,7 +10,7 @@
 
 /* GIMP answers for a tile within this time, unless it is waiting for a core. */
 #define PATIENCE_MICROSECONDS 200
-#define MOST_WAITS_ASLEEP 256
+#define MAX_WAITS_ASLEEP 256
 
 /* libgimpbase 2 and 3 export this, but install no header for it. */
 void gimp_wire_set_reader (gboolean (*read) (GIOChannel *, guint8 *, gulong, gpointer));
@@ -37,7 +37,7 @@ watch (int descriptor)
     answered = poll (&pipe, 1, 0) != 0;
 
   asleep = answered ? 0 : penalty;
-  penalty = answered ? penalty / 2 : MIN (2 * penalty + 1, MOST_WAITS_ASLEEP);
+  penalty = answered ? penalty / 2 : MIN (2 * penalty + 1, MAX_WAITS_ASLEEP);
 }
 
 static gboolean

@@ -51,10 +51,11 @@ table_to_lines (const Table *table)
 
       for (guint x = 0; x < n_columns; x++)
         {
-          int spare = widths[x] - text_count_columns (rows[y][x]);
-          int before = x < table->n_labels || x == n_columns - 1 ? 0 : spare;
+          int headroom = widths[x] - text_count_columns (rows[y][x]);
+          int before = x < table->n_labels || x == n_columns - 1 ? 0 : headroom;
 
-          g_string_append_printf (line, "%*s%s%*s", before, "", rows[y][x], spare - before + 2, "");
+          g_string_append_printf (line, "%*s%s%*s", before, "", rows[y][x], headroom - before + 2,
+                                  "");
         }
       lines[y] = g_strchomp (g_string_free (line, FALSE));
     }

@@ -189,7 +189,7 @@ offer_plain_words (const Place *place, Stem stem)
         offer (stem, *name, "");
       offer_files ();
     }
-  else if (place->command->most_inputs > 0)
+  else if (place->command->max_inputs > 0)
     {
       if (place->filter != NULL)
         offer (stem, "then", _ ("Add another filter"));

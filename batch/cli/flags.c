@@ -47,10 +47,10 @@ static gboolean
 read_decimals (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
 {
   guint64 decimals;
-  if (!parse_whole (value, 0, BATCH_MOST_DECIMALS, &decimals))
+  if (!parse_whole (value, 0, BATCH_MAX_DECIMALS, &decimals))
     return batch_fail (error, BATCH_ERROR_USAGE,
                        _ ("%s takes a whole number from 0 to %d, not '%s'"), flag->name,
-                       BATCH_MOST_DECIMALS, value);
+                       BATCH_MAX_DECIMALS, value);
   options->decimals = (guint) decimals;
   options->has_decimals = TRUE;
   return TRUE;

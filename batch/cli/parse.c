@@ -110,7 +110,7 @@ take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
 
   if (!after_dashes && has_filter (parser) && g_str_equal (word, "then"))
     parser->wanted = BATCH_TAKES_FILTERS;
-  else if (options->inputs->len < options->command->most_inputs)
+  else if (options->inputs->len < options->command->max_inputs)
     g_ptr_array_add (options->inputs, (char *) word);
   else
     return batch_fail (error, BATCH_ERROR_USAGE, _ ("'%s' is one word too many for 'linseed %s'"),

@@ -32,7 +32,7 @@ static LinseedImage *
 hold_frame (const BatchReader *reader, BatchChain *chain, GError **error)
 {
   *chain = batch_chain_start (reader->image);
-  BATCH_STEP (chain, vips_crop, 0, 0, reader->width, reader->height);
+  BATCH_APPLY (chain, vips_crop, 0, 0, reader->width, reader->height);
   batch_chain_hold (chain);
   if (!batch_chain_check (chain, error))
     return NULL;
@@ -49,9 +49,9 @@ clear_progress (void)
 }
 
 static void
-show_progress (const Result *result, double fraction, void *unused)
+show_progress (const Measurement *result, double fraction, void *unused)
 {
-  g_autofree char *size = result_size_text (result);
+  g_autofree char *size = measurement_size_text (result);
 
   clear_progress ();
   fprintf (stderr, _ ("Timing %s at %s (%.0f%% done)"), result->device, size, 100 * fraction);
@@ -176,7 +176,7 @@ print_lines (char **lines)
 static void
 print_tables (const Results *results)
 {
-  g_autofree char *title = notes_title (results), *subtitle = notes_subtitle (results);
+  g_autofree char *title = caveats_title (results), *subtitle = caveats_subtitle (results);
   g_autoptr (Table) devices = table_of_devices (results), blocks = table_of_blocks (results);
 
   batch_print ("%s", title);
@@ -188,7 +188,7 @@ print_tables (const Results *results)
       print_lines (table_to_lines (blocks));
       putchar ('\n');
     }
-  print_lines (notes_for_tables (results));
+  print_lines (caveats_for_tables (results));
 }
 
 static BatchExit
@@ -199,10 +199,10 @@ judge (const BatchOptions *options, const Results *results)
 
   RESULTS_EACH (results, result)
     {
-      g_autofree char *trouble = notes_trouble (results, result);
+      g_autofree char *trouble = caveats_trouble (results, result);
 
       tried_blocks |= result->block > 0;
-      if (trouble == NULL || result_is_refusal (result))
+      if (trouble == NULL || measurement_is_refusal (result))
         continue;
       batch_say ("%s", trouble);
       status = BATCH_EXIT_FAILED;

@@ -68,7 +68,7 @@ leave_float (BatchChain *chain, const BatchReader *reader, int bits, BatchNotes 
   *notes |= vips_band_format_isuint (reader->stored) ? 0 : BATCH_NOTED (BATCH_NOTE_RANGE);
   /* Integers without a profile mean sRGB. */
   if (reader->light == LINSEED_LIGHT_LINEAR && !batch_image_has_profile (chain->image))
-    BATCH_STEP (chain, encode_srgb);
+    BATCH_APPLY (chain, encode_srgb);
   batch_chain_scale (chain, batch_full_range (format), format);
   batch_chain_label (chain);
 }
@@ -88,8 +88,8 @@ fit_profile (BatchChain *chain, const BatchFormat *format, BatchNotes *notes)
       return;
     }
   *notes |= BATCH_NOTED (BATCH_NOTE_SRGB);
-  BATCH_STEP (chain, vips_icc_transform, "srgb", "embedded", TRUE, "depth",
-              chain->image->BandFmt == VIPS_FORMAT_UCHAR ? 8 : 16);
+  BATCH_APPLY (chain, vips_icc_transform, "srgb", "embedded", TRUE, "depth",
+               chain->image->BandFmt == VIPS_FORMAT_UCHAR ? 8 : 16);
 }
 
 static void
@@ -98,7 +98,7 @@ flatten_on_white (BatchChain *chain)
   double white = batch_full_range (chain->image->BandFmt);
   VipsArrayDouble *background = vips_array_double_new (&white, 1);
 
-  BATCH_STEP (chain, vips_flatten, "background", background, "max_alpha", white);
+  BATCH_APPLY (chain, vips_flatten, "background", background, "max_alpha", white);
   vips_area_unref (VIPS_AREA (background));
 }
 
@@ -115,12 +115,12 @@ fit_channels (BatchChain *chain, const BatchFormat *format, BatchNotes *notes)
   if (chain->image->Bands >= 3 && !(format->holds & BATCH_HOLDS_COLOR))
     {
       *notes |= BATCH_NOTED (BATCH_NOTE_COLOR);
-      BATCH_STEP (chain, vips_colourspace,
-                  is_deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W);
+      BATCH_APPLY (chain, vips_colourspace,
+                   is_deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W);
     }
   if (chain->image->Bands < 3 && !(format->holds & BATCH_HOLDS_GRAY))
-    BATCH_STEP (chain, vips_colourspace,
-                is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB);
+    BATCH_APPLY (chain, vips_colourspace,
+                 is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB);
 }
 
 void
@@ -150,6 +150,6 @@ batch_adapt (BatchChain *chain, const BatchReader *reader, const BatchFormat *fo
   if (bits <= 8 && chain->image->BandFmt == VIPS_FORMAT_USHORT)
     batch_chain_scale (chain, 1.0 / 257, VIPS_FORMAT_UCHAR);
   if (bits == 1)
-    BATCH_STEP (chain, vips_moreeq_const1, 128);
+    BATCH_APPLY (chain, vips_moreeq_const1, 128);
   batch_chain_label (chain);
 }

@@ -40,10 +40,10 @@ call_loader (const BatchReader *reader, int fd, int pages)
 static gboolean
 refuse_header (const BatchReader *reader, GError **error)
 {
-  if (reader->probe.odd_samples != NULL)
+  if (reader->probe.unusual_samples != NULL)
     /* TRANSLATORS: a version, a format, and a kind of samples such as "12-bit samples". */
     return batch_fail (error, BATCH_ERROR_FAILED, _ ("libvips %s cannot read %s files with %s"),
-                       vips_version_string (), reader->format->name, reader->probe.odd_samples);
+                       vips_version_string (), reader->format->name, reader->probe.unusual_samples);
 
   g_autofree char *what = g_strdup_printf (
       _ ("this %s file is damaged, ends early or is of a kind that cannot be read"),
@@ -81,8 +81,8 @@ load (BatchReader *reader, int fd, GError **error)
       || !batch_magick_prepare (reader->format, &reader->file, &reader->probe.white, error))
     return FALSE;
 
-  if (reader->format->id == BATCH_CHART)
-    reader->loaded = batch_chart_load (reader->file, error);
+  if (reader->format->id == BATCH_TEXT_GRID)
+    reader->loaded = batch_grid_load (reader->file, error);
   else if ((reader->loaded = call_loader (reader, fd, 0)) == NULL)
     refuse_header (reader, error);
   if (reader->loaded == NULL)
@@ -147,7 +147,7 @@ drop_unfit_profile (const BatchReader *reader, BatchChain *chain)
   if (profile == NULL
       || batch_profile_count_channels (profile) == count_colors (reader, chain->image))
     return;
-  BATCH_STEP (chain, vips_copy);
+  BATCH_APPLY (chain, vips_copy);
   vips_image_remove (chain->image, VIPS_META_ICC_NAME);
 }
 
@@ -160,23 +160,23 @@ convert_to_rgb (BatchReader *reader, BatchChain *chain)
     {
       gboolean has_profile = batch_image_has_profile (chain->image);
       reader->notes |= BATCH_NOTED (has_profile ? BATCH_NOTE_CMYK : BATCH_NOTE_CMYK_ASSUMED);
-      BATCH_STEP (chain, vips_icc_transform, "srgb", "embedded", TRUE, "input_profile", "cmyk",
-                  "intent", VIPS_INTENT_RELATIVE, "black_point_compensation", TRUE, "depth",
-                  chain->image->BandFmt == VIPS_FORMAT_UCHAR ? 8 : 16);
+      BATCH_APPLY (chain, vips_icc_transform, "srgb", "embedded", TRUE, "input_profile", "cmyk",
+                   "intent", VIPS_INTENT_RELATIVE, "black_point_compensation", TRUE, "depth",
+                   chain->image->BandFmt == VIPS_FORMAT_UCHAR ? 8 : 16);
     }
   else if (space == VIPS_INTERPRETATION_XYZ)
     {
       /* A LogLuv TIFF has white at 1, and libvips at 100. */
-      BATCH_STEP (chain, vips_linear1, 100, 0);
-      BATCH_STEP (chain, vips_colourspace, VIPS_INTERPRETATION_scRGB);
+      BATCH_APPLY (chain, vips_linear1, 100, 0);
+      BATCH_APPLY (chain, vips_colourspace, VIPS_INTERPRETATION_scRGB);
     }
   else if (space == VIPS_INTERPRETATION_LAB || space == VIPS_INTERPRETATION_LABQ
            || space == VIPS_INTERPRETATION_LABS)
     {
       reader->notes |= BATCH_NOTED (BATCH_NOTE_SRGB);
-      BATCH_STEP (chain, vips_colourspace,
-                  space == VIPS_INTERPRETATION_LABQ ? VIPS_INTERPRETATION_sRGB
-                                                    : VIPS_INTERPRETATION_RGB16);
+      BATCH_APPLY (chain, vips_colourspace,
+                   space == VIPS_INTERPRETATION_LABQ ? VIPS_INTERPRETATION_sRGB
+                                                     : VIPS_INTERPRETATION_RGB16);
     }
 }
 
@@ -188,7 +188,7 @@ drop_extra_channels (BatchReader *reader, BatchChain *chain)
   if (chain->image->Bands <= most)
     return;
   reader->notes |= BATCH_NOTED (BATCH_NOTE_CHANNELS);
-  BATCH_STEP (chain, vips_extract_band, 0, "n", most);
+  BATCH_APPLY (chain, vips_extract_band, 0, "n", most);
 }
 
 static void
@@ -199,7 +199,7 @@ divide_by_alpha (BatchChain *chain)
   double gain = stored == VIPS_FORMAT_FLOAT ? 65536 : 1;
 
   batch_chain_scale (chain, gain, VIPS_FORMAT_DOUBLE);
-  BATCH_STEP (chain, vips_unpremultiply, "max_alpha", gain * batch_full_range (stored));
+  BATCH_APPLY (chain, vips_unpremultiply, "max_alpha", gain * batch_full_range (stored));
   batch_chain_scale (chain, 1 / gain, stored);
 }
 
@@ -321,14 +321,14 @@ batch_reader_copy (const BatchReader *reader, VipsImage *image, VipsRect rect, g
                    gsize stride, GError **error)
 {
   /* libvips keeps as many rows as the largest request, so a band is read in small ones. */
-  const int most_rows = 16;
+  const int max_rows = 16;
   gsize row_size = rect.width * VIPS_IMAGE_SIZEOF_PEL (image);
   VipsRegion *region = vips_region_new (image);
   gboolean ok = TRUE;
 
   for (int y = rect.top; ok && y < VIPS_RECT_BOTTOM (&rect);)
     {
-      int rows = MIN (most_rows - y % most_rows, VIPS_RECT_BOTTOM (&rect) - y);
+      int rows = MIN (max_rows - y % max_rows, VIPS_RECT_BOTTOM (&rect) - y);
       ok = vips_region_prepare (region, &(VipsRect){ rect.left, y, rect.width, rows }) == 0;
       for (; ok && rows > 0; rows--, y++)
         memcpy (pixels + (y - rect.top) * stride, VIPS_REGION_ADDR (region, rect.left, y),

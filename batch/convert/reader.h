@@ -22,8 +22,8 @@ typedef struct
   BatchJpeg *jpeg;
 } BatchReader;
 
-/* Reads the header. Damage further on shows when the rows are read. The name helps to tell a chart
- * with a fault from a file that is none. */
+/* Reads the header. Damage further on shows when the rows are read. The name helps to tell a text
+ * grid with a fault from a file that is none. */
 BatchReader *batch_reader_open (int fd, const char *name, GError **error);
 /* Says why rows could not be read, and returns FALSE. */
 gboolean batch_reader_fail (const BatchReader *reader, GError **error);

@@ -32,10 +32,10 @@ start_next_frame (BatchStream *stream, GError **error)
   g_clear_pointer (&stream->job, linseed_job_free);
   g_clear_pointer (&stream->band, g_free);
 
-  BATCH_STEP (&chain, vips_crop, 0, stream->frame_index * reader->height, reader->width,
-              reader->height);
+  BATCH_APPLY (&chain, vips_crop, 0, stream->frame_index * reader->height, reader->width,
+               reader->height);
   if (stream->turn)
-    BATCH_STEP (&chain, vips_autorot);
+    BATCH_APPLY (&chain, vips_autorot);
   if (!batch_chain_check (&chain, error))
     return FALSE;
   g_set_object (&stream->frame, chain.image);

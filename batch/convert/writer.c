@@ -16,9 +16,9 @@ enum
   PNG_HEADER_BYTES = 33,
   AFTER_FIRST_JPEG_SEGMENT = -1,
   /* Printing is fast enough to gain from finding its rows still in the cache. */
-  CHART_BAND = 128,
+  GRID_BAND = 128,
   /* Compression can also grow a file, which must stay under 4 GiB. */
-  MOST_PLAIN_TIFF_MEGABYTES = 2500,
+  MAX_PLAIN_TIFF_MEGABYTES = 2500,
 };
 
 typedef struct
@@ -195,7 +195,7 @@ save_tiff (Writer *writer, VipsImage *image, VipsTarget *target)
 {
   g_autoptr (GBytes) exif = take_block (image, VIPS_META_EXIF_NAME);
   g_autoptr (GBytes) iptc = take_block (image, VIPS_META_IPTC_NAME);
-  gboolean is_big = VIPS_IMAGE_SIZEOF_IMAGE (image) >> 20 > MOST_PLAIN_TIFF_MEGABYTES;
+  gboolean is_big = VIPS_IMAGE_SIZEOF_IMAGE (image) >> 20 > MAX_PLAIN_TIFF_MEGABYTES;
   /* LZW is several times faster, but makes deep pictures larger than no compression does. */
   VipsForeignTiffCompression compression = image->BandFmt == VIPS_FORMAT_UCHAR
                                                ? VIPS_FOREIGN_TIFF_COMPRESSION_LZW
@@ -278,7 +278,7 @@ save_picture (Writer *writer, const BatchStream *stream)
   g_auto (BatchChain) chain = batch_chain_start (stream->image);
 
   batch_adapt (&chain, reader, format, notes);
-  BATCH_STEP (&chain, vips_copy);
+  BATCH_APPLY (&chain, vips_copy);
   if (chain.failed)
     return FALSE;
 
@@ -300,13 +300,13 @@ save_picture (Writer *writer, const BatchStream *stream)
 }
 
 static gboolean
-save_chart (Writer *writer, BatchStream *stream)
+save_grid (Writer *writer, BatchStream *stream)
 {
   int decimals = writer->options->has_decimals ? (int) writer->options->decimals : -1;
 
-  stream->band_height = MIN (stream->band_height, CHART_BAND);
-  return batch_chart_save (stream->image, writer->fd, writer->format->separator, decimals,
-                           &writer->write_error);
+  stream->band_height = MIN (stream->band_height, GRID_BAND);
+  return batch_grid_save (stream->image, writer->fd, writer->format->separator, decimals,
+                          &writer->write_error);
 }
 
 gboolean
@@ -315,7 +315,7 @@ batch_writer_write (BatchStream *stream, const BatchFormat *format, const BatchO
 {
   Writer writer = { stream->reader, format, options, notes, batch_output_get_fd (output) };
   gboolean saved =
-      format->id == BATCH_CHART ? save_chart (&writer, stream) : save_picture (&writer, stream);
+      format->id == BATCH_TEXT_GRID ? save_grid (&writer, stream) : save_picture (&writer, stream);
 
   if (stream->error != NULL)
     {

@@ -37,9 +37,9 @@ static const BatchFormat formats[] = {
   { BATCH_PLAIN_PNM, "PNM", { "pnm" }, "magickload_buffer" },
   { BATCH_PAM, "PAM", { "pam" }, "magickload_buffer", .substitute = "png" },
   { BATCH_BMP, "BMP", { "bmp" }, "magickload_buffer", .substitute = "png" },
-  { BATCH_CHART, "TXT", { "txt" }, NULL, 32, BATCH_MAX_SIDE, BATCH_HOLDS_GRAY, .separator = ' ' },
-  { BATCH_CHART, "CSV", { "csv" }, NULL, 32, BATCH_MAX_SIDE, BATCH_HOLDS_GRAY, .separator = ',' },
-  { BATCH_CHART, "TSV", { "tsv" }, NULL, 32, BATCH_MAX_SIDE, BATCH_HOLDS_GRAY, .separator = '\t' },
+  { BATCH_TEXT_GRID, "TXT", { "txt" }, NULL, 32, BATCH_MAX_SIDE, BATCH_HOLDS_GRAY, .separator = ' ' },
+  { BATCH_TEXT_GRID, "CSV", { "csv" }, NULL, 32, BATCH_MAX_SIDE, BATCH_HOLDS_GRAY, .separator = ',' },
+  { BATCH_TEXT_GRID, "TSV", { "tsv" }, NULL, 32, BATCH_MAX_SIDE, BATCH_HOLDS_GRAY, .separator = '\t' },
 };
 /* clang-format on */
 
@@ -186,8 +186,8 @@ batch_format_identify (int fd, const char *name, GError **error)
 
   if (format != NULL)
     return format;
-  if (named != NULL ? named->id == BATCH_CHART : batch_chart_sniff (fd))
-    return &formats[BATCH_CHART];
+  if (named != NULL ? named->id == BATCH_TEXT_GRID : batch_grid_sniff (fd))
+    return &formats[BATCH_TEXT_GRID];
   g_propagate_error (error, g_steal_pointer (&failure));
   return NULL;
 }

@@ -23,7 +23,7 @@ typedef enum
   BATCH_PLAIN_PNM, /* text or single bits, as read */
   BATCH_PAM,
   BATCH_BMP,
-  BATCH_CHART, /* rows of numbers, as text */
+  BATCH_TEXT_GRID, /* rows of numbers, as text */
 } BatchFormatId;
 
 /* As libvips writes the format. */
@@ -49,7 +49,7 @@ typedef struct
   guint holds;            /* BatchHolds */
   guint quality;          /* the default */
   const char *substitute; /* the extension that results get when no format is asked for */
-  char separator;         /* between the numbers of a chart */
+  char separator;         /* between the numbers of a text grid */
 } BatchFormat;
 
 /* What follows the last dot of the file's name, or NULL. */
@@ -62,6 +62,6 @@ const BatchFormat *batch_format_for_extension (const char *extension);
 const BatchFormat *batch_format_for_writing (const char *extension, GError **error);
 /* Knows an image's format by the file's content. */
 const BatchFormat *batch_format_sniff (int fd, GError **error);
-/* The same, but a file that is no image may be a chart: by its name's extension or, if that is not
- * a known one, by starting with a number. name may be NULL. */
+/* The same, but a file that is no image may be a text grid: by its name's extension or, if that is
+ * not a known one, by starting with a number. name may be NULL. */
 const BatchFormat *batch_format_identify (int fd, const char *name, GError **error);

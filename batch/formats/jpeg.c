@@ -12,7 +12,7 @@
 enum
 {
   /* Some cameras leave a few stray bytes after a scan. */
-  MOST_STRAY_BYTES = 16,
+  MAX_STRAY_BYTES = 16,
 };
 
 struct BatchJpeg
@@ -47,10 +47,10 @@ give_up (j_common_ptr common)
 static gboolean
 is_after_padding (BatchJpeg *jpeg)
 {
-  guint8 tail[MOST_STRAY_BYTES];
+  guint8 tail[MAX_STRAY_BYTES];
   off_t marker = ftello (jpeg->file) - (off_t) jpeg->decoder.src->bytes_in_buffer - 2;
 
-  return pread (fileno (jpeg->file), tail, sizeof tail, marker - MOST_STRAY_BYTES) == sizeof tail
+  return pread (fileno (jpeg->file), tail, sizeof tail, marker - MAX_STRAY_BYTES) == sizeof tail
          && memcmp (tail, tail + 1, sizeof tail - 1) == 0;
 }
 
@@ -64,7 +64,7 @@ is_harmless (BatchJpeg *jpeg)
     case JWRN_NOT_SEQUENTIAL:
       return TRUE;
     case JWRN_EXTRANEOUS_DATA:
-      return !jpeg->in_scans || jpeg->errors.msg_parm.i[0] <= MOST_STRAY_BYTES
+      return !jpeg->in_scans || jpeg->errors.msg_parm.i[0] <= MAX_STRAY_BYTES
              || is_after_padding (jpeg);
     case JWRN_JPEG_EOF:
       /* A lone Huffman scan draws another warning if it lacks more than the end marker. */

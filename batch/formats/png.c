@@ -15,7 +15,7 @@ enum
   CONTENT = 8,
   FRAME = 12,
   USUAL_GAMMA = 45455,
-  MOST_TEXT_BYTES = 16 << 20,
+  MAX_TEXT_BYTES = 16 << 20,
   LEAP_BYTES = 4 << 20,
 };
 
@@ -49,8 +49,8 @@ read_text (const BatchBytes *chunk)
   if (!is_compressed)
     return g_strndup (content + at, size - at);
 
-  g_autofree char *text = g_malloc (MOST_TEXT_BYTES);
-  uLongf length = MOST_TEXT_BYTES;
+  g_autofree char *text = g_malloc (MAX_TEXT_BYTES);
+  uLongf length = MAX_TEXT_BYTES;
   return uncompress ((Bytef *) text, &length, (const Bytef *) content + at, size - at) == Z_OK
              ? g_strndup (text, length)
              : NULL;

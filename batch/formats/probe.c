@@ -226,7 +226,7 @@ batch_probe (BatchProbe *probe, const BatchFormat *format, GBytes *file, GError 
 void
 batch_probe_clear (BatchProbe *probe)
 {
-  g_free (probe->odd_samples);
+  g_free (probe->unusual_samples);
   g_bytes_unref (probe->png_colors);
   g_bytes_unref (probe->profile);
   g_bytes_unref (probe->exif);

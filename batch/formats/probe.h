@@ -25,7 +25,7 @@ typedef struct
   BatchNotes notes;
 
   /* Each of these may be NULL. */
-  char *odd_samples;         /* words for a kind of sample that libvips may not read */
+  char *unusual_samples;     /* words for a kind of sample that libvips may not read */
   GArray *patches;           /* of BatchPatch */
   GBytes *png_colors;        /* the chunks that describe a PNG's colors without a profile */
   GBytes *png_texts;         /* its titles, authors and comments, as chunks */

@@ -103,7 +103,7 @@ probe_colors (const BatchTiff *tiff, guint64 page, GError **error)
 }
 
 static char *
-describe_odd_samples (const BatchTiff *tiff)
+describe_unusual_samples (const BatchTiff *tiff)
 {
   guint bits = (guint) batch_tiff_get_number (tiff, tiff->first, BATCH_TAG_BITS_PER_SAMPLE);
 
@@ -119,7 +119,7 @@ batch_tiff_probe (BatchProbe *probe, const BatchBytes *bytes, GError **error)
   BatchTiff tiff;
 
   batch_tiff_open (&tiff, *bytes);
-  probe->odd_samples = describe_odd_samples (&tiff);
+  probe->unusual_samples = describe_unusual_samples (&tiff);
   probe->exif = batch_tiff_tags_get_exif (&tiff, &probe->notes);
   probe->iptc = batch_tiff_tags_get_iptc (&tiff);
   probe->is_gray =

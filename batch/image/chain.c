@@ -4,7 +4,7 @@ enum
 {
   STRIP_ROWS = 16,
   /* Larger images are held in a temporary file. */
-  MOST_HELD_BYTES = 256 << 20,
+  MAX_HELD_BYTES = 256 << 20,
 };
 
 BatchChain
@@ -40,11 +40,11 @@ void
 batch_chain_scale (BatchChain *chain, double factor, VipsBandFormat format)
 {
   /* Float would misround 16-bit samples that lie near a half. */
-  BATCH_STEP (chain, vips_cast, VIPS_FORMAT_DOUBLE);
-  BATCH_STEP (chain, vips_linear1, factor, 0);
+  BATCH_APPLY (chain, vips_cast, VIPS_FORMAT_DOUBLE);
+  BATCH_APPLY (chain, vips_linear1, factor, 0);
   if (vips_band_format_isint (format))
-    BATCH_STEP (chain, vips_rint);
-  BATCH_STEP (chain, vips_cast, format);
+    BATCH_APPLY (chain, vips_rint);
+  BATCH_APPLY (chain, vips_cast, format);
 }
 
 void
@@ -56,7 +56,7 @@ batch_chain_label (BatchChain *chain)
   };
   gboolean is_deep = chain->image->BandFmt == VIPS_FORMAT_USHORT;
 
-  BATCH_STEP (chain, vips_copy, "interpretation", labels[is_deep][chain->image->Bands >= 3]);
+  BATCH_APPLY (chain, vips_copy, "interpretation", labels[is_deep][chain->image->Bands >= 3]);
 }
 
 void
@@ -64,7 +64,7 @@ batch_chain_hold (BatchChain *chain)
 {
   if (chain->failed)
     return;
-  chain->next = VIPS_IMAGE_SIZEOF_IMAGE (chain->image) > MOST_HELD_BYTES
+  chain->next = VIPS_IMAGE_SIZEOF_IMAGE (chain->image) > MAX_HELD_BYTES
                     ? vips_image_new_temp_file ("%s.v")
                     : vips_image_new_memory ();
   batch_chain_advance (chain,
@@ -89,6 +89,6 @@ batch_image_generate (VipsImage *like, int width, int height, VipsGenerateFn gen
   chain.image->dhint = VIPS_DEMAND_STYLE_THINSTRIP;
   chain.failed =
       chain.failed || vips_image_generate (chain.image, NULL, generate, NULL, data, NULL);
-  BATCH_STEP (&chain, vips_sequential, "tile_height", STRIP_ROWS);
+  BATCH_APPLY (&chain, vips_sequential, "tile_height", STRIP_ROWS);
   return chain.failed ? NULL : g_steal_pointer (&chain.image);
 }

@@ -15,8 +15,8 @@ BatchChain batch_chain_start (VipsImage *image);
 void batch_chain_clear (BatchChain *chain);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (BatchChain, batch_chain_clear)
 
-/* BATCH_STEP (&chain, vips_cast, VIPS_FORMAT_UCHAR) */
-#define BATCH_STEP(chain, operation, ...)                                                          \
+/* BATCH_APPLY (&chain, vips_cast, VIPS_FORMAT_UCHAR) */
+#define BATCH_APPLY(chain, operation, ...)                                                         \
   batch_chain_advance (                                                                            \
       (chain), (chain)->failed || operation ((chain)->image, &(chain)->next, ##__VA_ARGS__, NULL))
 void batch_chain_advance (BatchChain *chain, gboolean failed);

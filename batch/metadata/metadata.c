@@ -9,8 +9,8 @@
 enum
 {
   /* What libvips will put in one JPEG segment. */
-  MOST_JPEG_XMP = 60000,
-  MOST_JPEG_SEGMENT = 65533,
+  MAX_JPEG_XMP = 60000,
+  MAX_JPEG_SEGMENT = 65533,
   RESOURCE_IPTC = 0x0404,
 };
 
@@ -93,7 +93,7 @@ clean_xmp (VipsImage *image, const BatchFormat *format, BatchNotes *notes)
   g_autofree char *cleaned = g_regex_replace_literal (stale, text, -1, 0, "", 0, NULL);
   gsize size = cleaned != NULL ? strlen (cleaned) : 0;
 
-  if (cleaned == NULL || (format->id == BATCH_JPEG && size > MOST_JPEG_XMP))
+  if (cleaned == NULL || (format->id == BATCH_JPEG && size > MAX_JPEG_XMP))
     {
       *notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
       size = 0;
@@ -184,7 +184,7 @@ clean_resources (VipsImage *image, const BatchFormat *format, BatchNotes *notes)
   if (others->len == 0)
     return;
   g_byte_array_prepend (others, (const guint8 *) PHOTOSHOP_SIGNATURE, sizeof PHOTOSHOP_SIGNATURE);
-  if (format->id == BATCH_JPEG && others->len <= MOST_JPEG_SEGMENT)
+  if (format->id == BATCH_JPEG && others->len <= MAX_JPEG_SEGMENT)
     batch_image_set_block (image, VIPS_META_IPTC_NAME, others->data, others->len);
   else if (iptc->len > 0)
     *notes |= BATCH_NOTED (BATCH_NOTE_METADATA);

@@ -12,7 +12,7 @@ enum
   TYPE_BYTES = 7,
   TYPE_LONG8 = 16,
   /* The block must fit one JPEG segment. */
-  MOST_VALUE_BYTES = 60000,
+  MAX_VALUE_BYTES = 60000,
 };
 
 typedef struct
@@ -108,7 +108,7 @@ copy_entries (const Copy *copy, guint64 directory, gboolean (*is_wanted) (const 
         continue;
 
       /* A maker's note holds offsets of its own, which a move would break. */
-      if (source.tag == BATCH_TAG_MAKER_NOTE || copy->added->len + source.size > MOST_VALUE_BYTES)
+      if (source.tag == BATCH_TAG_MAKER_NOTE || copy->added->len + source.size > MAX_VALUE_BYTES)
         *copy->notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
       else
         {

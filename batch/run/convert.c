@@ -13,11 +13,11 @@ convert (const BatchTask *task, const BatchOptions *options, LinseedEngine *engi
   g_autoptr (BatchReader) reader =
       *error == NULL ? batch_reader_open (fd, task->input, error) : NULL;
   if (reader == NULL || !batch_writer_check (reader, task->format, error)
-      || !batch_chart_suit_reader (reader, task->format, error))
+      || !batch_grid_suit_reader (reader, task->format, error))
     return FALSE;
 
   g_autoptr (LinseedRecipe) recipe =
-      batch_chart_suit_recipe (options->recipe, reader->format, task->format);
+      batch_grid_suit_recipe (options->recipe, reader->format, task->format);
   /* Turning needs the whole picture at once, so the tag is kept wherever viewers obey it. */
   gboolean upright = options->strip || !(task->format->holds & BATCH_HOLDS_ORIENTATION);
   g_autoptr (BatchStream) stream = batch_stream_new (reader, engine, recipe, upright, gauge, error);

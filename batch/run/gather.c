@@ -54,18 +54,18 @@ choose_output (BatchTask *task, const BatchFormat *content, const BatchOptions *
 }
 
 static gboolean
-is_chart (const BatchFormat *format)
+is_grid (const BatchFormat *format)
 {
-  return format != NULL && format->id == BATCH_CHART;
+  return format != NULL && format->id == BATCH_TEXT_GRID;
 }
 
-/* Most text files in a folder are notes, so a chart there must be one in every way. */
+/* Most text files in a folder are notes, so a text grid there must be one in every way. */
 static gboolean
-may_be_chart (const BatchTask *task, int fd, const BatchOptions *options)
+may_be_grid (const BatchTask *task, int fd, const BatchOptions *options)
 {
   return !task->in_folder
-         || (is_chart (batch_format_for_extension (batch_path_get_extension (task->input)))
-             && batch_recipe_measures (options->recipe) && batch_chart_sniff (fd));
+         || (is_grid (batch_format_for_extension (batch_path_get_extension (task->input)))
+             && batch_recipe_measures (options->recipe) && batch_grid_sniff (fd));
 }
 
 static const BatchFormat *
@@ -80,7 +80,7 @@ inspect (BatchTask *task, const BatchOptions *options, GError **error)
   task->file_system = status.st_dev;
   task->inode = status.st_ino;
 
-  const BatchFormat *content = may_be_chart (task, fd, options)
+  const BatchFormat *content = may_be_grid (task, fd, options)
                                    ? batch_format_identify (fd, task->input, error)
                                    : batch_format_sniff (fd, error);
   if (g_str_equal (task->input, "-") || !g_file_test (task->input, G_FILE_TEST_IS_REGULAR))
@@ -95,7 +95,7 @@ claims_to_be_image (const char *path)
   g_autofree char *name = g_path_get_basename (path);
   const BatchFormat *named = batch_format_for_extension (batch_path_get_extension (name));
 
-  return name[0] != '.' && named != NULL && !is_chart (named);
+  return name[0] != '.' && named != NULL && !is_grid (named);
 }
 
 static void

@@ -24,7 +24,7 @@ typedef struct
   const char *usage;
   const char *help;
   BatchTakes takes;
-  guint most_inputs;
+  guint max_inputs;
   BatchExit (*run) (const BatchOptions *options);
 } BatchCommand;
 

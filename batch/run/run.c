@@ -13,7 +13,7 @@ enum
 {
   REDRAW_MILLISECONDS = 200,
   /* With --memory but no --jobs, fewer files run at once than would each get less than this. */
-  LEAST_JOB_MEMORY = 64 << 20,
+  MIN_JOB_MEMORY = 64 << 20,
 };
 
 typedef struct Run Run;
@@ -162,7 +162,7 @@ count_jobs (const Run *run, guint files)
   guint64 jobs = MAX (batch_engines_count_threads (options), run->engines->len);
 
   if (options->memory > 0)
-    jobs = MIN (jobs, MAX (options->memory / LEAST_JOB_MEMORY, 1));
+    jobs = MIN (jobs, MAX (options->memory / MIN_JOB_MEMORY, 1));
   if (options->jobs > 0)
     jobs = options->jobs;
   /* Every job filters on a thread of its own. */

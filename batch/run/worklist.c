@@ -22,14 +22,14 @@ names_folder (const char *output)
 
 /* Whether the one input's result is text. */
 static gboolean
-makes_chart (const BatchOptions *options)
+makes_grid (const BatchOptions *options)
 {
   const char *extension = options->extension != NULL || options->inputs->len == 0
                               ? options->extension
                               : batch_path_get_extension (options->inputs->pdata[0]);
   const BatchFormat *format = batch_format_for_extension (extension);
 
-  return format != NULL && format->id == BATCH_CHART;
+  return format != NULL && format->id == BATCH_TEXT_GRID;
 }
 
 static gboolean
@@ -48,7 +48,7 @@ check_file_output (const BatchOptions *options, gboolean is_single, GError **err
       if (g_strcmp0 (options->report, "-") == 0)
         return batch_fail (error, BATCH_ERROR_USAGE,
                            _ ("the image and the report cannot both go to standard output"));
-      return !isatty (STDOUT_FILENO) || makes_chart (options)
+      return !isatty (STDOUT_FILENO) || makes_grid (options)
              || batch_fail (error, BATCH_ERROR_USAGE,
                             _ ("an image is not written to a terminal; redirect standard output"));
     }

@@ -70,16 +70,16 @@ check_row (const BatchRow *row, const BatchRow *model, GError **error)
 
 /* Decides what a short first row is, now that the others are known. */
 static gboolean
-settle_first_row (BatchChart *chart, const BatchRow *first, const BatchRow *second, GError **error)
+settle_first_row (BatchGrid *grid, const BatchRow *first, const BatchRow *second, GError **error)
 {
-  guint64 sizes[2] = { 0 }, width = second->cells, height = chart->height - 1;
+  guint64 sizes[2] = { 0 }, width = second->cells, height = grid->height - 1;
   gboolean could_be_sizes = batch_row_read_sizes (first, sizes) && MAX (width, first->cells) > 1;
 
   if (could_be_sizes
       && ((sizes[0] == width && sizes[1] == height) || (sizes[0] == height && sizes[1] == width)))
     {
-      memmove (chart->cells, chart->cells + first->cells, width * height);
-      chart->height--;
+      memmove (grid->cells, grid->cells + first->cells, width * height);
+      grid->height--;
       return TRUE;
     }
   if (could_be_sizes && first->cells != width && MAX (sizes[0], sizes[1]) > 1)
@@ -92,7 +92,7 @@ settle_first_row (BatchChart *chart, const BatchRow *first, const BatchRow *seco
 }
 
 static gboolean
-read_rows (BatchChart *chart, BatchText text, GError **error)
+read_rows (BatchGrid *grid, BatchText text, GError **error)
 {
   BatchRow first = { 0 }, model = { 0 };
   gsize total = 0;
@@ -102,27 +102,27 @@ read_rows (BatchChart *chart, BatchText text, GError **error)
       BatchRow row = { line, .text = batch_text_take_line (&text) };
       guint64 sizes[2];
 
-      if (!batch_row_read (&row, chart->cells + total, error))
+      if (!batch_row_read (&row, grid->cells + total, error))
         return FALSE;
       if (row.cells == 0)
         continue;
-      if (chart->height == 0)
+      if (grid->height == 0)
         first = row;
-      if (chart->height == 0 || (chart->height == 1 && batch_row_read_sizes (&first, sizes)))
+      if (grid->height == 0 || (grid->height == 1 && batch_row_read_sizes (&first, sizes)))
         model = row;
       if (!check_row (&row, &model, error))
         return FALSE;
 
       total += row.cells;
-      if (++chart->height > BATCH_MAX_SIDE || row.cells > BATCH_MAX_SIDE)
+      if (++grid->height > BATCH_MAX_SIDE || row.cells > BATCH_MAX_SIDE)
         return batch_row_refuse (&row, 0, error, _ ("a text chart has at most %d numbers a side"),
                                  BATCH_MAX_SIDE);
     }
 
-  chart->width = (int) model.cells;
-  if (chart->height == 0)
+  grid->width = (int) model.cells;
+  if (grid->height == 0)
     return batch_fail (error, BATCH_ERROR_FAILED, _ ("the text chart has no numbers"));
-  return model.line == first.line || settle_first_row (chart, &first, &model, error);
+  return model.line == first.line || settle_first_row (grid, &first, &model, error);
 }
 
 static BatchText
@@ -134,33 +134,33 @@ text_of (GBytes *bytes)
   return (BatchText){ start, start + size };
 }
 
-BatchChart *
-batch_chart_parse (GBytes *file, GError **error)
+BatchGrid *
+batch_grid_parse (GBytes *file, GError **error)
 {
   g_autoptr (GBytes) text = text_decode (file, error);
   if (text == NULL)
     return NULL;
 
   /* A cell and what follows it take two bytes at least. */
-  g_autoptr (BatchChart) chart = g_new0 (BatchChart, 1);
-  chart->cells = g_try_malloc (g_bytes_get_size (text) / 2 + 1);
-  if (chart->cells == NULL)
+  g_autoptr (BatchGrid) grid = g_new0 (BatchGrid, 1);
+  grid->cells = g_try_malloc (g_bytes_get_size (text) / 2 + 1);
+  if (grid->cells == NULL)
     {
       batch_fail_errno (error, ENOMEM, NULL);
       return NULL;
     }
-  return read_rows (chart, text_of (text), error) ? g_steal_pointer (&chart) : NULL;
+  return read_rows (grid, text_of (text), error) ? g_steal_pointer (&grid) : NULL;
 }
 
 void
-batch_chart_free (BatchChart *chart)
+batch_grid_free (BatchGrid *grid)
 {
-  g_free (chart->cells);
-  g_free (chart);
+  g_free (grid->cells);
+  g_free (grid);
 }
 
 gboolean
-batch_chart_sniff (int fd)
+batch_grid_sniff (int fd)
 {
   char head[SNIFFED_BYTES];
   gssize size = pread (fd, head, sizeof head, 0);

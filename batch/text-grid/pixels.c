@@ -5,20 +5,19 @@
 #define MEASURING_FILTER "distance"
 
 VipsImage *
-batch_chart_load (GBytes *file, GError **error)
+batch_grid_load (GBytes *file, GError **error)
 {
-  BatchChart *chart = batch_chart_parse (file, error);
-  if (chart == NULL)
+  BatchGrid *grid = batch_grid_parse (file, error);
+  if (grid == NULL)
     return NULL;
 
   g_auto (BatchChain) chain = {
-    .image = vips_image_new_from_memory (chart->cells, (gsize) chart->width * chart->height,
-                                         chart->width, chart->height, 1, VIPS_FORMAT_UCHAR),
+    .image = vips_image_new_from_memory (grid->cells, (gsize) grid->width * grid->height,
+                                         grid->width, grid->height, 1, VIPS_FORMAT_UCHAR),
   };
 
-  g_object_set_data_full (G_OBJECT (chain.image), "chart", chart,
-                          (GDestroyNotify) batch_chart_free);
-  BATCH_STEP (&chain, vips_cast, VIPS_FORMAT_FLOAT);
+  g_object_set_data_full (G_OBJECT (chain.image), "chart", grid, (GDestroyNotify) batch_grid_free);
+  BATCH_APPLY (&chain, vips_cast, VIPS_FORMAT_FLOAT);
   batch_chain_label (&chain);
   return batch_chain_check (&chain, error) ? g_steal_pointer (&chain.image) : NULL;
 }
@@ -32,26 +31,26 @@ reduce_to_brightness (BatchChain *chain)
   VipsImage *matrix =
       vips_image_new_matrix_from_array (bands, bands - 2, weights, bands * (bands - 2));
 
-  BATCH_STEP (chain, vips_recomb, matrix);
+  BATCH_APPLY (chain, vips_recomb, matrix);
   g_object_unref (matrix);
-  BATCH_STEP (chain, vips_linear1, 1, 0.5);
-  BATCH_STEP (chain, vips_floor);
+  BATCH_APPLY (chain, vips_linear1, 1, 0.5);
+  BATCH_APPLY (chain, vips_floor);
 }
 
 gboolean
-batch_chart_suit_reader (BatchReader *reader, const BatchFormat *output, GError **error)
+batch_grid_suit_reader (BatchReader *reader, const BatchFormat *output, GError **error)
 {
   g_auto (BatchChain) chain = batch_chain_start (reader->image);
   VipsBandFormat given = reader->image->BandFmt;
 
-  if (output->id == BATCH_CHART && given != VIPS_FORMAT_FLOAT)
+  if (output->id == BATCH_TEXT_GRID && given != VIPS_FORMAT_FLOAT)
     {
       if (chain.image->Bands >= 3 && reader->light == LINSEED_LIGHT_ENCODED)
         reduce_to_brightness (&chain);
       batch_chain_scale (&chain, 1 / batch_full_range (given), VIPS_FORMAT_FLOAT);
       reader->sample = LINSEED_SAMPLE_FLOAT;
     }
-  else if (reader->format->id == BATCH_CHART && output->bits < 32)
+  else if (reader->format->id == BATCH_TEXT_GRID && output->bits < 32)
     {
       reader->stored = output->bits >= 16 ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR;
       reader->sample = output->bits >= 16 ? LINSEED_SAMPLE_U16 : LINSEED_SAMPLE_U8;
@@ -82,13 +81,13 @@ batch_recipe_measures (const LinseedRecipe *recipe)
 }
 
 LinseedRecipe *
-batch_chart_suit_recipe (const LinseedRecipe *recipe, const BatchFormat *input,
-                         const BatchFormat *output)
+batch_grid_suit_recipe (const LinseedRecipe *recipe, const BatchFormat *input,
+                        const BatchFormat *output)
 {
   LinseedRecipe *copy = linseed_recipe_copy (recipe);
 
   for (guint step = 0; linseed_recipe_filter_at (recipe, step) != NULL; step++)
-    if ((input->id == BATCH_CHART || output->id == BATCH_CHART) && measures (recipe, step)
+    if ((input->id == BATCH_TEXT_GRID || output->id == BATCH_TEXT_GRID) && measures (recipe, step)
         && !linseed_recipe_is_set (recipe, step, "scale"))
       linseed_recipe_set (copy, step, "scale", "pixels", NULL);
   return copy;

@@ -217,7 +217,7 @@ print_rows (const Printer *printer, VipsRegion *region, Sink *sink)
 }
 
 gboolean
-batch_chart_save (VipsImage *image, int fd, char separator, int decimals, int *write_error)
+batch_grid_save (VipsImage *image, int fd, char separator, int decimals, int *write_error)
 {
   g_autofree Printer *printer = printer_new (separator, decimals);
   g_autofree Buffer *buffers = g_new (Buffer, BUFFERS);

@@ -1,7 +1,7 @@
 #include "text-grid/row.h"
 
 /* A line of sizes may go on with the least and the largest number. */
-#define MOST_SIZES 4
+#define MAX_SIZES 4
 #define LONGEST_QUOTE 20
 #define SEARCHED_BYTES 1024
 
@@ -130,8 +130,8 @@ batch_row_refuse_empty (const BatchRow *row, gsize cell, GError **error)
   return batch_row_refuse (row, cell, error, _ ("the cell is empty; write 0 for background"));
 }
 
-/* Most charts are 0s and 1s with the same one byte between them. After a cell, this takes as many
- * of those as it can, four at a time, and returns their number. */
+/* Most text grids are 0s and 1s with the same one byte between them. After a cell, this takes as
+ * many of those as it can, four at a time, and returns their number. */
 static inline gsize
 read_bits (BatchText *text, guint8 *cells)
 {
@@ -252,5 +252,5 @@ batch_row_read_sizes (const BatchRow *row, guint64 sizes[2])
       text.at += end - number;
       batch_text_skip (&text, '"');
     }
-  return row->cells <= MOST_SIZES;
+  return row->cells <= MAX_SIZES;
 }

@@ -1,4 +1,4 @@
-/* One line of a text chart, in all the ways that editors and spreadsheets write numbers. */
+/* One line of a text grid, in all the ways that editors and spreadsheets write numbers. */
 #pragma once
 
 #include "io/message.h"

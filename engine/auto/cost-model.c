@@ -10,7 +10,7 @@
 /* How many of the processor's threads its kernels are worth. */
 #define KERNEL_THREADS 100
 
-struct LsChooser
+struct LsCostModel
 {
   GMutex lock;
   GThread *thread;
@@ -22,53 +22,53 @@ struct LsChooser
   gboolean given_up, eager, has_noticed;
   char *notice;
   guint expected_jobs, live_jobs;
-  double forgone; /* what a GPU would have saved so far */
+  double missed_saving; /* what a GPU would have saved so far */
 };
 
-LsChooser *
-ls_chooser_new (void)
+LsCostModel *
+ls_cost_model_new (void)
 {
-  LsChooser *chooser = g_new0 (LsChooser, 1);
+  LsCostModel *cost_model = g_new0 (LsCostModel, 1);
 
-  g_mutex_init (&chooser->lock);
-  return chooser;
+  g_mutex_init (&cost_model->lock);
+  return cost_model;
 }
 
 void
-ls_chooser_free (LsChooser *chooser)
+ls_cost_model_free (LsCostModel *cost_model)
 {
-  g_mutex_lock (&chooser->lock);
-  chooser->given_up = TRUE;
-  g_mutex_unlock (&chooser->lock);
+  g_mutex_lock (&cost_model->lock);
+  cost_model->given_up = TRUE;
+  g_mutex_unlock (&cost_model->lock);
 
   /* A process that exits in the middle of a driver's call can crash. */
-  g_clear_pointer (&chooser->thread, g_thread_join);
-  g_clear_pointer (&chooser->recipe, linseed_recipe_free);
-  g_clear_pointer (&chooser->gpu, ls_gpu_unref);
-  g_mutex_clear (&chooser->lock);
-  g_free (chooser->notice);
-  g_free (chooser);
+  g_clear_pointer (&cost_model->thread, g_thread_join);
+  g_clear_pointer (&cost_model->recipe, linseed_recipe_free);
+  g_clear_pointer (&cost_model->gpu, ls_gpu_unref);
+  g_mutex_clear (&cost_model->lock);
+  g_free (cost_model->notice);
+  g_free (cost_model);
 }
 
 void
-ls_chooser_expect_jobs (LsChooser *chooser, guint count)
+ls_cost_model_expect_jobs (LsCostModel *cost_model, guint count)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cost_model->lock);
 
-  chooser->expected_jobs = count;
+  cost_model->expected_jobs = count;
 }
 
 void
-ls_chooser_make_eager (LsChooser *chooser)
+ls_cost_model_make_eager (LsCostModel *cost_model)
 {
-  chooser->eager = TRUE;
+  cost_model->eager = TRUE;
 }
 
 /* The milliseconds by which a GPU that is ready beats the processor; it may be negative. */
 static double
-predict_saving (const LsProspect *prospect)
+predict_saving (const LsWorkload *workload)
 {
-  const GPtrArray *passes = prospect->plan->passes;
+  const GPtrArray *passes = workload->plan->passes;
   LsShape image = ((const LsPass *) passes->pdata[0])->out;
   double one_thread = 0, kernels = 0;
 
@@ -87,41 +87,41 @@ predict_saving (const LsProspect *prospect)
           time / (pass->kernel->gpu_threads > 0 ? pass->kernel->gpu_threads : KERNEL_THREADS);
     }
 
-  double copies = (double) image.width * image.height * ls_pixel_step (image.format) * BYTE;
+  double copies = (double) image.width * image.height * ls_pixel_stride (image.format) * BYTE;
   double on_gpu = MAX (copies, kernels);
 
-  return prospect->share * (one_thread / prospect->threads - on_gpu) - REQUEST;
+  return workload->share * (one_thread / workload->threads - on_gpu) - REQUEST;
 }
 
 static void
-leave_notice (LsChooser *chooser, const char *device, const char *reason)
+leave_notice (LsCostModel *cost_model, const char *device, const char *reason)
 {
-  if (!chooser->has_noticed)
-    chooser->notice = g_strdup_printf (_ ("%s cannot be used, so the processor does the work: %s"),
-                                       device, reason);
-  chooser->has_noticed = TRUE;
+  if (!cost_model->has_noticed)
+    cost_model->notice = g_strdup_printf (
+        _ ("%s cannot be used, so the processor does the work: %s"), device, reason);
+  cost_model->has_noticed = TRUE;
 }
 
 void
-ls_chooser_report (LsChooser *chooser, const LsGpu *gpu, const GError *failure)
+ls_cost_model_report (LsCostModel *cost_model, const LsGpu *gpu, const GError *failure)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cost_model->lock);
 
-  leave_notice (chooser, gpu->device.name, failure->message);
-  chooser->given_up |= !g_error_matches (failure, LINSEED_ERROR, LINSEED_ERROR_MEMORY);
+  leave_notice (cost_model, gpu->device.name, failure->message);
+  cost_model->given_up |= !g_error_matches (failure, LINSEED_ERROR, LINSEED_ERROR_MEMORY);
 }
 
 char *
-ls_chooser_take_notice (LsChooser *chooser)
+ls_cost_model_take_notice (LsCostModel *cost_model)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cost_model->lock);
 
-  return g_steal_pointer (&chooser->notice);
+  return g_steal_pointer (&cost_model->notice);
 }
 
 /* Having no GPU is nothing to report. Having one that cannot be used is, unless another can. */
 static void
-open_first_gpu (LsChooser *chooser)
+open_first_gpu (LsCostModel *cost_model)
 {
   const LinseedDevice *device, *failed = NULL;
   g_autoptr (GError) failure = NULL;
@@ -136,102 +136,105 @@ open_first_gpu (LsChooser *chooser)
       failed = failed != NULL ? failed : device;
     }
 
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cost_model->lock);
 
-  chooser->gpu = gpu;
-  chooser->given_up |= gpu == NULL;
+  cost_model->gpu = gpu;
+  cost_model->given_up |= gpu == NULL;
   if (gpu == NULL && failed != NULL)
-    leave_notice (chooser, failed->name, failure != NULL ? failure->message : failed->problem);
+    leave_notice (cost_model, failed->name, failure != NULL ? failure->message : failed->problem);
 }
 
 static gpointer
 prepare_gpu (gpointer data)
 {
-  LsChooser *chooser = data;
+  LsCostModel *cost_model = data;
   g_autoptr (GError) failure = NULL;
 
   /* No other thread writes it. */
-  if (chooser->gpu == NULL)
-    open_first_gpu (chooser);
+  if (cost_model->gpu == NULL)
+    open_first_gpu (cost_model);
 
-  LsGpu *gpu = ls_chooser_get_gpu (chooser, NULL, chooser->format);
+  LsGpu *gpu = ls_cost_model_get_gpu (cost_model, NULL, cost_model->format);
   gboolean ready =
-      gpu != NULL && ls_gpu_earn_trust (gpu, chooser->recipe, chooser->format, &failure);
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+      gpu != NULL && ls_known_answer_test (gpu, cost_model->recipe, cost_model->format, &failure);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cost_model->lock);
 
   if (failure != NULL)
-    leave_notice (chooser, gpu->device.name, failure->message);
-  chooser->given_up |= !ready;
-  chooser->busy = FALSE;
+    leave_notice (cost_model, gpu->device.name, failure->message);
+  cost_model->given_up |= !ready;
+  cost_model->busy = FALSE;
   return NULL;
 }
 
 /* With the lock held. Returns whether the GPU is now ready or on its way. */
 static gboolean
-start_if_worthwhile (LsChooser *chooser, const LsProspect *prospect, double saving)
+start_if_worthwhile (LsCostModel *cost_model, const LsWorkload *workload, double saving)
 {
-  LsFormat format = ls_plan_last (prospect->plan)->out.format;
+  LsFormat format = ls_plan_last (workload->plan)->out.format;
 
-  if (chooser->given_up || saving <= 0)
+  if (cost_model->given_up || saving <= 0)
     return FALSE;
-  if (chooser->busy
-      || (chooser->gpu != NULL && ls_gpu_is_trusted (chooser->gpu, prospect->recipe, format)))
+  if (cost_model->busy
+      || (cost_model->gpu != NULL
+          && ls_known_answer_has_passed (cost_model->gpu, workload->recipe, format)))
     return TRUE;
-  if (chooser->gpu == NULL && saving < START)
+  if (cost_model->gpu == NULL && saving < START)
     return FALSE;
 
-  g_clear_pointer (&chooser->thread, g_thread_join);
-  g_clear_pointer (&chooser->recipe, linseed_recipe_free);
-  chooser->recipe = linseed_recipe_copy (prospect->recipe);
-  chooser->format = format;
-  chooser->thread = g_thread_try_new ("linseed-gpu", prepare_gpu, chooser, NULL);
-  chooser->busy = chooser->thread != NULL;
-  return chooser->busy;
+  g_clear_pointer (&cost_model->thread, g_thread_join);
+  g_clear_pointer (&cost_model->recipe, linseed_recipe_free);
+  cost_model->recipe = linseed_recipe_copy (workload->recipe);
+  cost_model->format = format;
+  cost_model->thread = g_thread_try_new ("linseed-gpu", prepare_gpu, cost_model, NULL);
+  cost_model->busy = cost_model->thread != NULL;
+  return cost_model->busy;
 }
 
 void
-ls_chooser_announce (LsChooser *chooser, const LsProspect *prospect)
+ls_cost_model_add_job (LsCostModel *cost_model, const LsWorkload *workload)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cost_model->lock);
 
-  chooser->live_jobs++;
-  if (chooser->expected_jobs > 0)
-    start_if_worthwhile (chooser, prospect, chooser->expected_jobs-- * predict_saving (prospect));
+  cost_model->live_jobs++;
+  if (cost_model->expected_jobs > 0)
+    start_if_worthwhile (cost_model, workload,
+                         cost_model->expected_jobs-- * predict_saving (workload));
 }
 
 void
-ls_chooser_dismiss (LsChooser *chooser)
+ls_cost_model_remove_job (LsCostModel *cost_model)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cost_model->lock);
 
-  chooser->live_jobs--;
+  cost_model->live_jobs--;
 }
 
 gboolean
-ls_chooser_invite (LsChooser *chooser, const LsProspect *prospect)
+ls_cost_model_should_use_gpu (LsCostModel *cost_model, const LsWorkload *workload)
 {
-  double saving = chooser->eager ? START : predict_saving (prospect);
+  double saving = cost_model->eager ? START : predict_saving (workload);
 
   if (saving <= 0)
     return FALSE;
 
   /* Where nobody says what is coming, a GPU is started once waiting has cost as much. Jobs that
    * run side by side share one wait. */
-  g_mutex_lock (&chooser->lock);
-  chooser->forgone += chooser->eager ? saving : saving / chooser->live_jobs;
-  gboolean invited = start_if_worthwhile (chooser, prospect, chooser->forgone);
-  GThread *awaited = chooser->eager ? g_steal_pointer (&chooser->thread) : NULL;
-  g_mutex_unlock (&chooser->lock);
+  g_mutex_lock (&cost_model->lock);
+  cost_model->missed_saving += cost_model->eager ? saving : saving / cost_model->live_jobs;
+  gboolean wants_gpu = start_if_worthwhile (cost_model, workload, cost_model->missed_saving);
+  GThread *awaited = cost_model->eager ? g_steal_pointer (&cost_model->thread) : NULL;
+  g_mutex_unlock (&cost_model->lock);
 
   g_clear_pointer (&awaited, g_thread_join);
-  return invited;
+  return wants_gpu;
 }
 
 LsGpu *
-ls_chooser_get_gpu (LsChooser *chooser, const LinseedRecipe *recipe, LsFormat format)
+ls_cost_model_get_gpu (LsCostModel *cost_model, const LinseedRecipe *recipe, LsFormat format)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&chooser->lock);
-  LsGpu *gpu = chooser->given_up ? NULL : chooser->gpu;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cost_model->lock);
+  LsGpu *gpu = cost_model->given_up ? NULL : cost_model->gpu;
 
-  return gpu != NULL && (recipe == NULL || ls_gpu_is_trusted (gpu, recipe, format)) ? gpu : NULL;
+  return gpu != NULL && (recipe == NULL || ls_known_answer_has_passed (gpu, recipe, format)) ? gpu
+                                                                                             : NULL;
 }

@@ -4,13 +4,13 @@
 
 #include "devices/gpu/gpu.h"
 
-typedef struct LsChooser LsChooser;
+typedef struct LsCostModel LsCostModel;
 
-LsChooser *ls_chooser_new (void);
-void ls_chooser_free (LsChooser *chooser);
-void ls_chooser_expect_jobs (LsChooser *chooser, guint count);
+LsCostModel *ls_cost_model_new (void);
+void ls_cost_model_free (LsCostModel *cost_model);
+void ls_cost_model_expect_jobs (LsCostModel *cost_model, guint count);
 /* For tests: a GPU then pays for any work, and is waited for. */
-void ls_chooser_make_eager (LsChooser *chooser);
+void ls_cost_model_make_eager (LsCostModel *cost_model);
 
 /* Work that is about to be done. */
 typedef struct
@@ -19,18 +19,19 @@ typedef struct
   const LsPlan *plan;
   guint threads;
   double share; /* of the image */
-} LsProspect;
+} LsWorkload;
 
 /* Tells of a new job, which may start the GPU for the expected ones. */
-void ls_chooser_announce (LsChooser *chooser, const LsProspect *prospect);
+void ls_cost_model_add_job (LsCostModel *cost_model, const LsWorkload *workload);
 /* Tells of its end. */
-void ls_chooser_dismiss (LsChooser *chooser);
+void ls_cost_model_remove_job (LsCostModel *cost_model);
 /* Whether a GPU would be faster at this work, and is ready or on its way. Starts it if that pays.
  */
-gboolean ls_chooser_invite (LsChooser *chooser, const LsProspect *prospect);
-/* The GPU if it is open and, unless recipe is NULL, trusted with it. The chooser owns it. */
-LsGpu *ls_chooser_get_gpu (LsChooser *chooser, const LinseedRecipe *recipe, LsFormat format);
+gboolean ls_cost_model_should_use_gpu (LsCostModel *cost_model, const LsWorkload *workload);
+/* The GPU if it is open and, unless recipe is NULL, trusted with it. The cost model owns it. */
+LsGpu *ls_cost_model_get_gpu (LsCostModel *cost_model, const LinseedRecipe *recipe,
+                              LsFormat format);
 
 /* Leaves the notice. Unless memory only ran out, the GPU is not offered again. */
-void ls_chooser_report (LsChooser *chooser, const LsGpu *gpu, const GError *failure);
-char *ls_chooser_take_notice (LsChooser *chooser);
+void ls_cost_model_report (LsCostModel *cost_model, const LsGpu *gpu, const GError *failure);
+char *ls_cost_model_take_notice (LsCostModel *cost_model);

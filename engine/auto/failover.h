@@ -4,16 +4,16 @@
 
 #include "job/engine.h"
 
-typedef struct LsRelay LsRelay;
+typedef struct LsFailover LsFailover;
 
 /* The engine and the image must outlive it. */
-LsRelay *ls_relay_new (LinseedEngine *engine, const LinseedRecipe *recipe,
-                       const LinseedImage *image, const LsLimits *limits, GError **error);
-void ls_relay_free (LsRelay *relay);
-int ls_relay_get_band_height (LsRelay *relay);
-const LsPlan *ls_relay_get_plan (const LsRelay *relay);
+LsFailover *ls_failover_new (LinseedEngine *engine, const LinseedRecipe *recipe,
+                             const LinseedImage *image, const LsLimits *limits, GError **error);
+void ls_failover_free (LsFailover *failover);
+int ls_failover_get_band_height (LsFailover *failover);
+const LsPlan *ls_failover_get_plan (const LsFailover *failover);
 /* The one that rendered last. */
-const LinseedDevice *ls_relay_get_device (const LsRelay *relay);
+const LinseedDevice *ls_failover_get_device (const LsFailover *failover);
 /* As ls_tiler_render(). */
-gboolean ls_relay_render (LsRelay *relay, LsRect rect, guint8 *pixels, gsize stride, LsWatch *watch,
-                          double *milliseconds, GError **error);
+gboolean ls_failover_render (LsFailover *failover, LsRect rect, guint8 *pixels, gsize stride,
+                             LsProgress *progress, double *milliseconds, GError **error);

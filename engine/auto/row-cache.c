@@ -8,7 +8,7 @@ typedef struct
   guint8 *pixels; /* rows back to back */
 } Chunk;
 
-struct LsReplay
+struct LsRowCache
 {
   LinseedImage image;
   const LinseedImage *source;
@@ -30,50 +30,51 @@ bottom_of (LsRect rect)
 }
 
 static gboolean
-read_chunk (LsReplay *replay, LsRect rect, GError **error)
+read_chunk (LsRowCache *row_cache, LsRect rect, GError **error)
 {
-  gsize row_size = rect.width * linseed_image_get_pixel_size (replay->source);
+  gsize row_size = rect.width * linseed_image_get_pixel_size (row_cache->source);
   Chunk chunk = { rect, ls_allocate ((guint64) row_size * rect.height, error) };
 
-  if (chunk.pixels == NULL || !ls_image_read (replay->source, rect, chunk.pixels, row_size, error))
+  if (chunk.pixels == NULL
+      || !ls_image_read (row_cache->source, rect, chunk.pixels, row_size, error))
     {
       free (chunk.pixels);
-      replay->source_failed = TRUE;
+      row_cache->source_failed = TRUE;
       return FALSE;
     }
-  g_queue_push_tail (&replay->chunks, g_memdup2 (&chunk, sizeof chunk));
+  g_queue_push_tail (&row_cache->chunks, g_memdup2 (&chunk, sizeof chunk));
   return TRUE;
 }
 
 static void
-drop_unless_continued (LsReplay *replay, LsRect rect)
+drop_unless_continued (LsRowCache *row_cache, LsRect rect)
 {
-  const Chunk *first = g_queue_peek_head (&replay->chunks);
-  const Chunk *last = g_queue_peek_tail (&replay->chunks);
+  const Chunk *first = g_queue_peek_head (&row_cache->chunks);
+  const Chunk *last = g_queue_peek_tail (&row_cache->chunks);
 
   if (first != NULL
       && (rect.x != first->rect.x || rect.width != first->rect.width || rect.y < first->rect.y
           || rect.y > bottom_of (last->rect)))
-    g_queue_clear_full (&replay->chunks, free_chunk);
+    g_queue_clear_full (&row_cache->chunks, free_chunk);
 }
 
 static gboolean
 read_rows (int x, int y, int width, int height, void *pixels, gsize stride, void *data,
            GError **error)
 {
-  LsReplay *replay = data;
-  gsize row_size = width * linseed_image_get_pixel_size (replay->source);
+  LsRowCache *row_cache = data;
+  gsize row_size = width * linseed_image_get_pixel_size (row_cache->source);
 
-  drop_unless_continued (replay, (LsRect){ x, y, width, height });
+  drop_unless_continued (row_cache, (LsRect){ x, y, width, height });
 
-  const Chunk *last = g_queue_peek_tail (&replay->chunks);
+  const Chunk *last = g_queue_peek_tail (&row_cache->chunks);
   int held = last != NULL ? bottom_of (last->rect) : y;
 
   if (held < y + height
-      && !read_chunk (replay, (LsRect){ x, held, width, y + height - held }, error))
+      && !read_chunk (row_cache, (LsRect){ x, held, width, y + height - held }, error))
     return FALSE;
 
-  for (const GList *link = replay->chunks.head; link != NULL; link = link->next)
+  for (const GList *link = row_cache->chunks.head; link != NULL; link = link->next)
     {
       const Chunk *chunk = link->data;
 
@@ -84,43 +85,43 @@ read_rows (int x, int y, int width, int height, void *pixels, gsize stride, void
   return TRUE;
 }
 
-LsReplay *
-ls_replay_new (const LinseedImage *source)
+LsRowCache *
+ls_row_cache_new (const LinseedImage *source)
 {
-  LsReplay *replay = g_new0 (LsReplay, 1);
+  LsRowCache *row_cache = g_new0 (LsRowCache, 1);
 
-  replay->image = (LinseedImage){ source->shape, .read = read_rows, .data = replay };
-  replay->source = source;
-  return replay;
+  row_cache->image = (LinseedImage){ source->shape, .read = read_rows, .data = row_cache };
+  row_cache->source = source;
+  return row_cache;
 }
 
 void
-ls_replay_free (LsReplay *replay)
+ls_row_cache_free (LsRowCache *row_cache)
 {
-  g_queue_clear_full (&replay->chunks, free_chunk);
-  g_free (replay);
+  g_queue_clear_full (&row_cache->chunks, free_chunk);
+  g_free (row_cache);
 }
 
 const LinseedImage *
-ls_replay_get_image (const LsReplay *replay)
+ls_row_cache_get_image (const LsRowCache *row_cache)
 {
-  return &replay->image;
+  return &row_cache->image;
 }
 
 void
-ls_replay_expect (LsReplay *replay, LsRect needed)
+ls_row_cache_expect (LsRowCache *row_cache, LsRect needed)
 {
   const Chunk *first;
 
-  replay->source_failed = FALSE;
-  drop_unless_continued (replay, needed);
-  while ((first = g_queue_peek_head (&replay->chunks)) != NULL
+  row_cache->source_failed = FALSE;
+  drop_unless_continued (row_cache, needed);
+  while ((first = g_queue_peek_head (&row_cache->chunks)) != NULL
          && bottom_of (first->rect) <= needed.y)
-    free_chunk (g_queue_pop_head (&replay->chunks));
+    free_chunk (g_queue_pop_head (&row_cache->chunks));
 }
 
 gboolean
-ls_replay_source_failed (const LsReplay *replay)
+ls_row_cache_source_failed (const LsRowCache *row_cache)
 {
-  return replay->source_failed;
+  return row_cache->source_failed;
 }

@@ -4,14 +4,14 @@
 
 #include "base/image.h"
 
-typedef struct LsReplay LsReplay;
+typedef struct LsRowCache LsRowCache;
 
 /* The source must outlive it. */
-LsReplay *ls_replay_new (const LinseedImage *source);
-void ls_replay_free (LsReplay *replay);
+LsRowCache *ls_row_cache_new (const LinseedImage *source);
+void ls_row_cache_free (LsRowCache *row_cache);
 /* Stands in for the source. It asks the source only for rows that it does not hold. */
-const LinseedImage *ls_replay_get_image (const LsReplay *replay);
+const LinseedImage *ls_row_cache_get_image (const LsRowCache *row_cache);
 /* Says which part of the image is about to be read, so that rows of no use can be dropped. */
-void ls_replay_expect (LsReplay *replay, LsRect needed);
-/* Whether the source has failed since then, which no other device would mend. */
-gboolean ls_replay_source_failed (const LsReplay *replay);
+void ls_row_cache_expect (LsRowCache *row_cache, LsRect needed);
+/* Whether the source has failed since then, which no other device would put right. */
+gboolean ls_row_cache_source_failed (const LsRowCache *row_cache);

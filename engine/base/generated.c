@@ -40,12 +40,12 @@ paint (int x, int y, LsFormat format)
 
   for (int c = 0; c < format.channels; c++)
     {
-      int sample = c == ls_colours (format)
+      int sample = c == ls_colors (format)
                        ? 65535
                        : shade + hash (shape, c, 6) / 5 + hash (x, y, 7 + c) / 48;
       float value = ls_clip ((float) sample / 65535, 1);
 
-      if (format.linear && c < ls_colours (format))
+      if (format.linear && c < ls_colors (format))
         value = ls_decode (value, FALSE);
       pixel.c[c] = ls_value_sample (value * ls_full (format), format);
     }
@@ -77,7 +77,7 @@ linseed_image_new_generated (int width, int height, int channels, LinseedSample 
         ls_store_pixel (&plane, x, y, paint (x, y, format));
       for (int x = PERIOD; x < width; x += PERIOD)
         memcpy (ls_pixel_at (&plane, x, y), row,
-                (gsize) MIN (PERIOD, width - x) * ls_pixel_step (format));
+                (gsize) MIN (PERIOD, width - x) * ls_pixel_stride (format));
     }
   return image;
 }

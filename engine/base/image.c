@@ -41,7 +41,7 @@ ls_whole_plane (LsShape shape, gpointer pixels, gsize stride)
 gboolean
 ls_check_rows (LsFormat format, int width, gconstpointer pixels, gsize stride, GError **error)
 {
-  if (pixels == NULL || stride < (gsize) width * ls_pixel_step (format) || stride > G_MAXINT
+  if (pixels == NULL || stride < (gsize) width * ls_pixel_stride (format) || stride > G_MAXINT
       || ((guintptr) pixels | stride) % ls_sample_size (format) != 0)
     return ls_fail (error, LINSEED_ERROR_IMAGE,
                     _ ("rows must be aligned to their samples, at least their length apart, and "
@@ -124,7 +124,7 @@ linseed_image_get_height (const LinseedImage *image)
 gsize
 linseed_image_get_pixel_size (const LinseedImage *image)
 {
-  return ls_pixel_step (image->shape.format);
+  return ls_pixel_stride (image->shape.format);
 }
 
 gboolean

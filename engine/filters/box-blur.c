@@ -2,7 +2,7 @@
 #include "filters/filters.h"
 
 /* From here on a tile's first window costs more than a pass of strips. */
-#define LEAST_STRIPS_RADIUS 96
+#define MIN_STRIPS_RADIUS 96
 /* A limb is cut by adding a float, and so is no longer than its fraction, or one bit less if it has
  * a sign. */
 #define FRACTION_BITS 23
@@ -37,8 +37,8 @@ static const LsKernel across_kernel = { .settings_size = sizeof (LsBox),
                                         LS_PLAIN_ROUTINES (ls_box_across) };
 static const LsKernel fused_kernel = { .settings_size = sizeof (LsBoxBlur),
                                        LS_CPU_ROUTINES (ls_box_blur) };
-static const LsKernel fused_afresh_kernel = { .settings_size = sizeof (LsBox),
-                                              LS_CPU_ROUTINES (ls_box_afresh) };
+static const LsKernel fused_direct_kernel = { .settings_size = sizeof (LsBox),
+                                              LS_CPU_ROUTINES (ls_box_direct) };
 
 /* Enough to keep the darkest step of a colour apart under the faintest alpha, and three to spare.
  * The sRGB curve is 13 times as steep near black. */
@@ -77,20 +77,20 @@ describe_blur (LsFormat format, int radius, gboolean linear)
                 radius,
                 .weight = 1.0f / (float) side };
 
-  if (floats && radius <= LS_MOST_AFRESH_RADIUS)
+  if (floats && radius <= LS_MAX_DIRECT_RADIUS)
     return (LsBoxBlur){ box, box };
 
   /* A lone limb is rounded to the nearest, which is worth the bit that it may lack. */
   gboolean lone = count_bits (format, box.working) <= MIN (31 - side_bits, FRACTION_BITS + 1);
 
   box.limbs = floats ? LS_FLOAT_LIMBS : lone ? 1 : 2;
-  box.odd = floats;
+  box.outliers = floats;
 
   int room = MIN (31 - side_bits, box.limbs == 1 ? FRACTION_BITS : FRACTION_BITS - 1);
   int alpha_range = floats ? LS_FLOAT_RANGE_BITS : 8 * ls_sample_size (format);
-  int colour_range = floats || linear == format.linear ? alpha_range : 0;
+  int color_range = floats || linear == format.linear ? alpha_range : 0;
   /* Plain bytes are summed as they are, so nothing is rounded on the way. */
-  int bits = colour_range == 8 && !ls_has_alpha (format) ? 8 : room;
+  int bits = color_range == 8 && !ls_has_alpha (format) ? 8 : room;
 
   box.base = ldexpf (1, bits);
   box.per_base = 1 / box.base;
@@ -98,7 +98,7 @@ describe_blur (LsFormat format, int radius, gboolean linear)
   LsBoxBlur blur = { box, box };
 
   blur.down.shift = MAX (bits + side_bits - room, 0);
-  find_units (&blur.down, colour_range, bits, &blur.down.units, &blur.across.units);
+  find_units (&blur.down, color_range, bits, &blur.down.units, &blur.across.units);
   find_units (&blur.down, alpha_range, bits, &blur.down.alpha_units, &blur.across.alpha_units);
   return blur;
 }
@@ -117,7 +117,7 @@ plan_box_blur (LsPlan *plan, const double *values)
   LsShape sums = ls_working_shape (image, LS_WORDS * shape.format.channels);
 
   sums.height = (shape.height - 1) / LS_STRIP + 1;
-  if (radius >= LEAST_STRIPS_RADIUS)
+  if (radius >= MIN_STRIPS_RADIUS)
     strips =
         ls_plan_add (plan, &strips_kernel, &blur.down, sums,
                      (LsInput){ image, .down = { .finer = LS_STRIP_SHIFT, .last = LS_STRIP - 1 } });
@@ -125,7 +125,7 @@ plan_box_blur (LsPlan *plan, const double *values)
 
   LsPass *pass =
       plan->may_fuse
-          ? ls_plan_add (plan, blur.down.limbs > 0 ? &fused_kernel : &fused_afresh_kernel, &blur,
+          ? ls_plan_add (plan, blur.down.limbs > 0 ? &fused_kernel : &fused_direct_kernel, &blur,
                          shape, ls_input_around (image, radius, radius))
           : ls_plan_add (plan, &down_kernel, &blur.down,
                          ls_working_shape (image, shape.format.channels),

@@ -2,7 +2,7 @@
 #include "filters/filters.h"
 
 /* The grid is the coarsest on which the brush measures this many cells. */
-#define LEAST_CELLS 4
+#define MIN_CELLS 4
 
 enum
 {
@@ -112,7 +112,7 @@ add_tensor_blur (LsPlan *plan, double sigma)
 
 /* coats is how often the kind covers the canvas, where it is used. */
 static LsStrokeKind
-stroke_kind (double width, double length, double coats, double least_detail, double thickness)
+stroke_kind (double width, double length, double coats, double min_detail, double thickness)
 {
   double half_width = MAX (width / 2, 1);
   double half_length = half_width * length;
@@ -121,10 +121,10 @@ stroke_kind (double width, double length, double coats, double least_detail, dou
 
   return (LsStrokeKind){
     .pitch = (int) (sqrt (area * LS_LAYERS_OF_A_KIND / coats) * (1 << LS_LATTICE_SHIFT)),
-    .reach = (int) hypot (half_length, half_width + LS_MOST_SAG * half_length) + 2,
+    .reach = (int) hypot (half_length, half_width + LS_MAX_SAG * half_length) + 2,
     .half_width = (float) half_width,
     .half_length = (float) half_length,
-    .least_detail = (float) least_detail,
+    .min_detail = (float) min_detail,
     .thickness = (float) thickness,
   };
 }
@@ -167,12 +167,12 @@ plan_brush_strokes (LsPlan *plan, const double *values)
   double calm = values[STROKE_ANGLE] * G_PI / 90;
   int shift = 0;
 
-  while (values[SIZE] / (2 << shift) >= LEAST_CELLS)
+  while (values[SIZE] / (2 << shift) >= MIN_CELLS)
     shift++;
 
   double size = values[SIZE] / (1 << shift);
   LsBrush brush = {
-    .colour_scale = 1 / ls_white (format, encoded),
+    .color_scale = 1 / ls_white (format, encoded),
     .alpha_scale = 1 / ls_full (format),
     .pixel_size = 1.0f / (float) (1 << shift),
     .size = (float) size,

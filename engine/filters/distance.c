@@ -117,7 +117,7 @@ plan_distance (LsPlan *plan, const double *values)
                           .farthest = bordered ? (MIN (width, height) + 1) / 2 : width + height,
                           .threshold = find_threshold (values[THRESHOLD], image->out.format),
                           .fit = values[SCALE] == SCALE_FIT };
-  gboolean vast = distance.farthest > LS_MOST_VECTOR_GAP;
+  gboolean vast = distance.farthest > LS_MAX_VECTOR_GAP;
 
   LsPass *mask = ls_plan_add (
       plan, &mask_kernel, &distance, working_shape (1, width, words),

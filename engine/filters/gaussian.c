@@ -12,8 +12,8 @@
 /* Floats can hold highlights a thousand times white, whose halo would show a square edge there. */
 #define FLOAT_CUT 5.2
 /* Up to here the fixed-point FIR is faster than the grid. */
-#define MOST_BYTE_SIGMA 4.0
-#define MOST_GRIDS 8
+#define MAX_BYTE_SIGMA 4.0
+#define MAX_GRIDS 8
 
 /* The least sigma, in cells, that a grid may be left with. At 1.35 the error over all pictures, in
  * either light, is at most 0.43 of a level. A gradient in dark linear light magnifies it some
@@ -221,11 +221,11 @@ add_smooth (LsPlan *plan, const LsSmooth *smooth, LsFormat format)
 /* Picks the next grid for one direction, and takes off what the curves add on the way down and on
  * the way up. */
 static int
-coarsen (Missing *missing, double least_sigma)
+coarsen (Missing *missing, double min_sigma)
 {
   int shift = 0;
 
-  while (shift < LS_MAX_SHIFT && sqrt (missing->variance) / (2 << shift) >= least_sigma)
+  while (shift < LS_MAX_SHIFT && sqrt (missing->variance) / (2 << shift) >= min_sigma)
     shift++;
   if (shift > 0)
     {
@@ -242,16 +242,16 @@ ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_
 {
   LsShape image = ls_plan_last (plan)->out;
   LsFormat grid = { LS_WORKING, working.channels, working.linear };
-  int steady = image.format.sample == LS_FLOAT;
+  int keeps_flat = image.format.sample == LS_FLOAT;
   double least = working.rough ? COARSE_GRID_SIGMA : FINE_GRID_SIGMA;
-  double cut = steady && working.rough ? FLOAT_CUT : CUT;
+  double cut = keeps_flat && working.rough ? FLOAT_CUT : CUT;
   double widest = MAX (sigma_x, sigma_y);
   Missing across = { sigma_x * sigma_x };
   Missing down = { sigma_y * sigma_y };
 
   /* RGBA may need the float FIR too, which is slow where there could be a grid. */
   if (result.sample == LS_U8 && result.channels != 2 && (working.linear || !result.linear)
-      && (result.channels == 4 ? widest < 2 * least : widest <= MOST_BYTE_SIGMA))
+      && (result.channels == 4 ? widest < 2 * least : widest <= MAX_BYTE_SIGMA))
     {
       add_smooth_bytes (
           plan,
@@ -260,8 +260,8 @@ ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_
       return;
     }
 
-  LsEnlarge enlarges[MOST_GRIDS];
-  LsShape shapes[MOST_GRIDS];
+  LsEnlarge enlarges[MAX_GRIDS];
+  LsShape shapes[MAX_GRIDS];
   int grids = 0;
 
   for (; sqrt (MAX (across.variance, down.variance)) >= 2 * least; grids++)
@@ -273,15 +273,17 @@ ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_
 
       shapes[grids] = ls_plan_last (plan)->out;
       shapes[grids].format = grids == 0 ? result : grid;
-      enlarges[grids] =
-          (LsEnlarge){ working, steady, enlarging_spline (shift_x), enlarging_spline (shift_y) };
+      enlarges[grids] = (LsEnlarge){ working, keeps_flat, enlarging_spline (shift_x),
+                                     enlarging_spline (shift_y) };
       add_smooth (
-          plan, &(LsSmooth){ working, steady, shrinking_taps (shift_x), shrinking_taps (shift_y) },
+          plan,
+          &(LsSmooth){ working, keeps_flat, shrinking_taps (shift_x), shrinking_taps (shift_y) },
           grid);
     }
 
   add_smooth (
-      plan, &(LsSmooth){ working, steady, gaussian_taps (across, cut), gaussian_taps (down, cut) },
+      plan,
+      &(LsSmooth){ working, keeps_flat, gaussian_taps (across, cut), gaussian_taps (down, cut) },
       grids > 0 ? grid : result);
 
   while (grids-- > 0)

@@ -19,7 +19,7 @@ static const LinseedSetting settings[] = {
     .fallback = "4",
     .whole = TRUE,
     .min = 1,
-    .max = LS_OILIFY_MOST_RADIUS,
+    .max = LS_OILIFY_MAX_RADIUS,
     .slider_max = 40 },
   { .name = "levels",
     .label = N_ ("_Levels"),
@@ -56,7 +56,7 @@ plan_oilify (LsPlan *plan, const double *values)
                       .levels = (int) values[LEVELS],
                       .exponent = (int) values[EXPONENT],
                       .unit = 1 << 22,
-                      .least_share = (float) pow (NEGLIGIBLE, 1 / values[EXPONENT]) };
+                      .min_share = (float) pow (NEGLIGIBLE, 1 / values[EXPONENT]) };
   double disc = 0;
 
   for (int dx = 0; dx <= oilify.radius; dx++)

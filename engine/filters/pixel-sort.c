@@ -3,8 +3,8 @@
 
 /* The rounds of one pass, and so its margin; both are even. A block holds several columns, and a
  * band is low, so margins down must be narrower. */
-#define MOST_ROUNDS_ACROSS 512
-#define MOST_ROUNDS_DOWN 128
+#define MAX_ROUNDS_ACROSS 512
+#define MAX_ROUNDS_DOWN 128
 
 enum
 {
@@ -104,7 +104,7 @@ plan_pixel_sort (LsPlan *plan, const double *values)
   for (int left = MIN ((int) values[PASSES], sort.down ? image.height : image.width); left > 0;
        left -= sort.rounds)
     {
-      sort.rounds = MIN (left, sort.down ? MOST_ROUNDS_DOWN : MOST_ROUNDS_ACROSS);
+      sort.rounds = MIN (left, sort.down ? MAX_ROUNDS_DOWN : MAX_ROUNDS_ACROSS);
       /* Moving the pixels costs about as much as a hundred rounds. */
       add_pass (plan, &odd_even_kernel, &sort)->effort = 1 + sort.rounds / 100;
     }

@@ -82,7 +82,7 @@ plan_sobel (LsPlan *plan, const double *values)
   LsFormat format = image->out.format;
   LsSobel sobel = {
     .working = { .linear = values[LIGHT] == LS_LIGHT_LINEAR,
-                 .channels = values[GRAY] != 0 ? 1 : ls_colours (format),
+                 .channels = values[GRAY] != 0 ? 1 : ls_colors (format),
                  .gray = values[GRAY] != 0,
                  .exact = shows_rounding (values, format) },
     .direction = (int) values[DIRECTION],

@@ -5,13 +5,13 @@
 
 /* A job takes only what its bands need; this is where it is refused. */
 #define DEFAULT_MEMORY (G_GUINT64_CONSTANT (2) << 30)
-#define MOST_THREADS 1024
+#define MAX_THREADS 1024
 
 struct LinseedEngine
 {
   const LinseedDevice *device;
   LsGpu *gpu;
-  LsChooser *chooser;
+  LsCostModel *cost_model;
   GMutex lock;
   guint threads;
   guint64 memory;
@@ -32,7 +32,7 @@ linseed_engine_new (const char *device, GError **error)
 
   engine->device = found;
   engine->gpu = gpu;
-  engine->chooser = automatic ? ls_chooser_new () : NULL;
+  engine->cost_model = automatic ? ls_cost_model_new () : NULL;
   g_mutex_init (&engine->lock);
   return engine;
 }
@@ -48,7 +48,7 @@ clear_engine (gpointer data)
 {
   LinseedEngine *engine = data;
 
-  g_clear_pointer (&engine->chooser, ls_chooser_free);
+  g_clear_pointer (&engine->cost_model, ls_cost_model_free);
   g_clear_pointer (&engine->gpu, ls_gpu_unref);
   g_mutex_clear (&engine->lock);
 }
@@ -64,7 +64,7 @@ linseed_engine_set_threads (LinseedEngine *engine, guint threads)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->lock);
 
-  engine->threads = MIN (threads, MOST_THREADS);
+  engine->threads = MIN (threads, MAX_THREADS);
 }
 
 void
@@ -101,21 +101,21 @@ ls_engine_get_limits (LinseedEngine *engine)
 void
 linseed_engine_expect_jobs (LinseedEngine *engine, guint count)
 {
-  if (engine->chooser != NULL)
-    ls_chooser_expect_jobs (engine->chooser, count);
+  if (engine->cost_model != NULL)
+    ls_cost_model_expect_jobs (engine->cost_model, count);
 }
 
 char *
 linseed_engine_take_notice (LinseedEngine *engine)
 {
-  return engine->chooser != NULL ? ls_chooser_take_notice (engine->chooser) : NULL;
+  return engine->cost_model != NULL ? ls_cost_model_take_notice (engine->cost_model) : NULL;
 }
 
 void *
 linseed_pixels_new (LinseedEngine *engine, gsize size, GError **error)
 {
-  return ls_pixels_new (engine->chooser != NULL
-                            ? ls_chooser_get_gpu (engine->chooser, NULL, (LsFormat){ 0 })
+  return ls_pixels_new (engine->cost_model != NULL
+                            ? ls_cost_model_get_gpu (engine->cost_model, NULL, (LsFormat){ 0 })
                             : engine->gpu,
                         size, error);
 }
@@ -132,8 +132,8 @@ ls_engine_get_gpu (LinseedEngine *engine)
   return engine->gpu;
 }
 
-LsChooser *
-ls_engine_get_chooser (LinseedEngine *engine)
+LsCostModel *
+ls_engine_get_cost_model (LinseedEngine *engine)
 {
-  return engine->chooser;
+  return engine->cost_model;
 }

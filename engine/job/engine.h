@@ -7,7 +7,7 @@ const LinseedDevice *ls_engine_get_device (LinseedEngine *engine);
 /* The same device opened, or NULL if it is no GPU. */
 LsGpu *ls_engine_get_gpu (LinseedEngine *engine);
 /* NULL unless under "auto". */
-LsChooser *ls_engine_get_chooser (LinseedEngine *engine);
+LsCostModel *ls_engine_get_cost_model (LinseedEngine *engine);
 LsLimits ls_engine_get_limits (LinseedEngine *engine);
 /* Makes every kernel of later jobs on a GPU run in blocks of this many threads, or fail with
  * LINSEED_ERROR_USAGE and the reason why it cannot. 0 leaves the choice to the kernels again. */

@@ -4,8 +4,8 @@ struct LinseedJob
 {
   LinseedEngine *engine;
   LinseedImage *image;
-  LsRelay *relay;
-  LsWatch watch;
+  LsFailover *failover;
+  LsProgress progress;
   gboolean clipped;
   double milliseconds[LS_N_PHASES];
 };
@@ -18,8 +18,8 @@ ls_job_new (LinseedEngine *engine, const LinseedRecipe *recipe, LinseedImage *im
 
   job->engine = linseed_engine_ref (engine);
   job->image = linseed_image_ref (image);
-  job->relay = ls_relay_new (engine, recipe, image, limits, error);
-  return job->relay != NULL ? g_steal_pointer (&job) : NULL;
+  job->failover = ls_failover_new (engine, recipe, image, limits, error);
+  return job->failover != NULL ? g_steal_pointer (&job) : NULL;
 }
 
 LinseedJob *
@@ -34,7 +34,7 @@ linseed_job_new (LinseedEngine *engine, const LinseedRecipe *recipe, LinseedImag
 void
 linseed_job_free (LinseedJob *job)
 {
-  g_clear_pointer (&job->relay, ls_relay_free);
+  g_clear_pointer (&job->failover, ls_failover_free);
   linseed_image_unref (job->image);
   linseed_engine_unref (job->engine);
   g_free (job);
@@ -43,24 +43,24 @@ linseed_job_free (LinseedJob *job)
 void
 linseed_job_set_progress (LinseedJob *job, LinseedProgressFunc progress, void *data)
 {
-  job->watch.progress = progress;
-  job->watch.data = data;
+  job->progress.report = progress;
+  job->progress.data = data;
 }
 
 void
 linseed_job_cancel (LinseedJob *job)
 {
-  g_atomic_int_set (&job->watch.cancelled, TRUE);
+  g_atomic_int_set (&job->progress.cancelled, TRUE);
 }
 
 /* Looks at the first channel of integer pixels. */
 static gboolean
 has_white (LsShape shape, const guint8 *pixels, gsize stride)
 {
-  int step = ls_pixel_step (shape.format), last_byte = ls_sample_size (shape.format) - 1;
+  int spacing = ls_pixel_stride (shape.format), last_byte = ls_sample_size (shape.format) - 1;
 
   for (const guint8 *row = pixels; row < pixels + shape.height * stride; row += stride)
-    for (int at = 0; at < shape.width * step; at += step)
+    for (int at = 0; at < shape.width * spacing; at += spacing)
       if ((row[at] & row[at + last_byte]) == 255)
         return TRUE;
   return FALSE;
@@ -79,25 +79,25 @@ linseed_job_render (LinseedJob *job, int x, int y, int width, int height, void *
                     _ ("%d by %d pixels at %d, %d do not lie within an image of %d by %d"), width,
                     height, x, y, shape.width, shape.height);
 
-  job->watch.reported = 0;
+  job->progress.reported = 0;
 
   gboolean done = ls_check_rows (shape.format, width, pixels, stride, error)
-                  && ls_watch_advance (&job->watch, 0, error)
-                  && ls_relay_render (job->relay, (LsRect){ x, y, width, height }, pixels, stride,
-                                      &job->watch, job->milliseconds, error);
+                  && ls_progress_advance (&job->progress, 0, error)
+                  && ls_failover_render (job->failover, (LsRect){ x, y, width, height }, pixels,
+                                         stride, &job->progress, job->milliseconds, error);
 
-  if (done && !job->clipped && ls_plan_last (ls_relay_get_plan (job->relay))->clips)
+  if (done && !job->clipped && ls_plan_last (ls_failover_get_plan (job->failover))->clips)
     job->clipped = has_white ((LsShape){ shape.format, width, height }, pixels, stride);
   job->milliseconds[LINSEED_PHASE_TOTAL] += ls_milliseconds () - start;
-  if (done && job->watch.progress != NULL)
-    job->watch.progress (1, job->watch.data);
+  if (done && job->progress.report != NULL)
+    job->progress.report (1, job->progress.data);
   return done;
 }
 
 int
 linseed_job_get_band_height (LinseedJob *job)
 {
-  return ls_relay_get_band_height (job->relay);
+  return ls_failover_get_band_height (job->failover);
 }
 
 gboolean
@@ -109,7 +109,7 @@ linseed_job_has_clipped (LinseedJob *job)
 const LinseedDevice *
 linseed_job_get_device (LinseedJob *job)
 {
-  return ls_relay_get_device (job->relay);
+  return ls_failover_get_device (job->failover);
 }
 
 double

@@ -18,8 +18,8 @@ typedef struct
 /* How the tiler means to use a session. */
 typedef struct
 {
-  guint64 size;  /* the bytes of a band */
-  guint64 spare; /* a session gives up threads, if that brings its overhead within this */
+  guint64 size;     /* the bytes of a band */
+  guint64 headroom; /* a session gives up threads, if that brings its overhead within this */
 } LsBands;
 
 /* A session is one job's use of a device. Its calls come from one thread at a time. All that take
@@ -43,9 +43,9 @@ typedef struct
 
   gboolean (*fetch) (gpointer session, const LinseedImage *image, const LsPlane *plane, LsRect rect,
                      GError **error);
-  /* Advances the watch by ls_pass_count_work(). */
+  /* Advances the progress by ls_pass_count_work(). */
   gboolean (*run) (gpointer session, const LsPass *pass, const LsWork *work, LsRect rect,
-                   LsWatch *watch, GError **error);
+                   LsProgress *progress, GError **error);
   gboolean (*deliver) (gpointer session, const LsPlane *plane, LsRect rect, guint8 *pixels,
                        gsize stride, GError **error);
 

@@ -1,7 +1,7 @@
 #include "plan/rings.h"
 
 /* Coarse planes make at least this many rows at once, so that margins do not outweigh them. */
-#define LEAST_STEP 16
+#define MIN_CHUNK 16
 
 /* What each pass must make for a rectangle of the result. Free with g_free(). */
 static LsRect *
@@ -37,7 +37,7 @@ ls_rings_place (LsRing *rings, const LsPlan *plan, LsRect area)
       const LsPass *pass = plan->passes->pdata[i];
       LsWork work = ls_pass_describe (pass);
       LsLayout *layout = &work.out.layout;
-      int bytes = ls_round_up (areas[i].width * ls_pixel_step (layout->format), 64);
+      int bytes = ls_round_up (areas[i].width * ls_pixel_stride (layout->format), 64);
 
       layout->left = areas[i].x;
       layout->top = areas[i].y;
@@ -69,8 +69,8 @@ ls_rings_count_work (const LsRing *rings, const LsPlan *plan, LsRect rect)
   return pixels;
 }
 
-/* The rows of a plane that one step of its last reader needs, directly or through the passes that
- * lie between. The pattern repeats with the coarsest grid among them, so a step that is longer by
+/* The rows of a plane that one chunk of its last reader needs, directly or through the passes that
+ * lie between. The pattern repeats with the coarsest grid among them, so a chunk that is longer by
  * one such cell covers every place where it could start. */
 static int
 count_rows_in_use (const LsRing *rings, const LsPlan *plan, const int *shifts, guint plane,
@@ -81,8 +81,8 @@ count_rows_in_use (const LsRing *rings, const LsPlan *plan, const int *shifts, g
   for (guint i = plane; i < last_reader; i++)
     coarsest = MAX (coarsest, shifts[i] - shifts[last_reader]);
 
-  LsRange step = { 0, rings[last_reader].step + (1 << coarsest) - 2 };
-  g_autofree LsRange *rows = ls_plan_trace (plan, last_reader, LS_DOWN, step, FALSE);
+  LsRange chunk = { 0, rings[last_reader].chunk + (1 << coarsest) - 2 };
+  g_autofree LsRange *rows = ls_plan_trace (plan, last_reader, LS_DOWN, chunk, FALSE);
 
   return (int) MIN (rows[plane].last - rows[plane].first + 1, LINSEED_MAX_SIDE);
 }
@@ -95,13 +95,13 @@ ls_rings_size (LsRing *rings, const LsPlan *plan, int band)
   g_autofree int *shifts = ls_plan_find_shifts (plan, LS_DOWN);
   guint64 size = 0;
 
-  rings[0].step = band;
+  rings[0].chunk = band;
   for (guint i = 1; i <= last; i++)
     {
       const LsPass *pass = plan->passes->pdata[i];
 
-      rings[i].step =
-          rings[i].at_once ? rings[i].area.height : MAX (band >> shifts[i], MIN (band, LEAST_STEP));
+      rings[i].chunk =
+          rings[i].at_once ? rings[i].area.height : MAX (band >> shifts[i], MIN (band, MIN_CHUNK));
       for (const LsInput *in = pass->in; in < pass->in + LS_MAX_INPUTS && in->pass != NULL; in++)
         last_readers[in->pass->index] = i;
     }
@@ -110,10 +110,11 @@ ls_rings_size (LsRing *rings, const LsPlan *plan, int band)
     {
       LsLayout *layout = &rings[i].plane.layout;
 
-      layout->rows = rings[i].at_once ? rings[i].step
+      layout->rows = rings[i].at_once ? rings[i].chunk
                      : i == last      ? band
                                       : count_rows_in_use (rings, plan, shifts, i, last_readers[i]);
-      layout->rows = MIN (layout->rows + (rings[i].spare ? band : 0), rings[i].area.height);
+      layout->rows =
+          MIN (layout->rows + (rings[i].double_buffered ? band : 0), rings[i].area.height);
       if (!rings[i].borrowed)
         size += (guint64) layout->rows * layout->stride;
     }
@@ -126,8 +127,8 @@ ls_ring_next_rows (const LsRing *ring, int end, gboolean unbroken)
   const LsLayout *layout = &ring->plane.layout;
   int rows = (ring->at_once ? ring->area.y + ring->area.height : end) - ring->made;
 
-  /* A few rows over a step are not worth a pass of their own, so the steps are made even. */
-  rows = (rows - 1) / ((rows - 1) / ring->step + 1) + 1;
+  /* A few rows over a chunk are not worth a pass of their own, so the chunks are made even. */
+  rows = (rows - 1) / ((rows - 1) / ring->chunk + 1) + 1;
   if (unbroken)
     rows = MIN (rows, layout->rows - (ring->made - layout->top) % layout->rows);
   return (LsRect){ ring->area.x, ring->made, ring->area.width, rows };

@@ -7,12 +7,13 @@
 typedef struct
 {
   LsPlane plane;
-  gboolean borrowed; /* the plane is the caller's memory */
-  gboolean spare;    /* it has a band more, which is copied in or out while kernels use the rest */
-  gboolean at_once;  /* its pass needs whole columns, so all of the area is made in one step */
-  LsRect area;       /* all that the requests can need */
-  int made;          /* the first row not yet made */
-  int step;          /* the most rows that are made at once */
+  gboolean borrowed;        /* the plane is the caller's memory */
+  gboolean double_buffered; /* it has a band more, which is copied in or out while kernels use the
+                               rest */
+  gboolean at_once; /* its pass needs whole columns, so all of the area is made in one chunk */
+  LsRect area;      /* all that the requests can need */
+  int made;         /* the first row not yet made */
+  int chunk;        /* the most rows that are made at once */
 } LsRing;
 
 /* The part of the image that a rectangle of the result is made from. */

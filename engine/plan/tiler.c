@@ -3,7 +3,7 @@
 #include "plan/rings.h"
 
 /* Fewer at a time would leave a GPU waiting for the calls that queue them. */
-#define LEAST_GPU_PIXELS (256 << 10)
+#define MIN_GPU_PIXELS (256 << 10)
 
 /* Below this, margins cost more than threads win. */
 #define LOW_BAND 32
@@ -66,14 +66,14 @@ ls_tiler_free (LsTiler *tiler)
 /* The rows that the device takes at a time. A GPU overlaps its copies with its kernels only within
  * a request, so it cuts into four what would otherwise be all of one. */
 static int
-step_for (const LsTiler *tiler, LsRect area, int band)
+chunk_for (const LsTiler *tiler, LsRect area, int band)
 {
   if (tiler->table->shares_memory)
     return band;
 
   int request = tiler->image->read != NULL ? band : area.height;
 
-  return MIN (band, MAX ((request + 3) / 4, MAX (LEAST_GPU_PIXELS / area.width, 64)));
+  return MIN (band, MAX ((request + 3) / 4, MAX (MIN_GPU_PIXELS / area.width, 64)));
 }
 
 typedef struct
@@ -99,10 +99,10 @@ fit_rings (const LsTiler *tiler, LsRing *rings, LsRect request)
   ls_rings_place (rings, tiler->plan, area);
   rings[0].borrowed = on_host && !streamed;
   result->borrowed = on_host && (!result->at_once || request.height == area.height);
-  rings[0].spare = result->spare = !on_host;
+  rings[0].double_buffered = result->double_buffered = !on_host;
 
   guint64 low = ls_rings_size (rings, tiler->plan, LOW_BAND) + (streamed ? LOW_BAND * row_size : 0);
-  Fit fit = { .bands.spare = tiler->limits.memory - MIN (low, tiler->limits.memory) };
+  Fit fit = { .bands.headroom = tiler->limits.memory - MIN (low, tiler->limits.memory) };
 
   while (on_host && band >= 2 * HANDY_BAND
          && ls_rings_size (rings, tiler->plan, band) > HANDY_MEMORY)
@@ -110,8 +110,8 @@ fit_rings (const LsTiler *tiler, LsRing *rings, LsRect request)
 
   for (fit.band = MIN (MIN (band, area.height), tiler->limits.tile_height);; fit.band /= 2)
     {
-      fit.memory = ls_rings_size (rings, tiler->plan, step_for (tiler, area, fit.band));
-      fit.bands.size = (guint64) rings[0].step * rings[0].area.width
+      fit.memory = ls_rings_size (rings, tiler->plan, chunk_for (tiler, area, fit.band));
+      fit.bands.size = (guint64) rings[0].chunk * rings[0].area.width
                        * linseed_image_get_pixel_size (tiler->image);
       fit.memory +=
           tiler->table->overhead (tiler->session, fit.bands) + (streamed ? fit.band * row_size : 0);
@@ -178,7 +178,7 @@ borrow (LsRing *ring, const guint8 *pixels, LsRect rect, gsize stride)
 
 /* Makes a pass's rows up to, but not including, end. */
 static gboolean
-make_rows (LsTiler *tiler, const LsPass *pass, int end, LsWatch *watch, GError **error)
+make_rows (LsTiler *tiler, const LsPass *pass, int end, LsProgress *progress, GError **error)
 {
   LsRing *ring = &tiler->rings[pass->index];
 
@@ -191,7 +191,7 @@ make_rows (LsTiler *tiler, const LsPass *pass, int end, LsWatch *watch, GError *
         {
           LsRect needed = ls_input_needed (&pass->in[i], rect);
 
-          if (!make_rows (tiler, pass->in[i].pass, needed.y + needed.height, watch, error))
+          if (!make_rows (tiler, pass->in[i].pass, needed.y + needed.height, progress, error))
             return FALSE;
         }
       for (int i = 0; i < LS_MAX_INPUTS && pass->in[i].pass != NULL; i++)
@@ -201,9 +201,9 @@ make_rows (LsTiler *tiler, const LsPass *pass, int end, LsWatch *watch, GError *
       work.out = ls_ring_view (ring, rect.y);
 
       if (pass->kernel != NULL
-              ? !tiler->table->run (tiler->session, pass, &work, rect, watch, error)
+              ? !tiler->table->run (tiler->session, pass, &work, rect, progress, error)
               : !tiler->table->fetch (tiler->session, tiler->image, &work.out, rect, error)
-                    || !ls_watch_advance (watch, (double) rect.width * rect.height, error))
+                    || !ls_progress_advance (progress, (double) rect.width * rect.height, error))
         return FALSE;
     }
   return TRUE;
@@ -231,7 +231,7 @@ deliver (LsTiler *tiler, LsRect band, guint8 *pixels, gsize stride, GError **err
 }
 
 static gboolean
-make_request (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch *watch,
+make_request (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsProgress *progress,
               GError **error)
 {
   const LinseedImage *image = tiler->image;
@@ -245,27 +245,27 @@ make_request (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch
               (LsRect){ 0, 0, image->shape.width, image->shape.height }, image->stride);
       tiler->rings[0].made = image->shape.height;
     }
-  watch->done = 0;
-  watch->total = ls_rings_count_work (tiler->rings, tiler->plan, rect);
+  progress->done = 0;
+  progress->total = ls_rings_count_work (tiler->rings, tiler->plan, rect);
 
   if (result->borrowed)
     {
       borrow (result, pixels, rect, stride);
       /* From memory to memory in one pass, bands would only make the threads wait. */
       if (tiler->last == 1 && tiler->rings[0].borrowed)
-        result->step = rect.height;
-      return make_rows (tiler, pass, end, watch, error);
+        result->chunk = rect.height;
+      return make_rows (tiler, pass, end, progress, error);
     }
 
   if (result->at_once)
-    return make_rows (tiler, pass, end, watch, error)
+    return make_rows (tiler, pass, end, progress, error)
            && deliver (tiler, rect, pixels, stride, error);
 
   while (result->made < end)
     {
       LsRect band = ls_ring_next_rows (result, end, FALSE);
 
-      if (!make_rows (tiler, pass, band.y + band.height, watch, error)
+      if (!make_rows (tiler, pass, band.y + band.height, progress, error)
           || !deliver (tiler, band, pixels + (band.y - rect.y) * stride, stride, error))
         return FALSE;
     }
@@ -273,7 +273,7 @@ make_request (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch
 }
 
 gboolean
-ls_tiler_render (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch *watch,
+ls_tiler_render (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsProgress *progress,
                  double *milliseconds, GError **error)
 {
   gboolean continues =
@@ -283,7 +283,7 @@ ls_tiler_render (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWa
     return ls_image_read (tiler->image, rect, pixels, stride, error);
 
   gboolean done = (continues || start (tiler, rect, error))
-                  && make_request (tiler, rect, pixels, stride, watch, error);
+                  && make_request (tiler, rect, pixels, stride, progress, error);
 
   if (tiler->table->finish != NULL)
     done = tiler->table->finish (tiler->session, milliseconds, done ? error : NULL) && done;

@@ -18,7 +18,7 @@ int ls_tiler_get_band_height (LsTiler *tiler);
 /* Whether the budget is enough for them. */
 gboolean ls_tiler_fits (LsTiler *tiler);
 /* milliseconds, by LinseedPhase, is added to by the devices that time their phases. */
-gboolean ls_tiler_render (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsWatch *watch,
-                          double *milliseconds, GError **error);
+gboolean ls_tiler_render (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride,
+                          LsProgress *progress, double *milliseconds, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LsTiler, ls_tiler_free)

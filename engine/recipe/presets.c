@@ -8,8 +8,8 @@
 
 enum
 {
-  MOST_FILE_BYTES = 1 << 20,
-  MOST_NAME_BYTES = 200,
+  MAX_FILE_BYTES = 1 << 20,
+  MAX_NAME_BYTES = 200,
 };
 
 /* Sizes are shares of the picture wherever the look should not depend on its resolution. */
@@ -50,7 +50,7 @@ parse_bytes (const char *bytes, gsize size, GError **error)
 {
   g_autofree char *converted = NULL;
 
-  if (size > MOST_FILE_BYTES)
+  if (size > MAX_FILE_BYTES)
     {
       ls_fail (error, LINSEED_ERROR_USAGE, _ ("a recipe file is at most 1 MiB"));
       return NULL;
@@ -80,8 +80,8 @@ linseed_recipe_load (const char *path, GError **error)
     }
 
   /* One byte past the limit is enough to refuse a file, or a stream with no end. */
-  g_autofree char *bytes = g_malloc0 (MOST_FILE_BYTES + 2);
-  gsize size = fread (bytes, 1, MOST_FILE_BYTES + 1, file);
+  g_autofree char *bytes = g_malloc0 (MAX_FILE_BYTES + 2);
+  gsize size = fread (bytes, 1, MAX_FILE_BYTES + 1, file);
   gboolean was_read = !ferror (file) || fail_file (error, path, errno);
 
   fclose (file);
@@ -104,7 +104,7 @@ is_name (const char *name)
   for (const char *c = name; *c != '\0'; c++)
     if (*c == '/' || g_ascii_iscntrl (*c))
       return FALSE;
-  return name[0] != '\0' && name[0] != '.' && name[0] != '-' && strlen (name) <= MOST_NAME_BYTES
+  return name[0] != '\0' && name[0] != '.' && name[0] != '-' && strlen (name) <= MAX_NAME_BYTES
          && g_utf8_validate (name, -1, NULL) && !g_str_has_suffix (name, SUFFIX);
 }
 

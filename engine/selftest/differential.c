@@ -7,7 +7,7 @@
 #define UNTOUCHED 0xa5
 /* Selftest cases of each filter and format, and their largest area. */
 #define ROUNDS 4
-#define MOST_PIXELS 60000
+#define MAX_PIXELS 60000
 
 static gboolean
 read_from_image (int x, int y, int width, int height, void *pixels, gsize stride, void *image,
@@ -95,7 +95,7 @@ compare (const LsPlane *expected, const LsPlane *found, LsRect rect, GError **er
 static LsPlane
 new_plane (LsShape shape)
 {
-  int stride = shape.width * ls_pixel_step (shape.format);
+  int stride = shape.width * ls_pixel_stride (shape.format);
   gsize size = (gsize) stride * shape.height;
 
   return ls_whole_plane (shape, memset (g_malloc (size), UNTOUCHED, size), stride);
@@ -114,8 +114,8 @@ name_case (const char *work, LsShape shape, LsRect rect, GError **error)
 }
 
 gboolean
-ls_trial_run (GRand *rand, LinseedEngine *engine, LsIsa isa, const LinseedRecipe *recipe,
-              LinseedImage *image, GError **error)
+ls_differential_test (GRand *rand, LinseedEngine *engine, LsIsa isa, const LinseedRecipe *recipe,
+                      LinseedImage *image, GError **error)
 {
   LsShape shape = image->shape;
   g_autoptr (LinseedEngine) serial = linseed_engine_new ("serial", NULL);
@@ -165,16 +165,17 @@ linseed_selftest (LinseedEngine *engine, const LinseedFilter *filter, GError **e
         ls_random_step (rand, recipe, filter, i < 2 * LS_N_FORMATS ? 12 : LINSEED_MAX_SIDE);
 
       g_autoptr (LinseedImage) image =
-          ls_random_image (rand, ls_random_shape (rand, ls_format_at (i), recipe, MOST_PIXELS));
+          ls_random_image (rand, ls_random_shape (rand, ls_format_at (i), recipe, MAX_PIXELS));
 
-      if (!ls_trial_run (rand, engine, ls_best_isa (), recipe, image, error))
+      if (!ls_differential_test (rand, engine, ls_best_isa (), recipe, image, error))
         return 0;
     }
   return ROUNDS * LS_N_FORMATS;
 }
 
 gboolean
-ls_trial_stats (GRand *rand, LinseedEngine *engine, LsIsa isa, LinseedImage *image, GError **error)
+ls_differential_test_stats (GRand *rand, LinseedEngine *engine, LsIsa isa, LinseedImage *image,
+                            GError **error)
 {
   LsShape shape = image->shape;
   g_autoptr (LinseedEngine) serial = linseed_engine_new ("serial", NULL);
@@ -216,9 +217,9 @@ linseed_selftest_stats (LinseedEngine *engine, GError **error)
   for (guint i = 0; i < ROUNDS * LS_N_FORMATS; i++)
     {
       g_autoptr (LinseedImage) image =
-          ls_random_image (rand, ls_random_shape (rand, ls_format_at (i), nothing, MOST_PIXELS));
+          ls_random_image (rand, ls_random_shape (rand, ls_format_at (i), nothing, MAX_PIXELS));
 
-      if (!ls_trial_stats (rand, engine, ls_best_isa (), image, error))
+      if (!ls_differential_test_stats (rand, engine, ls_best_isa (), image, error))
         return 0;
     }
   return ROUNDS * LS_N_FORMATS;

@@ -15,15 +15,14 @@ const LinseedFilter *ls_random_filter (GRand *rand);
 void ls_random_step (GRand *rand, LinseedRecipe *recipe, const LinseedFilter *filter,
                      double largest_size);
 /* Single pixels, rows and columns among them; small enough for "serial" to run the recipe soon. */
-LsShape ls_random_shape (GRand *rand, LsFormat format, const LinseedRecipe *recipe,
-                         int most_pixels);
+LsShape ls_random_shape (GRand *rand, LsFormat format, const LinseedRecipe *recipe, int max_pixels);
 
 /* Renders a random rectangle with random threads, tiles, bands and source, and fails, naming the
  * case, unless it has the bytes of the whole result on "serial" and nothing around it is touched.
  * Floats may differ by 1e-5. */
-gboolean ls_trial_run (GRand *rand, LinseedEngine *engine, LsIsa isa, const LinseedRecipe *recipe,
-                       LinseedImage *image, GError **error);
+gboolean ls_differential_test (GRand *rand, LinseedEngine *engine, LsIsa isa,
+                               const LinseedRecipe *recipe, LinseedImage *image, GError **error);
 /* The same for the image's statistics, under a random mask or none. They must agree in every bit.
  */
-gboolean ls_trial_stats (GRand *rand, LinseedEngine *engine, LsIsa isa, LinseedImage *image,
-                         GError **error);
+gboolean ls_differential_test_stats (GRand *rand, LinseedEngine *engine, LsIsa isa,
+                                     LinseedImage *image, GError **error);

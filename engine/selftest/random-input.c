@@ -1,4 +1,4 @@
-/* Random pictures and recipes for trials. */
+/* Random pictures and recipes for differential tests. */
 #include "common/pixel.h"
 #include "recipe/filter.h"
 #include "selftest/differential.h"
@@ -56,22 +56,22 @@ fill_channel (GRand *rand, const LsPlane *plane, int channel, Pattern pattern, f
 LinseedImage *
 ls_random_image (GRand *rand, LsShape shape)
 {
-  static const Pattern colours[] = { NOISE, NOISE, NOISE, PATCHES, PATCHES, RAMP, RAMP, WHITE };
+  static const Pattern colors[] = { NOISE, NOISE, NOISE, PATCHES, PATCHES, RAMP, RAMP, WHITE };
   static const Pattern alphas[] = { WHITE, ONE_HOLE, CUT_OUT, NOISE, NOISE, RAMP };
   LsFormat format = shape.format;
   int padding = g_rand_int_range (rand, 0, 4) * ls_sample_size (format);
-  int stride = shape.width * ls_pixel_step (format) + padding;
+  int stride = shape.width * ls_pixel_stride (format) + padding;
   /* The last row ends with the memory, where a sanitizer sees any step too far. */
   gsize size = (gsize) stride * shape.height;
   guint8 *memory = memset (ls_allocate (size, NULL), 0, size);
   LsPlane plane = ls_whole_plane (shape, memory + padding, stride);
-  Pattern colour = colours[g_rand_int_range (rand, 0, G_N_ELEMENTS (colours))];
+  Pattern color = colors[g_rand_int_range (rand, 0, G_N_ELEMENTS (colors))];
   Pattern alpha = alphas[g_rand_int_range (rand, 0, G_N_ELEMENTS (alphas))];
   float brightest = format.sample == LS_FLOAT && g_rand_boolean (rand) ? 3 : ls_full (format);
 
   for (int c = 0; c < format.channels; c++)
-    if (c < ls_colours (format))
-      fill_channel (rand, &plane, c, colour, brightest);
+    if (c < ls_colors (format))
+      fill_channel (rand, &plane, c, color, brightest);
     else
       fill_channel (rand, &plane, c, alpha, ls_full (format));
 
@@ -127,7 +127,7 @@ ls_random_step (GRand *rand, LinseedRecipe *recipe, const LinseedFilter *filter,
 }
 
 LsShape
-ls_random_shape (GRand *rand, LsFormat format, const LinseedRecipe *recipe, int most_pixels)
+ls_random_shape (GRand *rand, LsFormat format, const LinseedRecipe *recipe, int max_pixels)
 {
   g_autoptr (LsPlan) plan = ls_plan_new (recipe, (LsShape){ format, 100, 100 });
 
@@ -139,11 +139,11 @@ ls_random_shape (GRand *rand, LsFormat format, const LinseedRecipe *recipe, int 
           (in->across.last - in->across.first + 1.0) * (in->down.last - in->down.first + 1.0);
 
       if (MAX (in->across.last, in->down.last) < LS_WHOLE.last)
-        most_pixels = (int) CLAMP (3e7 / window, 1, most_pixels);
+        max_pixels = (int) CLAMP (3e7 / window, 1, max_pixels);
     }
 
   int kind = g_rand_int_range (rand, 0, 16);
-  int pixels = kind == 0 ? 1 : (int) pow (most_pixels, g_rand_double_range (rand, 0.5, 1));
+  int pixels = kind == 0 ? 1 : (int) pow (max_pixels, g_rand_double_range (rand, 0.5, 1));
   int width = kind == 1   ? 1
               : kind == 2 ? MIN (pixels, 3000)
                           : (int) pow (pixels, g_rand_double_range (rand, 0.3, 0.8));

@@ -40,7 +40,7 @@ find_scatter (const guint64 *parts, long double details)
 static Slot
 read_slot (const LsTally *tally, LsFormat format, int channel, int index)
 {
-  guint64 parts[LS_MOST_PARTS] = { 0 };
+  guint64 parts[LS_MAX_PARTS] = { 0 };
 
   for (int part = 0; part < ls_parts (format); part++)
     parts[part] = tally->parts[ls_part_index (format, channel, part, index)];

@@ -33,7 +33,7 @@ ring_layout (const Run *run, guint input)
 
   return (LsLayout){ shape.format, shape.width, shape.height,
                      .rows = MIN (run->band * (run->table->shares_memory ? 1 : 2), shape.height),
-                     .stride = ls_round_up (shape.width * ls_pixel_step (shape.format), 64) };
+                     .stride = ls_round_up (shape.width * ls_pixel_stride (shape.format), 64) };
 }
 
 static guint64
@@ -114,9 +114,9 @@ static gboolean
 count_bands (Run *run, GError **error)
 {
   LsShape shape = run->inputs[0]->shape;
-  LsWatch *watch = &run->reduction->watch;
+  LsProgress *progress = &run->reduction->progress;
 
-  watch->total = (double) shape.width * shape.height;
+  progress->total = (double) shape.width * shape.height;
   for (int y = 0; y < shape.height; y += run->band)
     {
       LsRect band = { 0, y, shape.width, MIN (run->band, shape.height - y) };
@@ -130,7 +130,7 @@ count_bands (Run *run, GError **error)
               && !run->table->fetch (run->session, run->inputs[i], plane, band, error))
             return FALSE;
         }
-      if (!run->table->run (run->session, run->pass, &run->work, band, watch, error))
+      if (!run->table->run (run->session, run->pass, &run->work, band, progress, error))
         return FALSE;
     }
   return TRUE;

@@ -9,7 +9,7 @@ typedef struct
   const LinseedImage *image;
   const LinseedImage *mask; /* or NULL */
   LsLimits limits;
-  LsWatch watch;
+  LsProgress progress;
 
   LsTally tally; /* these start as zeros */
   double milliseconds[LS_N_PHASES];

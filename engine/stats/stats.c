@@ -17,9 +17,9 @@ struct LinseedStats
 
 typedef struct
 {
-  LinseedContinueFunc progress;
+  LinseedContinueFunc go_on;
   void *data;
-  LsWatch *watch;
+  LsProgress *progress;
 } Asking;
 
 static void
@@ -27,8 +27,8 @@ ask_to_continue (double fraction, void *data)
 {
   const Asking *asking = data;
 
-  if (!asking->progress (fraction, asking->data))
-    g_atomic_int_set (&asking->watch->cancelled, TRUE);
+  if (!asking->go_on (fraction, asking->data))
+    g_atomic_int_set (&asking->progress->cancelled, TRUE);
 }
 
 static LinseedStats *
@@ -40,9 +40,9 @@ measure (const LinseedDevice *device, const LsLimits *limits, const LinseedImage
   reduction->image = image;
   reduction->mask = mask;
   reduction->limits = *limits;
-  asking.watch = &reduction->watch;
-  if (asking.progress != NULL)
-    reduction->watch = (LsWatch){ .progress = ask_to_continue, .data = &asking };
+  asking.progress = &reduction->progress;
+  if (asking.go_on != NULL)
+    reduction->progress = (LsProgress){ .report = ask_to_continue, .data = &asking };
   if (!ls_reduce (reduction, device, error))
     return NULL;
 
@@ -62,9 +62,9 @@ ls_stats_equal (const LinseedStats *a, const LinseedStats *b)
   return memcmp (a->figures, b->figures, sizeof a->figures) == 0;
 }
 
-/* The known-answer test of trust.h, for statistics. */
+/* The known-answer test of known-answer.h, for statistics. */
 static gboolean
-earn_trust (LsGpu *gpu, const LsLimits *given, LsFormat format, GError **error)
+test_known_answer (LsGpu *gpu, const LsLimits *given, LsFormat format, GError **error)
 {
   if (ls_gpu_has_passed (gpu, "stats", format))
     return TRUE;
@@ -109,7 +109,7 @@ ls_stats_measure (LinseedEngine *engine, const LsLimits *limits, LinseedImage *i
   double start = ls_milliseconds ();
 
   if (!check_mask (mask, image->shape, error)
-      || (gpu != NULL && !earn_trust (gpu, limits, image->shape.format, error)))
+      || (gpu != NULL && !test_known_answer (gpu, limits, image->shape.format, error)))
     return NULL;
 
   LinseedStats *stats = measure (gpu != NULL ? &gpu->device : device, limits, image, mask,

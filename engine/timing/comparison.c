@@ -161,7 +161,7 @@ linseed_comparison_set_image (LinseedComparison *comparison, LinseedImage *sourc
 
 /* A filter that works along lines does less for each pixel of a line shorter than its reach. */
 static int
-least_side (int reach, int other_reach)
+min_side (int reach, int other_reach)
 {
   return reach > other_reach && (other_reach == 0 || reach >= LINSEED_MAX_SIDE) ? reach : 0;
 }
@@ -178,8 +178,8 @@ stopwatch_for (const LinseedComparison *comparison, LsRunFunc run, gpointer data
                         data,
                         shape.width,
                         shape.height,
-                        least_side (across, down),
-                        least_side (down, across),
+                        min_side (across, down),
+                        min_side (down, across),
                         comparison->runs,
                         longest };
 }

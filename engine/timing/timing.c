@@ -15,11 +15,11 @@ LsRect
 ls_stopwatch_crop (const LsStopwatch *stopwatch, double pixels)
 {
   int width = stopwatch->width, height = stopwatch->height;
-  double down = CLAMP (MAX (sqrt (pixels), stopwatch->least_height), 1, height);
+  double down = CLAMP (MAX (sqrt (pixels), stopwatch->min_height), 1, height);
   LsRect crop = { .width =
-                      (int) CLAMP (MAX (ceil (pixels / down), stopwatch->least_width), 1, width) };
+                      (int) CLAMP (MAX (ceil (pixels / down), stopwatch->min_width), 1, width) };
 
-  crop.height = (int) CLAMP (MAX (ceil (pixels / crop.width), stopwatch->least_height), 1, height);
+  crop.height = (int) CLAMP (MAX (ceil (pixels / crop.width), stopwatch->min_height), 1, height);
   crop.x = (width - crop.width) / 2;
   crop.y = (height - crop.height) / 2;
   return crop;

@@ -18,7 +18,7 @@ typedef struct
   gpointer data;
   int width, height;
   /* Where a pixel's cost depends on the length of its row or column, crops keep this much of it. */
-  int least_width, least_height;
+  int min_width, min_height;
   guint runs;     /* 0 for as many as suit the work */
   double longest; /* the milliseconds that one run may take, or 0 for any time */
 } LsStopwatch;

@@ -1,4 +1,4 @@
-/* Short windows, each added up afresh: down the ring, and then along the row. Rows are made in
+/* Short windows, each summed directly: down the ring, and then along the row. Rows are made in
  * pairs, whose windows share all rows of the ring but two. */
 #include "box-blur/cpu-tile.h"
 
@@ -21,7 +21,7 @@ LS_INLINE void
 add_tap (LsFloats *sums, int vectors, const float *values, LsBox box)
 {
   LS_UNROLLED (k, vectors)
-    sums[k] = ls_afresh_add (sums[k], ls_load_floats (values + k * LS_LANES), box);
+    sums[k] = ls_direct_add (sums[k], ls_load_floats (values + k * LS_LANES), box);
 }
 
 /* Makes one or two rows of means. Value i of row r's window at x is taps[r + i][x]. */
@@ -49,18 +49,18 @@ add_up (int rows, float *means, int pitch, const float *const *taps, int count, 
             ptrdiff_t at = x + k * LS_LANES;
             LsFloats middle = ls_load_floats (taps[r + box.radius] + at);
 
-            ls_store (means + r * pitch + at, ls_bits (ls_afresh_mean (sums[r][k], middle, box)));
+            ls_store (means + r * pitch + at, ls_bits (ls_direct_mean (sums[r][k], middle, box)));
           }
     }
 }
 
 /* Always two rows, though the second may be of no use. */
-LS_APART void
+LS_NOINLINE void
 add_up_down (Tile tile, int c, int y)
 {
   LsBox box = *(const LsBox *) tile.work->settings;
   LsSpan entering = { tile.columns.x, y + box.radius, tile.columns.count };
-  const float *taps[2 * LS_MOST_AFRESH_RADIUS + 2] = { 0 };
+  const float *taps[2 * LS_MAX_DIRECT_RADIUS + 2] = { 0 };
 
   for (int i = 0; i <= 2 * box.radius + 1; i++)
     taps[i] = slot_of (&tile, y - box.radius + i) + c * tile.pitch;
@@ -68,12 +68,12 @@ add_up_down (Tile tile, int c, int y)
           find_later (&tile.work->in[0], entering, c));
 }
 
-LS_APART void
+LS_NOINLINE void
 add_up_across (Tile tile, int c, int y)
 {
   LsBox box = *(const LsBox *) tile.work->settings;
   LsSpan span = { tile.rect.x, y, tile.rect.width };
-  const float *taps[2 * LS_MOST_AFRESH_RADIUS + 1] = { 0 };
+  const float *taps[2 * LS_MAX_DIRECT_RADIUS + 1] = { 0 };
 
   extend_means (tile);
   for (int i = 0; i <= 2 * box.radius; i++)
@@ -108,4 +108,4 @@ run (const LsWork *work, LsRect rect, void *scratch)
     }
 }
 
-const LsRoutine LS_CPU (ls_box_afresh) = { tile_blur, run };
+const LsRoutine LS_CPU (ls_box_direct) = { tile_blur, run };

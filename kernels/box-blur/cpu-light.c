@@ -8,8 +8,8 @@
 
 /* Windows of these radii are added up from sums of three columns. Smaller ones are added up
  * directly, and larger ones are differences of running totals. */
-#define LEAST_THREES_RADIUS 3
-#define MOST_THREES_RADIUS 7
+#define MIN_THREES_RADIUS 3
+#define MAX_THREES_RADIUS 7
 
 /* Every row has colours alone, and pitch of them. */
 typedef struct
@@ -32,7 +32,7 @@ slot_of (const Tile *tile, int y)
 
 /* Returns whether all were opaque. */
 static bool
-drop_alpha (uint8_t *colours, const uint8_t *pixels, ptrdiff_t ahead, int count)
+drop_alpha (uint8_t *colors, const uint8_t *pixels, ptrdiff_t ahead, int count)
 {
   LsInts common = ls_ints (-1);
 
@@ -42,18 +42,18 @@ drop_alpha (uint8_t *colours, const uint8_t *pixels, ptrdiff_t ahead, int count)
 
       ls_fetch (pixels + 4 * x, ahead, LS_VECTOR_SIZE);
       common &= lanes;
-      ls_narrow (colours + 3 * x, 3, lanes & 0xffffff);
+      ls_narrow (colors + 3 * x, 3, lanes & 0xffffff);
     }
   return ls_lane_bits (common >> 24 != -1) == 0;
 }
 
 static void
-add_alpha (uint8_t *pixels, ptrdiff_t ahead, const uint8_t *colours, int count)
+add_alpha (uint8_t *pixels, ptrdiff_t ahead, const uint8_t *colors, int count)
 {
   LS_EACH_VECTOR (x, count, LS_LANES)
     {
       ls_fetch (pixels + 4 * x, ahead, LS_VECTOR_SIZE);
-      ls_store (pixels + 4 * x, ls_widen (colours + 3 * x, 3) | ~0xffffff);
+      ls_store (pixels + 4 * x, ls_widen (colors + 3 * x, 3) | ~0xffffff);
     }
 }
 
@@ -81,13 +81,13 @@ exchange (uint32_t *sums, uint16_t *slot, const uint8_t *samples)
 
 /* Takes row y into the sums, in place of the one whose slot it gets. Returns whether it is opaque.
  */
-LS_APART bool
+LS_NOINLINE bool
 take_row (const Tile *tile, int y, uint32_t *sums)
 {
   const LsPlane *in = &tile->work->in[0];
   const uint8_t *samples = ls_pixel_at (in, tile->columns.x, y);
   uint16_t *slot = slot_of (tile, y);
-  ptrdiff_t count = tile->columns.count * ls_colours (in->layout.format), i = 0;
+  ptrdiff_t count = tile->columns.count * ls_colors (in->layout.format), i = 0;
   ptrdiff_t ahead = ls_ahead (in);
   uint8_t rest[LS_LINE] = { 0 };
 
@@ -108,31 +108,31 @@ take_row (const Tile *tile, int y, uint32_t *sums)
 }
 
 LS_INLINE LsWords
-add_up (const uint32_t *from, int step, int count)
+add_up (const uint32_t *from, int spacing, int count)
 {
   LsWords sum = { 0 };
 
   LS_UNROLLED (k, count)
-    sum += (LsWords) ls_load (from + k * step);
+    sum += (LsWords) ls_load (from + k * spacing);
   return sum;
 }
 
 LS_INLINE int
 count_threes (int side)
 {
-  return side > 2 * LEAST_THREES_RADIUS ? side / 3 : 0;
+  return side > 2 * MIN_THREES_RADIUS ? side / 3 : 0;
 }
 
 /* side is known at compile time, or is 0 for running totals. */
 LS_INLINE LsWords
-sum_window (Tile tile, ptrdiff_t i, int colours, int side)
+sum_window (Tile tile, ptrdiff_t i, int colors, int side)
 {
   int threes = count_threes (side);
 
   if (side == 0)
-    return ls_window_total (tile.partials + i, colours, 2 * tile.radius * colours);
-  return add_up (tile.partials + i, 3 * colours, threes)
-         + add_up (tile.sums + i + 3 * threes * colours, colours, side - 3 * threes);
+    return ls_window_total (tile.partials + i, colors, 2 * tile.radius * colors);
+  return add_up (tile.partials + i, 3 * colors, threes)
+         + add_up (tile.sums + i + 3 * threes * colors, colors, side - 3 * threes);
 }
 
 /* Opaque alpha's mean may be a rounding off, and the general routine divides by it. */
@@ -157,7 +157,7 @@ encode_line (uint8_t *out, Tile tile, ptrdiff_t i, int channels, int side, float
       LS_UNROLLED (k, 4)
         {
           LsWords sum = sum_window (tile, i + at + k * LS_LANES,
-                                    ls_colours ((LsFormat){ LS_U8, channels }), side);
+                                    ls_colors ((LsFormat){ LS_U8, channels }), side);
           LsFloats mean = ls_to_floats ((LsInts) sum) * share;
 
           samples[k] = ls_round (ls_encode_roughly (channels == 4 ? mean * straightener : mean));
@@ -169,19 +169,19 @@ encode_line (uint8_t *out, Tile tile, ptrdiff_t i, int channels, int side, float
 LS_INLINE void
 average (Tile tile, int y, int channels, int side)
 {
-  const int colours = ls_colours ((LsFormat){ LS_U8, channels });
+  const int colors = ls_colors ((LsFormat){ LS_U8, channels });
   uint8_t *pixels = ls_pixel_at (&tile.work->out, tile.rect.x, y);
   uint8_t *out = channels == 4 ? tile.bytes : pixels;
-  ptrdiff_t count = tile.rect.width * colours, ahead = ls_ahead (&tile.work->out), i = 0;
-  ptrdiff_t reach = 2 * tile.radius * colours;
+  ptrdiff_t count = tile.rect.width * colors, ahead = ls_ahead (&tile.work->out), i = 0;
+  ptrdiff_t reach = 2 * tile.radius * colors;
   float share = ls_box_whole_share (tile.radius) * 0x1p-15f;
   LsFloats straightener = find_straightener (tile.radius);
   uint8_t rest[LS_LINE];
 
   if (side == 0)
-    ls_total_up (tile.partials, tile.sums, count + reach, colours);
+    ls_total_up (tile.partials, tile.sums, count + reach, colors);
   for (ptrdiff_t at = 0; count_threes (side) > 0 && at < count + reach; at += LS_LANES)
-    ls_store (tile.partials + at, (LsInts) add_up (tile.sums + at, colours, 3));
+    ls_store (tile.partials + at, (LsInts) add_up (tile.sums + at, colors, 3));
   for (; i < count; i += LS_LINE)
     {
       if (channels < 4)
@@ -197,9 +197,9 @@ average (Tile tile, int y, int channels, int side)
 LS_INLINE int
 blur (Tile tile, int channels)
 {
-  const int colours = ls_colours ((LsFormat){ LS_U8, channels }), radius = tile.radius;
+  const int colors = ls_colors ((LsFormat){ LS_U8, channels }), radius = tile.radius;
   int before = tile.columns.x - (tile.rect.x - radius);
-  uint32_t *sums = tile.sums + before * colours;
+  uint32_t *sums = tile.sums + before * colors;
 
   for (int done = -2 * radius; done < tile.rect.height; done++)
     {
@@ -207,11 +207,11 @@ blur (Tile tile, int channels)
         return ls_max (done, 0);
       if (done < 0)
         continue;
-      ls_repeat_edges ((uint8_t *) sums, 4 * colours, before, tile.columns.count,
+      ls_repeat_edges ((uint8_t *) sums, 4 * colors, before, tile.columns.count,
                        tile.rect.width + 2 * radius);
-      if (radius > MOST_THREES_RADIUS)
+      if (radius > MAX_THREES_RADIUS)
         average (tile, tile.rect.y + done, channels, 0);
-      LS_UNROLLED (i, MOST_THREES_RADIUS)
+      LS_UNROLLED (i, MAX_THREES_RADIUS)
         if (radius == i + 1)
           average (tile, tile.rect.y + done, channels, 2 * i + 3);
     }
@@ -225,11 +225,11 @@ ls_box_blur_light (const LsWork *work, LsRect rect, void *memory)
   LsFormat format = work->in[0].layout.format;
 
   if (!ls_is_rough (format, box->working) || format.channels == 2
-      || box->radius > LS_MOST_RING_RADIUS || rect.width < LS_LANES)
+      || box->radius > LS_MAX_RING_RADIUS || rect.width < LS_LANES)
     return 0;
 
   LsScratch scratch = { memory };
-  int samples = (rect.width + 2 * box->radius) * ls_colours (format);
+  int samples = (rect.width + 2 * box->radius) * ls_colors (format);
   Tile tile = { work, rect, ls_box_columns (&work->in[0], rect, box->radius), box->radius,
                 ls_pitch (samples + LS_LINE, 2) };
 

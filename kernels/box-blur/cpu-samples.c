@@ -5,12 +5,12 @@
 
 /* Its sums are under 2^15, where a 16-bit reciprocal divides exactly. Beyond it, running totals are
  * faster. */
-#define MOST_SHORT_RADIUS 5
+#define MAX_SHORT_RADIUS 5
 /* The general routine rounds a dozen times on the way with alpha. Up to here that is less than the
  * distance from any mean to a tie, so opaque tiles get the same bytes from either. */
-#define MOST_OPAQUE_RADIUS 20
+#define MAX_OPAQUE_RADIUS 20
 /* Up to here the general routine drops only zeros from a column's sum of 16-bit samples. */
-#define MOST_DEEP_RADIUS 63
+#define MAX_DEEP_RADIUS 63
 
 /* In bytes, but for the channels. All are known at compile time where that matters. */
 typedef struct
@@ -180,7 +180,7 @@ blur (const LsWork *work, LsRect tile, uint8_t *scratch, Sizes sizes)
         average_words (out, ahead, (uint32_t *) scratch, (uint32_t *) (scratch + row_size + 64),
                        count, sizes, radius);
       else
-        LS_UNROLLED (i, MOST_SHORT_RADIUS)
+        LS_UNROLLED (i, MAX_SHORT_RADIUS)
           if (radius == i + 1)
             average_shorts (out, ahead, (uint16_t *) scratch, count, sizes.channels, 2 * i + 3);
     }
@@ -194,13 +194,12 @@ ls_box_blur_samples (const LsWork *work, LsRect tile, void *scratch)
   LsFormat format = work->in[0].layout.format;
   int channels = format.channels;
 
-  if (format.sample == LS_U16 && !ls_has_alpha (format) && box->radius <= MOST_DEEP_RADIUS)
+  if (format.sample == LS_U16 && !ls_has_alpha (format) && box->radius <= MAX_DEEP_RADIUS)
     return channels == 1 ? blur (work, tile, scratch, (Sizes){ 2, 4, 1 })
                          : blur (work, tile, scratch, (Sizes){ 2, 4, 3 });
-  if (format.sample != LS_U8 || channels == 2
-      || (channels == 4 && box->radius > MOST_OPAQUE_RADIUS))
+  if (format.sample != LS_U8 || channels == 2 || (channels == 4 && box->radius > MAX_OPAQUE_RADIUS))
     return 0;
-  if (box->radius <= MOST_SHORT_RADIUS)
+  if (box->radius <= MAX_SHORT_RADIUS)
     return blur (work, tile, scratch, (Sizes){ 1, 2, channels });
   return channels == 1   ? blur (work, tile, scratch, (Sizes){ 1, 4, 1 })
          : channels == 3 ? blur (work, tile, scratch, (Sizes){ 1, 4, 3 })

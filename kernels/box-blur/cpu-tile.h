@@ -11,7 +11,7 @@
 /* Vectors of windows that are added up side by side, to hide the latency of the additions. */
 #define TOGETHER 8
 
-_Static_assert(LS_MOST_AFRESH_RADIUS <= LS_MOST_RING_RADIUS, "such windows are read from the ring");
+_Static_assert(LS_MAX_DIRECT_RADIUS <= LS_MAX_RING_RADIUS, "such windows are read from the ring");
 
 typedef struct
 {
@@ -32,7 +32,7 @@ typedef struct
 LS_INLINE int
 count_slots (int radius)
 {
-  return radius <= LS_MOST_RING_RADIUS ? 2 * radius + 2 : 1;
+  return radius <= LS_MAX_RING_RADIUS ? 2 * radius + 2 : 1;
 }
 
 LS_INLINE Tile

@@ -3,10 +3,10 @@
 #include "box-blur/cpu-tile.h"
 
 LS_INLINE LsBox
-assume (LsBox box, int limbs, int odd)
+assume (LsBox box, int limbs, int outliers)
 {
   box.limbs = limbs;
-  box.odd = odd;
+  box.outliers = outliers;
   return box;
 }
 
@@ -15,7 +15,7 @@ assume (LsBox box, int limbs, int odd)
 #define WITH_WORDS(function, box, ...)                                                             \
   ((box).limbs == 1   ? function (assume (box, 1, 0), __VA_ARGS__)                                 \
    : (box).limbs == 2 ? function (assume (box, 2, 0), __VA_ARGS__)                                 \
-   : !(box).odd       ? function (assume (box, LS_FLOAT_LIMBS, 0), __VA_ARGS__)                    \
+   : !(box).outliers  ? function (assume (box, LS_FLOAT_LIMBS, 0), __VA_ARGS__)                    \
                       : function (assume (box, LS_FLOAT_LIMBS, 1), __VA_ARGS__))
 
 LS_INLINE void
@@ -100,10 +100,10 @@ sum_strips (const LsWork *work, LsRect rect, void *scratch)
 LS_INLINE bool
 any_is_huge (LsSum sum, LsBox box)
 {
-  return box.odd && ls_lane_bits (ls_box_is_huge (sum.w[LS_ODD])) != 0;
+  return box.outliers && ls_lane_bits (ls_box_is_huge (sum.w[LS_OUTLIERS])) != 0;
 }
 
-LS_APART __attribute__ ((cold)) LsFloats
+LS_NOINLINE __attribute__ ((cold)) LsFloats
 add_up_column (const LsWork *work, LsSpan span, int channel)
 {
   const LsBox *box = work->settings;
@@ -114,21 +114,21 @@ add_up_column (const LsWork *work, LsSpan span, int channel)
     {
       ls_read_values (&work->in[0], (LsSpan){ span.x, y, span.count }, &box->working, *values,
                       2 * LS_LANES);
-      sum = ls_afresh_add (sum, ls_load_floats (values[channel]), *box);
+      sum = ls_direct_add (sum, ls_load_floats (values[channel]), *box);
       if (y == span.y)
         middle = ls_load_floats (values[channel]);
     }
-  return ls_afresh_mean (sum, middle, *box);
+  return ls_direct_mean (sum, middle, *box);
 }
 
-LS_APART LsFloats
+LS_NOINLINE LsFloats
 add_up_row (const float *values, const LsBox *box)
 {
   LsFloats sum = { 0 };
 
   for (int i = 0; i <= 2 * box->radius; i++)
-    sum = ls_afresh_add (sum, ls_load_floats (values + i), *box);
-  return ls_afresh_mean (sum, ls_load_floats (values + box->radius), *box);
+    sum = ls_direct_add (sum, ls_load_floats (values + i), *box);
+  return ls_direct_mean (sum, ls_load_floats (values + box->radius), *box);
 }
 
 /* The totals are 0 just before the picture. Beyond it they go on in equal steps. */
@@ -169,8 +169,8 @@ slide_down (LsBox box, Tile tile, int c, int y, const float *leaving, const floa
           LsSpan span = { tile.columns.x + (int) x, y,
                           ls_min (tile.columns.count - (int) x, LS_LANES) };
 
-          mean =
-              ls_select (ls_box_is_huge (sum.w[LS_ODD]), add_up_column (tile.work, span, c), mean);
+          mean = ls_select (ls_box_is_huge (sum.w[LS_OUTLIERS]), add_up_column (tile.work, span, c),
+                            mean);
         }
       if (box.limbs == LS_FLOAT_LIMBS)
         ls_store (tile.means + x, ls_bits (mean));
@@ -207,25 +207,25 @@ slide_across (LsBox box, Tile tile, int c)
       LsFloats mean = ls_box_mean (sum, ls_load_floats (means + x + reach), box);
 
       if (any_is_huge (sum, box))
-        mean = ls_select (ls_box_is_huge (sum.w[LS_ODD]),
+        mean = ls_select (ls_box_is_huge (sum.w[LS_OUTLIERS]),
                           add_up_row (means + x, tile.work->settings), mean);
       ls_store (results + x, ls_bits (mean));
     }
 }
 
-/* Whether there is an odd float in a channel's windows, or about to enter them. */
+/* Whether there is an outlier in a channel's windows, or about to enter them. */
 static bool
-meets_odd (const Tile *tile, int c, const float *entering)
+meets_outlier (const Tile *tile, int c, const float *entering)
 {
-  const uint32_t *counts = tile->sums + (c * LS_WORDS + LS_ODD) * tile->pitch;
-  LsInts odd = { 0 };
+  const uint32_t *counts = tile->sums + (c * LS_WORDS + LS_OUTLIERS) * tile->pitch;
+  LsInts outliers = { 0 };
 
   for (int x = 0; x < tile->columns.count; x += LS_LANES)
-    odd |= ls_load (counts + x) | ~ls_box_holds (ls_load_floats (entering + x));
-  return ls_lane_bits (odd != 0) != 0;
+    outliers |= ls_load (counts + x) | ~ls_box_holds (ls_load_floats (entering + x));
+  return ls_lane_bits (outliers != 0) != 0;
 }
 
-LS_APART void
+LS_NOINLINE void
 blur_values (const LsWork *work, LsRect rect, void *scratch)
 {
   const LsBoxBlur *blur = work->settings;
@@ -245,7 +245,8 @@ blur_values (const LsWork *work, LsRect rect, void *scratch)
         {
           LsBox down = ls_box_for (blur->down, c), across = ls_box_for (blur->across, c);
 
-          down.odd = across.odd = down.odd && meets_odd (&tile, c, entering + c * tile.pitch);
+          down.outliers = across.outliers =
+              down.outliers && meets_outlier (&tile, c, entering + c * tile.pitch);
           WITH_WORDS (slide_down, down, tile, c, y, leaving + c * tile.pitch,
                       entering + c * tile.pitch);
           WITH_WORDS (slide_across, across, tile, c);

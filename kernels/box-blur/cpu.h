@@ -9,7 +9,7 @@
 #define ls_box_blur_light LS_CPU (ls_box_blur_light)
 
 /* The largest whose rows are kept in a ring. */
-#define LS_MOST_RING_RADIUS 32
+#define LS_MAX_RING_RADIUS 32
 
 /* The columns of the picture that a tile's windows cover. */
 LS_INLINE LsSpan
@@ -50,16 +50,16 @@ ls_repeat_edges (uint8_t *inside, int size, int before, int count, int width)
 #define LS_EARLIER(i, by) ((i) < (by) ? LS_LANES + (i) : (i) - (by))
 #define LS_EARLIER_IN_FOUR(i, by) ((i) % 4 < (by) ? LS_LANES + (i) + 4 - (by) : (i) - (by))
 #define LS_END_OF_FIRST_HALF(i, half) ((i) & (half) ? ((i) & -(half)) - 1 : LS_LANES + (i))
-#define LS_LAST_OF_PHASE(i, step) (LS_LANES - (step) + (i) % (step))
+#define LS_LAST_OF_PHASE(i, spacing) (LS_LANES - (spacing) + (i) % (spacing))
 
-/* Gives each lane the sum of itself and of every step-th before it, back through the vectors that
- * came earlier. carry starts as zeros. */
+/* Gives each lane the sum of itself and of every spacing-th before it, back through the vectors
+ * that came earlier. carry starts as zeros. */
 LS_INLINE LsWords
-ls_running_total (LsWords lanes, LsWords *carry, int step)
+ls_running_total (LsWords lanes, LsWords *carry, int spacing)
 {
   const LsWords zeros = { 0 };
 
-  if (step == 3)
+  if (spacing == 3)
     {
       lanes += LS_SHUFFLE (lanes, zeros, LS_EARLIER, 3);
       lanes += LS_SHUFFLE (lanes, zeros, LS_EARLIER, 6);
@@ -71,7 +71,7 @@ ls_running_total (LsWords lanes, LsWords *carry, int step)
 
   LsWords before = *carry;
 
-  if (step == 4)
+  if (spacing == 4)
     {
       lanes += LS_SHUFFLE (lanes, zeros, LS_EARLIER, 4);
       lanes += LS_SHUFFLE (lanes, zeros, LS_EARLIER, 8);
@@ -87,17 +87,18 @@ ls_running_total (LsWords lanes, LsWords *carry, int step)
 }
 
 LS_INLINE void
-ls_total_up (uint32_t *totals, const uint32_t *sums, ptrdiff_t count, int step)
+ls_total_up (uint32_t *totals, const uint32_t *sums, ptrdiff_t count, int spacing)
 {
   LsWords carry = { 0 };
 
   for (ptrdiff_t at = 0; at < count; at += LS_LANES)
-    ls_store (totals + at, (LsInts) ls_running_total ((LsWords) ls_load (sums + at), &carry, step));
+    ls_store (totals + at,
+              (LsInts) ls_running_total ((LsWords) ls_load (sums + at), &carry, spacing));
 }
 
 /* The totals have zeros for the pixel before their first. */
 LS_INLINE LsWords
-ls_window_total (const uint32_t *totals, int step, int reach)
+ls_window_total (const uint32_t *totals, int spacing, int reach)
 {
-  return (LsWords) ls_load (totals + reach) - (LsWords) ls_load (totals - step);
+  return (LsWords) ls_load (totals + reach) - (LsWords) ls_load (totals - spacing);
 }

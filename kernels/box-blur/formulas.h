@@ -5,22 +5,22 @@
  * fits 32 bits. Most 8- and 16-bit work needs one limb.
  *
  * Floats that no limbs hold are only counted. A window with a NaN or an infinity gives NaN, and one
- * with a huge number is added up afresh. So is every short window of floats, since that costs less.
+ * with a huge number is summed directly. So is every short window of floats, since that costs less.
  *
  * A tile of a large blur starts from the sums of strips of rows, which a pass before has made. */
 #pragma once
 
 #include "common/pixel.h"
 
-/* Up to here, adding up a window of floats afresh costs less than their limbs. */
-#define LS_MOST_AFRESH_RADIUS 16
+/* Up to here, summing a window of floats directly costs less than their limbs. */
+#define LS_MAX_DIRECT_RADIUS 16
 
 #define LS_STRIP_SHIFT 5
 #define LS_STRIP (1 << LS_STRIP_SHIFT)
 
-/* A sum's words are up to three limbs, the highest first, and then the counts of odd floats. */
+/* A sum's words are up to three limbs, the highest first, and then the counts of outliers. */
 #define LS_WORDS 4
-#define LS_ODD 3
+#define LS_OUTLIERS 3
 #define LS_ONE_NAN 65536
 
 /* Floats have three limbs, which hold them up to 2^17: the whole range of 16-bit data. */
@@ -38,8 +38,8 @@ typedef struct
   LsWorking working;
   int radius;
   int strips;     /* whether the second input holds them, with LS_WORDS channels for each */
-  int limbs;      /* 0 if every window is added up afresh */
-  int odd;        /* whether there may be odd floats to count */
+  int limbs;      /* 0 if every window is summed directly */
+  int outliers;   /* whether there may be outliers to count */
   int shift;      /* see ls_box_shorten(); 0 along the rows */
   float base;     /* from one limb to the next; a power of two that no limb passes */
   float per_base; /* its inverse */
@@ -60,7 +60,7 @@ typedef struct
 
 #define LS_EACH_WORD(i, box)                                                                       \
   LS_UNROLLED (i, LS_WORDS)                                                                        \
-    if (i == LS_ODD ? (box).odd : i < (box).limbs)
+    if (i == LS_OUTLIERS ? (box).outliers : i < (box).limbs)
 
 /* The settings with the units of one channel. */
 LS_INLINE LsBox
@@ -85,11 +85,12 @@ ls_box_cut (LsFloats value, LsBox box)
   LsSum sum = { 0 };
   LsFloats offset = ls_floats (box.units.offset);
 
-  if (box.odd)
+  if (box.outliers)
     {
-      LsInts odd = ls_select_ints (ls_abs (value) < INFINITY, ls_ints (1), ls_ints (LS_ONE_NAN));
+      LsInts outliers =
+          ls_select_ints (ls_abs (value) < INFINITY, ls_ints (1), ls_ints (LS_ONE_NAN));
 
-      sum.w[LS_ODD] = (LsWords) ls_select_ints (ls_box_holds (value), ls_ints (0), odd);
+      sum.w[LS_OUTLIERS] = (LsWords) ls_select_ints (ls_box_holds (value), ls_ints (0), outliers);
       value = ls_select (ls_box_holds (value), value, ls_floats (0));
     }
   LS_UNROLLED (i, LS_FLOAT_LIMBS)
@@ -130,26 +131,28 @@ ls_box_mean (LsSum sum, LsFloats last, LsBox box)
   float unit = box.units.share * (float) (2 * box.radius + 1);
 
   mean = ls_select (ls_abs (mean - last) <= ls_abs (last) * 0x1p-21f + unit, last, mean);
-  return box.odd ? ls_select (sum.w[LS_ODD] == 0, mean, ls_from_bits (ls_ints (0x7fc00000))) : mean;
+  return box.outliers
+             ? ls_select (sum.w[LS_OUTLIERS] == 0, mean, ls_from_bits (ls_ints (0x7fc00000)))
+             : mean;
 }
 
-/* For a select: whether a window with this count of odd floats must be added up afresh. */
+/* For a select: whether a window with this count of outliers must be summed directly. */
 LS_INLINE LsInts
-ls_box_is_huge (LsWords odd)
+ls_box_is_huge (LsWords outliers)
 {
-  return odd - 1 < LS_ONE_NAN - 1;
+  return outliers - 1 < LS_ONE_NAN - 1;
 }
 
-/* A window that is added up afresh starts from 0, and takes its values in order. */
+/* A window that is summed directly starts from 0, and takes its values in order. */
 LS_INLINE LsFloats
-ls_afresh_add (LsFloats sum, LsFloats value, LsBox box)
+ls_direct_add (LsFloats sum, LsFloats value, LsBox box)
 {
   return sum + value * box.weight;
 }
 
 /* Keeps flat floats as ls_box_mean() does. Each addition may have moved the sum by a last place. */
 LS_INLINE LsFloats
-ls_afresh_mean (LsFloats sum, LsFloats middle, LsBox box)
+ls_direct_mean (LsFloats sum, LsFloats middle, LsBox box)
 {
   uint32_t roundings = 2 * box.radius + 3;
 
@@ -193,7 +196,7 @@ LS_DECLARE_ROUTINES (ls_box_strips);
 LS_DECLARE_ROUTINES (ls_box_down);
 LS_DECLARE_ROUTINES (ls_box_across);
 LS_DECLARE_ROUTINES (ls_box_blur);
-LS_DECLARE_ROUTINES (ls_box_afresh);
+LS_DECLARE_ROUTINES (ls_box_direct);
 
 /* From the sum of a whole square to its mean. */
 LS_INLINE float

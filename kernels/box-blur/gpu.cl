@@ -17,7 +17,7 @@ assume (const LsTask *task, const LsBox *given)
     {
       box.working.channels = task->out.layout.format.channels;
       box.limbs = box.working.channels == 3 ? 1 : ls_min (box.limbs, 2);
-      box.odd = 0;
+      box.outliers = 0;
     }
   return box;
 }
@@ -60,7 +60,7 @@ scan (LS_SHARED uint32_t *lines, LsWindow *change, LsBox box)
       lines[(c * LS_WORDS + i) * length + LS_THREAD] = change->c[c].w[i];
   ls_barrier ();
   for (int line = LS_THREAD; line < box.working.channels * LS_WORDS; line += LS_THREADS)
-    if (line % LS_WORDS == LS_ODD ? box.odd : line % LS_WORDS < box.limbs)
+    if (line % LS_WORDS == LS_OUTLIERS ? box.outliers : line % LS_WORDS < box.limbs)
       {
         LS_SHARED uint32_t *places = lines + line * length;
         uint32_t total = places[LS_THREADS];

@@ -18,7 +18,7 @@ sum_strips (const LsWork *work, LsRect tile, void *scratch)
 }
 
 static void
-step (const LsWork *work, LsWindow *window, int x, int y, int across)
+slide (const LsWork *work, LsWindow *window, int x, int y, int across)
 {
   const LsBox *box = work->settings;
   LsValues mean = ls_window_step (window, &work->in[0], x, y, across, *box);
@@ -43,7 +43,7 @@ slide_down (const LsWork *work, LsRect tile, void *scratch)
                                    tile.y + box->radius, *box);
   for (int y = tile.y; y < tile.y + tile.height; y++)
     for (int x = 0; x < tile.width; x++)
-      step (work, &windows[x], tile.x + x, y, 0);
+      slide (work, &windows[x], tile.x + x, y, 0);
 }
 
 static LsTiling
@@ -64,7 +64,7 @@ slide_across (const LsWork *work, LsRect tile, void *scratch)
       for (int x = tile.x - box->radius; x < tile.x + box->radius; x++)
         ls_window_add (&window, ls_box_values (&work->in[0], x, y, *box), 1, *box);
       for (int x = tile.x; x < tile.x + tile.width; x++)
-        step (work, &window, x, y, 1);
+        slide (work, &window, x, y, 1);
     }
 }
 

@@ -36,7 +36,7 @@ ls_window_add (LsWindow *window, LsValues values, int times, LsBox box)
 
 /* The mean around x, y: along the row if across is set, and else down the column. */
 LS_INLINE LsValues
-ls_mean_afresh (const LsPlane *plane, int x, int y, int across, LsBox box)
+ls_direct_window_mean (const LsPlane *plane, int x, int y, int across, LsBox box)
 {
   LsValues sum = { { 0, 0, 0, 0 } }, middle = sum;
 
@@ -45,12 +45,12 @@ ls_mean_afresh (const LsPlane *plane, int x, int y, int across, LsBox box)
       LsValues values = ls_box_values (plane, across ? x + i : x, across ? y : y + i, box);
 
       LS_UNROLLED (c, 4)
-        sum.c[c] = ls_afresh_add (sum.c[c], values.c[c], box);
+        sum.c[c] = ls_direct_add (sum.c[c], values.c[c], box);
       if (i == 0)
         middle = values;
     }
   LS_UNROLLED (c, 4)
-    sum.c[c] = ls_afresh_mean (sum.c[c], middle.c[c], box);
+    sum.c[c] = ls_direct_mean (sum.c[c], middle.c[c], box);
   return sum;
 }
 
@@ -91,7 +91,7 @@ ls_window_step (LsWindow *window, const LsPlane *in, int x, int y, int across, L
 {
   int dx = across ? box.radius : 0, dy = across ? 0 : box.radius;
   LsValues mean = { { 0, 0, 0, 0 } };
-  int afresh = box.limbs == 0 ? 15 : 0; /* a bit for each channel */
+  int direct = box.limbs == 0 ? 15 : 0; /* a bit for each channel */
 
   if (box.limbs > 0)
     {
@@ -101,17 +101,17 @@ ls_window_step (LsWindow *window, const LsPlane *in, int x, int y, int across, L
       LS_EACH_CHANNEL (c, box.working.channels)
         {
           mean.c[c] = ls_box_mean (window->c[c], last.c[c], ls_box_for (box, c));
-          afresh |= (box.odd && ls_box_is_huge (window->c[c].w[LS_ODD])) << c;
+          direct |= (box.outliers && ls_box_is_huge (window->c[c].w[LS_OUTLIERS])) << c;
         }
       ls_window_add (window, ls_box_values (in, x - dx, y - dy, box), -1, box);
     }
-  if (afresh == 0)
+  if (direct == 0)
     return mean;
 
-  LsValues added = ls_mean_afresh (in, x, y, across, box);
+  LsValues added = ls_direct_window_mean (in, x, y, across, box);
 
   LS_EACH_CHANNEL (c, box.working.channels)
-    if (afresh >> c & 1)
+    if (direct >> c & 1)
       mean.c[c] = added.c[c];
   return mean;
 }

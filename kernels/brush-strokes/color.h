@@ -35,7 +35,7 @@ ls_paint_onto (LsPixel pixel, LsValues paint, LsFormat format)
 {
   LsWorking encoded = { 0, 0, 0, 0 };
 
-  LS_EACH_CHANNEL (c, ls_colours (format))
+  LS_EACH_CHANNEL (c, ls_colors (format))
     {
       LsFloats value = ls_at_least (paint.c[c], 0.0f);
 

@@ -9,7 +9,7 @@
 typedef struct
 {
   LsStencil stencil;
-  float colour_scale, alpha_scale; /* from the shrunken image's working values */
+  float color_scale, alpha_scale; /* from the shrunken image's working values */
   float pixel_size;
   float size;
   float calm_x, calm_y; /* the direction of strokes that nothing else guides, at twice its angle */
@@ -35,7 +35,7 @@ ls_brush_dip (const LsWindow *in, const LsWindow *unused, int x, int y, const Ls
       !ls_has_alpha (format)
           ? ls_floats (1)
           : ls_clip ((format.channels == 2 ? values.c[1] : values.c[3]) * brush->alpha_scale, 1.0f);
-  LsFloats scale = ls_divide (ls_floats (brush->colour_scale), ls_at_least (alpha, 1e-9f));
+  LsFloats scale = ls_divide (ls_floats (brush->color_scale), ls_at_least (alpha, 1e-9f));
   LsValues paint;
 
   LS_UNROLLED (c, 3)
@@ -86,7 +86,7 @@ ls_brush_tensor (const LsWindow *in, const LsWindow *unused, int x, int y, const
 /* Grain in a flat area has a direction too, but a weak and changing one; following it would draw
  * worms. So a tensor counts only as far as it is strong and of one mind. */
 LS_INLINE LsFloats
-ls_brush_trust (LsValues tensor, float faint)
+ls_brush_confidence (LsValues tensor, float faint)
 {
   LsFloats power = tensor.c[0] * tensor.c[0] + tensor.c[1] * tensor.c[1];
 
@@ -98,10 +98,10 @@ ls_brush_flow (const LsWindow *narrow, const LsWindow *wide, int x, int y, const
 {
   LsValues near = ls_window_values (narrow, x, y);
   LsValues far = ls_window_values (wide, x, y);
-  LsFloats near_trust = ls_brush_trust (near, 0.008f);
-  LsFloats far_trust = ls_brush_trust (far, 0.001f) * 0.4f;
-  LsFloats twice_x = near.c[0] * near_trust + far.c[0] * far_trust + brush->calm_x;
-  LsFloats twice_y = near.c[1] * near_trust + far.c[1] * far_trust + brush->calm_y;
+  LsFloats near_confidence = ls_brush_confidence (near, 0.008f);
+  LsFloats far_confidence = ls_brush_confidence (far, 0.001f) * 0.4f;
+  LsFloats twice_x = near.c[0] * near_confidence + far.c[0] * far_confidence + brush->calm_x;
+  LsFloats twice_y = near.c[1] * near_confidence + far.c[1] * far_confidence + brush->calm_y;
   LsFloats length = ls_sqrt (twice_x * twice_x + twice_y * twice_y);
 
   /* Half the angle, by whichever of two forms does not cancel. */

@@ -9,9 +9,9 @@ LS_GPU_STENCIL (ls_brush_smear, "brush-strokes", 1000);
 LS_GPU_STENCIL (ls_brush_enlarge, "brush-strokes", 700);
 
 static LsLaunch
-shape (const LsWork *work, LsRect rect, LsRoom room)
+shape (const LsWork *work, LsRect rect, LsGpuLimits limits)
 {
-  int threads = ls_pick_threads (room, LS_MOST_THREADS, 16);
+  int threads = ls_pick_threads (limits, LS_MAX_THREADS, 16);
 
   return (LsLaunch){ "brush_strokes_ANY_ANY",           threads,
                      threads * (int) sizeof (LsStroke), .tile_width = 16,

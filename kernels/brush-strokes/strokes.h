@@ -15,14 +15,14 @@
 /* Lattices are measured in 1/64 of a pixel. */
 #define LS_LATTICE_SHIFT 6
 /* How far a stroke's ends may bend aside, as a share of its half length. */
-#define LS_MOST_SAG 0.35f
+#define LS_MAX_SAG 0.35f
 
 typedef struct
 {
   int pitch;
   int reach; /* in pixels from its centre, of the largest stroke */
   float half_width, half_length;
-  float least_detail;
+  float min_detail;
   float thickness; /* a fine brush carries less paint, which keeps faces smooth */
 } LsStrokeKind;
 
@@ -143,8 +143,8 @@ ls_lay_stroke (LsCanvas *canvas, LsValues under, const LsStroke *stroke, LsStrok
         ls_mix (ls_floats (stroke->paints[0][c]), ls_floats (stroke->paints[1][c]), share);
 
   /* Shadows show a smaller difference than lights do. */
-  LsFloats room = (under.c[0] + under.c[1] * 2.0f + under.c[2]) * 0.014f + 0.06f;
-  LsFloats unlike = ls_divide (ls_paint_distance (loaded, under), room * room);
+  LsFloats tolerance = (under.c[0] + under.c[1] * 2.0f + under.c[2]) * 0.014f + 0.06f;
+  LsFloats unlike = ls_divide (ls_paint_distance (loaded, under), tolerance * tolerance);
 
   cover = cover * ls_clip (1.6f - unlike * 1.6f, 1.0f);
   LS_UNROLLED (c, 3)
@@ -250,7 +250,7 @@ ls_make_stroke (const LsPlane *under, const LsPlane *field, LsRect rect, int lay
   LsValues flow = ls_flow_at (field, stroke.x, stroke.y, settings->grid_shift);
   float detail = flow.c[LS_FLOW_DETAIL];
 
-  if (detail < kind.least_detail * (0.4f + 1.2f * ls_next_random (&state)))
+  if (detail < kind.min_detail * (0.4f + 1.2f * ls_next_random (&state)))
     return stroke;
 
   /* The hand strays most where no edge holds it. */
@@ -268,8 +268,7 @@ ls_make_stroke (const LsPlane *under, const LsPlane *field, LsRect rect, int lay
   float turn = ls_flow_turn (field, &stroke, 0.6f * stroke.half_length, settings->grid_shift)
                - ls_flow_turn (field, &stroke, -0.6f * stroke.half_length, settings->grid_shift)
                + (ls_next_random (&state) - 0.5f) * 0.3f;
-  float sag =
-      ls_at_most (ls_at_least (turn * 0.42f, -LS_MOST_SAG), LS_MOST_SAG) * stroke.half_length;
+  float sag = ls_at_most (ls_at_least (turn * 0.42f, -LS_MAX_SAG), LS_MAX_SAG) * stroke.half_length;
   float side = stroke.half_width + ls_abs (sag);
 
   stroke.bend = sag * stroke.per_width;

@@ -80,13 +80,13 @@ typedef ulong uint64_t;
 LS_INLINE float
 ls_divide (float dividend, float divisor)
 {
-  return ls_mend_quotient (dividend, divisor, dividend / divisor);
+  return ls_round_quotient (dividend, divisor, dividend / divisor);
 }
 
 LS_INLINE float
 ls_sqrt (float value)
 {
-  return ls_mend_root (value, sqrt (value));
+  return ls_round_root (value, sqrt (value));
 }
 
 #else

@@ -95,7 +95,7 @@ ls_decode_roughly (LsInts sample)
 
 /* A vector's lanes have room for two channels. */
 LS_INLINE void
-ls_decode_colour_roughly (const LsInts samples[3], LsFloats values[3])
+ls_decode_color_roughly (const LsInts samples[3], LsFloats values[3])
 {
 #ifdef LS_ISA
   LsInts both = (LsInts) ls_byte_value ((LsShorts) (samples[0] | samples[2] << 16) << 8, 1);

@@ -87,7 +87,7 @@ ls_brightness_sample (LsInts sample, LsFormat format, int exact)
 LS_INLINE LsInts
 ls_brightness (LsPixel encoded, LsFormat format)
 {
-  if (ls_colours (format) == 1)
+  if (ls_colors (format) == 1)
     return encoded.c[0];
   if (ls_brightness_format (format).sample == LS_U8)
     return (ls_multiply_small (encoded.c[0], 77) + ls_multiply_small (encoded.c[1], 150)
@@ -100,7 +100,7 @@ ls_brightness (LsPixel encoded, LsFormat format)
 LS_INLINE LsInts
 ls_stored_brightness (LsPixel pixel, LsFormat format, int exact)
 {
-  LS_EACH_CHANNEL (c, ls_colours (format))
+  LS_EACH_CHANNEL (c, ls_colors (format))
     pixel.c[c] = ls_brightness_sample (pixel.c[c], format, exact);
   return ls_brightness (pixel, format);
 }
@@ -164,11 +164,11 @@ ls_to_working (LsPixel pixel, LsFormat format, LsWorking working)
   if (working.gray)
     values.c[0] = ls_into_light (ls_to_floats (ls_stored_brightness (pixel, format, working.exact)),
                                  ls_brightness_format (format), working);
-  else if (!format.linear && ls_is_rough (format, working) && ls_colours (format) == 3)
-    ls_decode_colour_roughly (pixel.c, values.c);
+  else if (!format.linear && ls_is_rough (format, working) && ls_colors (format) == 3)
+    ls_decode_color_roughly (pixel.c, values.c);
   else
     {
-      LS_EACH_CHANNEL (c, ls_colours (format))
+      LS_EACH_CHANNEL (c, ls_colors (format))
         values.c[c] = ls_into_light (ls_sample_value (pixel.c[c], format), format, working);
     }
 
@@ -179,7 +179,7 @@ ls_to_working (LsPixel pixel, LsFormat format, LsWorking working)
 
       LS_EACH_CHANNEL (c, format.channels)
         {
-          if (c >= ls_colours (format))
+          if (c >= ls_colors (format))
             values.c[c] = alpha;
           else if (format.sample == LS_FLOAT) /* Even a NaN may hide under alpha 0. */
             values.c[c] = ls_select (alpha == 0.0f, ls_floats (0), values.c[c] * cover);
@@ -201,13 +201,13 @@ ls_straighten (LsValues values, LsFormat format, LsWorking working)
       LsFloats scale = ls_divide (ls_floats (ls_full (format)), ls_at_least (alpha, 0.25f));
 
       scale = ls_select (alpha + 0.5f < 1.0f, ls_floats (0), scale);
-      LS_EACH_CHANNEL (c, ls_colours (format))
+      LS_EACH_CHANNEL (c, ls_colors (format))
         values.c[c] = format.sample == LS_FLOAT
                           ? ls_select (alpha == 0.0f, ls_floats (0), ls_divide (values.c[c], alpha))
                           : values.c[c] * scale;
     }
 
-  LS_EACH_CHANNEL (c, ls_colours (format))
+  LS_EACH_CHANNEL (c, ls_colors (format))
     values.c[c] = ls_out_of_light (values.c[c], format, working);
   return values;
 }
@@ -231,13 +231,13 @@ ls_load_pixel (const LsPlane *plane, int x, int y)
 {
   LsFormat format = plane->layout.format;
   LS_GLOBAL const uint8_t *at = ls_pixel_at (plane, x, y);
-  int step = format.sample == LS_WORKING ? plane->layout.pitch / 4 : 1;
+  int spacing = format.sample == LS_WORKING ? plane->layout.pitch / 4 : 1;
   LsPixel pixel = { { 0, 0, 0, 0 } };
 
   LS_EACH_CHANNEL (c, format.channels)
     pixel.c[c] = format.sample == LS_U8    ? at[c]
                  : format.sample == LS_U16 ? ((LS_GLOBAL const uint16_t *) at)[c]
-                                           : ((LS_GLOBAL const int32_t *) at)[c * step];
+                                           : ((LS_GLOBAL const int32_t *) at)[c * spacing];
   return pixel;
 }
 
@@ -246,7 +246,7 @@ ls_store_pixel (const LsPlane *plane, int x, int y, LsPixel pixel)
 {
   LsFormat format = plane->layout.format;
   LS_GLOBAL uint8_t *at = ls_pixel_at (plane, x, y);
-  int step = format.sample == LS_WORKING ? plane->layout.pitch / 4 : 1;
+  int spacing = format.sample == LS_WORKING ? plane->layout.pitch / 4 : 1;
 
   LS_EACH_CHANNEL (c, format.channels)
     {
@@ -255,7 +255,7 @@ ls_store_pixel (const LsPlane *plane, int x, int y, LsPixel pixel)
       else if (format.sample == LS_U16)
         ((LS_GLOBAL uint16_t *) at)[c] = (uint16_t) pixel.c[c];
       else
-        ((LS_GLOBAL int32_t *) at)[c * step] = pixel.c[c];
+        ((LS_GLOBAL int32_t *) at)[c * spacing] = pixel.c[c];
     }
 }
 

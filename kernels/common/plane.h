@@ -62,9 +62,9 @@ ls_clamp (int value, int least, int most)
 }
 
 LS_INLINE int
-ls_round_up (int value, int step)
+ls_round_up (int value, int multiple)
 {
-  return (value + step - 1) / step * step;
+  return (value + multiple - 1) / multiple * multiple;
 }
 
 LS_INLINE int
@@ -74,7 +74,7 @@ ls_has_alpha (LsFormat format)
 }
 
 LS_INLINE int
-ls_colours (LsFormat format)
+ls_colors (LsFormat format)
 {
   return format.channels < 3 ? 1 : 3;
 }
@@ -87,7 +87,7 @@ ls_sample_size (LsFormat format)
 
 /* Bytes from a pixel to the next one. */
 LS_INLINE int
-ls_pixel_step (LsFormat format)
+ls_pixel_stride (LsFormat format)
 {
   return format.sample == LS_WORKING ? 4 : ls_sample_size (format) * format.channels;
 }
@@ -109,5 +109,5 @@ ls_pixel_at (const LsPlane *plane, int x, int y)
   if (row >= plane->layout.rows)
     row -= plane->layout.rows;
   return plane->pixels + (size_t) row * plane->layout.stride
-         + (size_t) column * ls_pixel_step (plane->layout.format);
+         + (size_t) column * ls_pixel_stride (plane->layout.format);
 }

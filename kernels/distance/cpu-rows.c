@@ -12,7 +12,7 @@
 #define SHORT_GAP 16
 /* Searches reach up to this far beyond the row. */
 #define PADDING 64
-_Static_assert(LS_MOST_VECTOR_GAP + PADDING <= 32767, "two squares fit 32 bits");
+_Static_assert(LS_MAX_VECTOR_GAP + PADDING <= 32767, "two squares fit 32 bits");
 /* Peaks are sought in rows this far apart, and then in those between. */
 #define SCATTER 16
 /* Pixels whose samples are packed at once. */
@@ -85,7 +85,7 @@ find_best_site (const Row *row, int x, int first, int last, int metric, LsInts *
       best_offsets = ls_select_ints (costs < best, offsets, best_offsets);
       best = ls_min_ints (costs, best);
     }
-  *cost = ls_least_lane (best);
+  *cost = ls_min_lane (best);
   return ls_min (x + best_offsets[__builtin_ctz (ls_lane_bits (best == *cost))], last);
 }
 
@@ -157,7 +157,7 @@ finish_block (Row *row, int x, Block costs, int width, int metric, bool peaks)
 
       LS_UNROLLED (v, VECTORS)
         peak = ls_max_ints (peak, costs.v[v] & (LS_LANE_NUMBERS + v * LS_LANES < width - x));
-      peak = -ls_least_lane (-peak);
+      peak = -ls_min_lane (-peak);
       row->peak = peak[0];
       row->whole_peak = (int) ls_distance_of (peak, metric)[0];
     }

@@ -113,7 +113,7 @@ ls_gap (LsPixel column, int y, LsDistance settings)
 }
 
 /* Vectors are used only where 32 bits are enough. */
-#define LS_MOST_VECTOR_GAP 32703
+#define LS_MAX_VECTOR_GAP 32703
 #ifdef LS_ISA
 typedef LsInts LsCosts;
 #define ls_costs_to_floats ls_to_floats
@@ -161,7 +161,7 @@ ls_distance_pixel (LsFloats distance, float largest, LsFormat format, LsDistance
     distance = ls_divide (distance, ls_floats (largest < 1 ? 1 : largest)) * ls_full (format);
   LS_UNROLLED (c, 4)
     pixel.c[c] =
-        ls_value_sample (c < ls_colours (format) ? distance : ls_floats (ls_full (format)), format);
+        ls_value_sample (c < ls_colors (format) ? distance : ls_floats (ls_full (format)), format);
   return pixel;
 }
 

@@ -11,7 +11,7 @@
 #define BLOCK_SAMPLES (BLOCK * LS_SHORT_LANES)
 /* Samples before a row of sums, for the columns left of the picture. */
 #define LEAD ls_round_up (4 * LS_MAX_PAIRS, LS_SHORT_LANES)
-#define SUMS_SIZE ((ptrdiff_t) ls_lapped_size (2 * (LS_SWEEP_SAMPLES + 3 * LEAD)))
+#define SUMS_SIZE ((ptrdiff_t) ls_overlapped_size (2 * (LS_SWEEP_SAMPLES + 3 * LEAD)))
 #define MAX_RING (LS_MAX_TAPS + TOGETHER)
 
 /* A direction's taps, ready for the vector unit. */
@@ -20,7 +20,7 @@ typedef struct
   int radius, outer;
   LsShorts bias;
   LsShorts weights[LS_MAX_PAIRS];
-  ptrdiff_t offsets[LS_MAX_PAIRS][2]; /* of each pair, in a lapped row */
+  ptrdiff_t offsets[LS_MAX_PAIRS][2]; /* of each pair, in an overlapped row */
 } Weights;
 
 /* The columns that a tile reaches, in samples: those in the picture, and how many lie beside it. */
@@ -28,7 +28,7 @@ typedef struct
 {
   int x; /* the first pixel inside */
   int before, inside, after;
-  int step;
+  int spacing;
 } Columns;
 
 /* Known at compile time in every loop. */
@@ -40,7 +40,7 @@ typedef struct
 
 typedef struct
 {
-  uint8_t *sums; /* TOGETHER lapped rows */
+  uint8_t *sums; /* TOGETHER overlapped rows */
   uint8_t *results, *ring;
   int ring_rows;
   ptrdiff_t ring_pitch;
@@ -84,9 +84,9 @@ spread_weights (Weights *weights, const LsByteTaps *taps, Columns columns)
   for (int k = 0; k <= taps->radius; k++)
     {
       weights->weights[k] = ls_shorts (taps->weights[k]);
-      weights->offsets[k][0] = ls_lapped_offset (2 * (first + k * columns.step));
+      weights->offsets[k][0] = ls_overlapped_offset (2 * (first + k * columns.spacing));
       weights->offsets[k][1] =
-          ls_lapped_offset (2 * (first + (2 * taps->radius - k) * columns.step));
+          ls_overlapped_offset (2 * (first + (2 * taps->radius - k) * columns.spacing));
     }
 }
 
@@ -182,7 +182,7 @@ sum_columns (LsShorts sums[TOGETHER], const uint8_t *const *taps, ptrdiff_t x, p
   return common;
 }
 
-/* Fills TOGETHER lapped rows with count samples, in whole vectors. newest are the image's
+/* Fills TOGETHER overlapped rows with count samples, in whole vectors. newest are the image's
  * rows that were read last. Returns the AND of their taps. */
 LS_INLINE LsShorts
 sum_down (uint8_t *out, const uint8_t *const *taps, const uint8_t *const *newest, ptrdiff_t ahead,
@@ -191,7 +191,8 @@ sum_down (uint8_t *out, const uint8_t *const *taps, const uint8_t *const *newest
   ptrdiff_t radius = weights->radius, outer = weights->outer;
   LsShorts common = ls_shorts (0xffff);
 
-  for (ptrdiff_t x = 0, turn = 0; x < count; x += LS_SHORT_LANES, out += LS_LAP, turn++)
+  for (ptrdiff_t x = 0, turn = 0; x < count;
+       x += LS_SHORT_LANES, out += LS_OVERLAPPED_STRIDE, turn++)
     {
       LsShorts sums[TOGETHER];
 
@@ -200,13 +201,13 @@ sum_down (uint8_t *out, const uint8_t *const *taps, const uint8_t *const *newest
         ls_fetch (newest[(turn + 2 * i) % TOGETHER], ahead + x, 1);
       common &= sum_columns (sums, taps, x, radius, outer, weights, kind);
       LS_UNROLLED (i, TOGETHER)
-        ls_store_lapped (out + i * SUMS_SIZE, (LsInts) ls_column_value (sums[i], kind.linear));
+        ls_store_overlapped (out + i * SUMS_SIZE, (LsInts) ls_column_value (sums[i], kind.linear));
     }
   return common;
 }
 
 /* The image's rows may end within a vector, so their last samples go by way of a copy. */
-LS_APART LsShorts
+LS_NOINLINE LsShorts
 sum_image_down (uint8_t *out, const uint8_t *const *taps, ptrdiff_t ahead, int count,
                 const Weights *weights)
 {
@@ -224,20 +225,20 @@ sum_image_down (uint8_t *out, const uint8_t *const *taps, ptrdiff_t ahead, int c
       end_taps[k] = memcpy (ends[k], taps[k] + whole, count - whole);
     }
   return common
-         & sum_down (out + ls_lapped_offset (2 * whole), end_taps, newest, 0, 1, weights,
+         & sum_down (out + ls_overlapped_offset (2 * whole), end_taps, newest, 0, 1, weights,
                      (Kind){ 0 });
 }
 
 /* Copies the sums of the pixel at sample from to count samples, starting at sample to. */
 static void
-repeat_sums (uint8_t *row, int from, int to, int count, int step)
+repeat_sums (uint8_t *row, int from, int to, int count, int spacing)
 {
-  for (int c = 0; c < step; c++)
+  for (int c = 0; c < spacing; c++)
     {
-      const uint8_t *sum = row + ls_lapped_offset (2 * (from + c));
+      const uint8_t *sum = row + ls_overlapped_offset (2 * (from + c));
 
-      for (int i = c; i < count; i += step)
-        ls_set_lapped (row, 2 * (to + i), sum, 2);
+      for (int i = c; i < count; i += spacing)
+        ls_set_overlapped (row, 2 * (to + i), sum, 2);
     }
 }
 
@@ -251,8 +252,8 @@ add_pairs (LsShorts sums[BLOCK], int vectors, const uint8_t *row, int first, int
       const uint8_t *right = row + weights->offsets[k][1];
 
       LS_UNROLLED (i, vectors)
-        sums[i] += ls_multiply_high ((LsShorts) ls_load (left + i * LS_LAP)
-                                         + (LsShorts) ls_load (right + i * LS_LAP),
+        sums[i] += ls_multiply_high ((LsShorts) ls_load (left + i * LS_OVERLAPPED_STRIDE)
+                                         + (LsShorts) ls_load (right + i * LS_OVERLAPPED_STRIDE),
                                      weights->weights[k]);
     }
 }
@@ -275,8 +276,8 @@ sum_block (LsShorts sums[BLOCK], int vectors, const uint8_t *row, const Weights 
         sums[i] >>= LS_OUTER_SHIFT;
     }
   LS_UNROLLED (i, vectors)
-    sums[i] +=
-        ls_multiply_high (2 * (LsShorts) ls_load (centre + i * LS_LAP), weights->weights[radius]);
+    sums[i] += ls_multiply_high (2 * (LsShorts) ls_load (centre + i * LS_OVERLAPPED_STRIDE),
+                                 weights->weights[radius]);
   add_pairs (sums, vectors, row, outer, radius, weights);
   LS_UNROLLED (i, vectors)
     {
@@ -293,14 +294,14 @@ sum_across (uint8_t *out, ptrdiff_t ahead, const uint8_t *row, int count, const 
   LsShorts sums[BLOCK];
   int x = 0;
 
-  for (; x + BLOCK_SAMPLES <= count; x += BLOCK_SAMPLES, row += BLOCK * LS_LAP)
+  for (; x + BLOCK_SAMPLES <= count; x += BLOCK_SAMPLES, row += BLOCK * LS_OVERLAPPED_STRIDE)
     {
       ls_fetch (out + x, ahead, BLOCK_SAMPLES);
       sum_block (sums, BLOCK, row, weights, opaque_sum, kind);
       LS_UNROLLED (i, BLOCK / 2)
         ls_narrow_byte_pair (out + x + 2 * i * LS_SHORT_LANES, sums[2 * i], sums[2 * i + 1]);
     }
-  for (; x < count; x += LS_SHORT_LANES, row += LS_LAP)
+  for (; x < count; x += LS_SHORT_LANES, row += LS_OVERLAPPED_STRIDE)
     {
       sum_block (sums, 1, row, weights, opaque_sum, kind);
       ls_narrow_some_bytes (out + x, count - x, sums[0]);
@@ -324,14 +325,14 @@ overlay (uint8_t *out, const uint8_t *results, int count)
 static Columns
 find_columns (const LsPlane *in, LsRect tile, int radius)
 {
-  int step = in->layout.format.channels;
+  int spacing = in->layout.format.channels;
   int first = tile.x - radius;
   int end = tile.x + tile.width + radius;
   int first_inside = ls_max (first, 0);
   int end_inside = ls_min (end, in->layout.width);
 
-  return (Columns){ first_inside, (first_inside - first) * step, (end_inside - first_inside) * step,
-                    (end - end_inside) * step, step };
+  return (Columns){ first_inside, (first_inside - first) * spacing,
+                    (end_inside - first_inside) * spacing, (end - end_inside) * spacing, spacing };
 }
 
 LS_INLINE int
@@ -340,10 +341,10 @@ sweep (const LsWork *work, LsRect tile, void *memory, Kind kind)
   const LsSmoothBytes *settings = work->settings;
   const LsPlane *in = &work->in[0];
   Columns columns = find_columns (in, tile, settings->across.radius);
-  int samples = tile.width * columns.step;
+  int samples = tile.width * columns.spacing;
   LsScratch scratch = { memory };
   Rows rows = lay_out (settings, samples, &scratch);
-  uint8_t *sums = rows.sums + LS_LAP;
+  uint8_t *sums = rows.sums + LS_OVERLAPPED_STRIDE;
   LsShorts opaque =
       has_ring (kind) ? ls_byte_value (ls_shorts (255 << 8), kind.linear) : ls_shorts (255 << 8);
   Weights across, down;
@@ -365,14 +366,14 @@ sweep (const LsWork *work, LsRect tile, void *memory, Kind kind)
             convert_row ((uint16_t *) ring[k], lines[k], columns.inside, kind);
         }
 
-      uint8_t *first = sums + ls_lapped_offset (2 * LEAD);
+      uint8_t *first = sums + ls_overlapped_offset (2 * LEAD);
       LsShorts common = has_ring (kind)
                             ? sum_down (first, ring, lines + 2 * down.radius, ls_ahead (in),
                                         columns.inside, &down, kind)
                             : sum_image_down (first, lines, ls_ahead (in), columns.inside, &down);
 
       /* No tap is greater than an opaque one, so none but that has all its bits. */
-      if (!kind.mixed && columns.step == 4
+      if (!kind.mixed && columns.spacing == 4
           && ls_lane_bits ((LsInts) ((LsLongs) (common ^ opaque) >> 48) != 0) != 0)
         return done;
       for (int i = 0, end = LEAD + columns.inside; i < count; i++)
@@ -380,8 +381,8 @@ sweep (const LsWork *work, LsRect tile, void *memory, Kind kind)
           uint8_t *row = sums + i * SUMS_SIZE;
           uint8_t *out = ls_pixel_at (&work->out, tile.x, tile.y + done + i);
 
-          repeat_sums (row, LEAD, LEAD - columns.before, columns.before, columns.step);
-          repeat_sums (row, end - columns.step, end, columns.after, columns.step);
+          repeat_sums (row, LEAD, LEAD - columns.before, columns.before, columns.spacing);
+          repeat_sums (row, end - columns.spacing, end, columns.after, columns.spacing);
           sum_across (kind.mixed ? rows.results : out, kind.mixed ? 0 : ls_ahead (&work->out), row,
                       samples, &across, settings->opaque_sum, kind);
           if (kind.mixed)

@@ -40,7 +40,7 @@ tiling (const LsWork *work)
 /* The later phases mirror the earlier, so half the weights serve, and they fit the registers. */
 LS_INLINE void
 blend_phases (LsInts results[4], const LsFloats cells[4], const LsSpline *spline, int phases,
-              bool steady)
+              bool keeps_flat)
 {
   LS_EACH_CHANNEL (phase, phases)
     {
@@ -49,12 +49,12 @@ blend_phases (LsInts results[4], const LsFloats cells[4], const LsSpline *spline
 
       results[phase] =
           ls_bits (ls_spline (w[0 ^ mirror], w[1 ^ mirror], w[2 ^ mirror], w[3 ^ mirror], cells[0],
-                              cells[1], cells[2], cells[3], steady));
+                              cells[1], cells[2], cells[3], keeps_flat));
     }
 }
 
 LS_INLINE void
-widen (float *out, const float *cells, int groups, LsSpline spline, int phases, bool steady)
+widen (float *out, const float *cells, int groups, LsSpline spline, int phases, bool keeps_flat)
 {
   for (int x = 0; x < groups; x += LS_LANES)
     {
@@ -63,7 +63,7 @@ widen (float *out, const float *cells, int groups, LsSpline spline, int phases, 
 
       LS_UNROLLED (k, 4)
         four[k] = ls_load_floats (cells + x + k);
-      blend_phases (vectors, four, &spline, phases, steady);
+      blend_phases (vectors, four, &spline, phases, keeps_flat);
       ls_zip (vectors, phases);
       LS_EACH_CHANNEL (i, phases)
         ls_store (out + x * phases + i * LS_LANES, vectors[i]);
@@ -72,7 +72,7 @@ widen (float *out, const float *cells, int groups, LsSpline spline, int phases, 
 
 /* Fills out from the start of the group of pixels that holds the tile's first. */
 LS_INLINE void
-widen_row (const LsWork *work, const Rows *rows, LsRect tile, int y, float *out, bool steady)
+widen_row (const LsWork *work, const Rows *rows, LsRect tile, int y, float *out, bool keeps_flat)
 {
   const LsEnlarge *settings = work->settings;
   int shift = settings->across.shift;
@@ -89,15 +89,15 @@ widen_row (const LsWork *work, const Rows *rows, LsRect tile, int y, float *out,
                   &settings->working, rows->cells, rows->pitch);
   for (int at = 0; at < settings->working.channels * rows->pitch; at += rows->pitch)
     if (shift == 1)
-      widen (out + at, rows->cells + at, groups, settings->across, 2, steady);
+      widen (out + at, rows->cells + at, groups, settings->across, 2, keeps_flat);
     else
-      widen (out + at, rows->cells + at, groups, settings->across, 4, steady);
+      widen (out + at, rows->cells + at, groups, settings->across, 4, keeps_flat);
 }
 
 /* One channel of a cell's rows, which lie apart floats from each other. */
 LS_INLINE void
 deepen (float *out, ptrdiff_t apart, const float *const ring[4], ptrdiff_t offset, int count,
-        LsSpline spline, int phases, bool steady)
+        LsSpline spline, int phases, bool keeps_flat)
 {
   for (ptrdiff_t x = 0; x < count; x += LS_LANES)
     {
@@ -106,7 +106,7 @@ deepen (float *out, ptrdiff_t apart, const float *const ring[4], ptrdiff_t offse
 
       LS_UNROLLED (k, 4)
         four[k] = ls_load_floats (ring[k] + offset + x);
-      blend_phases (vectors, four, &spline, phases, steady);
+      blend_phases (vectors, four, &spline, phases, keeps_flat);
       LS_EACH_CHANNEL (i, phases)
         ls_store (out + i * apart + x, vectors[i]);
     }
@@ -115,7 +115,7 @@ deepen (float *out, ptrdiff_t apart, const float *const ring[4], ptrdiff_t offse
 /* Writes the tile's part of the rows that start at top. */
 LS_INLINE void
 write_cell (const LsWork *work, const Rows *rows, LsRect tile, int top, const float *const ring[4],
-            bool steady)
+            bool keeps_flat)
 {
   const LsEnlarge *settings = work->settings;
   int phases = 1 << settings->down.shift;
@@ -128,10 +128,10 @@ write_cell (const LsWork *work, const Rows *rows, LsRect tile, int top, const fl
       for (int c = 0; c < settings->working.channels; c++)
         if (phases == 2)
           deepen (rows->results + c * RESULTS_PITCH, apart, ring, c * rows->pitch + x, count,
-                  settings->down, 2, steady);
+                  settings->down, 2, keeps_flat);
         else
           deepen (rows->results + c * RESULTS_PITCH, apart, ring, c * rows->pitch + x, count,
-                  settings->down, 4, steady);
+                  settings->down, 4, keeps_flat);
       for (int y = ls_max (top, tile.y); y < ls_min (top + phases, tile.y + tile.height); y++)
         ls_write_values (&work->out, (LsSpan){ tile.x + x, y, count }, &settings->working,
                          rows->results + (y - top) * apart, RESULTS_PITCH);
@@ -139,7 +139,7 @@ write_cell (const LsWork *work, const Rows *rows, LsRect tile, int top, const fl
 }
 
 LS_INLINE void
-enlarge (const LsWork *work, const Rows *rows, LsRect tile, bool steady)
+enlarge (const LsWork *work, const Rows *rows, LsRect tile, bool keeps_flat)
 {
   const LsEnlarge *settings = work->settings;
   int shift = settings->down.shift;
@@ -153,16 +153,16 @@ enlarge (const LsWork *work, const Rows *rows, LsRect tile, bool steady)
 
       if (shift == 0)
         {
-          widen_row (work, rows, tile, cell, rows->ring, steady);
+          widen_row (work, rows, tile, cell, rows->ring, keeps_flat);
           ls_write_values (&work->out, (LsSpan){ tile.x, cell, tile.width }, &settings->working,
                            rows->ring + skipped, rows->pitch);
           continue;
         }
       for (; next <= cell + 4; next++)
-        widen_row (work, rows, tile, next, rows->ring + next % 4 * row_size, steady);
+        widen_row (work, rows, tile, next, rows->ring + next % 4 * row_size, keeps_flat);
       for (int k = 0; k < 4; k++)
         ring[k] = rows->ring + (next + k) % 4 * row_size + skipped;
-      write_cell (work, rows, tile, cell << shift, ring, steady);
+      write_cell (work, rows, tile, cell << shift, ring, keeps_flat);
     }
 }
 
@@ -174,7 +174,7 @@ run (const LsWork *work, LsRect tile, void *memory)
   Rows rows = lay_out (settings, &scratch);
 
   memset (memory, 0, scratch.used);
-  if (settings->steady)
+  if (settings->keeps_flat)
     enlarge (work, &rows, tile, true);
   else
     enlarge (work, &rows, tile, false);

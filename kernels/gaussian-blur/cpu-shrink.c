@@ -2,15 +2,15 @@
 
 /* A weight of 1, in whole numbers. */
 #define UNIT 512
-#define MOST_ROWS (1 << LS_MAX_SHIFT)
+#define MAX_ROWS (1 << LS_MAX_SHIFT)
 
 /* The samples of one cell's rows, and what each of its four results takes of them. */
 typedef struct
 {
-  const uint8_t *rows[MOST_ROWS];
+  const uint8_t *rows[MAX_ROWS];
   ptrdiff_t ahead;
   int count;
-  int16_t weights[4][MOST_ROWS];
+  int16_t weights[4][MAX_ROWS];
 } Cell;
 
 static int
@@ -43,7 +43,7 @@ add_cell (const LsShrinker *shrinker, Cell cell, int rows, bool linear)
 
   LS_EACH_VECTOR (x, cell.count, LS_SHORT_LANES)
     {
-      LsShorts values[MOST_ROWS];
+      LsShorts values[MAX_ROWS];
       LsInts sums[4][2] = { 0 };
 
       LS_UNROLLED (i, LS_LANES == 16 ? rows / 2 : 1)

@@ -21,7 +21,7 @@ typedef struct
   int pitch, results_pitch;
   float *ring, *results;
   ptrdiff_t sums_size;
-  uint8_t *column_sums; /* lapped, [row][phase] */
+  uint8_t *column_sums; /* overlapped, [row][phase] */
   LsShrinker shrinker;
 } Rows;
 
@@ -67,7 +67,7 @@ lay_out (const LsWork *work, int width, LsScratch *scratch)
   size_t sums = 4 * count_columns (settings, stretch) >> settings->across.shift;
   Rows rows = { ls_pitch (count_columns (settings, width), 4),
                 ls_pitch (ls_round_up (stretch, LS_LANES), 4),
-                .sums_size = (ptrdiff_t) ls_lapped_size (sums) };
+                .sums_size = (ptrdiff_t) ls_overlapped_size (sums) };
 
   rows.column_sums = ls_scratch_take (scratch, TOGETHER, rows.sums_size);
   rows.results = ls_scratch_take (scratch, TOGETHER * channels * rows.results_pitch, 4);
@@ -93,7 +93,7 @@ tiling (const LsWork *work)
 /* Sums some vectors, which lie apart bytes from each other. Each tap is read offset bytes on. */
 LS_INLINE void
 sum_block (LsInts *results, int vectors, const void *const *taps, ptrdiff_t offset, ptrdiff_t apart,
-           const LsTaps *settings, bool steady)
+           const LsTaps *settings, bool keeps_flat)
 {
   int last = settings->last - settings->first;
   int pairs = ls_pairs (settings->first, settings->last);
@@ -106,35 +106,36 @@ sum_block (LsInts *results, int vectors, const void *const *taps, ptrdiff_t offs
     LS_UNROLLED (i, vectors)
       sums[i] += ls_pair_term (settings->weights[k], TAP (k, i), TAP (last - k, i));
   LS_UNROLLED (i, vectors)
-    results[i] = ls_bits (ls_finish_sum (sums[i], TAP (pairs - 1, i), steady));
+    results[i] = ls_bits (ls_finish_sum (sums[i], TAP (pairs - 1, i), keeps_flat));
 #undef TAP
 }
 
 LS_INLINE void
 sum_across_as (float *out, const void *const *taps, ptrdiff_t offset, int count,
-               const LsTaps *settings, bool steady)
+               const LsTaps *settings, bool keeps_flat)
 {
   LsInts sums[BLOCK];
   int x = 0;
 
-  for (; x + (BLOCK - 1) * LS_LANES < count; x += BLOCK * LS_LANES, offset += BLOCK * LS_LAP)
+  for (; x + (BLOCK - 1) * LS_LANES < count;
+       x += BLOCK * LS_LANES, offset += BLOCK * LS_OVERLAPPED_STRIDE)
     {
-      sum_block (sums, BLOCK, taps, offset, LS_LAP, settings, steady);
+      sum_block (sums, BLOCK, taps, offset, LS_OVERLAPPED_STRIDE, settings, keeps_flat);
       LS_UNROLLED (i, BLOCK)
         ls_store (out + x + i * LS_LANES, sums[i]);
     }
-  for (; x < count; x += LS_LANES, offset += LS_LAP)
+  for (; x < count; x += LS_LANES, offset += LS_OVERLAPPED_STRIDE)
     {
-      sum_block (sums, 1, taps, offset, LS_LAP, settings, steady);
+      sum_block (sums, 1, taps, offset, LS_OVERLAPPED_STRIDE, settings, keeps_flat);
       ls_store (out + x, sums[0]);
     }
 }
 
-LS_APART void
+LS_NOINLINE void
 sum_across (float *out, const void *const *taps, ptrdiff_t offset, int count,
-            const LsTaps *settings, bool steady)
+            const LsTaps *settings, bool keeps_flat)
 {
-  if (steady)
+  if (keeps_flat)
     sum_across_as (out, taps, offset, count, settings, true);
   else
     sum_across_as (out, taps, offset, count, settings, false);
@@ -143,16 +144,17 @@ sum_across (float *out, const void *const *taps, ptrdiff_t offset, int count,
 /* One row of the columns' sums, dealt into phases. */
 LS_INLINE void
 sum_down (const Rows *rows, const void *const *taps, ptrdiff_t offset, int count, int phases,
-          const LsTaps *settings, bool steady)
+          const LsTaps *settings, bool keeps_flat)
 {
-  uint8_t *out = rows->column_sums + LS_LAP;
+  uint8_t *out = rows->column_sums + LS_OVERLAPPED_STRIDE;
   ptrdiff_t size = rows->sums_size;
 
-  for (int x = 0; x < count; x += TOGETHER * LS_LANES, out += TOGETHER / phases * LS_LAP)
+  for (int x = 0; x < count;
+       x += TOGETHER * LS_LANES, out += TOGETHER / phases * LS_OVERLAPPED_STRIDE)
     {
       LsInts sums[TOGETHER];
 
-      sum_block (sums, TOGETHER, taps, 4 * (offset + x), LS_VECTOR_SIZE, settings, steady);
+      sum_block (sums, TOGETHER, taps, 4 * (offset + x), LS_VECTOR_SIZE, settings, keeps_flat);
       LS_UNROLLED (group, TOGETHER / phases)
         {
           LsInts dealt[4];
@@ -161,7 +163,7 @@ sum_down (const Rows *rows, const void *const *taps, ptrdiff_t offset, int count
             dealt[i] = sums[group * phases + i];
           ls_unzip (dealt, phases);
           LS_EACH_CHANNEL (i, phases)
-            ls_store_lapped (out + i * size + group * LS_LAP, dealt[i]);
+            ls_store_overlapped (out + i * size + group * LS_OVERLAPPED_STRIDE, dealt[i]);
         }
     }
 }
@@ -170,14 +172,14 @@ sum_down (const Rows *rows, const void *const *taps, ptrdiff_t offset, int count
  * and the lower taps of a pair each slide through TOGETHER registers. */
 LS_INLINE void
 sum_down_together (const Rows *rows, const void *const *taps, ptrdiff_t offset, int count,
-                   const LsTaps *settings, bool steady)
+                   const LsTaps *settings, bool keeps_flat)
 {
-  uint8_t *out = rows->column_sums + LS_LAP;
+  uint8_t *out = rows->column_sums + LS_OVERLAPPED_STRIDE;
   ptrdiff_t size = rows->sums_size;
   ptrdiff_t radius = settings->last;
 
 #define TAP(k) ls_load_floats ((const float *) taps[k] + x)
-  for (ptrdiff_t x = offset; x < offset + count; x += LS_LANES, out += LS_LAP)
+  for (ptrdiff_t x = offset; x < offset + count; x += LS_LANES, out += LS_OVERLAPPED_STRIDE)
     {
       LsFloats sums[TOGETHER], upper[TOGETHER], lower[TOGETHER];
 
@@ -202,8 +204,8 @@ sum_down_together (const Rows *rows, const void *const *taps, ptrdiff_t offset, 
             sums[i] += ls_pair_term (settings->weights[k + 1], upper[i], lower[i]);
         }
       LS_UNROLLED (i, TOGETHER)
-        ls_store_lapped (out + i * size,
-                         ls_bits (ls_finish_sum (sums[i], TAP (radius + i), steady)));
+        ls_store_overlapped (out + i * size,
+                             ls_bits (ls_finish_sum (sums[i], TAP (radius + i), keeps_flat)));
     }
 #undef TAP
 }
@@ -211,23 +213,23 @@ sum_down_together (const Rows *rows, const void *const *taps, ptrdiff_t offset, 
 /* One channel of up to TOGETHER rows, from the ring to the results. */
 LS_INLINE void
 sum_channel (const Rows *rows, const void *const *ring, const void *const *columns, int channel,
-             int x, int width, int count, const LsSmooth *settings, bool steady)
+             int x, int width, int count, const LsSmooth *settings, bool keeps_flat)
 {
   int inputs = count_inputs (&settings->across, width);
   ptrdiff_t offset = channel * rows->pitch + x;
 
   if (count_together (settings) > 1)
-    sum_down_together (rows, ring, offset, inputs, &settings->down, steady);
+    sum_down_together (rows, ring, offset, inputs, &settings->down, keeps_flat);
   else if (settings->across.shift == 0)
-    sum_down (rows, ring, offset, inputs, 1, &settings->down, steady);
+    sum_down (rows, ring, offset, inputs, 1, &settings->down, keeps_flat);
   else if (settings->across.shift == 1)
-    sum_down (rows, ring, offset, inputs, 2, &settings->down, steady);
+    sum_down (rows, ring, offset, inputs, 2, &settings->down, keeps_flat);
   else
-    sum_down (rows, ring, offset, inputs, 4, &settings->down, steady);
+    sum_down (rows, ring, offset, inputs, 4, &settings->down, keeps_flat);
 
   for (int i = 0; i < count; i++)
     sum_across (rows->results + (i * settings->working.channels + channel) * rows->results_pitch,
-                columns, i * rows->sums_size, width, &settings->across, steady);
+                columns, i * rows->sums_size, width, &settings->across, keeps_flat);
 }
 
 /* How many rows, up to the newest, have one alpha all over. */
@@ -263,7 +265,7 @@ sum_channels (const Rows *rows, const void *const *ring, const void *const *colu
     {
       int summed = even_alpha && c == channels - 1 ? 1 : width;
 
-      if (settings->steady)
+      if (settings->keeps_flat)
         sum_channel (rows, ring, columns, c, x, summed, count, settings, true);
       else
         sum_channel (rows, ring, columns, c, x, summed, count, settings, false);
@@ -284,8 +286,8 @@ point_at_columns (const void *columns[LS_MAX_TAPS], const Rows *rows, const LsTa
   int phases = 1 << across->shift;
 
   for (int k = 0; k < ls_count_taps (across); k++)
-    columns[k] = rows->column_sums + LS_LAP + k % phases * rows->sums_size
-                 + ls_lapped_offset (k / phases * 4);
+    columns[k] = rows->column_sums + LS_OVERLAPPED_STRIDE + k % phases * rows->sums_size
+                 + ls_overlapped_offset (k / phases * 4);
 }
 
 /* The first row of the image that a tile reaches. */

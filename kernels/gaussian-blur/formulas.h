@@ -30,7 +30,7 @@ typedef struct
   LsWorking working;
   /* Keep a flat area as it is to the last bit. Rounding to integers does that for nothing; float
    * images ask for it. */
-  int steady;
+  int keeps_flat;
   LsTaps across, down;
 } LsSmooth;
 
@@ -45,7 +45,7 @@ typedef struct
 typedef struct
 {
   LsWorking working;
-  int steady;
+  int keeps_flat;
   LsSpline across, down;
 } LsEnlarge;
 
@@ -95,19 +95,20 @@ ls_pair_term (float weight, LsFloats a, LsFloats b)
   return (a + b) * weight;
 }
 
-/* centre is the first tap of the last pair. A steady sum that is within its own rounding errors of
- * that tap becomes it. */
+/* centre is the first tap of the last pair. With keeps_flat, a sum that is within its own rounding
+ * errors of that tap becomes it. */
 LS_INLINE LsFloats
-ls_finish_sum (LsFloats sum, LsFloats centre, int steady)
+ls_finish_sum (LsFloats sum, LsFloats centre, int keeps_flat)
 {
-  return steady ? ls_select (ls_abs (sum - centre) < ls_abs (centre) * 0x1p-20f, centre, sum) : sum;
+  return keeps_flat ? ls_select (ls_abs (sum - centre) < ls_abs (centre) * 0x1p-20f, centre, sum)
+                    : sum;
 }
 
 LS_INLINE LsFloats
 ls_spline (float w0, float w1, float w2, float w3, LsFloats a, LsFloats b, LsFloats c, LsFloats d,
-           int steady)
+           int keeps_flat)
 {
-  if (steady)
+  if (keeps_flat)
     return b + ((a - b) * w0 + (c - b) * w2 + (d - b) * w3);
   return (a * w0 + b * w1) + (c * w2 + d * w3);
 }
@@ -129,15 +130,15 @@ ls_byte_sample (LsShorts sum, int linear)
 #ifndef LS_GPU
 #include "common/routine.h"
 
-/* in is the first tap, and the others follow step apart. */
+/* in is the first tap, and the others follow spacing apart. */
 LS_INLINE uint32_t
-ls_sum_bytes (const uint32_t *in, ptrdiff_t step, const LsByteTaps *taps)
+ls_sum_bytes (const uint32_t *in, ptrdiff_t spacing, const LsByteTaps *taps)
 {
   uint32_t sum = taps->bias;
 
   for (int k = 0; k <= taps->radius; k++)
     {
-      sum += taps->weights[k] * (in[k * step] + in[(2 * taps->radius - k) * step]) >> 16;
+      sum += taps->weights[k] * (in[k * spacing] + in[(2 * taps->radius - k) * spacing]) >> 16;
       if (k + 1 == taps->outer)
         sum >>= LS_OUTER_SHIFT;
     }

@@ -18,7 +18,7 @@ typedef struct
 {
   int bytes; /* fixed point, or else floats */
   int words; /* in a cell */
-  int steady;
+  int keeps_flat;
   LsWorking working;
   int mixed;      /* whether fixed point and floats share the tile */
   int opaque_sum; /* of mixed fixed point */
@@ -102,7 +102,7 @@ from_cell (Cell cell, LsFormat format, Arithmetic how)
     {
       LsPixel pixel = { { 0, 0, 0, 0 } };
 
-      LS_EACH_CHANNEL (c, ls_colours (format))
+      LS_EACH_CHANNEL (c, ls_colors (format))
         pixel.c[c] = ls_byte_sample (cell.words[c / 2] >> 16 * (c % 2) & 65535, how.working.linear);
       /* Alpha 0 marks a pixel for the floats. */
       if (how.mixed && (cell.words[1] >> 16 & 65535) == how.opaque_sum)
@@ -195,7 +195,7 @@ sum_run (Line line, Taps taps, Cell *sums, Arithmetic how)
                         load_cell (line, (j << taps.shift) + last - k, how), how);
       }
 
-  if (!how.steady)
+  if (!how.keeps_flat)
     return;
   LS_UNROLLED (j, LS_RUN)
     {
@@ -316,7 +316,7 @@ smooth_floats (const LsTask *task, const LsSmooth *settings, int mixed)
 {
   Arithmetic how = { 0,
                      ls_cell_words (task->out.layout.format.channels, 0),
-                     task->general && settings->steady,
+                     task->general && settings->keeps_flat,
                      assume_working (task, settings->working),
                      mixed,
                      0 };
@@ -356,7 +356,7 @@ LS_INLINE void
 smooth_bytes (const LsTask *given, const LsSmoothBytes *settings)
 {
   LsTask task = *given;
-  LsFormat format = { LS_U8, ls_colours (task.out.layout.format), 0 };
+  LsFormat format = { LS_U8, ls_colors (task.out.layout.format), 0 };
 
   task.in.layout.format = task.out.layout.format = format;
   walk_bytes (&task, settings, 0);
@@ -382,19 +382,20 @@ smooth_mixed (const LsTask *given, const LsSmoothBytes *settings)
 }
 
 LS_INLINE LsValues
-blend (const float *weights, const LsValues *four, int channels, int steady)
+blend (const float *weights, const LsValues *four, int channels, int keeps_flat)
 {
   LsValues values = { { 0, 0, 0, 0 } };
 
   LS_EACH_CHANNEL (c, channels)
     values.c[c] = ls_spline (weights[0], weights[1], weights[2], weights[3], four[0].c[c],
-                             four[1].c[c], four[2].c[c], four[3].c[c], steady);
+                             four[1].c[c], four[2].c[c], four[3].c[c], keeps_flat);
   return values;
 }
 
 /* One row of the grid, at the fine column x. Neighbours read the same cells, from the cache. */
 LS_INLINE LsValues
-enlarge_across (const LsPlane *grid, int x, int row, int shift, const float *weights, int steady)
+enlarge_across (const LsPlane *grid, int x, int row, int shift, const float *weights,
+                int keeps_flat)
 {
   LsValues four[4];
 
@@ -405,7 +406,7 @@ enlarge_across (const LsPlane *grid, int x, int row, int shift, const float *wei
       LS_UNROLLED (c, 4)
         four[k].c[c] = ls_from_bits (cell.words[c]);
     }
-  return shift == 0 ? four[0] : blend (weights, four, grid->layout.format.channels, steady);
+  return shift == 0 ? four[0] : blend (weights, four, grid->layout.format.channels, keeps_flat);
 }
 
 /* A thread walks down one column, with the four rows of the grid that it needs in registers. */
@@ -414,7 +415,7 @@ enlarge (const LsTask *task, const LsEnlarge *settings)
 {
   LsPlane grid = task->in;
   LsWorking working = assume_working (task, settings->working);
-  int steady = task->general && settings->steady;
+  int keeps_flat = task->general && settings->keeps_flat;
   int shift = settings->down.shift;
   int x = task->tile.x + LS_THREAD;
   int row = shift == 0 ? task->tile.y : (task->tile.y >> shift) + 1;
@@ -433,12 +434,12 @@ enlarge (const LsTask *task, const LsEnlarge *settings)
         {
           LS_UNROLLED (k, 3)
             four[k] = four[k + 1];
-          four[3] = enlarge_across (&grid, x, row, settings->across.shift, across, steady);
+          four[3] = enlarge_across (&grid, x, row, settings->across.shift, across, keeps_flat);
         }
 
       LsValues values = shift == 0 ? four[3]
                                    : blend (settings->down.weights[y & ((1 << shift) - 1)], four,
-                                            grid.layout.format.channels, steady);
+                                            grid.layout.format.channels, keeps_flat);
 
       ls_write_pixel (&task->out, x, y, ls_from_working (values, task->out.layout.format, working));
     }

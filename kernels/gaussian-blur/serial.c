@@ -25,22 +25,22 @@ store_values (const LsPlane *plane, int x, int y, LsWorking working, LsValues va
   ls_store_pixel (plane, x, y, ls_from_working (values, plane->layout.format, working));
 }
 
-/* in is the first tap, and the others follow step apart. */
+/* in is the first tap, and the others follow spacing apart. */
 static LsValues
-smooth (const LsValues *in, ptrdiff_t step, const LsTaps *taps, const LsSmooth *settings)
+smooth (const LsValues *in, ptrdiff_t spacing, const LsTaps *taps, const LsSmooth *settings)
 {
   int pairs = ls_pairs (taps->first, taps->last);
-  const LsValues *last = in + (taps->last - taps->first) * step;
+  const LsValues *last = in + (taps->last - taps->first) * spacing;
   LsValues result = { 0 };
 
   for (int c = 0; c < settings->working.channels; c++)
     {
-      float centre = in[(pairs - 1) * step].c[c];
+      float centre = in[(pairs - 1) * spacing].c[c];
       float sum = 0;
 
       for (int k = 0; k < pairs; k++)
-        sum += ls_pair_term (taps->weights[k], in[k * step].c[c], last[-k * step].c[c]);
-      result.c[c] = ls_finish_sum (sum, centre, settings->steady);
+        sum += ls_pair_term (taps->weights[k], in[k * spacing].c[c], last[-k * spacing].c[c]);
+      result.c[c] = ls_finish_sum (sum, centre, settings->keeps_flat);
     }
   return result;
 }
@@ -71,21 +71,22 @@ run_smooth (const LsWork *work, LsRect tile, void *scratch)
     }
 }
 
-/* The value at a fine position, from cells that lie step apart and start at in with first_cell. */
+/* The value at a fine position, from cells that lie spacing apart and start at in with first_cell.
+ */
 static LsValues
-interpolate (const LsValues *in, ptrdiff_t step, int first_cell, int position,
+interpolate (const LsValues *in, ptrdiff_t spacing, int first_cell, int position,
              const LsSpline *spline, const LsEnlarge *settings)
 {
   if (spline->shift == 0)
-    return in[(position - first_cell) * step];
+    return in[(position - first_cell) * spacing];
 
   const float *w = spline->weights[position & ((1 << spline->shift) - 1)];
   LsValues result = { 0 };
 
-  in += ((position >> spline->shift) + 1 - first_cell) * step;
+  in += ((position >> spline->shift) + 1 - first_cell) * spacing;
   for (int c = 0; c < settings->working.channels; c++)
-    result.c[c] = ls_spline (w[0], w[1], w[2], w[3], in[0].c[c], in[step].c[c], in[2 * step].c[c],
-                             in[3 * step].c[c], settings->steady);
+    result.c[c] = ls_spline (w[0], w[1], w[2], w[3], in[0].c[c], in[spacing].c[c],
+                             in[2 * spacing].c[c], in[3 * spacing].c[c], settings->keeps_flat);
   return result;
 }
 

@@ -42,13 +42,13 @@ draw_words (LsSpan span, uint32_t seed, int32_t *words)
 
 /* The array after z is used too. */
 LS_INLINE void
-shape_grain (int colour, const int32_t *words, ptrdiff_t count, int distribution, float *z)
+shape_grain (int color, const int32_t *words, ptrdiff_t count, int distribution, float *z)
 {
   float *rarities = z + PITCH;
 
   for (ptrdiff_t x = 0; x < count; x += LS_LANES)
     ls_store (z + x, ls_bits (ls_noise_uniform ((LsWords) ls_load (words + x),
-                                                (LsWords) ls_load (words + PITCH + x), colour)));
+                                                (LsWords) ls_load (words + PITCH + x), color)));
   if (distribution == LS_NOISE_UNIFORM)
     return;
   for (ptrdiff_t x = 0; x < count; x += LS_LANES)
@@ -93,7 +93,7 @@ run (const LsWork *work, LsRect tile, void *scratch)
     {
       ls_read_samples (&work->in[0], span, samples, PITCH);
       draw_words ((LsSpan){ span.x - odd, span.y, span.count + odd }, noise.seed, words);
-      LS_EACH_CHANNEL (c, ls_colours (format))
+      LS_EACH_CHANNEL (c, ls_colors (format))
         {
           if (c == 0 || !noise.gray)
             shape_grain (c, words + odd, span.count, noise.distribution, grain);

@@ -24,9 +24,9 @@ typedef struct
 
 /* Evenly spread over -1..1, without either end. */
 LS_INLINE LsFloats
-ls_noise_uniform (LsWords first, LsWords second, int colour)
+ls_noise_uniform (LsWords first, LsWords second, int color)
 {
-  LsWords bits = colour == 0 ? first : colour == 1 ? second : first << 21 | (second & 1023) << 11;
+  LsWords bits = color == 0 ? first : color == 1 ? second : first << 21 | (second & 1023) << 11;
 
   return ls_to_floats ((LsInts) bits >> 10 | 1) * (1.0f / (1 << 21));
 }
@@ -92,7 +92,7 @@ ls_noise_pixel (LsPixel pixel, LsPhilox words, int odd, LsFormat format, LsNoise
 {
   LsFloats z = 0;
 
-  LS_EACH_CHANNEL (c, ls_colours (format))
+  LS_EACH_CHANNEL (c, ls_colors (format))
     {
       if (c == 0 || !noise.gray)
         {

@@ -14,26 +14,26 @@ ring_row (const Tile *tile, int index)
 
 /* Integer samples times their weights, in fields of this many bits. */
 LS_INLINE void
-pack_integers (uint64_t *to, ptrdiff_t pitch, const LsWords fields[3], int colours, int bits)
+pack_integers (uint64_t *to, ptrdiff_t pitch, const LsWords fields[3], int colors, int bits)
 {
   const LsWords none = { 0 };
 
-  if (colours == 3 && bits == 21)
+  if (colors == 3 && bits == 21)
     store_halves (to, (Halves){ fields[0] | fields[1] << 21, fields[1] >> 11 | fields[2] << 10 });
-  else if (colours == 3 && bits == 32)
+  else if (colors == 3 && bits == 32)
     {
       store_halves (to, (Halves){ fields[0], fields[1] });
       store_halves (to + pitch, (Halves){ fields[2], none });
     }
   else
-    LS_EACH_CHANNEL (c, colours)
+    LS_EACH_CHANNEL (c, colors)
       store_halves (to + c * pitch, (Halves){ fields[c], none });
 }
 
 LS_INLINE void
-pack_floats (uint64_t *to, ptrdiff_t pitch, LsPixel pixel, int colours, bool modest)
+pack_floats (uint64_t *to, ptrdiff_t pitch, LsPixel pixel, int colors, bool modest)
 {
-  LS_EACH_CHANNEL (c, colours)
+  LS_EACH_CHANNEL (c, colors)
     {
       LsInts high, low;
 
@@ -83,18 +83,18 @@ place_votes (const Tile *tile, LsFormat format, Row row, int field_bits)
         ls_store (row.weights + x, weight);
       present |= (LsWords) ls_ints (1) << (LsWords) (bin >> 3);
 
-      LS_EACH_CHANNEL (c, ls_colours (format))
+      LS_EACH_CHANNEL (c, ls_colors (format))
         fields[c] = (LsWords) pixel.c[c] * (LsWords) weight;
       if (format.sample == LS_FLOAT)
-        pack_floats (row.colours + x, pitch, pixel, ls_colours (format), widths.modest);
+        pack_floats (row.colors + x, pitch, pixel, ls_colors (format), widths.modest);
       else
-        pack_integers (row.colours + x, pitch, fields, ls_colours (format), field_bits);
+        pack_integers (row.colors + x, pitch, fields, ls_colors (format), field_bits);
     }
 
   for (int word = 0; word < widths.words && format.sample == LS_FLOAT && ls_has_alpha (format);
        word++)
     for (int x = 0; x < columns; x++)
-      row.colours[word * pitch + x] *= row.weights[x];
+      row.colors[word * pitch + x] *= row.weights[x];
 
   for (int i = 1; i < LS_LANES; i++)
     present[0] |= present[i];
@@ -159,7 +159,7 @@ count_words (const Tile *tile, Row row, int sign, int bits, int words, bool weig
                       bits);
       for (int word = 0; word < words; word++)
         LS_UNROLLED (i, 4)
-          (sums + word * word_size)[sum_at[i]] += sign * (row.colours + word * pitch)[x + i];
+          (sums + word * word_size)[sum_at[i]] += sign * (row.colors + word * pitch)[x + i];
     }
 }
 
@@ -176,13 +176,13 @@ count_row (const Tile *tile, int index, int sign, int bits)
     count_words (tile, row, sign, bits, tile->widths.words, false);
 }
 
-LS_APART void
+LS_NOINLINE void
 add_row (const Tile *tile, int index)
 {
   WITH_KEY_BITS (count_row, tile, index, 1);
 }
 
-LS_APART void
+LS_NOINLINE void
 remove_row (const Tile *tile, int index)
 {
   WITH_KEY_BITS (count_row, tile, index, -1);

@@ -25,7 +25,7 @@ divide_wide (Halves sum, LsWords votes, LsFloats share)
 
 LS_INLINE void
 divide_integers (LsInts means[3], const uint64_t *totals, ptrdiff_t pitch, LsWords votes,
-                 int colours, int bits)
+                 int colors, int bits)
 {
   const LsWords none = { 0 };
   Halves first = load_halves (totals);
@@ -39,14 +39,14 @@ divide_integers (LsInts means[3], const uint64_t *totals, ptrdiff_t pitch, LsWor
       LsFloats share = 1.0f / count;
 
       /* The quarter keeps the quotient further from any whole number than two roundings reach. */
-      LS_EACH_CHANNEL (c, colours)
+      LS_EACH_CHANNEL (c, colors)
         means[c] = ls_truncate ((ls_to_floats ((LsInts) sums[c]) + (count * 0.5f + 0.25f)) * share);
       return;
     }
 
   LsFloats share = 1.0f / words_to_floats (votes);
 
-  LS_EACH_CHANNEL (c, colours)
+  LS_EACH_CHANNEL (c, colors)
     {
       Halves sum = bits == 64 ? load_halves (totals + c * pitch)
                    : c == 2   ? load_halves (totals + pitch)
@@ -72,7 +72,7 @@ load_as_doubles (const uint64_t *from)
 /* ls_oil_float_mean() for vectors. A modest sum of over 53 bits is rounded once instead of twice.
  */
 LS_INLINE void
-divide_floats (LsInts means[3], const uint64_t *totals, ptrdiff_t pitch, LsWords votes, int colours,
+divide_floats (LsInts means[3], const uint64_t *totals, ptrdiff_t pitch, LsWords votes, int colors,
                bool modest)
 {
   typedef float HalfFloats __attribute__ ((vector_size (LS_VECTOR_SIZE / 2)));
@@ -85,7 +85,7 @@ divide_floats (LsInts means[3], const uint64_t *totals, ptrdiff_t pitch, LsWords
       ptrdiff_t x = half * LS_LANES / 2;
       Doubles divisor = load_as_doubles (counts + x) * 128.0;
 
-      LS_EACH_CHANNEL (c, colours)
+      LS_EACH_CHANNEL (c, colors)
         {
           Doubles sum = modest ? load_as_doubles (totals + c * pitch + x) * 0x1p-31
                                : load_as_doubles (totals + 2 * c * pitch + x)
@@ -94,7 +94,7 @@ divide_floats (LsInts means[3], const uint64_t *totals, ptrdiff_t pitch, LsWords
           halves[c][half] = __builtin_convertvector(sum / divisor, HalfFloats);
         }
     }
-  memcpy (means, halves, colours * sizeof *means);
+  memcpy (means, halves, colors * sizeof *means);
 }
 
 /* A pixel with no votes keeps the samples that are there. */
@@ -115,10 +115,10 @@ find_means (LsFormat format, const Tile *tile)
       LsInts means[3];
 
       if (format.sample == LS_FLOAT)
-        divide_floats (means, totals + x, pitch, divisor, ls_colours (format), widths.modest);
+        divide_floats (means, totals + x, pitch, divisor, ls_colors (format), widths.modest);
       else
-        divide_integers (means, totals + x, pitch, divisor, ls_colours (format), widths.field_bits);
-      LS_EACH_CHANNEL (c, ls_colours (format))
+        divide_integers (means, totals + x, pitch, divisor, ls_colors (format), widths.field_bits);
+      LS_EACH_CHANNEL (c, ls_colors (format))
         {
           int32_t *at = samples + c * pitch + x;
 

@@ -22,7 +22,7 @@ typedef struct
   uint32_t *count_at; /* offsets into Tile.counts and Tile.sums */
   uint32_t *sum_at;
   uint32_t *weights;
-  uint64_t *colours; /* [word][column] */
+  uint64_t *colors; /* [word][column] */
 } Row;
 
 typedef struct
@@ -87,7 +87,7 @@ static Widths
 choose_widths (const LsOilPaint *settings, LsFormat format, bool weighted, bool modest)
 {
   Widths widths = { weighted, modest, .key_bits = 16 };
-  int fields = ls_colours (format) * (format.sample == LS_FLOAT && !modest ? 2 : 1);
+  int fields = ls_colors (format) * (format.sample == LS_FLOAT && !modest ? 2 : 1);
   uint64_t full = format.sample == LS_U8 ? 255 : 65535;
   uint64_t votes = count_most_votes (settings, format, weighted);
 
@@ -146,7 +146,7 @@ voting_format (const Tile *tile)
   LsFormat format = tile->format;
 
   if (!tile->widths.weighted)
-    format.channels = ls_colours (format);
+    format.channels = ls_colors (format);
   return format;
 }
 

@@ -4,7 +4,7 @@
  * row adds one pixel to each column and removes one. Along the row the window's votes stay in
  * registers as keys (cpu-keys.h), adding one column and dropping one, for the bins that are
  * present. Colour is summed for the winning bin alone: it slides while the winner stays, and is
- * summed afresh where it changes. No branch depends on a single pixel. */
+ * summed anew where it changes. No branch depends on a single pixel. */
 #include "oil-paint/cpu-columns.h"
 #include "oil-paint/cpu-keys.h"
 #include "oil-paint/cpu-means.h"
@@ -151,7 +151,7 @@ elect_as (const Tile *tile, int bits)
     }
 }
 
-LS_APART void
+LS_NOINLINE void
 elect (const Tile *tile)
 {
   WITH_KEY_BITS (elect_as, tile);
@@ -202,7 +202,7 @@ find_changes (const Tile *tile)
 /* Fills tile->totals with the colour sums of each pixel's winner: the window's whole sum where the
  * winner changes, and from there each window's step from the one before. */
 static void
-sum_colours (const Tile *tile)
+sum_colors (const Tile *tile)
 {
   const uint32_t *windows = tile->windows;
   const uint32_t *changes = tile->changes;
@@ -249,7 +249,7 @@ paint (const Tile *tile, const LsWork *work, LsRect rect)
       if (index >= 2 * radius)
         {
           elect (tile);
-          sum_colours (tile);
+          sum_colors (tile);
           write_row (tile, work, (LsSpan){ rect.x, rect.y + index - 2 * radius, rect.width });
         }
     }

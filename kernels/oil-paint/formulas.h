@@ -17,7 +17,7 @@ ls_oil_bin (LsPixel pixel, LsFormat format, int levels)
 {
   if (ls_brightness_format (format).sample == LS_U16)
     {
-      LS_EACH_CHANNEL (c, ls_colours (format))
+      LS_EACH_CHANNEL (c, ls_colors (format))
         pixel.c[c] = (ls_brightness_sample (pixel.c[c], format, 0) * 255 + 32895) >> 16;
     }
   format.sample = LS_U8;

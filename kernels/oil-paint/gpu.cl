@@ -19,7 +19,7 @@ typedef struct
   int span;            /* columns, margins included; a multiple of the banks */
   int first_bin, bins; /* of this walk */
 
-  LS_SHARED uint32_t *colours; /* [bin][term][span] */
+  LS_SHARED uint32_t *colors;  /* [bin][term][span] */
   LS_SHARED uint32_t *votes;   /* [bin][span + 1], of a column */
   LS_SHARED uint32_t *windows; /* [bin][span + 1], the votes of a pixel's window */
   LS_SHARED int *next_bin;     /* the lowest that is left for another walk */
@@ -27,14 +27,14 @@ typedef struct
 } Strip;
 
 LS_INLINE void
-add_colour (const Strip *strip, int bin, int term, int column, int sample, int weight)
+add_color (const Strip *strip, int bin, int term, int column, int sample, int weight)
 {
   int at = (bin * ls_oil_terms (strip->format) + term) * strip->span + column;
 
   if (strip->format.sample == LS_U8)
-    strip->colours[at] += sample * weight;
+    strip->colors[at] += sample * weight;
   else
-    ((LS_SHARED int64_t *) strip->colours)[at] += (int64_t) sample * weight;
+    ((LS_SHARED int64_t *) strip->colors)[at] += (int64_t) sample * weight;
 }
 
 /* Counts a pixel sign times. Returns its bin if that is left for another walk, or else levels. */
@@ -49,16 +49,16 @@ vote (const Strip *strip, int column, LsPacked packed, int sign)
     return bin < 0 ? strip->levels : strip->first_bin + bin;
 
   strip->votes[bin * (strip->span + 1) + column] += weight;
-  LS_EACH_CHANNEL (c, ls_colours (strip->format))
+  LS_EACH_CHANNEL (c, ls_colors (strip->format))
     {
       int high = pixel.c[c], low = 0;
 
       if (strip->format.sample == LS_FLOAT)
         {
           ls_oil_split (pixel.c[c], &high, &low);
-          add_colour (strip, bin, ls_colours (strip->format) + c, column, low, weight);
+          add_color (strip, bin, ls_colors (strip->format) + c, column, low, weight);
         }
-      add_colour (strip, bin, c, column, high, weight);
+      add_color (strip, bin, c, column, high, weight);
     }
   return strip->levels;
 }
@@ -102,9 +102,9 @@ slide_window (const Strip *strip, int bin, int start, int end)
 
 /* The window starts at column x. */
 LS_INLINE int64_t
-sum_wide_colour (const Strip *strip, int bin, int term, int x)
+sum_wide_color (const Strip *strip, int bin, int term, int x)
 {
-  LS_SHARED const int64_t *columns = (LS_SHARED const int64_t *) strip->colours
+  LS_SHARED const int64_t *columns = (LS_SHARED const int64_t *) strip->colors
                                      + (bin * ls_oil_terms (strip->format) + term) * strip->span
                                      + x;
   int64_t sum = 0;
@@ -151,33 +151,33 @@ float_mean (int64_t high, int64_t low, uint32_t votes)
 
 /* Gives a pixel the mean colour of a bin, in the window that starts at column x. */
 LS_INLINE LsPixel
-mix_colour (const Strip *strip, LsPixel pixel, int bin, int x, uint32_t votes)
+mix_color (const Strip *strip, LsPixel pixel, int bin, int x, uint32_t votes)
 {
-  int colours = ls_colours (strip->format);
+  int colors = ls_colors (strip->format);
 
   if (strip->format.sample == LS_U8)
     {
-      LS_SHARED const uint32_t *columns = strip->colours + bin * colours * strip->span + x;
+      LS_SHARED const uint32_t *columns = strip->colors + bin * colors * strip->span + x;
       uint32_t sums[4] = { 0, 0, 0, 0 };
 
       for (int i = 0; i <= 2 * strip->radius; i++)
         {
-          LS_EACH_CHANNEL (c, colours)
+          LS_EACH_CHANNEL (c, colors)
             sums[c] += columns[c * strip->span + i];
         }
-      LS_EACH_CHANNEL (c, colours)
+      LS_EACH_CHANNEL (c, colors)
         pixel.c[c] = whole_mean (sums[c], votes);
       return pixel;
     }
 
-  LS_EACH_CHANNEL (c, colours)
+  LS_EACH_CHANNEL (c, colors)
     {
-      int64_t sum = sum_wide_colour (strip, bin, c, x);
+      int64_t sum = sum_wide_color (strip, bin, c, x);
 
       pixel.c[c] =
           strip->format.sample == LS_U16
               ? whole_mean (sum, votes)
-              : ls_bits (float_mean (sum, sum_wide_colour (strip, bin, colours + c, x), votes));
+              : ls_bits (float_mean (sum, sum_wide_color (strip, bin, colors + c, x), votes));
     }
   return pixel;
 }
@@ -204,7 +204,7 @@ paint_row (const LsTask *task, const Strip *strip, int y)
       LsPixel pixel = ls_unpack (own, strip->format);
 
       if (fullest_bin >= 0)
-        pixel = mix_colour (strip, pixel, fullest_bin, x, most);
+        pixel = mix_color (strip, pixel, fullest_bin, x, most);
       if (fullest_bin >= 0 || strip->first_bin == 0)
         ls_write_pixel (&task->out, task->tile.x + x, task->tile.y + y, pixel);
     }
@@ -221,8 +221,8 @@ walk_strip (const LsTask *task, const Strip *strip)
   int next_bin = strip->levels;
 
   /* The votes follow the colours. */
-  for (int i = LS_THREAD; i < strip->windows - strip->colours; i += LS_THREADS)
-    strip->colours[i] = 0;
+  for (int i = LS_THREAD; i < strip->windows - strip->colors; i += LS_THREADS)
+    strip->colors[i] = 0;
   ls_barrier ();
   if (LS_THREAD == 0)
     *strip->next_bin = strip->levels;
@@ -254,8 +254,8 @@ oil_paint (const LsTask *task, const LsOilPaint *settings)
   strip.radius = settings->radius;
   strip.levels = settings->levels;
   strip.span = task->tile_width + 2 * strip.radius;
-  strip.colours = (LS_SHARED uint32_t *) task->shared;
-  strip.votes = strip.colours + task->depth * ls_oil_colour_words (strip.format) * strip.span;
+  strip.colors = (LS_SHARED uint32_t *) task->shared;
+  strip.votes = strip.colors + task->depth * ls_oil_color_words (strip.format) * strip.span;
   strip.windows = strip.votes + task->depth * (strip.span + 1);
   strip.next_bin = (LS_SHARED int *) strip.windows + task->depth * (strip.span + 1);
   strip.most = (LS_SHARED uint32_t *) strip.next_bin + 1;

@@ -11,11 +11,11 @@
 LS_INLINE int
 ls_oil_terms (LsFormat format)
 {
-  return ls_colours (format) * (format.sample == LS_FLOAT ? 2 : 1);
+  return ls_colors (format) * (format.sample == LS_FLOAT ? 2 : 1);
 }
 
 LS_INLINE int
-ls_oil_colour_words (LsFormat format)
+ls_oil_color_words (LsFormat format)
 {
   return ls_oil_terms (format) * (format.sample == LS_U8 ? 1 : 2);
 }

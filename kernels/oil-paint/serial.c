@@ -42,7 +42,7 @@ paint (const Vote *window, int pitch, const LsOilPaint *settings, LsFormat forma
 
   for (int y = 0; y < side; y++)
     for (const Vote *vote = window + y * pitch; vote < window + y * pitch + side; vote++)
-      for (int c = 0; c < ls_colours (format) && vote->bin == fullest_bin; c++)
+      for (int c = 0; c < ls_colors (format) && vote->bin == fullest_bin; c++)
         {
           int32_t sample = vote->pixel.c[c];
           int32_t low = 0;
@@ -56,7 +56,7 @@ paint (const Vote *window, int pitch, const LsOilPaint *settings, LsFormat forma
   LsPixel pixel = window[settings->radius * (pitch + 1)].pixel;
   int64_t most = votes[fullest_bin];
 
-  for (int c = 0; c < ls_colours (format) && most > 0; c++)
+  for (int c = 0; c < ls_colors (format) && most > 0; c++)
     pixel.c[c] = format.sample == LS_FLOAT
                      ? ls_bits (ls_oil_float_mean (sums[c], low_sums[c], most))
                      : (int32_t) ((2 * sums[c] + most) / (2 * most));

@@ -32,7 +32,7 @@ typedef struct
   uint8_t *histogram;
   uint16_t *lowest, *highest; /* of each row's bin_starts, for the columns in hand */
   LsValues *blends;           /* [row of the tile][vector] */
-  int arcs[2 * LS_OILIFY_MOST_RADIUS + 1];
+  int arcs[2 * LS_OILIFY_MAX_RADIUS + 1];
 } Tile;
 
 static Tile
@@ -136,7 +136,7 @@ load_bin (const uint8_t *bin)
 }
 
 LS_INLINE LsValues
-blend_bins (const uint8_t *first, const uint8_t *last, int exponent, float least_share)
+blend_bins (const uint8_t *first, const uint8_t *last, int exponent, float min_share)
 {
   LsValues blend = { 0 };
   LsInts votes[256];
@@ -154,7 +154,7 @@ blend_bins (const uint8_t *first, const uint8_t *last, int exponent, float least
   LsFloats scale = ls_oilify_scale (most_votes);
 
   /* A little under the formula's own limit, which has the last word. */
-  LsInts too_few = ls_truncate (ls_to_floats (most_votes) * (least_share * 0.999f)) - 1;
+  LsInts too_few = ls_truncate (ls_to_floats (most_votes) * (min_share * 0.999f)) - 1;
 
 #pragma GCC unroll 4
   for (size_t i = 0; i < bins; i++)
@@ -163,7 +163,7 @@ blend_bins (const uint8_t *first, const uint8_t *last, int exponent, float least
       count += ls_lane_bits (votes[i] > too_few) != 0;
     }
   for (size_t i = 0; i < count; i++)
-    ls_oilify_blend (&blend, load_bin (first + chosen[i] * BIN_SIZE), scale, exponent, least_share);
+    ls_oilify_blend (&blend, load_bin (first + chosen[i] * BIN_SIZE), scale, exponent, min_share);
   return blend;
 }
 
@@ -218,8 +218,8 @@ slide_down (const Tile *shared, int x, const LsOilify *settings)
 
       tile.blends[(y * TILE_WIDTH + x) / LS_LANES] =
           settings->exponent == 8
-              ? blend_bins (first, last, 8, settings->least_share)
-              : blend_bins (first, last, settings->exponent, settings->least_share);
+              ? blend_bins (first, last, 8, settings->min_share)
+              : blend_bins (first, last, settings->exponent, settings->min_share);
     }
 }
 

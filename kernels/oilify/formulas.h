@@ -5,15 +5,15 @@
 
 #include "common/stencil/window.h"
 
-#define LS_OILIFY_MOST_RADIUS 100
+#define LS_OILIFY_MAX_RADIUS 100
 
 typedef struct
 {
   LsStencil stencil;
   int radius, levels, exponent;
-  float unit;        /* an opaque pixel's votes: as many as let a full disc fit 31 bits */
-  float least_share; /* of the fullest bin's votes; a bin with less is left out */
-  int arcs[LS_OILIFY_MOST_RADIUS
+  float unit;      /* an opaque pixel's votes: as many as let a full disc fit 31 bits */
+  float min_share; /* of the fullest bin's votes; a bin with less is left out */
+  int arcs[LS_OILIFY_MAX_RADIUS
            + 1]; /* how far the disc reaches up and down, by column from its centre */
 } LsOilify;
 
@@ -66,12 +66,12 @@ ls_oilify_scale (LsInts most_votes)
 
 /* Adds a bin to the blend. Bins go from dark to light; an empty one changes nothing. */
 LS_INLINE void
-ls_oilify_blend (LsValues *blend, LsPixel entry, LsFloats scale, int exponent, float least_share)
+ls_oilify_blend (LsValues *blend, LsPixel entry, LsFloats scale, int exponent, float min_share)
 {
   LsFloats share = ls_to_floats (entry.c[3]) * scale;
-  LsFloats weight = ls_select (share >= least_share, ls_floats (1), ls_floats (0));
+  LsFloats weight = ls_select (share >= min_share, ls_floats (1), ls_floats (0));
 
-  share = ls_at_least (share, least_share);
+  share = ls_at_least (share, min_share);
 
   LS_UNROLLED (bit, 5)
     {
@@ -93,7 +93,7 @@ ls_oilify_finish (LsValues blend, LsPixel pixel, LsFormat format, float unit)
   LsFloats scale = ls_divide (ls_floats (1), ls_at_least (blend.c[3], 0.5f));
   LsPixel painted = pixel;
 
-  LS_EACH_CHANNEL (c, ls_colours (format))
+  LS_EACH_CHANNEL (c, ls_colors (format))
     painted.c[c] = ls_value_sample (
         ls_out_of_light (blend.c[c] * scale * ls_white (format, light), format, light), format);
   if (format.sample == LS_U8 && !ls_has_alpha (format)) /* too coarse for that rounding to show */
@@ -102,7 +102,7 @@ ls_oilify_finish (LsValues blend, LsPixel pixel, LsFormat format, float unit)
   LsValues own = ls_oilify_linear (pixel, format);
   LsFloats votes = ls_select (own.c[3] > 0.0f, own.c[3] * unit, ls_floats (unit));
 
-  LS_EACH_CHANNEL (c, ls_colours (format))
+  LS_EACH_CHANNEL (c, ls_colors (format))
     {
       LsFloats raw = ls_sample_value (pixel.c[c], format);
       LsFloats change = ls_select (ls_clip (raw, ls_full (format)) == raw,

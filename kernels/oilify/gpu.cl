@@ -61,7 +61,7 @@ blend_bins (Histogram *histogram, const LsOilify *settings)
 
   for (int bin = histogram->lowest; bin <= histogram->highest; bin++)
     ls_oilify_blend (&blend, entry_at (histogram, bin), scale, settings->exponent,
-                     settings->least_share);
+                     settings->min_share);
   return blend;
 }
 

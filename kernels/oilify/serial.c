@@ -37,7 +37,7 @@ blend_disc (const LsPlane *ballots, int x, int y, const LsOilify *settings)
   for (int bin = 0; bin < settings->levels; bin++)
     if (bins[bin].c[3] > 0)
       ls_oilify_blend (&blend, bins[bin], ls_oilify_scale (most_votes), settings->exponent,
-                       settings->least_share);
+                       settings->min_share);
   return blend;
 }
 

@@ -89,13 +89,13 @@ sort_words (const Line *line, void *data)
   const uint8_t *from = ls_pixel_at (line->in, 0, to.y);
   uint8_t *target = ls_pixel_at (line->out, to.x, to.y);
   bool translucent =
-      WITH_CHANNELS (unpack_words, channels, from, target, length, radix.keys, radix.spare);
+      WITH_CHANNELS (unpack_words, channels, from, target, length, radix.keys, radix.buffer);
 
   mirror (line, radix.keys, length);
   if (translucent)
     {
-      mirror (line, radix.spare, length);
-      ls_sort_by_byte (radix.keys, LS_KEY_SHIFT, radix.spare, radix.order, length);
+      mirror (line, radix.buffer, length);
+      ls_sort_by_byte (radix.keys, LS_KEY_SHIFT, radix.buffer, radix.order, length);
     }
   else
     ls_sort_by_byte (radix.keys, LS_KEY_SHIFT, radix.keys, radix.order, length);

@@ -7,7 +7,7 @@
 
 /* Pixels whose samples are unpacked at once. */
 #define CHUNK 256
-#define MOST_LINES 32
+#define MAX_LINES 32
 /* Fewer columns make a strip where they are so long that it would outgrow this. */
 #define STRIP_SIZE (1 << 20)
 
@@ -37,8 +37,8 @@ take_lines (LsScratch *scratch, const LsWork *work, int length)
   const LsPixelSort *settings = work->settings;
   const LsLayout *out = &work->out.layout;
   int widest = ls_min (length + 2 * settings->rounds, ls_line_length (work));
-  int stride = ls_pitch (widest * ls_pixel_step (out->format), 1);
-  Lines lines = { ls_clamp (STRIP_SIZE / stride, 1, MOST_LINES), length,
+  int stride = ls_pitch (widest * ls_pixel_stride (out->format), 1);
+  Lines lines = { ls_clamp (STRIP_SIZE / stride, 1, MAX_LINES), length,
                   ls_scratch_take (scratch, 4 * ls_pitch (CHUNK, 4), sizeof (int32_t)) };
 
   for (int i = 0; i < 2 && settings->down; i++)
@@ -54,7 +54,7 @@ take_lines (LsScratch *scratch, const LsWork *work, int length)
     function (size, __VA_ARGS__);                                                                  \
     break;
 #define WITH_SIZE(function, format, ...)                                                           \
-  switch (ls_pixel_step (format))                                                                  \
+  switch (ls_pixel_stride (format))                                                                \
     {                                                                                              \
       SIZE_CASE (function, 1, __VA_ARGS__)                                                         \
       SIZE_CASE (function, 2, __VA_ARGS__)                                                         \
@@ -89,7 +89,7 @@ LS_INLINE void
 move_pixels (int size, uint8_t *to, const uint8_t *from, const int32_t *order, int count, int way,
              int last)
 {
-  ptrdiff_t step = way * size;
+  ptrdiff_t spacing = way * size;
   int i = 0;
 
   /* One move takes three samples and a fourth, where there is a pixel beyond them on both sides. */
@@ -99,7 +99,7 @@ move_pixels (int size, uint8_t *to, const uint8_t *from, const int32_t *order, i
     else
       memcpy (to + (ptrdiff_t) i * size, from + (ptrdiff_t) order[i] * size, size);
   for (; i < count; i++)
-    memcpy (to + i * step, from + order[i] * step, size);
+    memcpy (to + i * spacing, from + order[i] * spacing, size);
 }
 
 /* order has, for each position from the window's start, the index of the key that ends there. */
@@ -134,7 +134,7 @@ make_keys (LsFormat format, const int32_t *samples, int count, int32_t *keys, co
 {
   for (int x = 0; x < count; x += LS_LANES)
     {
-      ls_fetch (target, x * ls_pixel_step (format), LS_LANES * ls_pixel_step (format));
+      ls_fetch (target, x * ls_pixel_stride (format), LS_LANES * ls_pixel_stride (format));
       ls_store (keys + x,
                 ls_sort_key (ls_load_samples (samples + x, ls_pitch (CHUNK, 4), format), format));
     }

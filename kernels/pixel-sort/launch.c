@@ -2,10 +2,10 @@
 #include "pixel-sort/gpu.h"
 
 /* More would leave a multiprocessor too few blocks to hide the barriers. */
-#define MOST_TOKENS 7936
+#define MAX_TOKENS 7936
 /* Columns side by side fill a sector of memory. Short rows go together to occupy the threads. */
 #define COLUMNS 8
-#define LEAST_TOKENS 1024
+#define MIN_TOKENS 1024
 
 static void
 set_tile (LsLaunch *launch, const LsPixelSort *settings, int length, int lines)
@@ -15,19 +15,20 @@ set_tile (LsLaunch *launch, const LsPixelSort *settings, int length, int lines)
 }
 
 static LsLaunch
-shape_odd_even (const LsWork *work, LsRect rect, LsRoom room)
+shape_odd_even (const LsWork *work, LsRect rect, LsGpuLimits limits)
 {
   const LsPixelSort *settings = work->settings;
   LsSortWindow all = ls_sort_window (rect, &work->out.layout, *settings);
-  LsLaunch launch = { "odd_even_ANY_ANY", ls_pick_threads (room, 256, 1) };
+  LsLaunch launch = { "odd_even_ANY_ANY", ls_pick_threads (limits, 256, 1) };
   int margins = 2 * settings->rounds + 3;
-  int lines = ls_clamp (LEAST_TOKENS / (all.count + margins), settings->down ? COLUMNS : 1, 32);
+  int lines = ls_clamp (MIN_TOKENS / (all.count + margins), settings->down ? COLUMNS : 1, 32);
 
   lines = ls_min (lines, all.lines);
 
   /* Few lines are cut finer, to occupy the device, until margins would be most of the work. */
-  int longest = ls_min (room.shared / 4, MOST_TOKENS) / lines - margins;
-  int wanted = ls_min (2 * room.units / ((all.lines - 1) / lines + 1), all.count / margins);
+  int longest = ls_min (limits.shared / 4, MAX_TOKENS) / lines - margins;
+  int wanted =
+      ls_min (2 * limits.multiprocessors / ((all.lines - 1) / lines + 1), all.count / margins);
   int length = (all.count - 1) / ls_max ((all.count - 1) / longest + 1, wanted) + 1;
 
   set_tile (&launch, settings, length, lines);
@@ -37,7 +38,7 @@ shape_odd_even (const LsWork *work, LsRect rect, LsRoom room)
 }
 
 static LsLaunch
-shape_full (const LsWork *work, LsRect rect, LsRoom room)
+shape_full (const LsWork *work, LsRect rect, LsGpuLimits limits)
 {
   const LsPixelSort *settings = work->settings;
   LsSortWindow all = ls_sort_window (rect, &work->out.layout, *settings);
@@ -45,7 +46,7 @@ shape_full (const LsWork *work, LsRect rect, LsRoom room)
 
   while (launch.depth < ls_min (all.length, 1 << LS_CHUNK_BITS))
     launch.depth *= 2;
-  launch.threads = ls_pick_threads (room, ls_clamp (launch.depth / 2, 32, 256), 1);
+  launch.threads = ls_pick_threads (limits, ls_clamp (launch.depth / 2, 32, 256), 1);
   launch.shared = LS_CHUNK_SHARED (launch.depth, launch.threads);
   set_tile (&launch, settings, launch.depth, 1);
 

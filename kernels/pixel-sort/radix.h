@@ -7,7 +7,7 @@
 /* Each has room for a line. */
 typedef struct
 {
-  int32_t *keys, *order, *spare, *next;
+  int32_t *keys, *order, *buffer, *next;
 } LsRadix;
 
 LS_INLINE LsRadix
@@ -17,7 +17,7 @@ ls_take_radix (LsScratch *scratch, int length)
 
   radix.keys = ls_scratch_take (scratch, length, sizeof (int32_t));
   radix.order = ls_scratch_take (scratch, length, sizeof (int32_t));
-  radix.spare = ls_scratch_take (scratch, length, sizeof (int32_t));
+  radix.buffer = ls_scratch_take (scratch, length, sizeof (int32_t));
   radix.next = ls_scratch_take (scratch, length, sizeof (int32_t));
   return radix;
 }
@@ -77,11 +77,11 @@ LS_INLINE const int32_t *
 ls_order_line (LsRadix radix, int length, LsFormat format, LsPixelSort settings)
 {
   if (ls_brightness_format (format).sample != LS_U8)
-    ls_sort_by_byte (radix.keys, 0, NULL, radix.spare, length);
+    ls_sort_by_byte (radix.keys, 0, NULL, radix.buffer, length);
   else
     for (int i = 0; i < length; i++)
-      radix.spare[i] = ls_keyed_index (radix.keys[i], i);
-  ls_sort_by_byte (radix.spare, LS_KEY_SHIFT, radix.spare, radix.order, length);
+      radix.buffer[i] = ls_keyed_index (radix.keys[i], i);
+  ls_sort_by_byte (radix.buffer, LS_KEY_SHIFT, radix.buffer, radix.order, length);
   for (int i = 0; i < length; i++)
     radix.order[i] &= LS_BELOW_KEY;
   if (!settings.holds)
@@ -97,6 +97,6 @@ ls_order_line (LsRadix radix, int length, LsFormat format, LsPixelSort settings)
       radix.next[i] = i;
     }
   for (int i = 0; i < length; i++)
-    radix.spare[radix.next[radix.keys[radix.order[i]]]++] = radix.order[i];
-  return radix.spare;
+    radix.buffer[radix.next[radix.keys[radix.order[i]]]++] = radix.order[i];
+  return radix.buffer;
 }

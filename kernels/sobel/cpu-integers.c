@@ -5,7 +5,7 @@
 typedef struct
 {
   const uint8_t *above, *level, *below;
-  ptrdiff_t step;
+  ptrdiff_t spacing;
 } Rows;
 
 /* Known at compile time in every loop. */
@@ -19,7 +19,7 @@ LS_INLINE LsInts
 find_byte_edges (Rows rows, ptrdiff_t x, LsSobel settings, bool plain)
 {
   const LsFormat bytes = { LS_U8, 1, 0 };
-  ptrdiff_t west = x - rows.step, east = x + rows.step;
+  ptrdiff_t west = x - rows.spacing, east = x + rows.spacing;
   LsInts north_west = ls_load (rows.above + west), north_east = ls_load (rows.above + east);
   LsInts south_west = ls_load (rows.below + west), south_east = ls_load (rows.below + east);
   LsShorts falling[2], rising[2], across[2], down[2], lengths[2];
@@ -60,7 +60,7 @@ subtract_shorts (const uint8_t *first, const uint8_t *second, bool odd)
 LS_INLINE LsInts
 find_short_edges (Rows rows, ptrdiff_t x, LsSobel settings)
 {
-  ptrdiff_t west = x - rows.step, east = x + rows.step;
+  ptrdiff_t west = x - rows.spacing, east = x + rows.spacing;
   LsWords lengths = { 0 };
 
   LS_UNROLLED (odd, 2)
@@ -90,7 +90,7 @@ find_edges (Rows rows, ptrdiff_t x, LsSobel settings, Kind kind)
 LS_INLINE void
 find_side_edge (const LsWork *work, int column, int row, LsSobel settings, Kind kind, LsInts alpha)
 {
-  int step = ls_pixel_step (work->out.layout.format);
+  int spacing = ls_pixel_stride (work->out.layout.format);
   uint8_t copy[3][LS_VECTOR_SIZE + 16] = { 0 };
 
   for (int y = 0; y < 3; y++)
@@ -99,31 +99,31 @@ find_side_edge (const LsWork *work, int column, int row, LsSobel settings, Kind 
         const uint8_t *pixel = ls_pixel_at (&work->in[0], column + x - 1, row + y - 1);
 
         LS_UNROLLED (i, 4 << kind.sample)
-          if (i < step)
-            copy[y][x * step + i] = pixel[i];
+          if (i < spacing)
+            copy[y][x * spacing + i] = pixel[i];
       }
 
-  Rows rows = { copy[0], copy[1], copy[2], step };
-  LsInts edges = find_edges (rows, step, settings, kind) | alpha;
+  Rows rows = { copy[0], copy[1], copy[2], spacing };
+  LsInts edges = find_edges (rows, spacing, settings, kind) | alpha;
 
-  memcpy (ls_pixel_at (&work->out, column, row), &edges, step);
+  memcpy (ls_pixel_at (&work->out, column, row), &edges, spacing);
 }
 
 LS_INLINE int
 find_rows (const LsWork *work, LsRect tile, LsSobel settings, Kind kind)
 {
   const LsPlane *in = &work->in[0];
-  int step = ls_pixel_step (in->layout.format);
+  int spacing = ls_pixel_stride (in->layout.format);
   LsInts alpha = ls_alpha_mask (in->layout.format);
   int first = ls_max (tile.x, 1);
   int end = ls_min (tile.x + tile.width, in->layout.width - 1);
   ptrdiff_t in_ahead = ls_ahead (in), out_ahead = ls_ahead (&work->out);
-  ptrdiff_t last = (ptrdiff_t) (end - first) * step - LS_VECTOR_SIZE;
+  ptrdiff_t last = (ptrdiff_t) (end - first) * spacing - LS_VECTOR_SIZE;
 
   for (int y = tile.y; y < tile.y + tile.height; y++)
     {
       Rows rows = { ls_pixel_at (in, first, y - 1), ls_pixel_at (in, first, y),
-                    ls_pixel_at (in, first, y + 1), step };
+                    ls_pixel_at (in, first, y + 1), spacing };
       uint8_t *out = ls_pixel_at (&work->out, first, y);
       LsInts seen = alpha;
 
@@ -132,7 +132,7 @@ find_rows (const LsWork *work, LsRect tile, LsSobel settings, Kind kind)
         {
           ls_fetch (rows.below + x, in_ahead, LS_VECTOR_SIZE);
           ls_fetch (out + x, out_ahead, LS_VECTOR_SIZE);
-          seen &= ls_load (rows.below + x - step) & ls_load (rows.below + x + step);
+          seen &= ls_load (rows.below + x - spacing) & ls_load (rows.below + x + spacing);
           ls_store (out + x, find_edges (rows, x, settings, kind) | alpha);
         }
       if (ls_lane_bits (seen != alpha) != 0)
@@ -155,7 +155,7 @@ ls_sobel_integers (const LsWork *work, LsRect tile)
 
   /* Each row checks the alpha of the one below it, so the first two are checked here. */
   if (format.sample > LS_U16 || format.linear || settings->working.linear || settings->working.gray
-      || (tile.width - 2) * ls_pixel_step (format) < 2 * LS_VECTOR_SIZE
+      || (tile.width - 2) * ls_pixel_stride (format) < 2 * LS_VECTOR_SIZE
       || !ls_is_opaque (&work->in[0], (LsRect){ tile.x, tile.y, tile.width, 1 }, 1))
     return 0;
   if (ls_sobel_is_plain (settings))

@@ -86,7 +86,7 @@ run_on_values (const LsWork *work, LsRect tile, float *ring)
                       rows + (i - 1) % 3 * ROW_SIZE, rows + i % 3 * ROW_SIZE, tile.width, format,
                       settings);
         }
-      for (int c = settings->working.channels; c < ls_colours (format); c++)
+      for (int c = settings->working.channels; c < ls_colors (format); c++)
         memcpy (samples + c * PITCH, samples, tile.width * sizeof *samples);
       ls_write_samples (&work->out, span, samples, PITCH);
     }

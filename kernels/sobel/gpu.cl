@@ -19,7 +19,7 @@ LS_INLINE LsPixel
 find_edge (const LsValues *above, const LsValues *level, const LsValues *below, LsPixel stored,
            LsFormat format, LsSobel settings)
 {
-  LS_EACH_CHANNEL (c, ls_colours (format))
+  LS_EACH_CHANNEL (c, ls_colors (format))
     {
       LsNeighbours around = { above[0].c[c], above[1].c[c], above[2].c[c], level[0].c[c],
                               level[2].c[c], below[0].c[c], below[1].c[c], below[2].c[c] };

@@ -38,7 +38,7 @@ run (const LsWork *work, LsRect tile, void *scratch)
 
             pixel.c[c] = ls_sobel (around, format, *settings);
           }
-        for (int c = settings->working.channels; c < ls_colours (format); c++)
+        for (int c = settings->working.channels; c < ls_colors (format); c++)
           pixel.c[c] = pixel.c[0];
         ls_store_pixel (&work->out, tile.x + x, tile.y + y, pixel);
       }

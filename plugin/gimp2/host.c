@@ -36,12 +36,12 @@ host_canvas_new (HostDrawFunc draw, void *data)
   return canvas;
 }
 
-Colour
-host_get_text_colour (GtkWidget *widget)
+Color
+host_get_text_color (GtkWidget *widget)
 {
-  GdkColor colour = gtk_widget_get_style (widget)->fg[GTK_STATE_NORMAL];
+  GdkColor color = gtk_widget_get_style (widget)->fg[GTK_STATE_NORMAL];
 
-  return (Colour){ colour.red / 65535.0, colour.green / 65535.0, colour.blue / 65535.0 };
+  return (Color){ color.red / 65535.0, color.green / 65535.0, color.blue / 65535.0 };
 }
 
 GtkWidget *

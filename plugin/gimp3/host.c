@@ -35,14 +35,14 @@ host_canvas_new (HostDrawFunc draw, void *data)
   return canvas;
 }
 
-Colour
-host_get_text_colour (GtkWidget *widget)
+Color
+host_get_text_color (GtkWidget *widget)
 {
   GtkStyleContext *style = gtk_widget_get_style_context (widget);
-  GdkRGBA colour;
+  GdkRGBA color;
 
-  gtk_style_context_get_color (style, gtk_style_context_get_state (style), &colour);
-  return (Colour){ colour.red, colour.green, colour.blue };
+  gtk_style_context_get_color (style, gtk_style_context_get_state (style), &color);
+  return (Color){ color.red, color.green, color.blue };
 }
 
 GtkWidget *

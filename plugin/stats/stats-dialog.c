@@ -119,8 +119,8 @@ content_new (Dialog *dialog, const char *subject, const Table *table)
 void
 stats_dialog_run (const char *title, const char *subject, const Statistics *statistics)
 {
-  gboolean has_colours = linseed_stats_get_channels (statistics->stats) > 2;
-  Dialog dialog = { { statistics, .shown = { TRUE, has_colours, has_colours } } };
+  gboolean has_colors = linseed_stats_get_channels (statistics->stats) > 2;
+  Dialog dialog = { { statistics, .shown = { TRUE, has_colors, has_colors } } };
   g_autoptr (Table) table = statistics_to_table (statistics);
 
   host_ui_init ();

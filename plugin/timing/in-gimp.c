@@ -36,7 +36,7 @@ copy_crop (HostItem item, const GeglRectangle *crop, HostItem *layer, GError **e
 }
 
 static void
-describe_ours (Result *result, const char *fastest, void *data)
+describe_ours (Measurement *result, const char *fastest, void *data)
 {
   InGimp *work = data;
 
@@ -83,7 +83,7 @@ run_ours (const LinseedRecipe *recipe, int x, int y, int width, int height, doub
 }
 
 static void
-describe_rival (Result *result, const char *fastest, void *work)
+describe_rival (Measurement *result, const char *fastest, void *work)
 {
   result->device = rival_name (((InGimp *) work)->recipe);
   result->kind = g_strdup (KIND_GIMP);

@@ -14,7 +14,7 @@ typedef struct
   LinseedEngine *engine;
 } InGimp;
 
-#define IN_GIMP_MOST_EXTRAS 2
+#define IN_GIMP_MAX_EXTRAS 2
 
 /* Wants the item and the recipe set. Returns how many extras it has filled in. */
 guint in_gimp_list_extras (InGimp *work, StudyExtra *extras);

@@ -13,7 +13,7 @@
 
 #define BLOCK_VIEW_SIZES "100000,1000000,10000000"
 /* A sweep stops short of images larger than this. It holds three at a time. */
-#define MOST_SWEEP_BYTES 400e6
+#define MAX_SWEEP_BYTES 400e6
 
 struct RequestPanel
 {
@@ -222,7 +222,7 @@ choose_sizes (const RequestPanel *panel, const char *list, GArray *sizes)
     {
       StudySize size = g_array_index (sizes, StudySize, i);
 
-      if ((double) size.width * size.height * panel->pixel_size > MOST_SWEEP_BYTES)
+      if ((double) size.width * size.height * panel->pixel_size > MAX_SWEEP_BYTES)
         g_array_remove_index (sizes, i);
     }
 }

@@ -72,7 +72,7 @@ request_run (const Request *request, HostItem item, LinseedComparison *compariso
 
   g_autofree char *name = gimp_item_get_name (item);
   g_auto (InGimp) in_gimp = { item, request->recipe };
-  StudyExtra extras[IN_GIMP_MOST_EXTRAS];
+  StudyExtra extras[IN_GIMP_MAX_EXTRAS];
   Study study = {
     .recipe = request->recipe,
     .image = image,

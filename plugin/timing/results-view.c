@@ -107,7 +107,7 @@ results_view_show (GtkWidget *widget, const Results *results)
 {
   ResultsView *view = g_object_get_data (G_OBJECT (widget), "view");
   g_autoptr (Table) devices = table_of_devices (results), blocks = table_of_blocks (results);
-  g_auto (GStrv) notes = notes_for_tables (results);
+  g_auto (GStrv) notes = caveats_for_tables (results);
   g_autofree char *text = g_strjoinv ("\n", notes);
 
   view->results = results;

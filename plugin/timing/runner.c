@@ -14,8 +14,8 @@ struct Runner
 
 typedef struct
 {
-  Result *result;  /* NULL at the end */
-  double fraction; /* -1 for a result that was found */
+  Measurement *result; /* NULL at the end */
+  double fraction;     /* -1 for a result that was found */
 } Event;
 
 static void
@@ -23,7 +23,7 @@ event_free (void *data)
 {
   Event *event = data;
 
-  g_clear_pointer (&event->result, result_free);
+  g_clear_pointer (&event->result, measurement_free);
   g_free (event);
 }
 
@@ -52,13 +52,13 @@ post (Runner *runner, Event event)
 }
 
 static void
-on_starting (const Result *result, double fraction, void *runner)
+on_starting (const Measurement *result, double fraction, void *runner)
 {
-  post (runner, (Event){ result_copy (result), fraction });
+  post (runner, (Event){ measurement_copy (result), fraction });
 }
 
 static void
-on_found (Result *result, void *runner)
+on_found (Measurement *result, void *runner)
 {
   post (runner, (Event){ result, -1 });
 }

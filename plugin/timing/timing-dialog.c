@@ -49,11 +49,11 @@ update (Dialog *dialog)
 }
 
 static void
-on_starting (const Result *result, double fraction, void *data)
+on_starting (const Measurement *result, double fraction, void *data)
 {
   Dialog *dialog = data;
   g_autofree char *label = results_label (dialog->results, result);
-  g_autofree char *size = result_size_text (result);
+  g_autofree char *size = measurement_size_text (result);
   /* TRANSLATORS: a device, then a size such as 640x480. */
   g_autofree char *text = g_strdup_printf (_ ("Timing %s at %s…"), label, size);
 
@@ -61,7 +61,7 @@ on_starting (const Result *result, double fraction, void *data)
 }
 
 static void
-on_found (Result *result, void *data)
+on_found (Measurement *result, void *data)
 {
   Dialog *dialog = data;
 

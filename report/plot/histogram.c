@@ -10,13 +10,11 @@
 static void
 use_channel (const Painter *painter, guint channel, guint channels, double strength)
 {
-  static const Colour colours[] = { { 0.92, 0.26, 0.21 },
-                                    { 0.15, 0.68, 0.32 },
-                                    { 0.22, 0.5, 0.98 } };
+  static const Color colors[] = { { 0.92, 0.26, 0.21 }, { 0.15, 0.68, 0.32 }, { 0.22, 0.5, 0.98 } };
 
   if (channels > 2 && channel < 3)
-    cairo_set_source_rgba (painter->cr, colours[channel].red, colours[channel].green,
-                           colours[channel].blue, strength);
+    cairo_set_source_rgba (painter->cr, colors[channel].red, colors[channel].green,
+                           colors[channel].blue, strength);
   else
     painter_use_ink (painter, strength * (channel == 0 ? 0.9 : 0.55));
 }

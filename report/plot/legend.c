@@ -6,25 +6,26 @@ gboolean
 legend_add (Legend *legend, const char *name, const char *detail, double *x, double *y)
 {
   const Painter *painter = legend->painter;
-  Box room = legend->room;
+  Box space = legend->space;
   double named = SIGN + painter_measure (painter, name, 0);
   double width = named + (detail != NULL ? SPACE + painter_measure (painter, detail, 0) : 0);
 
-  if (legend->x > 0 && legend->x + width > room.width && legend->y + 2 * LINE_HEIGHT <= room.height)
+  if (legend->x > 0 && legend->x + width > space.width
+      && legend->y + 2 * LINE_HEIGHT <= space.height)
     {
       legend->x = 0;
       legend->y += LINE_HEIGHT;
     }
 
-  double left = room.x + legend->x, spare = room.width - legend->x;
+  double left = space.x + legend->x, headroom = space.width - legend->x;
 
-  if (spare <= SIGN)
+  if (headroom <= SIGN)
     return FALSE;
   *x = left + LEGEND_SIGN_REACH;
-  *y = room.y + legend->y + LINE_HEIGHT / 2;
-  painter_write (painter, left + SIGN, *y, spare - SIGN, name, TEXT_LEFT);
-  if (detail != NULL && spare > named + SPACE)
-    painter_write (painter, left + named + SPACE, *y, spare - named - SPACE, detail, TEXT_FAINT);
+  *y = space.y + legend->y + LINE_HEIGHT / 2;
+  painter_write (painter, left + SIGN, *y, headroom - SIGN, name, TEXT_LEFT);
+  if (detail != NULL && headroom > named + SPACE)
+    painter_write (painter, left + named + SPACE, *y, headroom - named - SPACE, detail, TEXT_FAINT);
   legend->x += width + 2 * SPACE;
   return TRUE;
 }

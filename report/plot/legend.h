@@ -9,12 +9,12 @@
 typedef struct
 {
   const Painter *painter;
-  Box room;
-  double x, y; /* of the next entry, from the room's corner */
+  Box space;
+  double x, y; /* of the next entry, from the space's corner */
 } Legend;
 
 /* Writes a name, with a faint detail or NULL, and gives the middle of the sign that the caller is
- * to draw. Returns FALSE once the room is full. */
+ * to draw. Returns FALSE once the space is full. */
 gboolean legend_add (Legend *legend, const char *name, const char *detail, double *x, double *y);
 /* Of the lines so far, with a gap below them. */
 double legend_height (const Legend *legend);

@@ -35,15 +35,15 @@ painter_measure (const Painter *painter, const char *text, int style)
 }
 
 static char *
-shorten (const Painter *painter, const char *text, double room, int style)
+shorten (const Painter *painter, const char *text, double space, int style)
 {
   char *fitting = g_strdup (text);
   double width;
 
   for (glong length = g_utf8_strlen (text, -1);
-       length > 0 && (width = painter_measure (painter, fitting, style)) > room;)
+       length > 0 && (width = painter_measure (painter, fitting, style)) > space;)
     {
-      length = (glong) CLAMP ((double) length * room / width, 0, (double) length - 1);
+      length = (glong) CLAMP ((double) length * space / width, 0, (double) length - 1);
       g_free (fitting);
       fitting =
           g_strdup_printf ("%.*s…", (int) (g_utf8_offset_to_pointer (text, length) - text), text);
@@ -67,12 +67,13 @@ write_svg (const Painter *painter, double x, double y, const char *text, int sty
 }
 
 void
-painter_write (const Painter *painter, double x, double y, double room, const char *text, int style)
+painter_write (const Painter *painter, double x, double y, double space, const char *text,
+               int style)
 {
   if (*text == '\0')
     return;
 
-  g_autofree char *fitting = shorten (painter, text, room, style);
+  g_autofree char *fitting = shorten (painter, text, space, style);
 
   if (painter->svg_text != NULL)
     {
@@ -123,17 +124,17 @@ painter_use_ink (const Painter *painter, double strength)
 }
 
 void
-painter_use_colour (const Painter *painter, guint index)
+painter_use_color (const Painter *painter, guint index)
 {
   /* A dark ground takes the lighter of their two blues, and yellow, which white paper does not. */
   static const guint32 palettes[][6] = {
     { 0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0xd55e00, 0x56b4e9 },
     { 0x56b4e9, 0xe69f00, 0x00b585, 0xcc79a7, 0xf0e442, 0xee6a10 },
   };
-  guint32 colour = palettes[painter->ink.green > 0.5][index % G_N_ELEMENTS (palettes[0])];
+  guint32 color = palettes[painter->ink.green > 0.5][index % G_N_ELEMENTS (palettes[0])];
 
-  cairo_set_source_rgb (painter->cr, (colour >> 16) / 255.0, (colour >> 8 & 255) / 255.0,
-                        (colour & 255) / 255.0);
+  cairo_set_source_rgb (painter->cr, (color >> 16) / 255.0, (color >> 8 & 255) / 255.0,
+                        (color & 255) / 255.0);
 }
 
 void
@@ -167,7 +168,7 @@ painter_draw_marker (const Painter *painter, guint index, double x, double y, gb
                      y + shapes[shape].radius * sin (angle));
     }
   cairo_close_path (painter->cr);
-  painter_use_colour (painter, index);
+  painter_use_color (painter, index);
   cairo_set_line_width (painter->cr, 1.5);
   if (!hollow)
     cairo_fill_preserve (painter->cr);

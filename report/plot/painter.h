@@ -9,7 +9,7 @@
 typedef struct
 {
   double red, green, blue;
-} Colour;
+} Color;
 
 typedef struct
 {
@@ -19,7 +19,7 @@ typedef struct
 typedef struct
 {
   cairo_t *cr;
-  Colour ink;
+  Color ink;
   /* If set, text goes here as SVG elements, so that it can be selected, searched and edited. */
   GString *svg_text;
 } Painter;
@@ -35,8 +35,8 @@ typedef enum
 } TextStyle;
 
 double painter_measure (const Painter *painter, const char *text, int style);
-/* One line with its middle at y, cut short if it is wider than room. */
-void painter_write (const Painter *painter, double x, double y, double room, const char *text,
+/* One line with its middle at y, cut short if it is wider than space. */
+void painter_write (const Painter *painter, double x, double y, double space, const char *text,
                     int style);
 /* Faint lines that fill the box's width from its top. Returns their height. */
 double painter_write_paragraph (const Painter *painter, Box box, const char *text);
@@ -44,7 +44,7 @@ double painter_write_paragraph (const Painter *painter, Box box, const char *tex
 /* The ink, thinned to this strength. */
 void painter_use_ink (const Painter *painter, double strength);
 /* Okabe and Ito's colours, which readers with any common colour blindness can tell apart. */
-void painter_use_colour (const Painter *painter, guint index);
+void painter_use_color (const Painter *painter, guint index);
 void painter_draw_line (const Painter *painter, double x0, double y0, double x1, double y1);
 /* Each index has its own pair of colour and shape. */
 void painter_draw_marker (const Painter *painter, guint index, double x, double y, gboolean hollow);

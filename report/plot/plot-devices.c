@@ -16,14 +16,14 @@
 
 enum
 {
-  COLOUR_DEVICE,
-  COLOUR_IN_GIMP,
-  COLOUR_GIMP,
+  COLOR_DEVICE,
+  COLOR_IN_GIMP,
+  COLOR_GIMP,
 };
 
 static const char *const phase_names[] = { N_ ("upload"), N_ ("kernels"), N_ ("download"),
                                            N_ ("host") };
-static const guint phase_colours[] = { 1, 0, 2, 3 };
+static const guint phase_colors[] = { 1, 0, 2, 3 };
 
 /* Where the parts of each row go. */
 typedef struct
@@ -47,12 +47,12 @@ plot_devices_height (const Results *results)
 }
 
 static void
-draw_bar (const Painter *painter, guint colour, Box bar, gboolean is_estimate)
+draw_bar (const Painter *painter, guint color, Box bar, gboolean is_estimate)
 {
   cairo_t *cr = painter->cr;
 
   cairo_save (cr);
-  painter_use_colour (painter, colour);
+  painter_use_color (painter, color);
   cairo_rectangle (cr, bar.x, round (bar.y), bar.width, round (bar.height));
   if (is_estimate)
     {
@@ -90,12 +90,12 @@ legend_of (const Panel *panel)
 }
 
 static void
-add_swatch (Legend *legend, guint colour, gboolean hatched, const char *name)
+add_swatch (Legend *legend, guint color, gboolean hatched, const char *name)
 {
   double x, y;
 
   if (legend_add (legend, name, NULL, &x, &y))
-    draw_bar (legend->painter, colour, (Box){ x - 7, y - 6, 14, 12 }, hatched);
+    draw_bar (legend->painter, color, (Box){ x - 7, y - 6, 14, 12 }, hatched);
 }
 
 static void
@@ -108,11 +108,11 @@ add_whisker (Legend *legend, double reach, const char *name)
 }
 
 static guint
-colour_of (const Result *result)
+color_of (const Measurement *result)
 {
-  return result_is (result, KIND_GIMP)      ? COLOUR_GIMP
-         : result_is (result, KIND_IN_GIMP) ? COLOUR_IN_GIMP
-                                            : COLOUR_DEVICE;
+  return measurement_is (result, KIND_GIMP)      ? COLOR_GIMP
+         : measurement_is (result, KIND_IN_GIMP) ? COLOR_IN_GIMP
+                                                 : COLOR_DEVICE;
 }
 
 static void
@@ -124,20 +124,20 @@ draw_medians_legend (const Panel *panel)
 
   RESULTS_EACH (panel->results, result)
     {
-      used[colour_of (result)] = TRUE;
-      estimates |= result_is_estimate (result);
+      used[color_of (result)] = TRUE;
+      estimates |= measurement_is_estimate (result);
     }
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     if (used[i])
       add_swatch (&legend, i, FALSE, names[i]);
   if (estimates)
-    add_swatch (&legend, COLOUR_DEVICE, TRUE, _ ("estimate"));
+    add_swatch (&legend, COLOR_DEVICE, TRUE, _ ("estimate"));
   add_whisker (&legend, 7, _ ("fastest to slowest run"));
 }
 
 /* Writes a row's device before the plot, and these words after it. */
 static void
-label_row (const Panel *panel, const Result *result, double y, const char *words)
+label_row (const Panel *panel, const Measurement *result, double y, const char *words)
 {
   g_autofree char *label = results_label (panel->results, result);
   double after = panel->plot.x + panel->plot.width + 2 * SPACE;
@@ -148,11 +148,11 @@ label_row (const Panel *panel, const Result *result, double y, const char *words
 }
 
 static char *
-describe_median (const Results *results, const Result *result)
+describe_median (const Results *results, const Measurement *result)
 {
   gboolean is_estimate;
   double speed_up = results_speed_up (results, result, &is_estimate);
-  g_autofree char *time = format_figure (result->median, result_is_estimate (result));
+  g_autofree char *time = format_figure (result->median, measurement_is_estimate (result));
   g_autofree char *ratio = format_figure (speed_up, is_estimate);
 
   if (result->problem != NULL)
@@ -164,7 +164,7 @@ describe_median (const Results *results, const Result *result)
 }
 
 static char *
-describe_cold_start (const Result *result)
+describe_cold_start (const Measurement *result)
 {
   g_autofree char *time = format_number (result->cold_start);
 
@@ -185,7 +185,7 @@ draw_medians (const Panel *panel)
       }
 
   Axis axis = axis_around (least / 1.5, most, most / shortest > LINEAR_RANGE);
-  g_autofree char *size = result_size_text (panel->results->all->pdata[0]);
+  g_autofree char *size = measurement_size_text (panel->results->all->pdata[0]);
   g_autofree char *title =
       g_strdup_printf (axis.is_log ? _ ("Median time for %s pixels (ms, logarithmic)")
                                    : _ ("Median time for %s pixels (ms)"),
@@ -199,10 +199,10 @@ draw_medians (const Panel *panel)
 
       label_row (panel, result, y, words);
       if (result->median > 0)
-        draw_bar (panel->painter, colour_of (result),
+        draw_bar (panel->painter, color_of (result),
                   (Box){ axis.from, y - 0.3 * panel->row,
                          axis_place (&axis, result->median) - axis.from, 0.6 * panel->row },
-                  result_is_estimate (result));
+                  measurement_is_estimate (result));
       if (result->fastest >= 0 && result->slowest >= 0)
         draw_whisker (panel->painter, axis_place (&axis, result->fastest),
                       axis_place (&axis, result->slowest), y);
@@ -224,14 +224,14 @@ draw_phases (const Panel *panel)
   Axis axis = axis_around (0, most, FALSE);
 
   for (guint i = 0; i < G_N_ELEMENTS (phase_names); i++)
-    add_swatch (&legend, phase_colours[i], FALSE, _ (phase_names[i]));
+    add_swatch (&legend, phase_colors[i], FALSE, _ (phase_names[i]));
   add_whisker (&legend, 0, _ ("median of the whole"));
   axis_draw (painter, &axis, panel->plot, FALSE, _ ("Where the time goes (ms)"));
 
   RESULTS_EACH (panel->results, result)
     {
       double phases[] = { result->upload, result->kernels, result->download,
-                          result_host_time (result) };
+                          measurement_host_time (result) };
       g_autofree char *words = describe_cold_start (result);
 
       if (result->kernels < 0)
@@ -246,9 +246,9 @@ draw_phases (const Panel *panel)
 
           /* The gap tells neighbours apart without their colours. */
           draw_bar (
-              painter, phase_colours[i],
+              painter, phase_colors[i],
               (Box){ x, y - 0.3 * panel->row, width > 3 ? width - 1 : width, 0.6 * panel->row },
-              result_is_estimate (result));
+              measurement_is_estimate (result));
           x += width;
         }
       x = axis_place (&axis, result->median);

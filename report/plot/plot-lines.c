@@ -31,7 +31,7 @@ plot_in (const Painter *painter, Box box)
                  .least = G_MAXDOUBLE };
 }
 
-/* The axes get what the legend has left, but for room for the last figure's overhang. */
+/* The axes get what the legend has left, but for space for the last figure's overhang. */
 static void
 place_area (Plot *plot, Box box, double headroom)
 {
@@ -42,11 +42,11 @@ place_area (Plot *plot, Box box, double headroom)
 }
 
 static void
-take_in (Plot *plot, const Result *result, double time)
+take_in (Plot *plot, const Measurement *result, double time)
 {
   plot->least = MIN (plot->least, time);
   plot->most = MAX (plot->most, time);
-  plot->has_estimates |= result_is_estimate (result);
+  plot->has_estimates |= measurement_is_estimate (result);
 }
 
 static void
@@ -54,7 +54,7 @@ join (const Painter *painter, guint style, double x0, double y0, double x1, doub
       gboolean dashed)
 {
   cairo_save (painter->cr);
-  painter_use_colour (painter, style);
+  painter_use_color (painter, style);
   cairo_set_line_width (painter->cr, 2);
   cairo_set_dash (painter->cr, &(double){ 4 }, dashed ? 1 : 0, 0);
   painter_draw_line (painter, x0, y0, x1, y1);
@@ -119,14 +119,15 @@ draw_series (const Plot *plot, const Series *series, guint style, const Axis *ac
 {
   for (guint i = 0; i < series->points->len; i++)
     {
-      const Result *point = series->points->pdata[i];
-      const Result *before = series->points->pdata[i > 0 ? i - 1 : 0];
-      double x = axis_place (across, result_pixels (point)), y = axis_place (up, point->median);
+      const Measurement *point = series->points->pdata[i];
+      const Measurement *before = series->points->pdata[i > 0 ? i - 1 : 0];
+      double x = axis_place (across, measurement_pixels (point)),
+             y = axis_place (up, point->median);
 
       if (i > 0)
-        join (plot->painter, style, axis_place (across, result_pixels (before)),
-              axis_place (up, before->median), x, y, result_is_estimate (point));
-      painter_draw_marker (plot->painter, style, x, y, result_is_estimate (point));
+        join (plot->painter, style, axis_place (across, measurement_pixels (before)),
+              axis_place (up, before->median), x, y, measurement_is_estimate (point));
+      painter_draw_marker (plot->painter, style, x, y, measurement_is_estimate (point));
     }
 }
 
@@ -156,8 +157,8 @@ plot_draw_sizes (const Painter *painter, const Results *results, Box box)
     if (result->median > 0)
       {
         take_in (&plot, result, result->median);
-        smallest = MIN (smallest, result_pixels (result));
-        largest = MAX (largest, result_pixels (result));
+        smallest = MIN (smallest, measurement_pixels (result));
+        largest = MAX (largest, measurement_pixels (result));
       }
   for (guint i = 0; i < all->len; i++)
     {
@@ -227,7 +228,7 @@ draw_blocks_legend (Plot *plot, const Results *results, const GPtrArray *sweeps,
   for (guint i = 0; i < sweeps->len; i++)
     {
       g_autofree char *label = results_label (results, sweeps->pdata[i]);
-      g_autofree char *size = result_size_text (sweeps->pdata[i]);
+      g_autofree char *size = measurement_size_text (sweeps->pdata[i]);
 
       add_line_entry (plot, i, size, label);
     }
@@ -243,18 +244,19 @@ static void
 draw_sweep (const Plot *plot, const Results *results, const GPtrArray *sweeps, guint style,
             const GArray *blocks, const Axis *up)
 {
-  const Result *sweep = sweeps->pdata[style], *before = NULL;
+  const Measurement *sweep = sweeps->pdata[style], *before = NULL;
   double aside = MIN (12, 0.8 * plot->area.width / blocks->len / sweeps->len)
                  * (style - (sweeps->len - 1) / 2.0);
 
   for (guint i = 0; i < blocks->len; i++)
     {
-      const Result *result = results_find_block (results, sweep, g_array_index (blocks, double, i));
+      const Measurement *result =
+          results_find_block (results, sweep, g_array_index (blocks, double, i));
       double x = place_column (plot, blocks, i);
 
       if (result != NULL && result->problem != NULL)
         {
-          painter_use_colour (plot->painter, style);
+          painter_use_color (plot->painter, style);
           draw_cross (plot->painter, x + aside, plot->area.y - REFUSALS / 2);
         }
       if (result == NULL || result->kernels <= 0)
@@ -267,8 +269,8 @@ draw_sweep (const Plot *plot, const Results *results, const GPtrArray *sweeps, g
 
       if (before != NULL && i > 1)
         join (plot->painter, style, place_column (plot, blocks, i - 1),
-              axis_place (up, before->kernels), x, y, result_is_estimate (result));
-      painter_draw_marker (plot->painter, style, x, y, result_is_estimate (result));
+              axis_place (up, before->kernels), x, y, measurement_is_estimate (result));
+      painter_draw_marker (plot->painter, style, x, y, measurement_is_estimate (result));
       before = result;
     }
 }

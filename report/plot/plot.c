@@ -12,7 +12,7 @@
 #define HEADING (2 * LINE_HEIGHT + 2 * SPACE)
 #define PLOT_HEIGHT 420.0
 #define TALLEST_PLOT 4000.0
-#define MOST_NOTES 60
+#define MAX_NOTES 60
 #define PNG_SCALE 2
 
 /* Files of earlier releases hold these very words. */
@@ -39,7 +39,7 @@ has_times (const Results *results)
 void
 plot_draw (const Painter *painter, const Results *results, Box box)
 {
-  g_autofree char *title = notes_title (results), *subtitle = notes_subtitle (results);
+  g_autofree char *title = caveats_title (results), *subtitle = caveats_subtitle (results);
 
   cairo_set_line_width (painter->cr, 1);
   painter_write (painter, box.x, box.y + LINE_HEIGHT / 2, box.width, title, TEXT_TITLE);
@@ -54,7 +54,7 @@ static int
 draw_page (cairo_surface_t *surface, const Results *results, GString *svg_text)
 {
   Painter painter = { cairo_create (surface), { 0, 0, 0 }, svg_text };
-  g_auto (GStrv) notes = notes_for_plot (results);
+  g_auto (GStrv) notes = caveats_for_plot (results);
   g_autoptr (GPtrArray) sweeps = results_list_block_sweeps (results);
   double legend = LINE_HEIGHT * MAX (results->n_series, sweeps->len);
   double plot = results_choose_view (results) == VIEW_DEVICES ? plot_devices_height (results)
@@ -65,9 +65,9 @@ draw_page (cairo_surface_t *surface, const Results *results, GString *svg_text)
   cairo_paint (painter.cr);
   plot_draw (&painter, results, box);
   box.y += box.height + SPACE;
-  for (guint i = 0; notes[i] != NULL && i <= MOST_NOTES; i++)
+  for (guint i = 0; notes[i] != NULL && i <= MAX_NOTES; i++)
     box.y += painter_write_paragraph (
-        &painter, box, i < MOST_NOTES ? notes[i] : _ ("Further notes go with the table."));
+        &painter, box, i < MAX_NOTES ? notes[i] : _ ("Further notes go with the table."));
   cairo_destroy (painter.cr);
   return (int) (box.y + MARGIN);
 }
@@ -96,7 +96,7 @@ plot_to_svg (const Results *results)
   GString *svg = g_string_new (NULL);
   g_autoptr (GString) text =
       g_string_new ("<g font-family=\"sans-serif\" fill=\"black\" stroke=\"none\">\n");
-  g_autofree char *title = notes_title (results);
+  g_autofree char *title = caveats_title (results);
   g_autofree char *opening = g_markup_printf_escaped ("\n<title>%s</title>", title);
   cairo_surface_t *surface =
       cairo_svg_surface_create_for_stream (append, svg, PAGE_WIDTH, measure_page (results));

@@ -9,7 +9,7 @@
 #include <math.h>
 
 static char *
-describe_work (const Result *result)
+describe_work (const Measurement *result)
 {
   if (result->image == NULL)
     return g_strdup (result->recipe);
@@ -18,7 +18,7 @@ describe_work (const Result *result)
 }
 
 static char *
-describe_machine (const Result *result)
+describe_machine (const Measurement *result)
 {
   const char *unknown = _ ("unknown");
   g_autofree char *threads =
@@ -31,7 +31,7 @@ describe_machine (const Result *result)
 
 /* The description that all results share, or else NULL. */
 static char *
-describe_all (const Results *results, char *(*describe) (const Result *) )
+describe_all (const Results *results, char *(*describe) (const Measurement *) )
 {
   g_autofree char *common = NULL;
 
@@ -48,7 +48,7 @@ describe_all (const Results *results, char *(*describe) (const Result *) )
 }
 
 char *
-notes_title (const Results *results)
+caveats_title (const Results *results)
 {
   char *work = describe_all (results, describe_work);
 
@@ -56,7 +56,7 @@ notes_title (const Results *results)
 }
 
 char *
-notes_subtitle (const Results *results)
+caveats_subtitle (const Results *results)
 {
   char *machine = describe_all (results, describe_machine);
 
@@ -94,7 +94,7 @@ note_setups (Notes *notes, const Results *results, const GArray *all)
 {
   for (guint i = 0; results->n_setups > 1 && i < all->len; i++)
     {
-      const Result *first = g_array_index (all, Series, i).first;
+      const Measurement *first = g_array_index (all, Series, i).first;
       g_autofree char *letter = results_setup_letter (first->setup);
       g_autofree char *work = describe_work (first);
       g_autofree char *machine = describe_machine (first);
@@ -147,12 +147,12 @@ note_growth (Notes *notes, const GArray *all, const Series *series)
 }
 
 char *
-notes_trouble (const Results *results, const Result *result)
+caveats_trouble (const Results *results, const Measurement *result)
 {
   g_autofree char *label = results_label (results, result);
-  g_autofree char *size = result_size_text (result);
+  g_autofree char *size = measurement_size_text (result);
 
-  if (result_is_refusal (result))
+  if (measurement_is_refusal (result))
     return g_strdup_printf (_ ("%s cannot take blocks of %.0f: %s."), label, result->block,
                             result->problem);
   if (result->problem != NULL)
@@ -169,7 +169,7 @@ note_method (Notes *notes, const Results *results)
   gboolean has_estimates = FALSE, has_phases = results_count_phased (results) > 0;
 
   RESULTS_EACH (results, result)
-    has_estimates |= result_is_estimate (result);
+    has_estimates |= measurement_is_estimate (result);
 
   gboolean has_figures = shows (notes, VIEW_DEVICES), has_blocks = notes->view == VIEW_BLOCKS;
   const struct
@@ -200,16 +200,16 @@ note_method (Notes *notes, const Results *results)
 }
 
 static void
-note_rival (Notes *notes, const Results *results, const Result *result)
+note_rival (Notes *notes, const Results *results, const Measurement *result)
 {
   RESULTS_EACH (results, ours)
-    if (result_is (ours, KIND_IN_GIMP) && ours->bench == result->bench && ours->median > 0
-        && result->median > 0 && result_pixels (ours) == result_pixels (result))
+    if (measurement_is (ours, KIND_IN_GIMP) && ours->bench == result->bench && ours->median > 0
+        && result->median > 0 && measurement_pixels (ours) == measurement_pixels (result))
       {
-        g_autofree char *size = result_size_text (result);
+        g_autofree char *size = measurement_size_text (result);
         g_autofree char *ratio =
             format_figure (result->median / ours->median,
-                           result_is_estimate (result) || result_is_estimate (ours));
+                           measurement_is_estimate (result) || measurement_is_estimate (ours));
 
         note (notes, _ ("At %s, GIMP’s own filter takes %s times as long as Linseed in GIMP."),
               size, ratio);
@@ -228,11 +228,11 @@ list_notes (const Results *results, gboolean for_tables)
 
   RESULTS_EACH (results, result)
     {
-      g_autofree char *trouble = notes_trouble (results, result);
+      g_autofree char *trouble = caveats_trouble (results, result);
 
       if (trouble != NULL)
         note (notes, "%s", trouble);
-      if (result_is (result, KIND_GIMP))
+      if (measurement_is (result, KIND_GIMP))
         note_rival (notes, results, result);
     }
   for (guint i = 0; shows (notes, VIEW_SIZES) && i < all->len; i++)
@@ -245,13 +245,13 @@ list_notes (const Results *results, gboolean for_tables)
 }
 
 char **
-notes_for_tables (const Results *results)
+caveats_for_tables (const Results *results)
 {
   return list_notes (results, TRUE);
 }
 
 char **
-notes_for_plot (const Results *results)
+caveats_for_plot (const Results *results)
 {
   return list_notes (results, FALSE);
 }

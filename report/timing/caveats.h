@@ -4,12 +4,12 @@
 #include "report/timing/results.h"
 
 /* The work and the picture. */
-char *notes_title (const Results *results);
+char *caveats_title (const Results *results);
 /* The machine and the version. */
-char *notes_subtitle (const Results *results);
+char *caveats_subtitle (const Results *results);
 /* Why a result has no times, or how its pixels differ; or NULL. */
-char *notes_trouble (const Results *results, const Result *result);
+char *caveats_trouble (const Results *results, const Measurement *result);
 /* The devices, what was found, and how to read it. */
-char **notes_for_tables (const Results *results);
+char **caveats_for_tables (const Results *results);
 /* Only those that bear on what the plot shows, and that its legend does not hold. */
-char **notes_for_plot (const Results *results);
+char **caveats_for_plot (const Results *results);

@@ -24,8 +24,8 @@ GBytes *results_export (const Results *results, Export format, GError **error);
 gboolean results_save (const Results *results, const char *path, GError **error);
 
 /* No more are read, from one file or in all. */
-#define MOST_REPORT_BYTES (16 << 20)
-#define MOST_RESULTS 2000
+#define MAX_REPORT_BYTES (16 << 20)
+#define MAX_RESULTS 2000
 
 /* Adds the results of a JSON report. */
 gboolean results_read (Results *results, GBytes *file, GError **error);

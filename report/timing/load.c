@@ -76,7 +76,7 @@ number_in (JsonNode *node)
 }
 
 static gboolean
-read_field (Result *result, const Field *field, JsonNode *node, GError **error)
+read_field (Measurement *result, const Field *field, JsonNode *node, GError **error)
 {
   double number = number_in (node);
 
@@ -99,7 +99,7 @@ read_field (Result *result, const Field *field, JsonNode *node, GError **error)
 }
 
 static const char *
-find_missing (const Result *result, gboolean timed)
+find_missing (const Measurement *result, gboolean timed)
 {
   gboolean has_phases = result->upload >= 0 || result->kernels >= 0 || result->download >= 0;
 
@@ -118,7 +118,7 @@ find_missing (const Result *result, gboolean timed)
 
 /* The first reports have no kinds, and tell what is no GPU in its description alone. */
 static const char *
-guess_kind (const Result *result)
+guess_kind (const Measurement *result)
 {
   if (g_str_equal (result->device, "serial") || g_str_equal (result->device, "cpu"))
     return KIND_PROCESSOR;
@@ -128,13 +128,14 @@ guess_kind (const Result *result)
 }
 
 static gboolean
-read_result (Result *result, JsonNode *node, JsonObject *report, gboolean timed, GError **error)
+read_result (Measurement *result, JsonNode *node, JsonObject *report, gboolean timed,
+             GError **error)
 {
   JsonObject *object = JSON_NODE_HOLDS_OBJECT (node) ? json_node_get_object (node) : NULL;
 
   if (object == NULL)
     return refuse (error, _ ("it is not an object"));
-  for (const Field *field = result_fields; field->key != NULL; field++)
+  for (const Field *field = measurement_fields; field->key != NULL; field++)
     {
       /* The first reports say once, at their top, what later ones say in each result. */
       gboolean shared =
@@ -171,11 +172,11 @@ read_list (Results *results, JsonObject *report, const char *key, gboolean timed
 
   JsonArray *list = json_node_get_array (node);
 
-  if (results->all->len + json_array_get_length (list) > MOST_RESULTS)
-    return refuse (error, _ ("no more than %d results can be merged"), MOST_RESULTS);
+  if (results->all->len + json_array_get_length (list) > MAX_RESULTS)
+    return refuse (error, _ ("no more than %d results can be merged"), MAX_RESULTS);
   for (guint i = 0; i < json_array_get_length (list); i++)
     {
-      g_autoptr (Result) result = result_new ();
+      g_autoptr (Measurement) result = measurement_new ();
 
       if (!read_result (result, json_array_get_element (list, i), report, timed, error))
         {
@@ -190,9 +191,9 @@ read_list (Results *results, JsonObject *report, const char *key, gboolean timed
 gboolean
 results_read (Results *results, GBytes *file, GError **error)
 {
-  if (g_bytes_get_size (file) > MOST_REPORT_BYTES)
+  if (g_bytes_get_size (file) > MAX_REPORT_BYTES)
     return refuse (error, _ ("not a timing report; it is larger than %d MiB"),
-                   MOST_REPORT_BYTES >> 20);
+                   MAX_REPORT_BYTES >> 20);
 
   g_autofree char *text = decode (file);
   g_autoptr (JsonParser) parser = json_parser_new_immutable ();

@@ -1,8 +1,8 @@
 #include "report/timing/measurement.h"
 
-#define AT(member) G_STRUCT_OFFSET (Result, member)
+#define AT(member) G_STRUCT_OFFSET (Measurement, member)
 
-const Field result_fields[] = {
+const Field measurement_fields[] = {
   { "recipe", FIELD_TEXT, AT (recipe) },
   { "device", FIELD_TEXT, AT (device) },
   { "width", FIELD_WHOLE, AT (width) },
@@ -34,69 +34,69 @@ const Field result_fields[] = {
   { 0 },
 };
 
-Result *
-result_new (void)
+Measurement *
+measurement_new (void)
 {
-  Result *result = g_new0 (Result, 1);
+  Measurement *result = g_new0 (Measurement, 1);
 
-  for (const Field *field = result_fields; field->key != NULL; field++)
+  for (const Field *field = measurement_fields; field->key != NULL; field++)
     if (field->type != FIELD_TEXT)
       FIELD_NUMBER_OF (result, field) = -1;
   return result;
 }
 
-Result *
-result_copy (const Result *result)
+Measurement *
+measurement_copy (const Measurement *result)
 {
-  Result *copy = g_memdup2 (result, sizeof *result);
+  Measurement *copy = g_memdup2 (result, sizeof *result);
 
-  for (const Field *field = result_fields; field->key != NULL; field++)
+  for (const Field *field = measurement_fields; field->key != NULL; field++)
     if (field->type == FIELD_TEXT)
       FIELD_TEXT_OF (copy, field) = g_strdup (FIELD_TEXT_OF (result, field));
   return copy;
 }
 
 void
-result_free (Result *result)
+measurement_free (Measurement *result)
 {
-  for (const Field *field = result_fields; field->key != NULL; field++)
+  for (const Field *field = measurement_fields; field->key != NULL; field++)
     if (field->type == FIELD_TEXT)
       g_free (FIELD_TEXT_OF (result, field));
   g_free (result);
 }
 
 gboolean
-result_is (const Result *result, const char *kind)
+measurement_is (const Measurement *result, const char *kind)
 {
   return g_strcmp0 (result->kind, kind) == 0;
 }
 
 gboolean
-result_is_estimate (const Result *result)
+measurement_is_estimate (const Measurement *result)
 {
   return result->crop_width > 0;
 }
 
 gboolean
-result_is_refusal (const Result *result)
+measurement_is_refusal (const Measurement *result)
 {
   return result->problem != NULL && result->block > 0 && !result->broke;
 }
 
 double
-result_pixels (const Result *result)
+measurement_pixels (const Measurement *result)
 {
   return result->width * result->height;
 }
 
 double
-result_megapixels_per_second (const Result *result)
+measurement_megapixels_per_second (const Measurement *result)
 {
-  return result->median > 0 ? result_pixels (result) / 1000 / result->median : -1;
+  return result->median > 0 ? measurement_pixels (result) / 1000 / result->median : -1;
 }
 
 double
-result_host_time (const Result *result)
+measurement_host_time (const Measurement *result)
 {
   if (result->kernels < 0)
     return -1;
@@ -104,7 +104,7 @@ result_host_time (const Result *result)
 }
 
 char *
-result_size_text (const Result *result)
+measurement_size_text (const Measurement *result)
 {
   return g_strdup_printf ("%.0fx%.0f", result->width, result->height);
 }

@@ -32,24 +32,24 @@ typedef struct
    * machine. A setup is a bench in which each device's name means one thing. A series is one device
    * in a setup. */
   guint bench, setup, series;
-} Result;
+} Measurement;
 
 /* Has nothing known. */
-Result *result_new (void);
-Result *result_copy (const Result *result);
-void result_free (Result *result);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Result, result_free)
+Measurement *measurement_new (void);
+Measurement *measurement_copy (const Measurement *result);
+void measurement_free (Measurement *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Measurement, measurement_free)
 
-gboolean result_is (const Result *result, const char *kind);
-gboolean result_is_estimate (const Result *result);
+gboolean measurement_is (const Measurement *result, const char *kind);
+gboolean measurement_is_estimate (const Measurement *result);
 /* Whether it is of a block size that cannot be taken, which is a finding and no failure. */
-gboolean result_is_refusal (const Result *result);
-double result_pixels (const Result *result);
-double result_megapixels_per_second (const Result *result);
+gboolean measurement_is_refusal (const Measurement *result);
+double measurement_pixels (const Measurement *result);
+double measurement_megapixels_per_second (const Measurement *result);
 /* What is left of the median beside the GPU's phases; 0 where they overlap to more. */
-double result_host_time (const Result *result);
+double measurement_host_time (const Measurement *result);
 /* Such as "1920x1080". */
-char *result_size_text (const Result *result);
+char *measurement_size_text (const Measurement *result);
 
 /* The members that files hold, in their order there. */
 typedef struct
@@ -65,7 +65,7 @@ typedef struct
 } Field;
 
 /* Ends with an empty one. */
-extern const Field result_fields[];
+extern const Field measurement_fields[];
 
 #define FIELD_TEXT_OF(result, field) G_STRUCT_MEMBER (char *, result, (field)->offset)
 #define FIELD_NUMBER_OF(result, field) G_STRUCT_MEMBER (double, result, (field)->offset)

@@ -7,7 +7,7 @@
 #include <glib/gi18n-lib.h>
 
 static char *
-describe_spread (const Result *result)
+describe_spread (const Measurement *result)
 {
   if (result->median <= 0 || result->spread < 0 || result->runs == 1)
     return g_strdup ("-");
@@ -16,7 +16,7 @@ describe_spread (const Result *result)
 }
 
 static char *
-describe_speed_up (const Results *results, const Result *result)
+describe_speed_up (const Results *results, const Measurement *result)
 {
   gboolean is_estimate;
   double speed_up = results_speed_up (results, result, &is_estimate);
@@ -26,7 +26,7 @@ describe_speed_up (const Results *results, const Result *result)
 }
 
 static char *
-describe_outcome (const Result *result)
+describe_outcome (const Measurement *result)
 {
   if (result->problem != NULL)
     return g_strdup (_ ("not timed"));
@@ -54,19 +54,19 @@ table_of_devices (const Results *results)
 
   RESULTS_EACH (results, result)
     {
-      gboolean rough = result_is_estimate (result);
+      gboolean rough = measurement_is_estimate (result);
       double phases[] = { result->upload, result->kernels, result->download,
-                          result_host_time (result) };
+                          measurement_host_time (result) };
 
       if (result->block > 0)
         continue;
-      table_take (table, result_size_text (result));
+      table_take (table, measurement_size_text (result));
       table_take (table, results_label (results, result));
       table_take (table, format_figure (result->median, rough));
       table_take (table, describe_spread (result));
       table_take (table,
                   result->runs > 0 ? g_strdup_printf ("%.0f", result->runs) : g_strdup ("-"));
-      table_take (table, format_figure (result_megapixels_per_second (result), rough));
+      table_take (table, format_figure (measurement_megapixels_per_second (result), rough));
       table_take (table, describe_speed_up (results, result));
       for (guint i = 0; has_phases && i < G_N_ELEMENTS (phases); i++)
         table_take (table, format_figure (phases[i], rough));
@@ -78,18 +78,19 @@ table_of_devices (const Results *results)
 
 /* A row of a sweep's whole times, or of its kernels' times. */
 static void
-add_block_row (Table *table, const Results *results, const Result *sweep, const GArray *blocks,
+add_block_row (Table *table, const Results *results, const Measurement *sweep, const GArray *blocks,
                gboolean kernels)
 {
   double least = G_MAXDOUBLE, best = -1;
-  const Result *checked = NULL;
+  const Measurement *checked = NULL;
 
-  table_take (table, result_size_text (sweep));
+  table_take (table, measurement_size_text (sweep));
   table_take (table, results_label (results, sweep));
   g_strv_builder_add (table->row, kernels ? _ ("kernels") : _ ("total"));
   for (guint i = 0; i < blocks->len; i++)
     {
-      const Result *result = results_find_block (results, sweep, g_array_index (blocks, double, i));
+      const Measurement *result =
+          results_find_block (results, sweep, g_array_index (blocks, double, i));
 
       if (result == NULL || result->problem != NULL)
         {
@@ -100,7 +101,7 @@ add_block_row (Table *table, const Results *results, const Result *sweep, const 
 
       double time = kernels ? result->kernels : result->median;
 
-      table_take (table, format_figure (time, result_is_estimate (result)));
+      table_take (table, format_figure (time, measurement_is_estimate (result)));
       checked = checked != NULL && checked->differing > 0 ? checked : result;
       if (result->block > 0 && time >= 0 && time < least)
         {

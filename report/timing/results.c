@@ -9,7 +9,7 @@ results_new (void)
 {
   Results *results = g_new0 (Results, 1);
 
-  results->all = g_ptr_array_new_full (16, (GDestroyNotify) result_free);
+  results->all = g_ptr_array_new_full (16, (GDestroyNotify) measurement_free);
   return results;
 }
 
@@ -38,7 +38,7 @@ make_plain (char *text)
 }
 
 static gboolean
-same_bench (const Result *a, const Result *b)
+same_bench (const Measurement *a, const Measurement *b)
 {
   return a->threads == b->threads && a->bytes_per_pixel == b->bytes_per_pixel
          && g_strcmp0 (a->recipe, b->recipe) == 0 && g_strcmp0 (a->image, b->image) == 0
@@ -47,14 +47,15 @@ same_bench (const Result *a, const Result *b)
 
 /* "auto" is one series, whichever device it takes at each size. */
 static gboolean
-same_name (const Result *a, const Result *b)
+same_name (const Measurement *a, const Measurement *b)
 {
   return g_strcmp0 (a->asked, b->asked) == 0
-         && (a->asked != NULL || (g_str_equal (a->device, b->device) && result_is (a, b->kind)));
+         && (a->asked != NULL
+             || (g_str_equal (a->device, b->device) && measurement_is (a, b->kind)));
 }
 
 static gboolean
-is_name_taken (const Results *results, guint setup, const Result *result)
+is_name_taken (const Results *results, guint setup, const Measurement *result)
 {
   RESULTS_EACH (results, other)
     if (other->setup == setup && same_name (other, result))
@@ -63,9 +64,9 @@ is_name_taken (const Results *results, guint setup, const Result *result)
 }
 
 static void
-place (Results *results, Result *result)
+place (Results *results, Measurement *result)
 {
-  const Result *neighbour = NULL;
+  const Measurement *neighbour = NULL;
 
   RESULTS_EACH (results, other)
     {
@@ -89,9 +90,9 @@ place (Results *results, Result *result)
 }
 
 void
-results_add (Results *results, Result *result)
+results_add (Results *results, Measurement *result)
 {
-  for (const Field *field = result_fields; field->key != NULL; field++)
+  for (const Field *field = measurement_fields; field->key != NULL; field++)
     if (field->type == FIELD_TEXT && FIELD_TEXT_OF (result, field) != NULL)
       FIELD_TEXT_OF (result, field) = make_plain (FIELD_TEXT_OF (result, field));
   place (results, result);
@@ -107,10 +108,11 @@ compare (double a, double b)
 static int
 compare_results (gconstpointer first, gconstpointer second)
 {
-  const Result *a = *(Result *const *) first, *b = *(Result *const *) second;
+  const Measurement *a = *(Measurement *const *) first, *b = *(Measurement *const *) second;
 
-  return 8 * compare (result_pixels (a), result_pixels (b)) + 4 * compare (a->width, b->width)
-         + 2 * compare (a->series, b->series) + compare (a->block, b->block);
+  return 8 * compare (measurement_pixels (a), measurement_pixels (b))
+         + 4 * compare (a->width, b->width) + 2 * compare (a->series, b->series)
+         + compare (a->block, b->block);
 }
 
 void
@@ -126,20 +128,20 @@ results_setup_letter (guint setup)
 }
 
 char *
-results_label (const Results *results, const Result *result)
+results_label (const Results *results, const Measurement *result)
 {
   GString *label = g_string_new (NULL);
   g_autofree char *letter = results_setup_letter (result->setup);
 
   if (result->asked != NULL)
     g_string_printf (label, "%s: ", result->asked);
-  if (result_is (result, KIND_EMULATED))
+  if (measurement_is (result, KIND_EMULATED))
     /* TRANSLATORS: a device's name, such as opencl:0. */
     g_string_append_printf (label, _ ("%s (not a GPU)"), result->device);
-  else if (result_is (result, KIND_IN_GIMP))
+  else if (measurement_is (result, KIND_IN_GIMP))
     /* TRANSLATORS: a device's name, such as cpu. */
     g_string_append_printf (label, _ ("Linseed in GIMP (%s)"), result->device);
-  else if (result_is (result, KIND_GIMP))
+  else if (measurement_is (result, KIND_GIMP))
     /* TRANSLATORS: a filter's name, such as gegl:oilify. */
     g_string_append_printf (label, _ ("GIMP’s own (%s)"), result->device);
   else
@@ -150,7 +152,7 @@ results_label (const Results *results, const Result *result)
 }
 
 static gboolean
-same_size (const Result *a, const Result *b)
+same_size (const Measurement *a, const Measurement *b)
 {
   return a->width == b->width && a->height == b->height;
 }
@@ -179,19 +181,20 @@ results_count_phased (const Results *results)
 }
 
 double
-results_speed_up (const Results *results, const Result *result, gboolean *is_estimate)
+results_speed_up (const Results *results, const Measurement *result, gboolean *is_estimate)
 {
   *is_estimate = FALSE;
   /* Times in GIMP hold more than those of the devices do. */
-  if (result->median <= 0 || result_is (result, KIND_IN_GIMP) || result_is (result, KIND_GIMP))
+  if (result->median <= 0 || measurement_is (result, KIND_IN_GIMP)
+      || measurement_is (result, KIND_GIMP))
     return -1;
 
   RESULTS_EACH (results, serial)
     if (serial->bench == result->bench && same_size (serial, result) && serial->median > 0
-        && result_is (serial, KIND_PROCESSOR) && g_str_equal (serial->device, "serial"))
+        && measurement_is (serial, KIND_PROCESSOR) && g_str_equal (serial->device, "serial"))
       {
-        *is_estimate =
-            serial != result && (result_is_estimate (serial) || result_is_estimate (result));
+        *is_estimate = serial != result
+                       && (measurement_is_estimate (serial) || measurement_is_estimate (result));
         return serial->median / result->median;
       }
   return -1;
@@ -215,10 +218,10 @@ results_list_blocks (const Results *results)
   return blocks;
 }
 
-const Result *
-results_find_block (const Results *results, const Result *result, double block)
+const Measurement *
+results_find_block (const Results *results, const Measurement *result, double block)
 {
-  const Result *found = NULL;
+  const Measurement *found = NULL;
 
   RESULTS_EACH (results, other)
     if (other->series == result->series && same_size (other, result) && other->block == block)
@@ -229,7 +232,7 @@ results_find_block (const Results *results, const Result *result, double block)
 static gboolean
 same_sweep (gconstpointer a, gconstpointer b)
 {
-  return ((const Result *) a)->series == ((const Result *) b)->series && same_size (a, b);
+  return ((const Measurement *) a)->series == ((const Measurement *) b)->series && same_size (a, b);
 }
 
 GPtrArray *

@@ -14,12 +14,12 @@ void results_free (Results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Results, results_free)
 
 /* Takes the result, and makes each of its texts one line of valid UTF-8. */
-void results_add (Results *results, Result *result);
+void results_add (Results *results, Measurement *result);
 /* By size, series and block. */
 void results_sort (Results *results);
 
 #define RESULTS_EACH(results, result)                                                              \
-  for (const Result *result, *const *next_##result = (gconstpointer) (results)->all->pdata;        \
+  for (const Measurement *result, *const *next_##result = (gconstpointer) (results)->all->pdata;   \
        next_##result != (gconstpointer) ((results)->all->pdata + (results)->all->len)              \
        && (result = *next_##result++) != NULL;)
 
@@ -37,13 +37,14 @@ TimingView results_choose_view (const Results *results);
 guint results_count_phased (const Results *results);
 
 /* The device as a reader should know it, and the letter of its setup where there are several. */
-char *results_label (const Results *results, const Result *result);
+char *results_label (const Results *results, const Measurement *result);
 char *results_setup_letter (guint setup);
 /* Over "serial" on the same bench and size, or -1. Sets whether either time is an estimate. */
-double results_speed_up (const Results *results, const Result *result, gboolean *is_estimate);
+double results_speed_up (const Results *results, const Measurement *result, gboolean *is_estimate);
 /* The block sizes that occur, in rising order, as doubles. */
 GArray *results_list_blocks (const Results *results);
 /* The last result of this one's series and size with that block, which may be -1; or NULL. */
-const Result *results_find_block (const Results *results, const Result *result, double block);
+const Measurement *results_find_block (const Results *results, const Measurement *result,
+                                       double block);
 /* One result for each series and size on which block sizes were tried. */
 GPtrArray *results_list_block_sweeps (const Results *results);

@@ -14,19 +14,20 @@
 static const char *const derived_keys[] = { "host_ms", "megapixels_per_second", "speed_up" };
 
 static void
-derive (const Results *results, const Result *result, double values[G_N_ELEMENTS (derived_keys)])
+derive (const Results *results, const Measurement *result,
+        double values[G_N_ELEMENTS (derived_keys)])
 {
-  values[0] = result_host_time (result);
-  values[1] = result_megapixels_per_second (result);
+  values[0] = measurement_host_time (result);
+  values[1] = measurement_megapixels_per_second (result);
   values[2] = results_speed_up (results, result, &(gboolean){ 0 });
 }
 
 static void
-describe_result (JsonObject *object, const Results *results, const Result *result)
+describe_result (JsonObject *object, const Results *results, const Measurement *result)
 {
   double derived[G_N_ELEMENTS (derived_keys)];
 
-  for (const Field *field = result_fields; field->key != NULL; field++)
+  for (const Field *field = measurement_fields; field->key != NULL; field++)
     if (field->type == FIELD_TEXT && FIELD_TEXT_OF (result, field) != NULL)
       json_object_set_string_member (object, field->key, FIELD_TEXT_OF (result, field));
     else if (field->type == FIELD_WHOLE && FIELD_NUMBER_OF (result, field) >= 0)
@@ -34,7 +35,7 @@ describe_result (JsonObject *object, const Results *results, const Result *resul
     else if (field->type == FIELD_REAL && FIELD_NUMBER_OF (result, field) >= 0)
       json_object_set_double_member (object, field->key, FIELD_NUMBER_OF (result, field));
 
-  json_object_set_boolean_member (object, "estimate", result_is_estimate (result));
+  json_object_set_boolean_member (object, "estimate", measurement_is_estimate (result));
   derive (results, result, derived);
   for (guint i = 0; i < G_N_ELEMENTS (derived); i++)
     if (derived[i] >= 0)
@@ -48,7 +49,7 @@ describe_growth (JsonArray *growth, const GArray *all, const Series *series)
     [CROSSOVER_ALWAYS] = "always", [CROSSOVER_AT] = "at", [CROSSOVER_NEVER] = "never"
   };
   Crossover crossover = series_crossover (all, series);
-  const Result *first = series->first;
+  const Measurement *first = series->first;
   double slope = series_slope (series);
 
   if (isnan (slope))
@@ -72,7 +73,7 @@ results_to_json (const Results *results)
 {
   g_autoptr (JsonObject) report = report_json_new ();
   g_autoptr (GArray) all = series_list (results);
-  const Result *first = results->n_benches == 1 ? results->all->pdata[0] : NULL;
+  const Measurement *first = results->n_benches == 1 ? results->all->pdata[0] : NULL;
 
   if (first != NULL && first->threads > 0)
     json_object_set_int_member (report, "threads", (gint64) first->threads);
@@ -122,7 +123,7 @@ results_to_csv (const Results *results)
   GString *csv = g_string_new (NULL);
   double derived[G_N_ELEMENTS (derived_keys)];
 
-  for (const Field *field = result_fields; field->key != NULL; field++)
+  for (const Field *field = measurement_fields; field->key != NULL; field++)
     g_string_append_printf (csv, "%s,", field->key);
   for (guint i = 0; i < G_N_ELEMENTS (derived); i++)
     g_string_append_printf (csv, "%s,", derived_keys[i]);
@@ -130,7 +131,7 @@ results_to_csv (const Results *results)
 
   RESULTS_EACH (results, result)
     {
-      for (const Field *field = result_fields; field->key != NULL; field++)
+      for (const Field *field = measurement_fields; field->key != NULL; field++)
         if (field->type == FIELD_TEXT)
           append_text (csv, FIELD_TEXT_OF (result, field));
         else
@@ -139,7 +140,7 @@ results_to_csv (const Results *results)
       derive (results, result, derived);
       for (guint i = 0; i < G_N_ELEMENTS (derived); i++)
         append_number (csv, "%.7g", derived[i]);
-      g_string_append (csv, result_is_estimate (result) ? "true\n" : "false\n");
+      g_string_append (csv, measurement_is_estimate (result) ? "true\n" : "false\n");
     }
   return g_string_free (csv, FALSE);
 }

@@ -14,8 +14,8 @@ clear_series (gpointer data)
 static int
 compare_sizes (gconstpointer a, gconstpointer b)
 {
-  double first = result_pixels (*(Result *const *) a),
-         second = result_pixels (*(Result *const *) b);
+  double first = measurement_pixels (*(Measurement *const *) a),
+         second = measurement_pixels (*(Measurement *const *) b);
 
   return (first > second) - (first < second);
 }
@@ -52,10 +52,10 @@ fit_slope (const GPtrArray *points, gboolean with_estimates)
 
   for (guint i = 0; i < points->len; i++)
     {
-      const Result *point = points->pdata[i];
-      double across = log (result_pixels (point)), up = log (point->median);
+      const Measurement *point = points->pdata[i];
+      double across = log (measurement_pixels (point)), up = log (point->median);
 
-      if (result_is_estimate (point) && !with_estimates)
+      if (measurement_is_estimate (point) && !with_estimates)
         continue;
       n++;
       x += across;
@@ -74,16 +74,17 @@ series_slope (const Series *series)
   return isnan (measured) ? fit_slope (series->points, TRUE) : measured;
 }
 
-static const Result *
-find_cpu (const GArray *all, const Result *gpu)
+static const Measurement *
+find_cpu (const GArray *all, const Measurement *gpu)
 {
   for (const Series *series = (const Series *) all->data;
        series < (const Series *) all->data + all->len; series++)
     if (series->first->bench == gpu->bench && series->first->asked == NULL
-        && result_is (series->first, KIND_PROCESSOR) && g_str_equal (series->first->device, "cpu"))
+        && measurement_is (series->first, KIND_PROCESSOR)
+        && g_str_equal (series->first->device, "cpu"))
       for (guint i = 0; i < series->points->len; i++)
         {
-          const Result *cpu = series->points->pdata[i];
+          const Measurement *cpu = series->points->pdata[i];
 
           if (cpu->width == gpu->width && cpu->height == gpu->height)
             return cpu;
@@ -95,16 +96,16 @@ Crossover
 series_crossover (const GArray *all, const Series *gpu)
 {
   Crossover crossover = { CROSSOVER_ALWAYS };
-  const Result *smallest = NULL, *before = NULL;
+  const Measurement *smallest = NULL, *before = NULL;
   double lag_before = 0;
 
   if (gpu->first->asked != NULL
-      || !(result_is (gpu->first, KIND_GPU) || result_is (gpu->first, KIND_EMULATED)))
+      || !(measurement_is (gpu->first, KIND_GPU) || measurement_is (gpu->first, KIND_EMULATED)))
     return (Crossover){ CROSSOVER_UNKNOWN };
 
   for (guint i = 0; i < gpu->points->len; i++)
     {
-      const Result *point = gpu->points->pdata[i], *cpu = find_cpu (all, point);
+      const Measurement *point = gpu->points->pdata[i], *cpu = find_cpu (all, point);
 
       if (cpu == NULL)
         continue;
@@ -119,7 +120,8 @@ series_crossover (const GArray *all, const Series *gpu)
 
           crossover = (Crossover){
             CROSSOVER_AT,
-            result_pixels (before) * pow (result_pixels (point) / result_pixels (before), way),
+            measurement_pixels (before)
+                * pow (measurement_pixels (point) / measurement_pixels (before), way),
             before->median * pow (point->median / before->median, way),
           };
         }
@@ -127,7 +129,7 @@ series_crossover (const GArray *all, const Series *gpu)
       before = point;
       lag_before = lag;
     }
-  return before != NULL && result_pixels (before) > result_pixels (smallest)
+  return before != NULL && measurement_pixels (before) > measurement_pixels (smallest)
              ? crossover
              : (Crossover){ CROSSOVER_UNKNOWN };
 }

@@ -5,7 +5,7 @@
 
 typedef struct
 {
-  const Result *first; /* of the series in the report, timed or not */
+  const Measurement *first; /* of the series in the report, timed or not */
   char *label;
   GPtrArray *points; /* its timed results at the kernels' own block size, by rising size */
 } Series;

@@ -6,10 +6,10 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#define MOST_SIDE 1000000
-#define MOST_GIGAPIXELS 4
-#define MOST_RUNS 100000
-#define MOST_BLOCK 1000000
+#define MAX_SIDE 1000000
+#define MAX_GIGAPIXELS 4
+#define MAX_RUNS 100000
+#define MAX_BLOCK 1000000
 
 #define SIZE_SWEEP "1000,3000,10000,30000,100000,300000,1000000,3000000,10000000,30000000,100000000"
 #define BLOCK_SWEEP "16,32,64,128,256,512"
@@ -23,8 +23,8 @@ read_item (const char *text, guint64 most, guint64 *width, guint64 *height)
   *height = 0;
   if (g_strv_length (sides) != 2)
     return g_ascii_string_to_unsigned (text, 10, 1, most, width, NULL);
-  return g_ascii_string_to_unsigned (sides[0], 10, 1, MOST_SIDE, width, NULL)
-         && g_ascii_string_to_unsigned (sides[1], 10, 1, MOST_SIDE, height, NULL)
+  return g_ascii_string_to_unsigned (sides[0], 10, 1, MAX_SIDE, width, NULL)
+         && g_ascii_string_to_unsigned (sides[1], 10, 1, MAX_SIDE, height, NULL)
          && *width * *height <= most;
 }
 
@@ -57,13 +57,13 @@ study_read_sizes (const char *text, GArray *sizes, GError **error)
     {
       guint64 width, height;
 
-      if (!read_item (g_strstrip (*item), MOST_GIGAPIXELS * G_GUINT64_CONSTANT (1000000000), &width,
+      if (!read_item (g_strstrip (*item), MAX_GIGAPIXELS * G_GUINT64_CONSTANT (1000000000), &width,
                       &height))
         {
           g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
                        _ ("--sizes takes sizes such as 640x480, counts of pixels up to %d "
                           "gigapixels, or sweep, not '%s'"),
-                       MOST_GIGAPIXELS, *item);
+                       MAX_GIGAPIXELS, *item);
           return FALSE;
         }
       if (height == 0)
@@ -87,7 +87,7 @@ study_read_blocks (const char *text, GArray *blocks, GError **error)
     {
       guint64 width, height;
 
-      if (!read_item (g_strstrip (*item), MOST_BLOCK, &width, &height))
+      if (!read_item (g_strstrip (*item), MAX_BLOCK, &width, &height))
         {
           g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
                        _ ("--blocks takes counts of threads such as 128, sizes such as 16x16, or "
@@ -105,10 +105,10 @@ study_read_runs (const char *text, guint *runs, GError **error)
 {
   guint64 count;
 
-  if (!g_ascii_string_to_unsigned (text, 10, 1, MOST_RUNS, &count, NULL))
+  if (!g_ascii_string_to_unsigned (text, 10, 1, MAX_RUNS, &count, NULL))
     {
       g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
-                   _ ("%s takes a whole number from 1 to %u, not '%s'"), "--runs", MOST_RUNS, text);
+                   _ ("%s takes a whole number from 1 to %u, not '%s'"), "--runs", MAX_RUNS, text);
       return FALSE;
     }
   *runs = (guint) count;

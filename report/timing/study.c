@@ -31,7 +31,7 @@ study_list_default_devices (void)
 }
 
 static void
-keep (Result *result, void *results)
+keep (Measurement *result, void *results)
 {
   results_add (results, result);
 }
@@ -60,14 +60,14 @@ typedef struct
 {
   const Study *study;
   LinseedComparison *comparison;
-  Result *common; /* what all results at this size share */
+  Measurement *common; /* what all results at this size share */
   double done, total;
   const char *fastest;
   double least;
 } Run;
 
 static void
-describe_device (Result *result, const LinseedDevice *device)
+describe_device (Measurement *result, const LinseedDevice *device)
 {
   g_free (result->device);
   g_free (result->description);
@@ -80,7 +80,7 @@ describe_device (Result *result, const LinseedDevice *device)
 }
 
 static void
-copy_figures (Result *result, const LinseedTiming *timing)
+copy_figures (Measurement *result, const LinseedTiming *timing)
 {
   const LinseedDevice *device = linseed_timing_get_device (timing), *reference;
   guint64 compared, differing;
@@ -113,7 +113,7 @@ copy_figures (Result *result, const LinseedTiming *timing)
 
 /* Times the extra work, or without one the named device, and hands over a copy of the result. */
 static gboolean
-measure (Run *run, Result *result, const char *device, const StudyExtra *extra, GError **error)
+measure (Run *run, Measurement *result, const char *device, const StudyExtra *extra, GError **error)
 {
   const Study *study = run->study;
   gboolean waits = study->patient && g_strcmp0 (device, "serial") != 0;
@@ -141,15 +141,15 @@ measure (Run *run, Result *result, const char *device, const StudyExtra *extra, 
       result->problem = g_strdup (failure->message);
       result->broke = !g_error_matches (failure, LINSEED_ERROR, LINSEED_ERROR_USAGE);
     }
-  study->listener.found (result_copy (result), study->listener.data);
+  study->listener.found (measurement_copy (result), study->listener.data);
   return TRUE;
 }
 
 /* What is known of a device before it has run. */
-static Result *
+static Measurement *
 introduce (const Run *run, const char *name)
 {
-  Result *result = result_copy (run->common);
+  Measurement *result = measurement_copy (run->common);
 
   describe_device (result, linseed_comparison_get_device (run->comparison, name));
   result->asked = g_str_equal (name, "auto") ? g_strdup (name) : NULL;
@@ -160,7 +160,7 @@ static gboolean
 time_device (Run *run, const char *name, GError **error)
 {
   const GArray *blocks = run->study->blocks;
-  g_autoptr (Result) plain = introduce (run, name);
+  g_autoptr (Measurement) plain = introduce (run, name);
 
   if (!measure (run, plain, name, NULL, error))
     return FALSE;
@@ -172,7 +172,7 @@ time_device (Run *run, const char *name, GError **error)
 
   for (guint i = 0; plain->kernels >= 0 && plain->asked == NULL && i < blocks->len; i++)
     {
-      g_autoptr (Result) result = introduce (run, name);
+      g_autoptr (Measurement) result = introduce (run, name);
 
       result->block = g_array_index (blocks, guint, i);
       if (!measure (run, result, name, NULL, error))
@@ -199,7 +199,7 @@ time_size (Run *run, StudySize size, GError **error)
   for (const StudyExtra *extra = study->extras; extra < study->extras + study->n_extras;
        extra++, run->done++)
     {
-      g_autoptr (Result) result = result_copy (run->common);
+      g_autoptr (Measurement) result = measurement_copy (run->common);
 
       extra->describe (result, run->fastest, extra->data);
       if (!measure (run, result, NULL, extra, error))
@@ -211,7 +211,7 @@ time_size (Run *run, StudySize size, GError **error)
 gboolean
 study_run (const Study *study, LinseedComparison *comparison, GError **error)
 {
-  g_autoptr (Result) common = result_new ();
+  g_autoptr (Measurement) common = measurement_new ();
   Run run = { study, comparison, common,
               .total = MAX (study->sizes->len, 1) * (study->devices->len + study->n_extras) };
   StudySize own = default_size;

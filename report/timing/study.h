@@ -27,7 +27,7 @@ GPtrArray *study_list_default_devices (void);
 typedef struct
 {
   /* Sets the result's device, kind and description, given the fastest device at this size. */
-  void (*describe) (Result *result, const char *fastest, void *data);
+  void (*describe) (Measurement *result, const char *fastest, void *data);
   LinseedTimedFunc run;
   void *data;
 } StudyExtra;
@@ -35,8 +35,8 @@ typedef struct
 typedef struct
 {
   /* Called before each measurement with what is known of it. It may be NULL. */
-  void (*starting) (const Result *result, double fraction, void *data);
-  void (*found) (Result *result, void *data); /* takes the result */
+  void (*starting) (const Measurement *result, double fraction, void *data);
+  void (*found) (Measurement *result, void *data); /* takes the result */
   void *data;
 } StudyListener;
 

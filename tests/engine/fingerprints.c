@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #define ROUNDS 6
-#define MOST_PIXELS 20000
+#define MAX_PIXELS 20000
 
 static void
 print_case (LinseedEngine *engine, const LinseedRecipe *recipe, LinseedImage *image)
@@ -46,7 +46,7 @@ main (void)
           ls_random_step (rand, recipe, filter, i < 4 * LS_N_FORMATS ? 12 : 2000);
 
         g_autoptr (LinseedImage) image =
-            ls_random_image (rand, ls_random_shape (rand, ls_format_at (i), recipe, MOST_PIXELS));
+            ls_random_image (rand, ls_random_shape (rand, ls_format_at (i), recipe, MAX_PIXELS));
 
         print_case (engine, recipe, image);
       }

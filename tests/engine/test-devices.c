@@ -32,7 +32,7 @@ test_same_bytes (gconstpointer data)
       g_autoptr (LinseedImage) image =
           ls_random_image (rand, ls_random_shape (rand, format, recipe, 60000));
 
-      ls_trial_run (rand, engine, subject->isa, recipe, image, &error);
+      ls_differential_test (rand, engine, subject->isa, recipe, image, &error);
       g_assert_no_error (error);
     }
 }
@@ -53,7 +53,7 @@ test_long_rows_with_a_hole (gconstpointer data)
 
   for (guint i = 0; i < 460; i++)
     {
-      gboolean wide = i < 32 * G_N_ELEMENTS (recipes); /* a trial keeps 1 in 4 whole */
+      gboolean wide = i < 32 * G_N_ELEMENTS (recipes); /* a differential test keeps 1 in 4 whole */
       int channels = wide ? (int) (i / G_N_ELEMENTS (recipes)) % 4 + 1 : 2 + (int) i % 2 * 2;
       int width = wide ? 6200 : 80;
       g_autoptr (LinseedRecipe) recipe =
@@ -63,7 +63,7 @@ test_long_rows_with_a_hole (gconstpointer data)
       int x = (int[]){ 0, 1, width - 2, width - 1, g_rand_int_range (rand, 0, width) }[i / 2 % 5];
 
       ((guint8 *) image->owned)[i / 10 % 6 * image->stride + (x + 1) * channels - 1] = 100;
-      ls_trial_run (rand, engine, GPOINTER_TO_INT (data), recipe, image, &error);
+      ls_differential_test (rand, engine, GPOINTER_TO_INT (data), recipe, image, &error);
       g_assert_no_error (error);
     }
 }
@@ -87,8 +87,8 @@ test_tall_picture_with_a_hole (gconstpointer data)
       int x = (int[]){ 0, 36, g_rand_int_range (rand, 0, 37) }[i % 3];
 
       ((guint8 *) image->owned)[(14 + i % 24) * image->stride
-                                + (x + 1) * ls_pixel_step (image->shape.format) - 1] = 100;
-      ls_trial_run (rand, engine, GPOINTER_TO_INT (data), recipe, image, &error);
+                                + (x + 1) * ls_pixel_stride (image->shape.format) - 1] = 100;
+      ls_differential_test (rand, engine, GPOINTER_TO_INT (data), recipe, image, &error);
       g_assert_no_error (error);
     }
 }

@@ -22,7 +22,7 @@ new_image (LsFormat format, int width, int height)
 
 /* Takes shares of the full range. */
 static void
-fill (LinseedImage *image, LsRect rect, float colour, float alpha)
+fill (LinseedImage *image, LsRect rect, float color, float alpha)
 {
   LsShape shape = image->shape;
   LsPlane plane = ls_whole_plane (shape, image->owned, image->stride);
@@ -30,7 +30,7 @@ fill (LinseedImage *image, LsRect rect, float colour, float alpha)
 
   for (int c = 0; c < shape.format.channels; c++)
     pixel.c[c] = ls_value_sample (
-        (c < ls_colours (shape.format) ? colour : alpha) * ls_full (shape.format), shape.format);
+        (c < ls_colors (shape.format) ? color : alpha) * ls_full (shape.format), shape.format);
   for (int y = rect.y; y < rect.y + rect.height; y++)
     for (int x = rect.x; x < rect.x + rect.width; x++)
       ls_store_pixel (&plane, x, y, pixel);
@@ -158,7 +158,7 @@ test_size_zero_copies (void)
 }
 
 static void
-test_cut_out_keeps_its_colour (void)
+test_cut_out_keeps_its_color (void)
 {
   for (guint i = 1; i < LS_N_FORMATS; i += 2)
     for (guint k = 0; k < G_N_ELEMENTS (blurs) - 1; k++)
@@ -182,7 +182,7 @@ test_cut_out_keeps_its_colour (void)
 }
 
 static void
-test_hidden_colour_has_no_effect (void)
+test_hidden_color_has_no_effect (void)
 {
   static const char *const recipes[] = { "oil-paint --radius 4",
                                          "gaussian-blur",
@@ -363,7 +363,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/filters/flat-stays-flat", test_flat_stays_flat);
-  g_test_add_func ("/filters/colour-under-alpha-0-has-no-effect", test_hidden_colour_has_no_effect);
+  g_test_add_func ("/filters/colour-under-alpha-0-has-no-effect", test_hidden_color_has_no_effect);
   g_test_add_func ("/filters/floats-beyond-white-pass-through", test_floats_beyond_white_pass);
   g_test_add_func ("/filters/a-nan-spoils-only-what-it-reaches", test_nan_stays_within_reach);
   g_test_add_func ("/gaussian-blur/every-16-bit-sample-survives-the-curve",
@@ -371,7 +371,7 @@ main (int argc, char **argv)
   g_test_add_func ("/gaussian-blur/every-level-stays-at-every-size",
                    test_every_level_stays_at_every_size);
   g_test_add_func ("/gaussian-blur/size-0-copies-every-byte", test_size_zero_copies);
-  g_test_add_func ("/gaussian-blur/a-cut-out-keeps-its-colour", test_cut_out_keeps_its_colour);
+  g_test_add_func ("/gaussian-blur/a-cut-out-keeps-its-colour", test_cut_out_keeps_its_color);
   g_test_add_func ("/gaussian-blur/a-16-bit-ramp-does-not-band", test_ramp_does_not_band);
   g_test_add_func ("/oil-paint/ties-go-to-the-darker-bin", test_ties_go_to_the_darker_bin);
   g_test_add_func ("/oil-paint/the-largest-sums-fit", test_largest_sums_fit);

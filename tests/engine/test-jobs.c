@@ -279,22 +279,22 @@ test_timing (Fixture *fixture, gconstpointer unused)
 }
 
 static void
-test_spares (Fixture *fixture, gconstpointer unused)
+test_buffer_pool (Fixture *fixture, gconstpointer unused)
 {
-  guint8 *first = memset (ls_spares_take (1 << 20, NULL), 7, 1 << 20);
-  guint8 *second = memset (ls_spares_take (1 << 20, NULL), 9, 1 << 20);
+  guint8 *first = memset (ls_buffer_pool_take (1 << 20, NULL), 7, 1 << 20);
+  guint8 *second = memset (ls_buffer_pool_take (1 << 20, NULL), 9, 1 << 20);
 
-  ls_spares_give (first);
-  g_assert_true (ls_spares_take (1 << 20, NULL) == first);
+  ls_buffer_pool_give (first);
+  g_assert_true (ls_buffer_pool_take (1 << 20, NULL) == first);
   g_assert_cmpint (first[0], ==, 7);
   g_assert_cmpint ((guintptr) first % 64, ==, 0);
 
-  guint8 *third = ls_spares_take (1 << 20, NULL);
+  guint8 *third = ls_buffer_pool_take (1 << 20, NULL);
 
   g_assert_true (third != first && third != second);
-  ls_spares_give (first);
-  ls_spares_give (second);
-  ls_spares_give (third);
+  ls_buffer_pool_give (first);
+  ls_buffer_pool_give (second);
+  ls_buffer_pool_give (third);
 }
 
 #define ADD(path, test) g_test_add ("/jobs/" path, Fixture, NULL, set_up, test, tear_down)
@@ -314,6 +314,6 @@ main (int argc, char **argv)
   ADD ("threads-share-an-engine", test_shared_engine);
   ADD ("impossible-sizes-are-refused", test_bad_arguments);
   ADD ("timings-give-quantiles", test_timing);
-  ADD ("memory-is-lent-again-but-to-one-at-a-time", test_spares);
+  ADD ("memory-is-lent-again-but-to-one-at-a-time", test_buffer_pool);
   return g_test_run ();
 }

@@ -139,7 +139,7 @@ test_any_cut (gconstpointer engine)
       g_autoptr (LinseedImage) image =
           ls_random_image (rand, (LsShape){ ls_format_at (i), 4100 + (int) i, 5 });
 
-      ls_trial_stats (rand, (gpointer) engine, i / LS_N_FORMATS, image, &error);
+      ls_differential_test_stats (rand, (gpointer) engine, i / LS_N_FORMATS, image, &error);
       g_assert_no_error (error);
     }
 }

@@ -86,9 +86,9 @@ test_estimates (void)
 static void
 test_crops (void)
 {
-  LsRect rows = ls_stopwatch_crop (&(LsStopwatch){ .width = 900, 700, .least_width = 5000 }, 4000);
+  LsRect rows = ls_stopwatch_crop (&(LsStopwatch){ .width = 900, 700, .min_width = 5000 }, 4000);
   LsRect columns =
-      ls_stopwatch_crop (&(LsStopwatch){ .width = 900, 700, .least_height = 5000 }, 4000);
+      ls_stopwatch_crop (&(LsStopwatch){ .width = 900, 700, .min_height = 5000 }, 4000);
   LsRect line = ls_stopwatch_crop (&(LsStopwatch){ .width = 100000, 1 }, 4000);
 
   g_assert_true (rows.x == 0 && rows.width == 900 && rows.height == 5);

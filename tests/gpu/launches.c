@@ -5,7 +5,7 @@
 #include "common/gpu/launch.h"
 #include "common/stats/host.h"
 
-static const LsRoom h100 = { 132, LS_MOST_THREADS, 227 << 10 };
+static const LsGpuLimits h100 = { 132, LS_MAX_THREADS, 227 << 10 };
 static const LsShape picture = { { LS_U8, 4 }, 6000, 4000 };
 
 static double

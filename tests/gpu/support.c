@@ -86,7 +86,7 @@ open_eager_engine (void)
 {
   LinseedEngine *engine = open_engine ("auto");
 
-  ls_chooser_make_eager (ls_engine_get_chooser (engine));
+  ls_cost_model_make_eager (ls_engine_get_cost_model (engine));
   return engine;
 }
 

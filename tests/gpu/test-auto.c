@@ -21,8 +21,8 @@ open_auto (void)
 static void
 wait_until_ready (LinseedEngine *engine, const Sample *sample)
 {
-  while (ls_chooser_get_gpu (ls_engine_get_chooser (engine), sample->recipe,
-                             sample->image->shape.format)
+  while (ls_cost_model_get_gpu (ls_engine_get_cost_model (engine), sample->recipe,
+                                sample->image->shape.format)
          == NULL)
     {
       g_assert_cmpstr (linseed_engine_take_notice (engine), ==, NULL);
@@ -174,7 +174,7 @@ test_random_requests (void)
       g_autoptr (LinseedImage) image =
           ls_random_image (rand, ls_random_shape (rand, ls_format_at (i), recipe, 10000));
 
-      ls_trial_run (rand, engine, LS_ISA_BASELINE, recipe, image, &error);
+      ls_differential_test (rand, engine, LS_ISA_BASELINE, recipe, image, &error);
       g_assert_no_error (error);
     }
   g_assert_cmpuint (stand_in_count_calls ("cuLaunchKernel"), >, 0);

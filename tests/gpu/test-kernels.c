@@ -6,7 +6,7 @@
 #include "common/gpu/correct-rounding.h"
 
 /* How far OpenCL lets a result be off, and one more. */
-#define MOST_ERROR 4
+#define MAX_ERROR 4
 
 static float
 random_normal (GRand *rand)
@@ -20,7 +20,7 @@ random_normal (GRand *rand)
 }
 
 static void
-test_mending (void)
+test_correct_rounding (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
 
@@ -28,10 +28,10 @@ test_mending (void)
     {
       float a = random_normal (rand), b = random_normal (rand) * (i % 2 ? -1.0f : 1.0f);
 
-      for (int off = -MOST_ERROR; off <= MOST_ERROR; off++)
+      for (int off = -MAX_ERROR; off <= MAX_ERROR; off++)
         {
-          g_assert_true (ls_mend_quotient (a, b, ls_from_bits (ls_bits (a / b) + off)) == a / b);
-          g_assert_true (ls_mend_root (a, ls_from_bits (ls_bits (sqrtf (a)) + off)) == sqrtf (a));
+          g_assert_true (ls_round_quotient (a, b, ls_from_bits (ls_bits (a / b) + off)) == a / b);
+          g_assert_true (ls_round_root (a, ls_from_bits (ls_bits (sqrtf (a)) + off)) == sqrtf (a));
         }
     }
 }
@@ -46,21 +46,21 @@ test_special_values (void)
       float a = values[i / G_N_ELEMENTS (values)], b = values[i % G_N_ELEMENTS (values)];
       float quotient = a / b, root = sqrtf (a);
 
-      g_assert_cmphex (ls_bits (ls_mend_quotient (a, b, quotient)), ==, ls_bits (quotient));
-      g_assert_cmphex (ls_bits (ls_mend_root (a, root)), ==, ls_bits (root));
+      g_assert_cmphex (ls_bits (ls_round_quotient (a, b, quotient)), ==, ls_bits (quotient));
+      g_assert_cmphex (ls_bits (ls_round_root (a, root)), ==, ls_bits (root));
     }
 }
 
 static void
-assert_fits (const LsPass *pass, LsRoom room)
+assert_fits (const LsPass *pass, LsGpuLimits limits)
 {
   LsWork work = ls_pass_describe (pass);
   LsRect rect = { 0, 0, pass->out.width, pass->out.height };
-  LsLaunch launch = pass->kernel->gpu->shape (&work, rect, room);
+  LsLaunch launch = pass->kernel->gpu->shape (&work, rect, limits);
 
   g_assert_cmpint (launch.threads, >=, 1);
-  g_assert_cmpint (launch.threads, <=, room.threads);
-  g_assert_cmpint (launch.shared, <=, room.shared);
+  g_assert_cmpint (launch.threads, <=, limits.threads);
+  g_assert_cmpint (launch.shared, <=, limits.shared);
   g_assert_cmpint (launch.tile_width, >=, 1);
   g_assert_cmpint (launch.tile_height, >=, 1);
   g_assert_cmpint (launch.depth, >=, 0);
@@ -70,7 +70,7 @@ assert_fits (const LsPass *pass, LsRoom room)
 static void
 test_blocks_fit (gconstpointer filter)
 {
-  static const LsRoom rooms[] = {
+  static const LsGpuLimits all_limits[] = {
     { 1, 64, 31 << 10 }, { 8, 192, 31 << 10 }, { 40, 256, 64 << 10 }, { 132, 256, 227 << 10 }
   };
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
@@ -84,8 +84,8 @@ test_blocks_fit (gconstpointer filter)
       g_autoptr (LsPlan) plan = ls_plan_new (recipe, (LsShape){ ls_format_at (i), 3000, 2000 });
 
       for (guint pass = 1; pass < plan->passes->len; pass++)
-        for (guint room = 0; room < G_N_ELEMENTS (rooms); room++)
-          assert_fits (plan->passes->pdata[pass], rooms[room]);
+        for (guint limits = 0; limits < G_N_ELEMENTS (all_limits); limits++)
+          assert_fits (plan->passes->pdata[pass], all_limits[limits]);
     }
 }
 
@@ -93,8 +93,9 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/kernels/rough-quotients-and-roots-are-mended-exactly", test_mending);
-  g_test_add_func ("/kernels/mending-leaves-special-values-alone", test_special_values);
+  g_test_add_func ("/kernels/rough-quotients-and-roots-are-rounded-correctly",
+                   test_correct_rounding);
+  g_test_add_func ("/kernels/correct-rounding-leaves-special-values-alone", test_special_values);
   for (guint i = 0; linseed_filter_at (i) != NULL; i++)
     {
       g_autofree char *path = g_strdup_printf ("/kernels/the-blocks-of-%s-fit-any-device",

@@ -29,7 +29,7 @@ render (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *ima
   g_autoptr (LsTiler) tiler = ls_tiler_new (device, plan, image, &limits);
   g_autoptr (GError) error = NULL;
 
-  ls_tiler_render (tiler, rect, pixels, stride, &(LsWatch){ 0 }, milliseconds, &error);
+  ls_tiler_render (tiler, rect, pixels, stride, &(LsProgress){ 0 }, milliseconds, &error);
   g_assert_no_error (error);
   return g_bytes_new_take (pixels, stride * rect.height);
 }

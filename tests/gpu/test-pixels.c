@@ -6,11 +6,11 @@
 static LinseedEngine *engine;
 
 static void
-assert_trial (GRand *rand, const LinseedRecipe *recipe, LinseedImage *image)
+assert_same_as_serial (GRand *rand, const LinseedRecipe *recipe, LinseedImage *image)
 {
   g_autoptr (GError) error = NULL;
 
-  ls_trial_run (rand, engine, ls_best_isa (), recipe, image, &error);
+  ls_differential_test (rand, engine, ls_best_isa (), recipe, image, &error);
   g_assert_no_error (error);
 }
 
@@ -37,7 +37,7 @@ test_same_bytes (gconstpointer filter)
       g_autoptr (LinseedImage) image =
           ls_random_image (rand, ls_random_shape (rand, format, recipe, 40000));
 
-      assert_trial (rand, recipe, image);
+      assert_same_as_serial (rand, recipe, image);
     }
 }
 
@@ -62,7 +62,7 @@ test_block_sizes (gconstpointer filter)
       g_autoptr (LinseedImage) image = ls_random_image (rand, (LsShape){ format, 290, 19 });
 
       ls_engine_set_block (engine, blocks[i % G_N_ELEMENTS (blocks)]);
-      taken += ls_trial_run (rand, engine, ls_best_isa (), recipe, image, &error);
+      taken += ls_differential_test (rand, engine, ls_best_isa (), recipe, image, &error);
       if (!g_error_matches (error, LINSEED_ERROR, LINSEED_ERROR_USAGE))
         g_assert_no_error (error);
     }
@@ -91,7 +91,7 @@ test_extremes (void)
       LsShape shape = { { (int) i % 3, 3 + (int) i % 2 }, 270, i < 12 ? 2 : 70 };
       g_autoptr (LinseedImage) image = ls_random_image (rand, shape);
 
-      assert_trial (rand, recipe, image);
+      assert_same_as_serial (rand, recipe, image);
     }
 }
 
@@ -108,7 +108,7 @@ test_cut_outs (void)
       LsShape shape = { { LS_U8, 4, i % 6 == 0 }, 270, 40 };
       g_autoptr (LinseedImage) image = ls_random_image (rand, shape);
 
-      assert_trial (rand, recipe, image);
+      assert_same_as_serial (rand, recipe, image);
     }
 }
 

@@ -6,10 +6,10 @@
 
 #include <math.h>
 
-static Result *
+static Measurement *
 add (Results *results, const char *device, double pixels, double median)
 {
-  Result *result = result_new ();
+  Measurement *result = measurement_new ();
 
   result->recipe = g_strdup ("sobel");
   result->device = g_strdup (device);
@@ -91,7 +91,7 @@ test_row (void)
 
   add (results, "serial", 2e6, 123456)->crop_width = 64;
 
-  Result *gpu = add (results, "cuda:0", 2e6, 8);
+  Measurement *gpu = add (results, "cuda:0", 2e6, 8);
 
   gpu->runs = 5;
   gpu->spread = 2;
@@ -104,14 +104,14 @@ test_row (void)
 
   g_autoptr (Table) table = table_of_devices (results);
   g_autofree char *row = g_strjoinv ("|", table->rows->pdata[2]);
-  g_autofree char *trouble = notes_trouble (results, gpu);
+  g_autofree char *trouble = caveats_trouble (results, gpu);
 
   g_assert_cmpstr (((char **) table->rows->pdata[1])[2], ==, "~123000");
   g_assert_cmpstr (row, ==,
                    "2000000x1|cuda:0|8.00|25%|5|250|~15400x|1.00|2.50|1.50|3.00|DIFFERS from cpu");
   g_assert_cmpstr (trouble, ==, "cuda:0 at 2000000x1 differs from cpu in 7 of 6000000 values.");
   gpu->kernels = 7;
-  g_assert_cmpfloat (result_host_time (gpu), ==, 0);
+  g_assert_cmpfloat (measurement_host_time (gpu), ==, 0);
 }
 
 static double
@@ -136,13 +136,13 @@ test_any_plot (void)
         {
           Painter painter = { cairo_create (surface) };
           gboolean timed = g_rand_int_range (rand, 0, 4) > 0;
-          Result *result = add (results, devices[g_rand_int_range (rand, 0, 4)],
-                                round % 3 == 0 ? 1000 : g_rand_int_range (rand, 1, G_MAXINT),
-                                timed ? random_time (rand) : -1);
+          Measurement *result = add (results, devices[g_rand_int_range (rand, 0, 4)],
+                                     round % 3 == 0 ? 1000 : g_rand_int_range (rand, 1, G_MAXINT),
+                                     timed ? random_time (rand) : -1);
 
           result->problem = timed ? NULL : g_strdup ("no");
           result->block = round % 3 == 2 ? g_rand_int_range (rand, 1, 4) : -1;
-          if (timed && result_is (result, KIND_GPU))
+          if (timed && measurement_is (result, KIND_GPU))
             result->upload = result->kernels = result->download = i % 2 * random_time (rand);
           plot_draw (
               &painter, results,

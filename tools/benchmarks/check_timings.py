@@ -22,7 +22,7 @@ from gimp_session import SCRIPTED, Gimp, built_versions
 from gpu_check.library import Library
 
 WIDTH, HEIGHT = 6000, 4000
-MOST_SECONDS = 20
+MAX_SECONDS = 20
 RECIPES = ("oil-paint", "gaussian-blur --sigma 5", "sobel")
 
 
@@ -80,9 +80,9 @@ def show_estimates(build: Path) -> None:
 def report_duration(where: str, start: float, results: Any) -> bool:
     seconds = time.perf_counter() - start
     times = (f"{r['device']} {'~' * r['estimate']}{r['median_ms']:.0f}" for r in results)
-    verdict = "" if seconds <= MOST_SECONDS else f": OVER {MOST_SECONDS} s"
+    verdict = "" if seconds <= MAX_SECONDS else f": OVER {MAX_SECONDS} s"
     print(f"{where}: {seconds:.1f} s ({', '.join(times)} ms){verdict}")
-    return seconds <= MOST_SECONDS
+    return seconds <= MAX_SECONDS
 
 
 def check_durations(build: Path, folder: Path, photo: str) -> bool:

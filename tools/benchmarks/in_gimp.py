@@ -29,8 +29,8 @@ from pictures import picture
 from user import User
 
 WIDTH, HEIGHT = 6000, 4000
-MOST_OVERHEAD = 1.3
-MOST_PREVIEW_MS = 100
+MAX_OVERHEAD = 1.3
+MAX_PREVIEW_MS = 100
 
 
 class Case(NamedTuple):
@@ -107,13 +107,13 @@ def compare(gimp: Gimp, build: Path, photo: Path, image: int, case: Case, runs: 
     print(f"  {recipe}: {our:.0f} ms ({min(ours):.0f} to {max(ours):.0f})")
     print(
         f"    {overhead:.2f} times round trip ({trip:.0f} ms) plus engine ({engine:.0f} ms);"
-        f" at most {MOST_OVERHEAD}: {verdict(overhead <= MOST_OVERHEAD)}"
+        f" at most {MAX_OVERHEAD}: {verdict(overhead <= MAX_OVERHEAD)}"
     )
     print(
         f"    {gain:.1f} times as fast as {rival[0]} ({their:.0f} ms, {len(theirs)} runs);"
         f" at least {least_gain}: {verdict(gain >= least_gain)}"
     )
-    return overhead <= MOST_OVERHEAD and gain >= least_gain
+    return overhead <= MAX_OVERHEAD and gain >= least_gain
 
 
 def time_preview(user: User, layer: int, case: Case) -> bool:
@@ -139,9 +139,9 @@ def time_preview(user: User, layer: int, case: Case) -> bool:
     median = statistics.median(delays)
     print(
         f"  {name} preview: {median:.0f} ms ({min(delays):.0f} to {max(delays):.0f});"
-        f" at most {MOST_PREVIEW_MS}: {verdict(median <= MOST_PREVIEW_MS)}"
+        f" at most {MAX_PREVIEW_MS}: {verdict(median <= MAX_PREVIEW_MS)}"
     )
-    return median <= MOST_PREVIEW_MS
+    return median <= MAX_PREVIEW_MS
 
 
 def measure(version: int, build: Path, pixels: np.ndarray, runs: int, folder: Path) -> bool:

@@ -15,13 +15,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 # A multiprocessor then holds 16 warps of a variant for one format, and 12 of a general one.
-MOST_REGISTERS, MOST_GENERAL_REGISTERS = 128, 168
+MAX_REGISTERS, MAX_GENERAL_REGISTERS = 128, 168
 # Two blocks then fit an H100's multiprocessor, so one can work while the other waits at a barrier.
-MOST_SHARED = 113 << 10
+MAX_SHARED = 113 << 10
 
 # An H100 SXM.
 BYTES_A_SECOND, INSTRUCTIONS_A_SECOND = 3.0e12, 132 * 128 * 1.98e9
-REGISTERS, SHARED, SHARED_FOR_A_BLOCK, MOST_WARPS, MOST_BLOCKS = 65536, 228 << 10, 1 << 10, 64, 32
+REGISTERS, SHARED, SHARED_FOR_A_BLOCK, MAX_WARPS, MAX_BLOCKS = 65536, 228 << 10, 1 << 10, 64, 32
 PIXELS = 24e6
 
 
@@ -68,11 +68,11 @@ def read_launches(build: Path) -> list[Launch]:
 
 def verdicts(registers: dict[str, int], launches: list[Launch]) -> Iterator[tuple[bool, str]]:
     for entry, count in registers.items():
-        most = MOST_GENERAL_REGISTERS if entry.endswith("_ANY_ANY") else MOST_REGISTERS
+        most = MAX_GENERAL_REGISTERS if entry.endswith("_ANY_ANY") else MAX_REGISTERS
         yield count <= most, f"{entry} has {count} registers of {most}"
     for launch in launches:
-        text = f"{launch.entry} has {launch.shared} shared bytes of {MOST_SHARED} in {launch.work}"
-        yield launch.shared <= MOST_SHARED, text
+        text = f"{launch.entry} has {launch.shared} shared bytes of {MAX_SHARED} in {launch.work}"
+        yield launch.shared <= MAX_SHARED, text
 
 
 def resident_warps(launch: Launch, registers: int) -> int:
@@ -80,7 +80,7 @@ def resident_warps(launch: Launch, registers: int) -> int:
     warps = -(-launch.threads // 32)
     by_registers = REGISTERS // 4 // (32 * -(-registers // 8) * 8) * 4
     by_shared = SHARED // (launch.shared + SHARED_FOR_A_BLOCK)
-    return warps * min(min(by_registers, MOST_WARPS) // warps, by_shared, MOST_BLOCKS)
+    return warps * min(min(by_registers, MAX_WARPS) // warps, by_shared, MAX_BLOCKS)
 
 
 def table(registers: dict[str, int], launches: list[Launch]) -> Iterator[str]:

@@ -2,7 +2,7 @@
  * a histogram of its own that it fills from the whole window. */
 #include "oil-paint/formulas.h"
 
-#define MOST_LEVELS 32
+#define MAX_LEVELS 32
 
 typedef struct
 {
@@ -18,7 +18,7 @@ plain_oil (LS_GLOBAL const uint32_t *in, LS_GLOBAL uint32_t *out,
   int x = index % settings.width, y = index / settings.width;
   int radius = settings.oil.radius;
   LsFormat format = { LS_U8, 4, 0 };
-  uint32_t sums[MOST_LEVELS][4] = { { 0 } };
+  uint32_t sums[MAX_LEVELS][4] = { { 0 } };
 
   if (y >= settings.height)
     return;

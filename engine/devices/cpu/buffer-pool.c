@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-#define MOST_BYTES (64 << 20)
+#define MAX_BYTES (64 << 20)
 /* Holds the size, and keeps the alignment. */
 #define HEADER 64
 
-G_LOCK_DEFINE_STATIC (spares);
-static GSList *spares;
-static guint64 spare_bytes;
+G_LOCK_DEFINE_STATIC (pool);
+static GSList *pool;
+static guint64 pooled_bytes;
 
 static guint64
 size_of (gconstpointer block)
@@ -23,21 +23,21 @@ differs_in_size (gconstpointer block, gconstpointer size)
 }
 
 guint8 *
-ls_spares_take (guint64 size, GError **error)
+ls_buffer_pool_take (guint64 size, GError **error)
 {
   GSList *unwanted = NULL;
 
-  G_LOCK (spares);
+  G_LOCK (pool);
 
-  GSList *found = g_slist_find_custom (spares, &size, differs_in_size);
+  GSList *found = g_slist_find_custom (pool, &size, differs_in_size);
   guint8 *block = found != NULL ? found->data : NULL;
 
   if (found != NULL)
-    spares = g_slist_delete_link (spares, found);
+    pool = g_slist_delete_link (pool, found);
   else
-    unwanted = g_steal_pointer (&spares);
-  spare_bytes = found != NULL ? spare_bytes - size : 0;
-  G_UNLOCK (spares);
+    unwanted = g_steal_pointer (&pool);
+  pooled_bytes = found != NULL ? pooled_bytes - size : 0;
+  G_UNLOCK (pool);
 
   g_slist_free_full (unwanted, free);
   if (block == NULL && (block = ls_allocate (size + HEADER, error)) == NULL)
@@ -47,19 +47,19 @@ ls_spares_take (guint64 size, GError **error)
 }
 
 void
-ls_spares_give (guint8 *memory)
+ls_buffer_pool_give (guint8 *memory)
 {
   if (memory == NULL)
     return;
 
   guint8 *block = memory - HEADER;
 
-  G_LOCK (spares);
-  if (spare_bytes + size_of (block) <= MOST_BYTES)
+  G_LOCK (pool);
+  if (pooled_bytes + size_of (block) <= MAX_BYTES)
     {
-      spare_bytes += size_of (block);
-      spares = g_slist_prepend (spares, g_steal_pointer (&block));
+      pooled_bytes += size_of (block);
+      pool = g_slist_prepend (pool, g_steal_pointer (&block));
     }
-  G_UNLOCK (spares);
+  G_UNLOCK (pool);
   free (block);
 }

@@ -4,7 +4,8 @@
 
 #include "base/common.h"
 
-/* As ls_allocate(). Spares of other sizes are freed first, so they never add to a job's peak. */
-guint8 *ls_spares_take (guint64 size, GError **error);
+/* As ls_allocate(). Pooled buffers of other sizes are freed first, so they never add to a job's
+ * peak. */
+guint8 *ls_buffer_pool_take (guint64 size, GError **error);
 /* Takes NULL too. */
-void ls_spares_give (guint8 *memory);
+void ls_buffer_pool_give (guint8 *memory);

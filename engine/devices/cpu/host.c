@@ -6,7 +6,7 @@
 /* With fewer tiles than this for each thread, some would stand idle at the end of a pass. */
 #define TILES_PER_THREAD 4
 /* A lower tile would spend more on its margins than another thread wins. */
-#define LEAST_TILE_HEIGHT 32
+#define MIN_TILE_HEIGHT 32
 
 typedef struct
 {
@@ -51,14 +51,14 @@ begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits)
 static void
 end (gpointer session)
 {
-  ls_spares_give (((Session *) session)->scratch);
+  ls_buffer_pool_give (((Session *) session)->scratch);
   g_free (session);
 }
 
 static guint
 count_threads (const Session *session, LsBands bands)
 {
-  return CLAMP (bands.spare / session->scratch_size, 1,
+  return CLAMP (bands.headroom / session->scratch_size, 1,
                 session->serial ? 1 : session->limits.threads);
 }
 
@@ -77,20 +77,20 @@ prepare (gpointer data, LsBands bands)
   guint threads = count_threads (session, bands);
 
   if (threads != session->threads)
-    g_clear_pointer (&session->scratch, ls_spares_give);
+    g_clear_pointer (&session->scratch, ls_buffer_pool_give);
   session->threads = threads;
 }
 
 static guint8 *
 allocate (gpointer session, guint64 size, GError **error)
 {
-  return ls_spares_take (size, error);
+  return ls_buffer_pool_take (size, error);
 }
 
 static void
 release (gpointer session, guint8 *pixels)
 {
-  ls_spares_give (pixels);
+  ls_buffer_pool_give (pixels);
 }
 
 static gboolean
@@ -128,19 +128,19 @@ cut_tiles (Tiles *tiles, LsTiling best)
   int threads = (int) tiles->session->threads;
   int wanted = threads > 1 ? TILES_PER_THREAD * threads : 1;
   int rows = divide_up (rect.height, MIN (best.height, tiles->session->limits.tile_height));
-  int most_rows = MAX (rows, rect.height / LEAST_TILE_HEIGHT);
+  int max_rows = MAX (rows, rect.height / MIN_TILE_HEIGHT);
   int width = MIN (best.width, tiles->session->limits.tile_width);
 
   /* Narrower tiles cost less than the margins of the very lowest ones. */
   while (best.narrowest > 0 && width >= 2 * best.narrowest
-         && divide_up (rect.width, width) * divide_up (most_rows, 4) < wanted)
+         && divide_up (rect.width, width) * divide_up (max_rows, 4) < wanted)
     width /= 2;
   tiles->tile_width = width;
   tiles->columns = divide_up (rect.width, width);
-  rows = CLAMP (divide_up (wanted, tiles->columns), rows, most_rows);
+  rows = CLAMP (divide_up (wanted, tiles->columns), rows, max_rows);
 
   /* Of a few tiles, an odd one out would leave the other threads waiting. */
-  for (int more = rows; more <= MIN (rows + 3, most_rows); more++)
+  for (int more = rows; more <= MIN (rows + 3, max_rows); more++)
     if (more * tiles->columns % threads == 0)
       {
         rows = more;
@@ -150,7 +150,7 @@ cut_tiles (Tiles *tiles, LsTiling best)
 }
 
 static gboolean
-run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch *watch,
+run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsProgress *progress,
      GError **error)
 {
   Session *session = data;
@@ -158,14 +158,14 @@ run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch
   int threads = (int) session->threads;
 
   if (session->scratch == NULL
-      && (session->scratch = ls_spares_take (threads * session->scratch_size, error)) == NULL)
+      && (session->scratch = ls_buffer_pool_take (threads * session->scratch_size, error)) == NULL)
     return FALSE;
 
   cut_tiles (&tiles, tiles.routine->tiling (work));
 
   guint count = tiles.columns * divide_up (rect.height, tiles.tile_height);
 
-  return ls_run_tasks (count, threads, run_tile, &tiles, watch,
+  return ls_run_tasks (count, threads, run_tile, &tiles, progress,
                        ls_pass_count_work (pass, rect) / count, error);
 }
 

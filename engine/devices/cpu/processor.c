@@ -4,7 +4,7 @@
 
 #include <sched.h>
 
-#define MOST_PROCESSORS 8192
+#define MAX_PROCESSORS 8192
 
 const char *
 ls_isa_name (LsIsa isa)
@@ -50,7 +50,7 @@ linseed_count_processors (void)
 {
   static GOnce quota = G_ONCE_INIT;
   /* The system refuses a set that is smaller than its own. */
-  cpu_set_t allowed[MOST_PROCESSORS / CPU_SETSIZE];
+  cpu_set_t allowed[MAX_PROCESSORS / CPU_SETSIZE];
 
   /* GLib counts the machine's, but a cluster's scheduler grants a task only some. */
   guint count = sched_getaffinity (0, sizeof allowed, allowed) == 0
@@ -115,7 +115,7 @@ new_pool (gpointer unused)
 }
 
 gboolean
-ls_run_tasks (guint count, guint threads, LsTaskFunc run, gpointer data, LsWatch *watch,
+ls_run_tasks (guint count, guint threads, LsTaskFunc run, gpointer data, LsProgress *progress,
               double task_pixels, GError **error)
 {
   static GOnce pool = G_ONCE_INIT;
@@ -132,11 +132,11 @@ ls_run_tasks (guint count, guint threads, LsTaskFunc run, gpointer data, LsWatch
     g_thread_pool_push (g_once (&pool, new_pool, NULL), g_atomic_rc_box_acquire (tasks), NULL);
 
   while (going && run_next (tasks, 0))
-    if (watch != NULL)
+    if (progress != NULL)
       {
         guint started = MIN ((guint) g_atomic_int_get (&tasks->next), count);
 
-        going = ls_watch_advance (watch, (started - reported) * task_pixels, error);
+        going = ls_progress_advance (progress, (started - reported) * task_pixels, error);
         reported = started;
       }
 
@@ -150,5 +150,6 @@ ls_run_tasks (guint count, guint threads, LsTaskFunc run, gpointer data, LsWatch
   g_atomic_rc_box_release_full (tasks, clear_tasks);
 
   return going
-         && (watch == NULL || ls_watch_advance (watch, (count - reported) * task_pixels, error));
+         && (progress == NULL
+             || ls_progress_advance (progress, (count - reported) * task_pixels, error));
 }

@@ -12,6 +12,6 @@ const char *ls_isa_name (LsIsa isa);
 typedef void (*LsTaskFunc) (guint task, guint worker, gpointer data);
 
 /* Runs tasks 0 to count - 1 on up to this many threads, the caller's among them, and returns when
- * none is running. A watch, if given, advances by task_pixels for each, and can stop them. */
-gboolean ls_run_tasks (guint count, guint threads, LsTaskFunc run, gpointer data, LsWatch *watch,
-                       double task_pixels, GError **error);
+ * none is running. Progress, if given, advances by task_pixels for each, and can stop them. */
+gboolean ls_run_tasks (guint count, guint threads, LsTaskFunc run, gpointer data,
+                       LsProgress *progress, double task_pixels, GError **error);

@@ -1,15 +1,15 @@
 /* The GPU API on CUDA.
  *
  * It uses the device's primary context, which a host program may share. So the context is pushed
- * around each operation and popped again, and is never reset. A queue is a stream, and a step lies
- * between two events. */
+ * around each operation and popped again, and is never reset. A queue is a stream, and a command
+ * lies between two events. */
 #include "devices/cuda/driver.h"
 
 typedef struct
 {
   CUdevice device;
   CUcontext context;
-  int most_shared;
+  int max_shared;
   GMutex lock;
   GHashTable *modules, *functions; /* by program and by entry */
 } Context;
@@ -58,20 +58,20 @@ clean_up_inside (const Context *context, GDestroyNotify clean_up, gpointer data)
 }
 
 static gpointer
-open_context (const LinseedDevice *device, LsRoom *room, GError **error)
+open_context (const LinseedDevice *device, LsGpuLimits *limits, GError **error)
 {
   g_autofree Context *context = g_new0 (Context, 1);
 
   if (!LS_CUDA (error, DeviceGet, &context->device, device->ordinal)
-      || !LS_CUDA (error, DeviceGetAttribute, &room->units,
+      || !LS_CUDA (error, DeviceGetAttribute, &limits->multiprocessors,
                    CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, context->device)
-      || !LS_CUDA (error, DeviceGetAttribute, &context->most_shared,
+      || !LS_CUDA (error, DeviceGetAttribute, &context->max_shared,
                    CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, context->device)
       || !LS_CUDA (error, DevicePrimaryCtxRetain, &context->context, context->device))
     return NULL;
 
-  room->threads = LS_MOST_THREADS;
-  room->shared = context->most_shared;
+  limits->threads = LS_MAX_THREADS;
+  limits->shared = context->max_shared;
   g_mutex_init (&context->lock);
   context->modules = g_hash_table_new (g_str_hash, g_str_equal);
   context->functions = g_hash_table_new (g_str_hash, g_str_equal);
@@ -231,12 +231,12 @@ describe_copy (const LsCopy *copy, LsQueue queue)
 }
 
 static gboolean
-copy_rows (gpointer data, LsStep step, const LsCopy *copy, GError **error)
+copy_rows (gpointer data, LsCommand command, const LsCopy *copy, GError **error)
 {
   Queues *queues = data;
-  CUstream stream = queues->streams[step.queue];
-  Span *span = &queues->spans[step.queue][step.slot];
-  CUDA_MEMCPY2D described = describe_copy (copy, step.queue);
+  CUstream stream = queues->streams[command.queue];
+  Span *span = &queues->spans[command.queue][command.slot];
+  CUDA_MEMCPY2D described = describe_copy (copy, command.queue);
 
   return enter (queues->context, error)
          && leave (record (&span->start, stream, error)
@@ -264,7 +264,7 @@ find_function (Context *context, const LsCall *call, GError **error)
   /* A block gets more than 48 KiB only if its function asks. */
   if (!LS_CUDA (error, ModuleGetFunction, &function, module, call->entry)
       || !LS_CUDA (error, FuncSetAttribute, function,
-                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, context->most_shared))
+                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, context->max_shared))
     return NULL;
   g_hash_table_insert (context->functions, (gpointer) call->entry, function);
   return function;
@@ -297,10 +297,10 @@ typedef struct
 } Arguments;
 
 static gboolean
-launch_inside (Queues *queues, LsStep step, const LsCall *call, GError **error)
+launch_inside (Queues *queues, LsCommand command, const LsCall *call, GError **error)
 {
-  CUstream stream = queues->streams[step.queue];
-  Span *span = &queues->spans[step.queue][step.slot];
+  CUstream stream = queues->streams[command.queue];
+  Span *span = &queues->spans[command.queue][command.slot];
   CUfunction function = find_function (queues->context, call, error);
   Arguments arguments = { .frame = call->frame };
   size_t size = G_STRUCT_OFFSET (Arguments, settings) + call->settings_size;
@@ -319,28 +319,28 @@ launch_inside (Queues *queues, LsStep step, const LsCall *call, GError **error)
 }
 
 static gboolean
-launch (gpointer queues, LsStep step, const LsCall *call, GError **error)
+launch (gpointer queues, LsCommand command, const LsCall *call, GError **error)
 {
   return enter (((Queues *) queues)->context, error)
-         && leave (launch_inside (queues, step, call, error), error);
+         && leave (launch_inside (queues, command, call, error), error);
 }
 
 static gboolean
-order (gpointer data, LsQueue queue, LsStep step, GError **error)
+order (gpointer data, LsQueue queue, LsCommand command, GError **error)
 {
   const Queues *queues = data;
 
   return enter (queues->context, error)
          && leave (LS_CUDA (error, StreamWaitEvent, queues->streams[queue],
-                            queues->spans[step.queue][step.slot].end, 0),
+                            queues->spans[command.queue][command.slot].end, 0),
                    error);
 }
 
 static gboolean
-wait_for_step (gpointer data, LsStep step, double *milliseconds, GError **error)
+wait_for_command (gpointer data, LsCommand command, double *milliseconds, GError **error)
 {
   const Queues *queues = data;
-  const Span *span = &queues->spans[step.queue][step.slot];
+  const Span *span = &queues->spans[command.queue][command.slot];
   float elapsed = 0;
   gboolean done =
       enter (queues->context, error)
@@ -364,5 +364,5 @@ const LsGpuApi ls_cuda_api = {
   .copy = copy_rows,
   .launch = launch,
   .order = order,
-  .wait = wait_for_step,
+  .wait = wait_for_command,
 };

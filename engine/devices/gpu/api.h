@@ -13,7 +13,7 @@ typedef struct
   guint8 *pixels; /* if pinned */
 } LsBuffer;
 
-/* Each queue does its steps in order, and the three run side by side. */
+/* Each queue does its commands in order, and the three run side by side. */
 typedef enum
 {
   LS_UPLOADS,
@@ -24,14 +24,14 @@ typedef enum
 
 #define LS_SLOTS 16
 
-/* A step is known by its slot, which is not used again until the step has been waited for. */
+/* A command is known by its slot, which is not used again until the command has been waited for. */
 typedef struct
 {
   LsQueue queue;
   guint slot;
-} LsStep;
+} LsCommand;
 
-/* Rows between pinned memory and the device. The step's queue gives the direction. */
+/* Rows between pinned memory and the device. The command's queue gives the direction. */
 typedef struct
 {
   guint8 *host;
@@ -58,7 +58,7 @@ struct LsGpuApi
   /* Whether one queue may write some rows of a buffer while another reads others. */
   gboolean shares_buffers;
 
-  gpointer (*open) (const LinseedDevice *device, LsRoom *room, GError **error);
+  gpointer (*open) (const LinseedDevice *device, LsGpuLimits *limits, GError **error);
   void (*close) (gpointer context);
 
   /* The buffer is to be released even if this fails. Running out is LINSEED_ERROR_MEMORY. */
@@ -71,12 +71,12 @@ struct LsGpuApi
 
   /* Loads a kernel, and tells how many threads its block can have on this device. */
   gboolean (*count_threads) (gpointer queues, const LsCall *call, int *most, GError **error);
-  gboolean (*copy) (gpointer queues, LsStep step, const LsCopy *copy, GError **error);
-  gboolean (*launch) (gpointer queues, LsStep step, const LsCall *call, GError **error);
-  /* Holds back the queue's later steps until this one is done. */
-  gboolean (*order) (gpointer queues, LsQueue queue, LsStep step, GError **error);
-  /* Blocks until the step is done, and tells how long the device took over it. */
-  gboolean (*wait) (gpointer queues, LsStep step, double *milliseconds, GError **error);
+  gboolean (*copy) (gpointer queues, LsCommand command, const LsCopy *copy, GError **error);
+  gboolean (*launch) (gpointer queues, LsCommand command, const LsCall *call, GError **error);
+  /* Holds back the queue's later commands until this one is done. */
+  gboolean (*order) (gpointer queues, LsQueue queue, LsCommand command, GError **error);
+  /* Blocks until the command is done, and tells how long the device took over it. */
+  gboolean (*wait) (gpointer queues, LsCommand command, double *milliseconds, GError **error);
 };
 
 /* Device code that the build embeds, under the name of its folder. A NUL follows the data. */

@@ -3,201 +3,210 @@
 /* How long a launch should take: far under a display's watchdog, far over its own overhead. */
 #define LAUNCH_MILLISECONDS 15.0
 /* Until one has been timed: what the slowest multiprocessors do in about that time. */
-#define FIRST_ALLOWANCE_PER_UNIT 4e7
+#define FIRST_BUDGET_PER_MULTIPROCESSOR 4e7
 
 void
-ls_steps_init (LsSteps *steps, LsGpu *gpu, const LsLimits *limits)
+ls_commands_init (LsCommands *commands, LsGpu *gpu, const LsLimits *job)
 {
-  *steps = (LsSteps){ gpu, limits->threads, limits->block,
-                      .allowance = FIRST_ALLOWANCE_PER_UNIT * gpu->room.units };
+  *commands = (LsCommands){ gpu, job->threads, job->block,
+                            .launch_budget =
+                                FIRST_BUDGET_PER_MULTIPROCESSOR * gpu->limits.multiprocessors };
 }
 
 static gboolean
-check (LsSteps *steps, gboolean succeeded)
+check (LsCommands *commands, gboolean succeeded)
 {
-  steps->broken |= !succeeded;
+  commands->broken |= !succeeded;
   return succeeded;
 }
 
-static LsStep
-step_at (LsQueue queue, guint64 number)
+static LsCommand
+command_at (LsQueue queue, guint64 number)
 {
-  return (LsStep){ queue, number % LS_SLOTS };
+  return (LsCommand){ queue, number % LS_SLOTS };
 }
 
 static gboolean
-wait_for_oldest (LsSteps *steps, LsQueue queue, GError **error)
+wait_for_oldest (LsCommands *commands, LsQueue queue, GError **error)
 {
-  LsStep step = step_at (queue, steps->done[queue]);
-  const LsPending *pending = &steps->pending[queue][step.slot];
+  LsCommand command = command_at (queue, commands->done[queue]);
+  const LsPending *pending = &commands->pending[queue][command.slot];
   double milliseconds = 0;
 
-  if (!check (steps, steps->gpu->device.api->wait (steps->queues, step, &milliseconds, error)))
+  if (!check (commands,
+              commands->gpu->device.api->wait (commands->queues, command, &milliseconds, error)))
     return FALSE;
-  steps->done[queue]++;
-  steps->milliseconds[queue] += milliseconds;
+  commands->done[queue]++;
+  commands->milliseconds[queue] += milliseconds;
 
   if (pending->staged.pixels != NULL)
     ls_copy_rows (pending->destination, pending->staged, pending->row_size, pending->rows,
-                  steps->threads);
+                  commands->threads);
   /* A small launch says little about a large one, unless even it took too long. */
-  if (pending->cost > steps->allowance / 2
+  if (pending->cost > commands->launch_budget / 2
       || (pending->cost > 0 && milliseconds > LAUNCH_MILLISECONDS))
-    steps->allowance = pending->cost * MIN (LAUNCH_MILLISECONDS / MAX (milliseconds, 1e-3), 4);
+    commands->launch_budget =
+        pending->cost * MIN (LAUNCH_MILLISECONDS / MAX (milliseconds, 1e-3), 4);
   return TRUE;
 }
 
 gboolean
-ls_steps_wait (LsSteps *steps, LsQueue queue, guint most_pending, GError **error)
+ls_commands_wait (LsCommands *commands, LsQueue queue, guint max_pending, GError **error)
 {
-  while (steps->issued[queue] - steps->done[queue] > most_pending)
-    if (!wait_for_oldest (steps, queue, error))
+  while (commands->issued[queue] - commands->done[queue] > max_pending)
+    if (!wait_for_oldest (commands, queue, error))
       return FALSE;
   return TRUE;
 }
 
 static gboolean
-take_queues (LsSteps *steps, GError **error)
+take_queues (LsCommands *commands, GError **error)
 {
-  return steps->queues != NULL || (steps->queues = ls_gpu_take_queues (steps->gpu, error)) != NULL;
+  return commands->queues != NULL
+         || (commands->queues = ls_gpu_take_queues (commands->gpu, error)) != NULL;
 }
 
 static gboolean
-check_block (const LsLaunch *launch, LsRoom room, GError **error)
+check_block (const LsLaunch *launch, LsGpuLimits limits, GError **error)
 {
-  if (room.block > room.threads)
+  if (limits.block > limits.threads)
     return ls_fail (error, LINSEED_ERROR_USAGE,
                     _ ("the kernel takes at most %d threads in a block on this device"),
-                    room.threads);
-  if (launch->shared > room.shared)
+                    limits.threads);
+  if (launch->shared > limits.shared)
     return ls_fail (error, LINSEED_ERROR_USAGE,
                     _ ("the block needs more shared memory than the device has"));
-  return (launch->threads == room.block && launch->tile_width > 0 && launch->tile_height > 0)
+  return (launch->threads == limits.block && launch->tile_width > 0 && launch->tile_height > 0)
          || ls_fail (error, LINSEED_ERROR_USAGE,
                      _ ("the kernel cannot lay out its work in blocks of this size"));
 }
 
 gboolean
-ls_steps_shape (LsSteps *steps, const LsGpuRoutine *routine, const LsWork *work, LsRect rect,
-                LsLaunch *launch, GError **error)
+ls_commands_shape (LsCommands *commands, const LsGpuRoutine *routine, const LsWork *work,
+                   LsRect rect, LsLaunch *launch, GError **error)
 {
-  LsRoom room = steps->gpu->room;
+  LsGpuLimits limits = commands->gpu->limits;
   int most = 0;
 
-  *launch = routine->shape (work, rect, room);
-  if (!take_queues (steps, error)
-      || !check (steps,
-                 steps->gpu->device.api->count_threads (
-                     steps->queues, &(LsCall){ routine->program, launch->entry }, &most, error)))
+  *launch = routine->shape (work, rect, limits);
+  if (!take_queues (commands, error)
+      || !check (commands,
+                 commands->gpu->device.api->count_threads (
+                     commands->queues, &(LsCall){ routine->program, launch->entry }, &most, error)))
     return FALSE;
 
   /* A kernel that needs many registers can be held to less than its device. */
-  if (steps->block > 0)
+  if (commands->block > 0)
     {
-      room.threads = MIN (room.threads, most);
-      room.block = steps->block;
-      if (room.block <= room.threads)
-        *launch = routine->shape (work, rect, room);
-      return check_block (launch, room, error);
+      limits.threads = MIN (limits.threads, most);
+      limits.block = commands->block;
+      if (limits.block <= limits.threads)
+        *launch = routine->shape (work, rect, limits);
+      return check_block (launch, limits, error);
     }
-  if (launch->threads > most && most >= LS_LEAST_THREADS)
+  if (launch->threads > most && most >= LS_MIN_THREADS)
     {
-      room.threads = most / LS_LEAST_THREADS * LS_LEAST_THREADS;
-      *launch = routine->shape (work, rect, room);
+      limits.threads = most / LS_MIN_THREADS * LS_MIN_THREADS;
+      *launch = routine->shape (work, rect, limits);
     }
-  g_assert (launch->tile_width > 0 && launch->shared <= room.shared);
+  g_assert (launch->tile_width > 0 && launch->shared <= limits.shared);
   return launch->threads <= most
          || ls_fail (error, LINSEED_ERROR_DEVICE,
                      _ ("the kernel takes at most %d threads in a block on this device"), most);
 }
 
 static gboolean
-begin_step (LsSteps *steps, LsQueue queue, LsPending pending, LsStep *step, GError **error)
+begin_command (LsCommands *commands, LsQueue queue, LsPending pending, LsCommand *command,
+               GError **error)
 {
-  if (!take_queues (steps, error) || !ls_steps_wait (steps, queue, LS_SLOTS - 1, error))
+  if (!take_queues (commands, error) || !ls_commands_wait (commands, queue, LS_SLOTS - 1, error))
     return FALSE;
-  *step = step_at (queue, steps->issued[queue]++);
-  steps->pending[queue][step->slot] = pending;
+  *command = command_at (queue, commands->issued[queue]++);
+  commands->pending[queue][command->slot] = pending;
   return TRUE;
 }
 
 gboolean
-ls_steps_copy (LsSteps *steps, LsQueue queue, const LsCopy *copy, LsPending pending, GError **error)
+ls_commands_copy (LsCommands *commands, LsQueue queue, const LsCopy *copy, LsPending pending,
+                  GError **error)
 {
-  LsStep step;
+  LsCommand command;
 
-  return begin_step (steps, queue, pending, &step, error)
-         && check (steps, steps->gpu->device.api->copy (steps->queues, step, copy, error));
+  return begin_command (commands, queue, pending, &command, error)
+         && check (commands,
+                   commands->gpu->device.api->copy (commands->queues, command, copy, error));
 }
 
 static gboolean
-is_busy (const LsSteps *steps)
+is_busy (const LsCommands *commands)
 {
   double cost = 0;
 
   /* The newest launch does not count: the device must have one to go on with. */
-  for (guint64 i = steps->done[LS_KERNELS]; i + 1 < steps->issued[LS_KERNELS]; i++)
-    cost += steps->pending[LS_KERNELS][i % LS_SLOTS].cost;
-  return cost > steps->allowance / 2;
+  for (guint64 i = commands->done[LS_KERNELS]; i + 1 < commands->issued[LS_KERNELS]; i++)
+    cost += commands->pending[LS_KERNELS][i % LS_SLOTS].cost;
+  return cost > commands->launch_budget / 2;
 }
 
 gboolean
-ls_steps_launch (LsSteps *steps, const LsCall *call, LsPending pending, GError **error)
+ls_commands_launch (LsCommands *commands, const LsCall *call, LsPending pending, GError **error)
 {
-  LsStep step;
+  LsCommand command;
 
-  while (is_busy (steps))
-    if (!wait_for_oldest (steps, LS_KERNELS, error))
+  while (is_busy (commands))
+    if (!wait_for_oldest (commands, LS_KERNELS, error))
       return FALSE;
-  return begin_step (steps, LS_KERNELS, pending, &step, error)
-         && check (steps, steps->gpu->device.api->launch (steps->queues, step, call, error));
+  return begin_command (commands, LS_KERNELS, pending, &command, error)
+         && check (commands,
+                   commands->gpu->device.api->launch (commands->queues, command, call, error));
 }
 
-/* Makes the queue await the first count steps of the other. */
+/* Makes the queue await the first count commands of the other. */
 static gboolean
-order (LsSteps *steps, LsQueue queue, LsQueue other, guint64 count, GError **error)
+order (LsCommands *commands, LsQueue queue, LsQueue other, guint64 count, GError **error)
 {
-  if (count <= steps->done[other] || count <= steps->ordered[queue][other])
+  if (count <= commands->done[other] || count <= commands->ordered[queue][other])
     return TRUE;
-  steps->ordered[queue][other] = count;
-  return check (steps, steps->gpu->device.api->order (steps->queues, queue,
-                                                      step_at (other, count - 1), error));
+  commands->ordered[queue][other] = count;
+  return check (commands, commands->gpu->device.api->order (commands->queues, queue,
+                                                            command_at (other, count - 1), error));
 }
 
 gboolean
-ls_steps_follow (LsSteps *steps, LsQueue queue, LsQueue other, GError **error)
+ls_commands_follow (LsCommands *commands, LsQueue queue, LsQueue other, GError **error)
 {
-  return order (steps, queue, other, steps->issued[other], error);
+  return order (commands, queue, other, commands->issued[other], error);
 }
 
 gboolean
-ls_steps_follow_readers (LsSteps *steps, LsQueue queue, LsQueue other, int row, GError **error)
+ls_commands_follow_readers (LsCommands *commands, LsQueue queue, LsQueue other, int row,
+                            GError **error)
 {
-  guint64 count = steps->issued[other];
+  guint64 count = commands->issued[other];
 
-  if (!steps->gpu->device.api->shares_buffers)
+  if (!commands->gpu->device.api->shares_buffers)
     row = G_MAXINT;
-  while (count > steps->done[other]
-         && steps->pending[other][(count - 1) % LS_SLOTS].first_row >= row)
+  while (count > commands->done[other]
+         && commands->pending[other][(count - 1) % LS_SLOTS].first_row >= row)
     count--;
-  return order (steps, queue, other, count, error);
+  return order (commands, queue, other, count, error);
 }
 
 gboolean
-ls_steps_finish (LsSteps *steps, GError **error)
+ls_commands_finish (LsCommands *commands, GError **error)
 {
   gboolean finished = TRUE;
 
   /* Downloads first: each is copied out while the later ones are still under way. */
-  for (int queue = LS_DOWNLOADS; queue >= 0 && !steps->broken; queue--)
-    finished = ls_steps_wait (steps, queue, 0, error);
+  for (int queue = LS_DOWNLOADS; queue >= 0 && !commands->broken; queue--)
+    finished = ls_commands_wait (commands, queue, 0, error);
 
-  if (steps->broken)
-    steps->gpu->device.api->free_queues (steps->queues);
-  else if (steps->queues != NULL)
-    ls_gpu_give_queues (steps->gpu, steps->queues);
-  steps->queues = NULL;
-  steps->broken = FALSE;
-  memcpy (steps->done, steps->issued, sizeof steps->done);
+  if (commands->broken)
+    commands->gpu->device.api->free_queues (commands->queues);
+  else if (commands->queues != NULL)
+    ls_gpu_give_queues (commands->gpu, commands->queues);
+  commands->queues = NULL;
+  commands->broken = FALSE;
+  memcpy (commands->done, commands->issued, sizeof commands->done);
   return finished;
 }

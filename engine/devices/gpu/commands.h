@@ -1,10 +1,10 @@
-/* The steps that a job has queued on a GPU and not yet seen finished. */
+/* The commands that a job has queued on a GPU and not yet seen finished. */
 #pragma once
 
 #include "devices/gpu/copy.h"
 #include "devices/gpu/gpu.h"
 
-/* What is remembered about a step until it is done. */
+/* What is remembered about a command until it is done. */
 typedef struct
 {
   int first_row; /* the lowest that it reads in the ring that another queue fills, or G_MAXINT */
@@ -21,34 +21,36 @@ typedef struct
   int block;
   gpointer queues; /* NULL while nothing is queued */
   gboolean broken;
-  double allowance; /* the cost that one launch may have */
+  double launch_budget; /* the cost that one launch may have */
   double milliseconds[LS_N_QUEUES];
 
   guint64 issued[LS_N_QUEUES], done[LS_N_QUEUES];
-  guint64 ordered[LS_N_QUEUES][LS_N_QUEUES]; /* how many of the second's steps the first awaits */
+  guint64 ordered[LS_N_QUEUES]
+                 [LS_N_QUEUES]; /* how many of the second's commands the first awaits */
   LsPending pending[LS_N_QUEUES][LS_SLOTS];
-} LsSteps;
+} LsCommands;
 
-void ls_steps_init (LsSteps *steps, LsGpu *gpu, const LsLimits *limits);
+void ls_commands_init (LsCommands *commands, LsGpu *gpu, const LsLimits *limits);
 
 /* Asks a kernel for blocks that the device takes. If a timing has set their size and they cannot
  * have it, that is LINSEED_ERROR_USAGE. */
-gboolean ls_steps_shape (LsSteps *steps, const LsGpuRoutine *routine, const LsWork *work,
-                         LsRect rect, LsLaunch *launch, GError **error);
+gboolean ls_commands_shape (LsCommands *commands, const LsGpuRoutine *routine, const LsWork *work,
+                            LsRect rect, LsLaunch *launch, GError **error);
 
-gboolean ls_steps_copy (LsSteps *steps, LsQueue queue, const LsCopy *copy, LsPending pending,
-                        GError **error);
+gboolean ls_commands_copy (LsCommands *commands, LsQueue queue, const LsCopy *copy,
+                           LsPending pending, GError **error);
 /* First waits until little work is left on the device, so that a cancel is never far off. */
-gboolean ls_steps_launch (LsSteps *steps, const LsCall *call, LsPending pending, GError **error);
+gboolean ls_commands_launch (LsCommands *commands, const LsCall *call, LsPending pending,
+                             GError **error);
 
-/* Makes the queue's later steps follow all that the other has been given. */
-gboolean ls_steps_follow (LsSteps *steps, LsQueue queue, LsQueue other, GError **error);
-/* The same for just those of the other's steps that read a row above this one, or any row where
+/* Makes the queue's later commands follow all that the other has been given. */
+gboolean ls_commands_follow (LsCommands *commands, LsQueue queue, LsQueue other, GError **error);
+/* The same for just those of the other's commands that read a row above this one, or any row where
  * the API cannot share a buffer. */
-gboolean ls_steps_follow_readers (LsSteps *steps, LsQueue queue, LsQueue other, int row,
-                                  GError **error);
+gboolean ls_commands_follow_readers (LsCommands *commands, LsQueue queue, LsQueue other, int row,
+                                     GError **error);
 
-/* Waits until no more than this many of the queue's steps are pending. */
-gboolean ls_steps_wait (LsSteps *steps, LsQueue queue, guint most_pending, GError **error);
+/* Waits until no more than this many of the queue's commands are pending. */
+gboolean ls_commands_wait (LsCommands *commands, LsQueue queue, guint max_pending, GError **error);
 /* Leaves nothing running, whether or not it or an earlier call fails. */
-gboolean ls_steps_finish (LsSteps *steps, GError **error);
+gboolean ls_commands_finish (LsCommands *commands, GError **error);

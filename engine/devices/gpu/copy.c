@@ -3,8 +3,8 @@
 #include "devices/cpu/processor.h"
 
 /* More threads than this only contend for the memory, and less than this is not worth a thread. */
-#define MOST_COPYING_THREADS 8
-#define LEAST_COPY_SIZE (512 << 10)
+#define MAX_COPYING_THREADS 8
+#define MIN_COPY_SIZE (512 << 10)
 
 typedef struct
 {
@@ -25,7 +25,7 @@ copy_part (guint part, guint worker, gpointer data)
 void
 ls_copy_rows (LsRows to, LsRows from, gsize row_size, gsize rows, guint threads)
 {
-  Rows all = { to, from, row_size, rows, CLAMP (row_size * rows / LEAST_COPY_SIZE, 1, rows) };
+  Rows all = { to, from, row_size, rows, CLAMP (row_size * rows / MIN_COPY_SIZE, 1, rows) };
 
-  ls_run_tasks (all.parts, MIN (threads, MOST_COPYING_THREADS), copy_part, &all, NULL, 0, NULL);
+  ls_run_tasks (all.parts, MIN (threads, MAX_COPYING_THREADS), copy_part, &all, NULL, 0, NULL);
 }

@@ -1,14 +1,14 @@
 #include "devices/gpu/gpu.h"
 
 /* What is kept for later jobs: enough for a few at once, and little beside a card's memory. */
-#define MOST_IDLE_BYTES (G_GUINT64_CONSTANT (384) << 20)
-#define MOST_IDLE_BUFFERS 64
+#define MAX_IDLE_BYTES (G_GUINT64_CONSTANT (384) << 20)
+#define MAX_IDLE_BUFFERS 64
 
 LsGpu *
 ls_gpu_open (const LinseedDevice *device, GError **error)
 {
-  LsRoom room = { 0 };
-  gpointer context = device->api->open (device, &room, error);
+  LsGpuLimits limits = { 0 };
+  gpointer context = device->api->open (device, &limits, error);
 
   if (context == NULL)
     return NULL;
@@ -18,8 +18,8 @@ ls_gpu_open (const LinseedDevice *device, GError **error)
   gpu->device = *device;
   gpu->listed = device;
   gpu->context = context;
-  gpu->room = room;
-  gpu->trusted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  gpu->limits = limits;
+  gpu->passed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_mutex_init (&gpu->lock);
   return gpu;
 }
@@ -39,7 +39,7 @@ free_buffer (LsGpu *gpu, LsBuffer *buffer)
 
 /* Frees the longest idle buffers. Returns whether there were any to free. */
 static gboolean
-trim (LsGpu *gpu, guint64 most_bytes)
+trim (LsGpu *gpu, guint64 max_bytes)
 {
   GQueue surplus = G_QUEUE_INIT;
   guint64 bytes = 0;
@@ -47,7 +47,7 @@ trim (LsGpu *gpu, guint64 most_bytes)
   g_mutex_lock (&gpu->lock);
   for (const GList *link = gpu->idle_buffers.head; link != NULL; link = link->next)
     bytes += ((const LsBuffer *) link->data)->size;
-  while (bytes > most_bytes || gpu->idle_buffers.length > MOST_IDLE_BUFFERS)
+  while (bytes > max_bytes || gpu->idle_buffers.length > MAX_IDLE_BUFFERS)
     {
       LsBuffer *buffer = g_queue_pop_tail (&gpu->idle_buffers);
 
@@ -71,7 +71,7 @@ close_gpu (gpointer data)
   g_queue_clear_full (&gpu->idle_queues, gpu->device.api->free_queues);
   trim (gpu, 0);
   gpu->device.api->close (gpu->context);
-  g_hash_table_unref (gpu->trusted);
+  g_hash_table_unref (gpu->passed);
   g_mutex_clear (&gpu->lock);
 }
 
@@ -129,7 +129,7 @@ ls_gpu_take_buffer (LsGpu *gpu, gboolean pinned, guint64 size, GError **error)
 void
 ls_gpu_give_buffer (LsGpu *gpu, LsBuffer *buffer)
 {
-  if (buffer->size > MOST_IDLE_BYTES / 2)
+  if (buffer->size > MAX_IDLE_BYTES / 2)
     {
       free_buffer (gpu, buffer);
       return;
@@ -137,7 +137,7 @@ ls_gpu_give_buffer (LsGpu *gpu, LsBuffer *buffer)
   g_mutex_lock (&gpu->lock);
   g_queue_push_head (&gpu->idle_buffers, buffer);
   g_mutex_unlock (&gpu->lock);
-  trim (gpu, MOST_IDLE_BYTES);
+  trim (gpu, MAX_IDLE_BYTES);
 }
 
 gpointer

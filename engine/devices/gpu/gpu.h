@@ -9,12 +9,12 @@ typedef struct
   LinseedDevice device; /* what the tiler is given, and by which the pipeline finds the rest */
   const LinseedDevice *listed;
   gpointer context;
-  LsRoom room;
+  LsGpuLimits limits;
 
   GMutex lock;
   GQueue idle_buffers; /* the latest first */
   GQueue idle_queues;
-  GHashTable *trusted; /* see trust.h */
+  GHashTable *passed; /* see known-answer.h */
 } LsGpu;
 
 LsGpu *ls_gpu_open (const LinseedDevice *device, GError **error);
@@ -25,7 +25,7 @@ void ls_gpu_unref (LsGpu *gpu);
 LsBuffer *ls_gpu_take_buffer (LsGpu *gpu, gboolean pinned, guint64 size, GError **error);
 void ls_gpu_give_buffer (LsGpu *gpu, LsBuffer *buffer);
 gpointer ls_gpu_take_queues (LsGpu *gpu, GError **error);
-/* Every step must have been waited for. */
+/* Every command must have been waited for. */
 void ls_gpu_give_queues (LsGpu *gpu, gpointer queues);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LsGpu, ls_gpu_unref)

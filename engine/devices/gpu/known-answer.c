@@ -13,7 +13,7 @@
 static const double sizes[] = { 0, 2, 9 };
 
 static char *
-trust_key (const char *name, LsFormat format)
+test_key (const char *name, LsFormat format)
 {
   return g_strdup_printf ("%s %d %d %d", name, format.sample, format.channels, format.linear);
 }
@@ -22,9 +22,9 @@ gboolean
 ls_gpu_has_passed (LsGpu *gpu, const char *name, LsFormat format)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gpu->lock);
-  g_autofree char *key = trust_key (name, format);
+  g_autofree char *key = test_key (name, format);
 
-  return g_hash_table_contains (gpu->trusted, key);
+  return g_hash_table_contains (gpu->passed, key);
 }
 
 void
@@ -32,15 +32,15 @@ ls_gpu_note_passed (LsGpu *gpu, const char *name, LsFormat format)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gpu->lock);
 
-  g_hash_table_add (gpu->trusted, trust_key (name, format));
+  g_hash_table_add (gpu->passed, test_key (name, format));
 }
 
 gboolean
-ls_gpu_is_trusted (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format)
+ls_known_answer_has_passed (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format)
 {
   const LinseedFilter *filter;
 
-  for (guint step = 0; (filter = linseed_recipe_filter_at (recipe, step)) != NULL; step++)
+  for (guint command = 0; (filter = linseed_recipe_filter_at (recipe, command)) != NULL; command++)
     if (!ls_gpu_has_passed (gpu, filter->name, format))
       return FALSE;
   return TRUE;
@@ -55,7 +55,7 @@ new_image (LsFormat format)
 /* Grain on a slope: full-range noise would have edges everywhere, and clip them all to white.
  * Alpha climbs faster, since opaque pixels may take another way. */
 static void
-draw_question (LinseedImage *image)
+draw_test_image (LinseedImage *image)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
   LsPlane plane = ls_whole_plane (image->shape, image->owned, image->stride);
@@ -70,7 +70,7 @@ draw_question (LinseedImage *image)
           {
             double share = 0.8 * x / WIDTH + 0.2 * g_rand_double (rand);
 
-            share = c < ls_colours (format) ? share : MIN (1.6 * share, 1);
+            share = c < ls_colors (format) ? share : MIN (1.6 * share, 1);
             pixel.c[c] = ls_value_sample ((float) share * ls_full (format), format);
           }
         ls_store_pixel (&plane, x, y, pixel);
@@ -78,7 +78,7 @@ draw_question (LinseedImage *image)
 }
 
 static gboolean
-answer (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *image,
+render (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *image,
         LinseedImage *result, GError **error)
 {
   LsLimits limits = { 1, G_MAXUINT32, ls_best_isa (), LINSEED_MAX_SIDE, LINSEED_MAX_SIDE };
@@ -86,13 +86,13 @@ answer (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *ima
   double milliseconds[LS_N_PHASES] = { 0 };
 
   return ls_tiler_render (tiler, (LsRect){ 0, 0, WIDTH, HEIGHT }, result->owned, result->stride,
-                          &(LsWatch){ 0 }, milliseconds, error);
+                          &(LsProgress){ 0 }, milliseconds, error);
 }
 
 /* The filter with every size at this many pixels, or at its default for 0. The largest size also
  * turns the switches on, since they may choose another kernel. */
 static LsPlan *
-plan_question (const LinseedFilter *filter, double size, LsShape shape)
+plan_test (const LinseedFilter *filter, double size, LsShape shape)
 {
   g_autoptr (LinseedRecipe) recipe = linseed_recipe_new ();
 
@@ -108,18 +108,18 @@ plan_question (const LinseedFilter *filter, double size, LsShape shape)
 static gboolean
 test_filter (LsGpu *gpu, const LinseedFilter *filter, LsFormat format, GError **error)
 {
-  g_autoptr (LinseedImage) question = new_image (format);
+  g_autoptr (LinseedImage) input = new_image (format);
   g_autoptr (LinseedImage) expected = new_image (format);
   g_autoptr (LinseedImage) found = new_image (format);
   gboolean passed = TRUE;
 
-  draw_question (question);
+  draw_test_image (input);
   for (guint i = 0; i < G_N_ELEMENTS (sizes) && passed; i++)
     {
-      g_autoptr (LsPlan) plan = plan_question (filter, sizes[i], question->shape);
+      g_autoptr (LsPlan) plan = plan_test (filter, sizes[i], input->shape);
 
-      passed = answer (ls_cpu_device (), plan, question, expected, error)
-               && answer (&gpu->device, plan, question, found, error)
+      passed = render (ls_cpu_device (), plan, input, expected, error)
+               && render (&gpu->device, plan, input, found, error)
                && (ls_count_differences (expected, found) == 0
                    || ls_fail (error, LINSEED_ERROR_DEVICE,
                                /* TRANSLATORS: a device and a filter. */
@@ -130,11 +130,11 @@ test_filter (LsGpu *gpu, const LinseedFilter *filter, LsFormat format, GError **
 }
 
 gboolean
-ls_gpu_earn_trust (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format, GError **error)
+ls_known_answer_test (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format, GError **error)
 {
   const LinseedFilter *filter;
 
-  for (guint step = 0; (filter = linseed_recipe_filter_at (recipe, step)) != NULL; step++)
+  for (guint command = 0; (filter = linseed_recipe_filter_at (recipe, command)) != NULL; command++)
     {
       if (ls_gpu_has_passed (gpu, filter->name, format))
         continue;

@@ -5,10 +5,10 @@
 #include "devices/gpu/gpu.h"
 
 /* Whether all of the recipe's filters have passed. */
-gboolean ls_gpu_is_trusted (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format);
+gboolean ls_known_answer_has_passed (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format);
 /* Tests those that have not. */
-gboolean ls_gpu_earn_trust (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format,
-                            GError **error);
+gboolean ls_known_answer_test (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format,
+                               GError **error);
 
 /* The record of passed tests, by the name of a filter or of other work. */
 gboolean ls_gpu_has_passed (LsGpu *gpu, const char *name, LsFormat format);

@@ -1,8 +1,8 @@
 /* Runs a plan on a GPU. While one band is filtered, the next is uploaded and the last downloaded.
  *
  * Planes between passes never leave the device, and the queue of kernels keeps them in order. Only
- * the image's ring and the result's are shared between queues. A step waits for the rows that it
- * reads, and for the readers of the rows that it overwrites, which the spare rows of those two
+ * the image's ring and the result's are shared between queues. A command waits for the rows that it
+ * reads, and for the readers of the rows that it overwrites, which the extra rows of those two
  * rings have usually let finish. A plane's "pixels" are its LsBuffer. */
 #include "devices/gpu/pipeline.h"
 #include "devices/gpu/commands.h"
@@ -14,7 +14,7 @@
 
 typedef struct
 {
-  LsSteps steps;
+  LsCommands commands;
   const LsPlan *plan;
   guint64 stage_size;
   LsBuffer *stages[LS_N_QUEUES][STAGES];
@@ -25,7 +25,7 @@ begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits)
 {
   Session *session = g_new0 (Session, 1);
 
-  ls_steps_init (&session->steps, (LsGpu *) device, limits);
+  ls_commands_init (&session->commands, (LsGpu *) device, limits);
   session->plan = plan;
   return session;
 }
@@ -34,7 +34,7 @@ static guint64
 stage_size (const Session *session, guint64 band_size)
 {
   LsShape image = ((const LsPass *) session->plan->passes->pdata[0])->out;
-  guint64 row_size = (guint64) image.width * ls_pixel_step (image.format);
+  guint64 row_size = (guint64) image.width * ls_pixel_stride (image.format);
 
   return MIN (band_size, MAX (STAGE_SIZE, row_size));
 }
@@ -53,7 +53,7 @@ prepare (gpointer data, LsBands bands)
   for (int queue = 0; queue < LS_N_QUEUES; queue++)
     for (int i = 0; i < STAGES; i++)
       if (session->stages[queue][i] != NULL)
-        ls_gpu_give_buffer (session->steps.gpu, g_steal_pointer (&session->stages[queue][i]));
+        ls_gpu_give_buffer (session->commands.gpu, g_steal_pointer (&session->stages[queue][i]));
   session->stage_size = stage_size (session, bands.size);
 }
 
@@ -67,25 +67,25 @@ end (gpointer session)
 static guint8 *
 allocate (gpointer session, guint64 size, GError **error)
 {
-  return (guint8 *) ls_gpu_take_buffer (((Session *) session)->steps.gpu, FALSE, size, error);
+  return (guint8 *) ls_gpu_take_buffer (((Session *) session)->commands.gpu, FALSE, size, error);
 }
 
 static void
 release (gpointer session, guint8 *pixels)
 {
-  ls_gpu_give_buffer (((Session *) session)->steps.gpu, (LsBuffer *) pixels);
+  ls_gpu_give_buffer (((Session *) session)->commands.gpu, (LsBuffer *) pixels);
 }
 
-/* The staging buffer for the queue's next step, once the step that used it last is done. */
+/* The staging buffer for the queue's next command, once the command that used it last is done. */
 static guint8 *
 take_stage (Session *session, LsQueue queue, GError **error)
 {
-  LsBuffer **stage = &session->stages[queue][session->steps.issued[queue] % STAGES];
+  LsBuffer **stage = &session->stages[queue][session->commands.issued[queue] % STAGES];
 
-  if (!ls_steps_wait (&session->steps, queue, STAGES - 1, error))
+  if (!ls_commands_wait (&session->commands, queue, STAGES - 1, error))
     return NULL;
   if (*stage == NULL)
-    *stage = ls_gpu_take_buffer (session->steps.gpu, TRUE, session->stage_size, error);
+    *stage = ls_gpu_take_buffer (session->commands.gpu, TRUE, session->stage_size, error);
   return *stage != NULL ? (*stage)->pixels : NULL;
 }
 
@@ -94,7 +94,7 @@ take_stage (Session *session, LsQueue queue, GError **error)
 static LsCopy
 plan_copy (const Session *session, const LsPlane *plane, LsRect rect, int y, LsRows callers)
 {
-  gsize row_size = (gsize) rect.width * ls_pixel_step (plane->layout.format);
+  gsize row_size = (gsize) rect.width * ls_pixel_stride (plane->layout.format);
   LsCopy copy = { .host_stride = row_size,
                   .buffer = (const LsBuffer *) plane->pixels,
                   .first_row = y - plane->layout.top,
@@ -103,7 +103,7 @@ plan_copy (const Session *session, const LsPlane *plane, LsRect rect, int y, LsR
                   .rows = rect.y + rect.height - y };
 
   if (callers.pixels != NULL
-      && ls_pixels_are_pinned (session->steps.gpu, callers.pixels,
+      && ls_pixels_are_pinned (session->commands.gpu, callers.pixels,
                                (copy.rows - 1) * callers.stride + row_size))
     {
       copy.host = callers.pixels;
@@ -135,7 +135,7 @@ fill_stage (Session *session, const LinseedImage *image, int x, int y, LsCopy *c
     return ls_image_read (image, (LsRect){ x, y, width, (int) copy->rows }, copy->host,
                           copy->host_stride, error);
   ls_copy_rows ((LsRows){ copy->host, copy->host_stride }, image_rows (image, x, y), copy->row_size,
-                copy->rows, session->steps.threads);
+                copy->rows, session->commands.threads);
   return TRUE;
 }
 
@@ -151,9 +151,10 @@ fetch (gpointer data, const LinseedImage *image, const LsPlane *plane, LsRect re
       if (copy.host == NULL && !fill_stage (session, image, rect.x, y, &copy, error))
         return FALSE;
       y += (int) copy.rows;
-      if (!ls_steps_follow_readers (&session->steps, LS_UPLOADS, LS_KERNELS, y - plane->layout.rows,
-                                    error)
-          || !ls_steps_copy (&session->steps, LS_UPLOADS, &copy, (LsPending){ G_MAXINT }, error))
+      if (!ls_commands_follow_readers (&session->commands, LS_UPLOADS, LS_KERNELS,
+                                       y - plane->layout.rows, error)
+          || !ls_commands_copy (&session->commands, LS_UPLOADS, &copy, (LsPending){ G_MAXINT },
+                                error))
         return FALSE;
     }
   return TRUE;
@@ -177,8 +178,8 @@ deliver (gpointer data, const LsPlane *plane, LsRect rect, guint8 *pixels, gsize
             return FALSE;
           pending.staged = (LsRows){ copy.host, copy.host_stride };
         }
-      if (!ls_steps_follow (&session->steps, LS_DOWNLOADS, LS_KERNELS, error)
-          || !ls_steps_copy (&session->steps, LS_DOWNLOADS, &copy, pending, error))
+      if (!ls_commands_follow (&session->commands, LS_DOWNLOADS, LS_KERNELS, error)
+          || !ls_commands_copy (&session->commands, LS_DOWNLOADS, &copy, pending, error))
         return FALSE;
       y += (int) copy.rows;
     }
@@ -221,14 +222,14 @@ describe_call (const LsPass *pass, const LsWork *work, LsRect rect, const LsLaun
 }
 
 static gboolean
-run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch *watch,
+run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsProgress *progress,
      GError **error)
 {
   Session *session = data;
-  LsSteps *steps = &session->steps;
+  LsCommands *commands = &session->commands;
   LsLaunch launch;
 
-  if (!ls_steps_shape (steps, pass->kernel->gpu, work, rect, &launch, error))
+  if (!ls_commands_shape (commands, pass->kernel->gpu, work, rect, &launch, error))
     return FALSE;
 
   LsPending pending = { G_MAXINT };
@@ -236,22 +237,24 @@ run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch
   int tiles =
       ((rect.width - 1) / launch.tile_width + 1) * ((rect.height - 1) / launch.tile_height + 1);
 
-  if (pending.first_row != G_MAXINT && !ls_steps_follow (steps, LS_KERNELS, LS_UPLOADS, error))
+  if (pending.first_row != G_MAXINT
+      && !ls_commands_follow (commands, LS_KERNELS, LS_UPLOADS, error))
     return FALSE;
   if (pass == ls_plan_last (session->plan)
-      && !ls_steps_follow_readers (steps, LS_KERNELS, LS_DOWNLOADS,
-                                   rect.y + rect.height - work->out.layout.rows, error))
+      && !ls_commands_follow_readers (commands, LS_KERNELS, LS_DOWNLOADS,
+                                      rect.y + rect.height - work->out.layout.rows, error))
     return FALSE;
 
   for (; call.frame.first_tile < tiles; call.frame.first_tile += call.blocks)
     {
-      double affordable = MAX (steps->allowance / launch.tile_cost, steps->gpu->room.units);
+      double affordable =
+          MAX (commands->launch_budget / launch.tile_cost, commands->gpu->limits.multiprocessors);
 
       call.blocks = (int) MIN (affordable, tiles - call.frame.first_tile);
       pending.cost = call.blocks * launch.tile_cost;
-      if (!ls_steps_launch (steps, &call, pending, error)
-          || !ls_watch_advance (watch, ls_pass_count_work (pass, rect) * call.blocks / tiles,
-                                error))
+      if (!ls_commands_launch (commands, &call, pending, error)
+          || !ls_progress_advance (progress, ls_pass_count_work (pass, rect) * call.blocks / tiles,
+                                   error))
         return FALSE;
     }
   return TRUE;
@@ -260,13 +263,13 @@ run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsWatch
 static gboolean
 finish (gpointer data, double *milliseconds, GError **error)
 {
-  LsSteps *steps = &((Session *) data)->steps;
-  gboolean finished = ls_steps_finish (steps, error);
+  LsCommands *commands = &((Session *) data)->commands;
+  gboolean finished = ls_commands_finish (commands, error);
 
-  milliseconds[LINSEED_PHASE_UPLOAD] += steps->milliseconds[LS_UPLOADS];
-  milliseconds[LINSEED_PHASE_KERNELS] += steps->milliseconds[LS_KERNELS];
-  milliseconds[LINSEED_PHASE_DOWNLOAD] += steps->milliseconds[LS_DOWNLOADS];
-  memset (steps->milliseconds, 0, sizeof steps->milliseconds);
+  milliseconds[LINSEED_PHASE_UPLOAD] += commands->milliseconds[LS_UPLOADS];
+  milliseconds[LINSEED_PHASE_KERNELS] += commands->milliseconds[LS_KERNELS];
+  milliseconds[LINSEED_PHASE_DOWNLOAD] += commands->milliseconds[LS_DOWNLOADS];
+  memset (commands->milliseconds, 0, sizeof commands->milliseconds);
   return finished;
 }
 

@@ -8,9 +8,9 @@
 #include <dlfcn.h>
 
 #define LIBRARY "libOpenCL.so.1"
-#define MOST_PLATFORMS 16
-#define MOST_DEVICES 64
-#define LEAST_SHARED (32 << 10)
+#define MAX_PLATFORMS 16
+#define MAX_DEVICES 64
+#define MIN_SHARED (32 << 10)
 /* Some drivers keep a little of the local memory for themselves. */
 #define DRIVERS_SHARE 256
 
@@ -87,7 +87,7 @@ find_problem (const char *language, gboolean compiles, size_t threads, cl_ulong 
     return _ ("the driver is too old; OpenCL 1.2 is needed");
   if (!compiles)
     return _ ("the driver has no compiler");
-  if (threads < LS_LEAST_THREADS || shared < LEAST_SHARED)
+  if (threads < LS_MIN_THREADS || shared < MIN_SHARED)
     return _ ("the device is too small; 64 work items in a group and 32 KiB of local memory are "
               "needed");
   return NULL;
@@ -111,7 +111,7 @@ describe (cl_platform_id platform, cl_device_id id)
   g_autofree char *name = NULL, *driver = NULL, *version = NULL, *language = NULL;
   cl_device_type type;
   cl_bool compiles;
-  cl_uint units;
+  cl_uint multiprocessors;
   cl_ulong memory, shared;
   size_t threads;
 
@@ -121,7 +121,7 @@ describe (cl_platform_id platform, cl_device_id id)
       || (language = query_text (id, CL_DEVICE_OPENCL_C_VERSION, &error)) == NULL
       || !QUERY (&error, id, CL_DEVICE_TYPE, type)
       || !QUERY (&error, id, CL_DEVICE_COMPILER_AVAILABLE, compiles)
-      || !QUERY (&error, id, CL_DEVICE_MAX_COMPUTE_UNITS, units)
+      || !QUERY (&error, id, CL_DEVICE_MAX_COMPUTE_UNITS, multiprocessors)
       || !QUERY (&error, id, CL_DEVICE_GLOBAL_MEM_SIZE, memory)
       || !QUERY (&error, id, CL_DEVICE_LOCAL_MEM_SIZE, shared)
       || !QUERY (&error, id, CL_DEVICE_MAX_WORK_GROUP_SIZE, threads))
@@ -134,8 +134,8 @@ describe (cl_platform_id platform, cl_device_id id)
   LsOpenclDevice details = {
     platform,
     id,
-    { MAX ((int) units, 1),
-      (int) MIN (threads, LS_MOST_THREADS) / LS_LEAST_THREADS * LS_LEAST_THREADS,
+    { MAX ((int) multiprocessors, 1),
+      (int) MIN (threads, LS_MAX_THREADS) / LS_MIN_THREADS * LS_MIN_THREADS,
       (int) MIN (shared, 1 << 20) - DRIVERS_SHARE },
     g_strjoin ("\n", name, driver, version, NULL),
     .caches = is_gpu,
@@ -157,14 +157,14 @@ describe (cl_platform_id platform, cl_device_id id)
 static void
 find_devices (GArray *found, cl_platform_id platform, GError **error)
 {
-  cl_device_id ids[MOST_DEVICES];
+  cl_device_id ids[MAX_DEVICES];
   cl_uint count = 0;
-  cl_int status = ls_opencl.GetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count);
+  cl_int status = ls_opencl.GetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count);
 
   if (status == CL_DEVICE_NOT_FOUND
       || !ls_opencl_check ("clGetDeviceIDs", status, *error == NULL ? error : NULL))
     return;
-  for (cl_uint i = 0; i < MIN (count, MOST_DEVICES); i++)
+  for (cl_uint i = 0; i < MIN (count, MAX_DEVICES); i++)
     {
       LinseedDevice device = describe (platform, ids[i]);
 
@@ -189,12 +189,12 @@ static void
 wake_every_driver (void)
 {
   const char *missing = NULL;
-  cl_platform_id platforms[MOST_PLATFORMS];
+  cl_platform_id platforms[MAX_PLATFORMS];
   cl_uint count = 0, devices;
 
   if (load_library (&missing) && missing == NULL
-      && ls_opencl.GetPlatformIDs (MOST_PLATFORMS, platforms, &count) == CL_SUCCESS)
-    for (cl_uint i = 0; i < MIN (count, MOST_PLATFORMS); i++)
+      && ls_opencl.GetPlatformIDs (MAX_PLATFORMS, platforms, &count) == CL_SUCCESS)
+    for (cl_uint i = 0; i < MIN (count, MAX_PLATFORMS); i++)
       ls_opencl.GetDeviceIDs (platforms[i], CL_DEVICE_TYPE_ALL, 0, NULL, &devices);
 }
 
@@ -229,7 +229,7 @@ start_driver (GArray *found, gboolean *absent)
   char *crash = find_crash ();
   const char *missing = NULL;
   g_autoptr (GError) error = NULL;
-  cl_platform_id platforms[MOST_PLATFORMS];
+  cl_platform_id platforms[MAX_PLATFORMS];
   cl_uint count = 0;
 
   if (crash != NULL)
@@ -240,10 +240,10 @@ start_driver (GArray *found, gboolean *absent)
   if (missing != NULL)
     return g_strdup (_ ("the driver is too old; OpenCL 1.2 is needed"));
 
-  cl_int status = ls_opencl.GetPlatformIDs (MOST_PLATFORMS, platforms, &count);
+  cl_int status = ls_opencl.GetPlatformIDs (MAX_PLATFORMS, platforms, &count);
 
   if (status != CL_PLATFORM_NOT_FOUND_KHR && ls_opencl_check ("clGetPlatformIDs", status, &error))
-    for (cl_uint i = 0; i < MIN (count, MOST_PLATFORMS); i++)
+    for (cl_uint i = 0; i < MIN (count, MAX_PLATFORMS); i++)
       find_devices (found, platforms[i], &error);
 
   *absent = error == NULL;

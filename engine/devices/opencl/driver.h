@@ -51,7 +51,7 @@ typedef struct
 {
   cl_platform_id platform;
   cl_device_id id;
-  LsRoom room;
+  LsGpuLimits limits;
   char *identity; /* changes with the card and its driver */
   /* Not on the processor: PoCL has a cache of its own, and to hand over a binary it would compile
    * every kernel, wanted or not. */

@@ -1,4 +1,4 @@
-/* The GPU API on OpenCL. A queue is an in-order command queue, a step is a command's event, and
+/* The GPU API on OpenCL. A queue is an in-order command queue, a command is a command's event, and
  * pinned memory is a buffer that the driver allocates and that stays mapped. */
 #include "devices/opencl/driver.h"
 
@@ -64,14 +64,14 @@ close_context (gpointer data)
 }
 
 static gpointer
-open_context (const LinseedDevice *listed, LsRoom *room, GError **error)
+open_context (const LinseedDevice *listed, LsGpuLimits *limits, GError **error)
 {
   const LsOpenclDevice *device = listed->details;
   cl_context_properties properties[] = { CL_CONTEXT_PLATFORM,
                                          (cl_context_properties) device->platform, 0 };
   Context *context = g_new0 (Context, 1);
 
-  *room = device->room;
+  *limits = device->limits;
   g_mutex_init (&context->lock);
   context->device = device;
   context->programs = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, release_program);
@@ -151,17 +151,17 @@ new_queues (gpointer data, GError **error)
 
 /* Every command is flushed at once: that starts it, and lets other queues wait for it. */
 static gboolean
-copy_rows (gpointer data, LsStep step, const LsCopy *copy, GError **error)
+copy_rows (gpointer data, LsCommand command, const LsCopy *copy, GError **error)
 {
   Queues *queues = data;
-  cl_command_queue queue = queues->queues[step.queue];
-  cl_event *event = &queues->events[step.queue][step.slot];
+  cl_command_queue queue = queues->queues[command.queue];
+  cl_event *event = &queues->events[command.queue][command.slot];
   cl_mem memory = memory_of (copy->buffer);
   size_t origin[3] = { 0, copy->first_row, 0 };
   size_t host_origin[3] = { 0 };
   size_t region[3] = { copy->row_size, copy->rows, 1 };
 
-  return (step.queue == LS_UPLOADS
+  return (command.queue == LS_UPLOADS
               ? LS_OPENCL (error, EnqueueWriteBufferRect, queue, memory, CL_FALSE, origin,
                            host_origin, region, copy->stride, 0, copy->host_stride, 0, copy->host,
                            0, NULL, event)
@@ -232,33 +232,33 @@ set_arguments (cl_kernel kernel, const LsCall *call, GError **error)
 }
 
 static gboolean
-launch (gpointer data, LsStep step, const LsCall *call, GError **error)
+launch (gpointer data, LsCommand command, const LsCall *call, GError **error)
 {
   Queues *queues = data;
-  cl_command_queue queue = queues->queues[step.queue];
+  cl_command_queue queue = queues->queues[command.queue];
   cl_kernel kernel = find_kernel (queues, call, error);
   size_t group = call->threads;
   size_t items = group * call->blocks;
 
   return kernel != NULL && set_arguments (kernel, call, error)
          && LS_OPENCL (error, EnqueueNDRangeKernel, queue, kernel, 1, NULL, &items, &group, 0, NULL,
-                       &queues->events[step.queue][step.slot])
+                       &queues->events[command.queue][command.slot])
          && LS_OPENCL (error, Flush, queue);
 }
 
 static gboolean
-order (gpointer data, LsQueue queue, LsStep step, GError **error)
+order (gpointer data, LsQueue queue, LsCommand command, GError **error)
 {
   const Queues *queues = data;
 
   return LS_OPENCL (error, EnqueueBarrierWithWaitList, queues->queues[queue], 1,
-                    &queues->events[step.queue][step.slot], NULL);
+                    &queues->events[command.queue][command.slot], NULL);
 }
 
 static gboolean
-wait_for_step (gpointer data, LsStep step, double *milliseconds, GError **error)
+wait_for_command (gpointer data, LsCommand command, double *milliseconds, GError **error)
 {
-  cl_event *event = &((Queues *) data)->events[step.queue][step.slot];
+  cl_event *event = &((Queues *) data)->events[command.queue][command.slot];
   cl_ulong start, end;
 
   if (!LS_OPENCL (error, WaitForEvents, 1, event)
@@ -284,5 +284,5 @@ const LsGpuApi ls_opencl_api = {
   .copy = copy_rows,
   .launch = launch,
   .order = order,
-  .wait = wait_for_step,
+  .wait = wait_for_command,
 };

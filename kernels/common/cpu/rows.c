@@ -20,7 +20,7 @@ load_pixels (const uint8_t *from, ptrdiff_t ahead, LsFormat format)
   LsInts lanes[4] = { 0 };
   LsPixel pixel = { 0 };
 
-  ls_fetch (from, ahead, LS_LANES * ls_pixel_step (format));
+  ls_fetch (from, ahead, LS_LANES * ls_pixel_stride (format));
   LS_EACH_CHANNEL (i, format.channels / together)
     lanes[i] = ls_widen (from + i * size * LS_LANES, size);
   ls_unzip (lanes, format.channels / together);
@@ -41,7 +41,7 @@ store_pixels (uint8_t *to, ptrdiff_t ahead, LsFormat format, LsPixel pixel)
   int size = together * ls_sample_size (format);
   LsInts lanes[4] = { 0 };
 
-  ls_fetch (to, ahead, LS_LANES * ls_pixel_step (format));
+  ls_fetch (to, ahead, LS_LANES * ls_pixel_stride (format));
   LS_EACH_CHANNEL (c, format.channels)
     lanes[c / together] |= (LsInts) ((LsWords) pixel.c[c] << (c % together * bits));
   ls_zip (lanes, format.channels / together);
@@ -69,7 +69,7 @@ read_samples (LsFormat format, const uint8_t *from, ptrdiff_t ahead, int count, 
 {
   LS_EACH_VECTOR (x, count, LS_LANES)
     {
-      LsPixel pixel = load_pixels (from + x * ls_pixel_step (format), ahead, format);
+      LsPixel pixel = load_pixels (from + x * ls_pixel_stride (format), ahead, format);
 
       LS_EACH_CHANNEL (c, format.channels)
         ls_store (samples + c * pitch + x, pixel.c[c]);
@@ -86,7 +86,7 @@ write_samples (LsFormat format, uint8_t *to, ptrdiff_t ahead, int count, const i
 
       LS_EACH_CHANNEL (c, format.channels)
         pixel.c[c] = ls_load (samples + c * pitch + x);
-      store_pixels (to + x * ls_pixel_step (format), ahead, format, pixel);
+      store_pixels (to + x * ls_pixel_stride (format), ahead, format, pixel);
     }
 }
 
@@ -107,10 +107,10 @@ read_values_as (LsFormat format, LsWorking working, const uint8_t *from, ptrdiff
 
       LS_UNROLLED (i, 2)
         worked[i] = ls_to_working (
-            load_pixels (from + x[i] * ls_pixel_step (format), ahead, format), format, working);
+            load_pixels (from + x[i] * ls_pixel_stride (format), ahead, format), format, working);
       /* With a test before each colour, the compiler would work them out one after another. */
       LS_EACH_CHANNEL (c, working.gray ? 1 : format.channels)
-        if (c < ls_colours (format) || c < working.channels)
+        if (c < ls_colors (format) || c < working.channels)
           LS_UNROLLED (i, 2)
             ls_store (values + c * pitch + x[i], ls_bits (worked[i].c[c]));
     }
@@ -147,7 +147,7 @@ write_values_as (LsFormat format, LsWorking working, uint8_t *to, ptrdiff_t ahea
         LS_EACH_CHANNEL (c, format.channels)
           worked[i].c[c] = ls_load_floats (values + c * pitch + x[i]);
       LS_UNROLLED (i, 2)
-        store_values (to + x[i] * ls_pixel_step (format), ahead, format, working, worked[i]);
+        store_values (to + x[i] * ls_pixel_stride (format), ahead, format, working, worked[i]);
     }
 }
 
@@ -201,16 +201,16 @@ typedef struct
 } Inside;
 
 LS_INLINE void
-find_inside (Inside *inside, const LsPlane *plane, LsSpan span, size_t least_bytes)
+find_inside (Inside *inside, const LsPlane *plane, LsSpan span, size_t min_bytes)
 {
   int first = ls_clamp (span.x, 0, plane->layout.width - 1);
   int last = ls_clamp (span.x + span.count - 1, 0, plane->layout.width - 1);
-  size_t bytes = (size_t) (last - first + 1) * ls_pixel_step (plane->layout.format);
+  size_t bytes = (size_t) (last - first + 1) * ls_pixel_stride (plane->layout.format);
 
   inside->offset = ls_clamp (first - span.x, 0, span.count - 1);
   inside->count = last - first + 1;
   inside->pixels = ls_pixel_at (plane, first, span.y);
-  if (bytes < least_bytes)
+  if (bytes < min_bytes)
     {
       memset (inside->short_row, 0, sizeof inside->short_row);
       inside->pixels = memcpy (inside->short_row, inside->pixels, bytes);
@@ -237,7 +237,7 @@ ls_read_samples (const LsPlane *plane, LsSpan span, int32_t *samples, int pitch)
   Inside inside;
 
   find_inside (&inside, plane, span,
-               format.sample == LS_WORKING ? 0 : LS_LANES * ls_pixel_step (format));
+               format.sample == LS_WORKING ? 0 : LS_LANES * ls_pixel_stride (format));
   LS_WITH_FORMAT (read_samples, format, inside.pixels, ls_ahead (plane),
                   ls_max (inside.count, LS_LANES), samples + inside.offset, pitch);
   for (int c = 0; c < format.channels; c++)
@@ -263,7 +263,7 @@ ls_read_values (const LsPlane *plane, LsSpan span, const LsWorking *working, flo
       return;
     }
 
-  find_inside (&inside, plane, span, LS_LANES * ls_pixel_step (format));
+  find_inside (&inside, plane, span, LS_LANES * ls_pixel_stride (format));
   LS_WITH_FORMAT (read_values, format, *working, inside.pixels, ls_ahead (plane),
                   ls_max (inside.count, LS_LANES), values + inside.offset, pitch);
   for (int c = 0; c < working->channels; c++)
@@ -288,7 +288,7 @@ ls_write_samples (const LsPlane *plane, LsSpan span, const int32_t *samples, int
   LS_WITH_FORMAT (write_samples, format, span.count < LS_LANES ? short_row : row, ls_ahead (plane),
                   ls_max (span.count, LS_LANES), samples, pitch);
   if (span.count < LS_LANES)
-    memcpy (row, short_row, (size_t) span.count * ls_pixel_step (format));
+    memcpy (row, short_row, (size_t) span.count * ls_pixel_stride (format));
 }
 
 void
@@ -308,14 +308,14 @@ ls_write_values (const LsPlane *plane, LsSpan span, const LsWorking *working, co
   LS_WITH_FORMAT (write_values, format, *working, span.count < LS_LANES ? short_row : row,
                   ls_ahead (plane), ls_max (span.count, LS_LANES), values, pitch);
   if (span.count < LS_LANES)
-    memcpy (row, short_row, (size_t) span.count * ls_pixel_step (format));
+    memcpy (row, short_row, (size_t) span.count * ls_pixel_stride (format));
 }
 
 bool
 ls_is_opaque (const LsPlane *plane, LsRect rect, int margin)
 {
   LsFormat format = plane->layout.format;
-  int step = ls_pixel_step (format);
+  int spacing = ls_pixel_stride (format);
 
   if (!ls_has_alpha (format))
     return true;
@@ -331,7 +331,7 @@ ls_is_opaque (const LsPlane *plane, LsRect rect, int margin)
 
       find_inside (&inside, plane, (LsSpan){ rect.x - margin, y, rect.width + 2 * margin }, 0);
 
-      int bytes = inside.count * step;
+      int bytes = inside.count * spacing;
 
       if (bytes < LS_VECTOR_SIZE)
         {

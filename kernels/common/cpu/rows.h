@@ -80,10 +80,10 @@ void ls_write_values (const LsPlane *plane, LsSpan span, const LsWorking *workin
 LS_INLINE LsInts
 ls_alpha_mask (LsFormat format)
 {
-  int step = ls_pixel_step (format), size = ls_sample_size (format);
+  int spacing = ls_pixel_stride (format), size = ls_sample_size (format);
   uint8_t mask[LS_VECTOR_SIZE] = { 0 };
 
-  for (int at = step - size; at < LS_VECTOR_SIZE && ls_has_alpha (format); at += step)
+  for (int at = spacing - size; at < LS_VECTOR_SIZE && ls_has_alpha (format); at += spacing)
     memset (mask + at, 0xff, size);
   return ls_load (mask);
 }

@@ -35,7 +35,7 @@ typedef __m128i LsX86Ints;
 #endif
 
 /* For a hot loop that needs every register, which it would not get as part of its caller. */
-#define LS_APART static __attribute__ ((noinline))
+#define LS_NOINLINE static __attribute__ ((noinline))
 
 #define LS_VECTOR_SIZE (LS_LANES * 4)
 #define LS_VECTOR __attribute__ ((vector_size (LS_VECTOR_SIZE)))
@@ -192,7 +192,7 @@ ls_max_words (LsWords a, LsWords b)
 
 /* The least of the lanes, in all of them. */
 LS_INLINE LsInts
-ls_least_lane (LsInts value)
+ls_min_lane (LsInts value)
 {
 #define LS_PARTNER(i, bit) (((i) ^ (bit)) % LS_LANES)
   value = ls_min_ints (value, LS_SHUFFLE (value, value, LS_PARTNER, 1));

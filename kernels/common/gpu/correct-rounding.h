@@ -32,7 +32,7 @@ ls_in_last_places (float estimate, int exponent)
 }
 
 LS_INLINE float
-ls_mend_quotient (float dividend, float divisor, float estimate)
+ls_round_quotient (float dividend, float divisor, float estimate)
 {
   int32_t unit = (int32_t) ls_mantissa (divisor);
   int under_one = ls_mantissa (dividend) < ls_mantissa (divisor);
@@ -53,7 +53,7 @@ ls_mend_quotient (float dividend, float divisor, float estimate)
 }
 
 LS_INLINE float
-ls_mend_root (float value, float estimate)
+ls_round_root (float value, float estimate)
 {
   if (!ls_is_normal (value) || value < 0)
     return estimate;

@@ -4,7 +4,7 @@
 #include "common/plane.h"
 
 /* The largest block that kernels are compiled for. */
-#define LS_MOST_THREADS 256
+#define LS_MAX_THREADS 256
 
 typedef struct
 {

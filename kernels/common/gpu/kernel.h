@@ -31,7 +31,7 @@ ls_own_tile (const LsFrame *frame)
 
 /* Defines one variant's entry, which calls name (const LsTask *, const Settings *). */
 #define LS_ENTRY(Settings, name, from, to)                                                         \
-  LS_KERNEL (LS_MOST_THREADS)                                                                      \
+  LS_KERNEL (LS_MAX_THREADS)                                                                       \
   name##_##from##_##to (LS_GLOBAL uint8_t *in, LS_GLOBAL uint8_t *second, LS_GLOBAL uint8_t *out,  \
                         LS_BY_VALUE LsFrame frame,                                                 \
                         LS_BY_VALUE Settings settings LS_SHARED_ARGUMENT)                          \
@@ -59,7 +59,7 @@ ls_read_packed (const LsPlane *plane, int x, int y)
 {
   LsFormat format = plane->layout.format;
   LS_GLOBAL const uint8_t *at = ls_pixel_at (plane, x, y);
-  int size = ls_pixel_step (format);
+  int size = ls_pixel_stride (format);
   LsPacked packed = { { 0, 0, 0, 0 } };
 
   if (size == 16)
@@ -117,7 +117,7 @@ ls_write_pixel (const LsPlane *plane, int x, int y, LsPixel pixel)
 
   if (format.sample == LS_U8 && format.channels == 4)
     *(LS_GLOBAL int *) at = ls_pack_rgba8 (pixel);
-  else if (ls_pixel_step (format) == 16)
+  else if (ls_pixel_stride (format) == 16)
     *(LS_GLOBAL int4 *) at = ls_quad (pixel.c[0], pixel.c[1], pixel.c[2], pixel.c[3]);
   else
     ls_store_pixel (plane, x, y, pixel);

@@ -22,18 +22,18 @@ ls_pick_variant (const LsVariant *variants, const LsWork *work, int has_variant)
 }
 
 int
-ls_pick_threads (LsRoom room, int preferred, int unit)
+ls_pick_threads (LsGpuLimits limits, int preferred, int unit)
 {
-  return ls_round_up (room.block > 0 ? room.block : ls_min (preferred, room.threads), unit);
+  return ls_round_up (limits.block > 0 ? limits.block : ls_min (preferred, limits.threads), unit);
 }
 
 int
-ls_pick_tile_height (const LsLaunch *launch, LsRect rect, LsRoom room, int least, int most)
+ls_pick_tile_height (const LsLaunch *launch, LsRect rect, LsGpuLimits limits, int least, int most)
 {
   int blocks =
-      ls_min (RESIDENT_THREADS / launch->threads, room.shared / ls_max (launch->shared, 1));
+      ls_min (RESIDENT_THREADS / launch->threads, limits.shared / ls_max (launch->shared, 1));
   int columns = (rect.width - 1) / launch->tile_width + 1;
-  int rows = ls_max (room.units * blocks / columns, 1);
+  int rows = ls_max (limits.multiprocessors * blocks / columns, 1);
 
   return ls_min (ls_max ((rect.height - 1) / rows + 1, least), most);
 }

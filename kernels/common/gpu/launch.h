@@ -5,16 +5,16 @@
 #include "common/gpu/frame.h"
 #include "common/routine.h"
 
-#define LS_LEAST_THREADS 64
+#define LS_MIN_THREADS 64
 
-/* What a device offers. Kernels make do with LS_LEAST_THREADS and 31 KiB. */
+/* What a device offers. Kernels make do with LS_MIN_THREADS and 31 KiB. */
 typedef struct
 {
-  int units;   /* multiprocessors */
-  int threads; /* in a block, at most LS_MOST_THREADS */
-  int shared;  /* bytes for a block */
-  int block;   /* the threads that a timing asks for, or 0; see ls_pick_threads() */
-} LsRoom;
+  int multiprocessors; /* multiprocessors */
+  int threads;         /* in a block, at most LS_MAX_THREADS */
+  int shared;          /* bytes for a block */
+  int block;           /* the threads that a timing asks for, or 0; see ls_pick_threads() */
+} LsGpuLimits;
 
 typedef struct
 {
@@ -28,7 +28,7 @@ struct LsGpuRoutine
 {
   const char *program; /* the folder of its gpu.cl */
   /* Sees the formats and settings of the work, but no pixels. */
-  LsLaunch (*shape) (const LsWork *work, LsRect rect, LsRoom room);
+  LsLaunch (*shape) (const LsWork *work, LsRect rect, LsGpuLimits limits);
 };
 
 typedef struct
@@ -43,8 +43,9 @@ typedef struct
  * the general one. */
 const char *ls_pick_variant (const LsVariant *variants, const LsWork *work, int has_variant);
 /* The threads of a block: those that a timing asks for, or else the preferred ones as far as the
- * room goes. They are a multiple of unit. A launch need not bend further than that: the engine
+ * limits allow. They are a multiple of unit. A launch need not bend further than that: the engine
  * refuses a block size if the launch has other threads, no tile or too much shared memory. */
-int ls_pick_threads (LsRoom room, int preferred, int unit);
+int ls_pick_threads (LsGpuLimits limits, int preferred, int unit);
 /* A tile height from least to most that occupies the whole device, given the rest of the launch. */
-int ls_pick_tile_height (const LsLaunch *launch, LsRect rect, LsRoom room, int least, int most);
+int ls_pick_tile_height (const LsLaunch *launch, LsRect rect, LsGpuLimits limits, int least,
+                         int most);

@@ -26,7 +26,7 @@ typedef struct
 typedef struct
 {
   LsWords extremes[2];
-  Sums sums[LS_MOST_SLOTS][COPIES];
+  Sums sums[LS_MAX_SLOTS][COPIES];
 } Channel;
 
 typedef struct
@@ -38,7 +38,7 @@ typedef struct
 static LsTiling
 tiling (const LsWork *work)
 {
-  return (LsTiling){ TILE_WIDTH, COPIES * LS_MOST_IN_PART / TILE_WIDTH,
+  return (LsTiling){ TILE_WIDTH, COPIES * LS_MAX_IN_PART / TILE_WIDTH,
                      work->in[0].layout.format.sample == LS_U8 ? sizeof (ByteTable)
                                                                : sizeof (Table) };
 }
@@ -139,7 +139,7 @@ add_slot (const LsWork *work, int channel, int slot, const Sums *copies)
   LsFormat format = work->in[0].layout.format;
   /* The sums of 16-bit samples have no upper parts. */
   int split = format.sample == LS_FLOAT;
-  uint64_t parts[LS_MOST_PARTS] = { 0 };
+  uint64_t parts[LS_MAX_PARTS] = { 0 };
 
   for (const Sums *sums = copies; sums < copies + COPIES; sums++)
     {

@@ -18,10 +18,10 @@
 #include "common/pixel.h"
 
 #define LS_BINS 256
-#define LS_MOST_SLOTS (LS_BINS + 512)
+#define LS_MAX_SLOTS (LS_BINS + 512)
 
 /* A slot's sums, in parts to which a sample adds under 2^16. So 32 bits hold those of
- * LS_MOST_IN_PART samples, and 64 bits those of the largest image. */
+ * LS_MAX_IN_PART samples, and 64 bits those of the largest image. */
 enum
 {
   LS_COUNT,
@@ -30,16 +30,16 @@ enum
   LS_DETAILS_16, /* these three in units of 2^16, 2^16 and 2^32 */
   LS_SQUARES_16,
   LS_SQUARES_32,
-  LS_MOST_PARTS,
+  LS_MAX_PARTS,
 };
 
-#define LS_MOST_IN_PART 65536
+#define LS_MAX_IN_PART 65536
 
 typedef struct
 {
   /* For each channel, the highest ls_rank() and the complement of the lowest. */
   uint32_t extremes[4][2];
-  uint64_t parts[4 * LS_MOST_PARTS * LS_MOST_SLOTS]; /* see ls_part_index() */
+  uint64_t parts[4 * LS_MAX_PARTS * LS_MAX_SLOTS]; /* see ls_part_index() */
 } LsTally;
 
 typedef struct
@@ -50,13 +50,13 @@ typedef struct
 LS_INLINE int
 ls_slots (LsFormat format)
 {
-  return format.sample == LS_FLOAT ? LS_MOST_SLOTS : LS_BINS;
+  return format.sample == LS_FLOAT ? LS_MAX_SLOTS : LS_BINS;
 }
 
 LS_INLINE int
 ls_parts (LsFormat format)
 {
-  return format.sample == LS_U8 ? 1 : format.sample == LS_U16 ? 3 : LS_MOST_PARTS;
+  return format.sample == LS_U8 ? 1 : format.sample == LS_U16 ? 3 : LS_MAX_PARTS;
 }
 
 /* A format uses only the start of the tally. */

@@ -9,14 +9,14 @@
 typedef struct
 {
   int slot;
-  uint32_t parts[LS_MOST_PARTS];
+  uint32_t parts[LS_MAX_PARTS];
   uint32_t extremes[2];
 } Streak;
 
 LS_INLINE void
 end_streak (Streak *streak, LS_SHARED uint32_t *parts, LsFormat format)
 {
-  LS_UNROLLED (part, LS_MOST_PARTS)
+  LS_UNROLLED (part, LS_MAX_PARTS)
     {
       if (part < ls_parts (format) && streak->parts[part] != 0)
         ls_atomic_add (parts + ls_part_index (format, 0, part, streak->slot), streak->parts[part]);

@@ -6,13 +6,13 @@
 typedef struct
 {
   uint32_t extremes[2];
-  uint32_t parts[LS_MOST_SLOTS][LS_MOST_PARTS];
+  uint32_t parts[LS_MAX_SLOTS][LS_MAX_PARTS];
 } Channel;
 
 static LsTiling
 tiling (const LsWork *work)
 {
-  return (LsTiling){ TILE_WIDTH, LS_MOST_IN_PART / TILE_WIDTH, 4 * sizeof (Channel) };
+  return (LsTiling){ TILE_WIDTH, LS_MAX_IN_PART / TILE_WIDTH, 4 * sizeof (Channel) };
 }
 
 static void

@@ -26,10 +26,10 @@
 
 /* For launch.c. cost is in instructions for a pixel. */
 #define LS_GPU_STENCIL(name, program, cost)                                                        \
-  static LsLaunch shape_##name (const LsWork *work, LsRect rect, LsRoom room)                      \
+  static LsLaunch shape_##name (const LsWork *work, LsRect rect, LsGpuLimits limits)               \
   {                                                                                                \
-    int width = ls_min (ls_pick_threads (room, LS_MOST_THREADS, 1), LS_STENCIL_BLOCK_WIDTH);       \
-    int threads = ls_pick_threads (room, LS_MOST_THREADS, width);                                  \
+    int width = ls_min (ls_pick_threads (limits, LS_MAX_THREADS, 1), LS_STENCIL_BLOCK_WIDTH);      \
+    int threads = ls_pick_threads (limits, LS_MAX_THREADS, width);                                 \
                                                                                                    \
     return (LsLaunch){ #name "_tile_ANY_ANY", threads, .tile_width = width,                        \
                        .tile_height = threads / width, .tile_cost = (double) (cost) *threads };    \

@@ -1,4 +1,4 @@
-/* Any bytes are either refused with a message, or are a chart that reads back as itself. */
+/* Any bytes are either refused with a message, or are a text grid that reads back as itself. */
 #include "fuzz.h"
 
 #include "text-grid/grid.h"
@@ -8,23 +8,23 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GBytes) file = g_bytes_new_static (data, size);
-  g_autoptr (BatchChart) chart = batch_chart_parse (file, &error);
+  g_autoptr (BatchGrid) grid = batch_grid_parse (file, &error);
 
-  g_assert_true ((chart == NULL) == (error != NULL));
-  if (chart == NULL)
+  g_assert_true ((grid == NULL) == (error != NULL));
+  if (grid == NULL)
     return 0;
 
   GString *text = g_string_new (NULL);
-  gsize cells = (gsize) chart->width * chart->height;
+  gsize cells = (gsize) grid->width * grid->height;
 
   for (gsize i = 0; i < cells; i++)
-    g_string_append_printf (text, "%d%c", chart->cells[i], (i + 1) % chart->width ? ' ' : '\n');
+    g_string_append_printf (text, "%d%c", grid->cells[i], (i + 1) % grid->width ? ' ' : '\n');
 
   g_autoptr (GBytes) plain = g_string_free_to_bytes (text);
-  g_autoptr (BatchChart) again = batch_chart_parse (plain, &error);
+  g_autoptr (BatchGrid) again = batch_grid_parse (plain, &error);
 
   g_assert_no_error (error);
-  g_assert_cmpint (again->width, ==, chart->width);
-  g_assert_cmpmem (again->cells, (gsize) again->width * again->height, chart->cells, cells);
+  g_assert_cmpint (again->width, ==, grid->width);
+  g_assert_cmpmem (again->cells, (gsize) again->width * again->height, grid->cells, cells);
   return 0;
 }

@@ -99,7 +99,7 @@ brightness (const double *pixel, LsFormat format, int full)
 {
   int samples[3] = { 0 };
 
-  for (int c = 0; c < ls_colours (format); c++)
+  for (int c = 0; c < ls_colors (format); c++)
     samples[c] = (int) floor (relight (CLAMP (pixel[c], 0, 1), format.linear, FALSE) * full + 0.5);
   return format.channels < 3 ? samples[0]
                              : (77 * samples[0] + 150 * samples[1] + 29 * samples[2] + 128) >> 8;
@@ -133,7 +133,7 @@ formula_oil_paint (const Picture *in, const LinseedRecipe *recipe)
               double weight = floor (alpha_of (pixel, format) * full + 0.5);
 
               votes[bin] += weight;
-              for (int c = 0; c < ls_colours (format); c++)
+              for (int c = 0; c < ls_colors (format); c++)
                 sums[bin][c] +=
                     weight
                     * (format.sample == LS_FLOAT ? pixel[c] * full : round (pixel[c] * full));
@@ -142,7 +142,7 @@ formula_oil_paint (const Picture *in, const LinseedRecipe *recipe)
           fullest = votes[bin] > votes[fullest] ? bin : fullest;
 
         memcpy (picture_at (out, x, y), picture_at (in, x, y), 4 * sizeof (double));
-        for (int c = 0; c < ls_colours (format) && votes[fullest] > 0; c++)
+        for (int c = 0; c < ls_colors (format) && votes[fullest] > 0; c++)
           {
             double mean = sums[fullest][c] / votes[fullest];
 
@@ -169,7 +169,7 @@ formula_oilify (const Picture *in, const LinseedRecipe *recipe)
     for (int c = 0; c < 3; c++)
       {
         linear->samples[i + c] =
-            relight (CLAMP (in->samples[i + c % ls_colours (format)], 0, 1), format.linear, TRUE);
+            relight (CLAMP (in->samples[i + c % ls_colors (format)], 0, 1), format.linear, TRUE);
         linear->samples[i + 3] += linear->samples[i + c] * luminance[c] * (levels - 1) * (1 + 1e-7);
       }
 
@@ -193,7 +193,7 @@ formula_oilify (const Picture *in, const LinseedRecipe *recipe)
             blend[c] += pow (bins[bin][3], exponent - 1) * bins[bin][c];
 
         memcpy (picture_at (out, x, y), picture_at (in, x, y), 4 * sizeof (double));
-        for (int c = 0; c < ls_colours (format) && blend[3] > 0; c++)
+        for (int c = 0; c < ls_colors (format) && blend[3] > 0; c++)
           picture_at (out, x, y)[c] = relight (blend[c] / blend[3], TRUE, format.linear);
       }
   return out;
@@ -237,7 +237,7 @@ blurred_values (const Picture *in, gboolean linear, gboolean gray, double sigma_
       const double *pixel = in->samples + i;
 
       values->samples[i + format.channels - 1] = alpha_of (pixel, format);
-      for (int c = 0; c < ls_colours (format); c++)
+      for (int c = 0; c < ls_colors (format); c++)
         values->samples[i + c] =
             alpha_of (pixel, format)
             * (gray ? relight ((double) brightness (pixel, format, full) / full, FALSE, linear)
@@ -254,7 +254,7 @@ undo_values (Picture *values, gboolean linear)
   LsFormat format = values->shape.format;
 
   for (int i = 0; i < 4 * values->shape.width * values->shape.height; i += 4)
-    for (int c = 0; c < ls_colours (format); c++)
+    for (int c = 0; c < ls_colors (format); c++)
       values->samples[i + c] =
           relight (values->samples[i + c] / MAX (alpha_of (values->samples + i, format), 1e-300),
                    linear, format.linear);
@@ -299,7 +299,7 @@ formula_sobel (const Picture *in, const LinseedRecipe *recipe)
     for (int x = 0; x < in->shape.width; x++)
       {
         memcpy (picture_at (out, x, y), picture_at (in, x, y), 4 * sizeof (double));
-        for (int c = 0; c < ls_colours (format); c++)
+        for (int c = 0; c < ls_colors (format); c++)
           {
             double gx = 0, gy = 0;
 

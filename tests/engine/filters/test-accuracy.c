@@ -57,7 +57,7 @@ measure (const Subject *subject, const LinseedRecipe *recipe, LinseedImage *imag
   for (int i = 0; i < 4 * image->shape.width * image->shape.height; i += 4)
     for (int c = 0; c < format.channels; c++)
       {
-        gboolean is_alpha = c == ls_colours (format);
+        gboolean is_alpha = c == ls_colors (format);
         double error =
             levels_apart (expected->samples[i + c], found->samples[i + c], format, is_alpha);
 
@@ -119,7 +119,7 @@ test_sobel_is_exact (void)
 
         for (int i = 0; i < 150 * 150 * channels; i++)
           {
-            gboolean is_alpha = i % channels == ls_colours (image->shape.format);
+            gboolean is_alpha = i % channels == ls_colors (image->shape.format);
             int value = is_alpha ? full : g_rand_int_range (rand, 0, full / 2);
 
             if (sample == LS_U8)
@@ -251,7 +251,7 @@ test_oilify_follows_formula (void)
       for (int at = 0; at < 4 * image->shape.width * image->shape.height; at += 4)
         for (int c = 0; c < format.channels; c++, samples++)
           far_off += levels_apart (MIN (expected->samples[at + c], 1), found->samples[at + c],
-                                   format, c == ls_colours (format))
+                                   format, c == ls_colors (format))
                          * (ls_has_alpha (format) ? in->samples[at + format.channels - 1] : 1)
                      > 1;
     }

@@ -39,7 +39,7 @@ test_flat (void)
 
       for (int c = 0; c < format.channels; c++)
         pixel.c[c] = ls_value_sample (
-            shades[i / LS_N_FORMATS][c == ls_colours (format)] * ls_full (format), format);
+            shades[i / LS_N_FORMATS][c == ls_colors (format)] * ls_full (format), format);
       ls_store_pixel (&plane, 0, 0, pixel);
 
       for (guint k = 0; k < 2 * G_N_ELEMENTS (radii); k++)
@@ -57,7 +57,7 @@ test_flat (void)
 /* A lone limb is coarsest at the smallest radius of each length, and the darkest colours are
  * closest together. With alpha, the faintest fades to nothing. */
 static void
-test_dark_colours (void)
+test_dark_colors (void)
 {
   static const LsFormat formats[] = { { LS_U8, 4 }, { LS_U16, 3 } };
   static const int radii[] = { 1, 2, 4, 8, 16, 32, 64, 128, 512 };
@@ -111,7 +111,7 @@ assert_same_however_cut (GRand *rand, const LinseedRecipe *recipe, LinseedImage 
 
   for (LsIsa isa = 0; isa <= ls_best_isa (); isa++)
     {
-      ls_trial_run (rand, cpu, isa, recipe, image, &error);
+      ls_differential_test (rand, cpu, isa, recipe, image, &error);
       g_assert_no_error (error);
     }
 }
@@ -167,7 +167,7 @@ test_bytes (gconstpointer data)
       int darkest = g_rand_boolean (rand) ? 0 : 253;
 
       for (int at = 0; at < 20 * width * channels; at++)
-        ((guint8 *) image->owned)[at] = at % channels == ls_colours (image->shape.format)
+        ((guint8 *) image->owned)[at] = at % channels == ls_colors (image->shape.format)
                                             ? 255
                                             : g_rand_int_range (rand, darkest, 256);
       assert_follows_formula (recipe, image, (encoded ? 0.5 : 0.7) / 255);
@@ -243,7 +243,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/box-blur/flat-stays-flat-at-any-radius", test_flat);
-  g_test_add_func ("/box-blur/dark-and-faint-colours-are-kept", test_dark_colours);
+  g_test_add_func ("/box-blur/dark-and-faint-colours-are-kept", test_dark_colors);
   g_test_add_func ("/box-blur/flat-floats-are-kept-to-the-bit", test_flat_floats);
   g_test_add_func ("/box-blur/strips-change-nothing", test_strips);
   g_test_add_data_func ("/box-blur/opaque-bytes-are-rounded-exactly", GINT_TO_POINTER (TRUE),

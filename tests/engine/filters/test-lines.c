@@ -15,7 +15,7 @@ assert_same_as_serial (GRand *rand, LinseedEngine *engine, const char *text, Lin
 
   for (LsIsa isa = first; isa <= ls_best_isa (); isa++)
     {
-      ls_trial_run (rand, engine, isa, recipe, image, &error);
+      ls_differential_test (rand, engine, isa, recipe, image, &error);
       g_assert_no_error (error);
     }
 }

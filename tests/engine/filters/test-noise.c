@@ -224,7 +224,7 @@ test_every_format (void)
             expected = format.linear ? srgb_decode (expected) : expected;
             expected = format.sample == LS_FLOAT ? expected : CLAMP (expected, 0, 1);
             g_assert_cmpfloat_with_epsilon (found->samples[at + c],
-                                            c < ls_colours (format) ? expected : 0.4, tolerance);
+                                            c < ls_colors (format) ? expected : 0.4, tolerance);
           }
     }
 }

@@ -22,7 +22,7 @@ draw (LsFormat format, Shade shade, double parameter)
 
         for (int c = 0; c < format.channels; c++)
           pixel.c[c] = ls_value_sample (
-              (float) (c < ls_colours (format) ? shade (x, y, parameter) : 1) * ls_full (format),
+              (float) (c < ls_colors (format) ? shade (x, y, parameter) : 1) * ls_full (format),
               format);
         ls_store_pixel (&plane, x, y, pixel);
       }
@@ -126,7 +126,7 @@ worst_flow_error (Shade shade, double degrees, const char *text)
   g_autoptr (LsTiler) tiler = ls_tiler_new (ls_cpu_device (), plan, image, &limits);
 
   g_assert_true (ls_tiler_render (tiler, (LsRect){ 0, 0, side, side }, (guint8 *) field, 16 * side,
-                                  &(LsWatch){ 0 }, NULL, NULL));
+                                  &(LsProgress){ 0 }, NULL, NULL));
   for (int y = side / 6; y < side * 5 / 6; y++)
     for (int x = side / 6; x < side * 5 / 6; x++)
       {
@@ -189,7 +189,8 @@ test_shadows_do_not_sparkle (void)
   g_assert_cmpfloat (largest_difference (before, after), <, 6 / 255.0);
 }
 
-/* Pictures large enough for many strokes, tiles and bands, which the general trials' are not. */
+/* Pictures large enough for many strokes, tiles and bands, which the differential tests' are not.
+ */
 static void
 test_crops_equal_the_whole (void)
 {
@@ -205,7 +206,7 @@ test_crops_equal_the_whole (void)
           301, 420, format.channels, format.sample, format.linear, NULL);
 
       ls_random_step (rand, recipe, linseed_filter_find ("brush-strokes"), 40);
-      ls_trial_run (rand, engine, ls_engine_get_limits (engine).isa, recipe, image, &error);
+      ls_differential_test (rand, engine, ls_engine_get_limits (engine).isa, recipe, image, &error);
       g_assert_no_error (error);
     }
 }

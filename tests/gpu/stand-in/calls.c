@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#define MOST_DEVICES 4
-#define MOST_PUSHES 8
+#define MAX_DEVICES 4
+#define MAX_PUSHES 8
 
 struct CUctx_st
 {
@@ -19,8 +19,8 @@ static GHashTable *settings, *counts;
 static gint64 counted_to_fail;
 static const char *failed_call;
 static gboolean initialised;
-static struct CUctx_st contexts[MOST_DEVICES];
-static _Thread_local CUcontext stack[MOST_PUSHES];
+static struct CUctx_st contexts[MAX_DEVICES];
+static _Thread_local CUcontext stack[MAX_PUSHES];
 static _Thread_local int pushes;
 
 void
@@ -157,7 +157,7 @@ stand_in_count_objects (void)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&driver_lock);
   guint count = pushes;
 
-  for (CUcontext context = contexts; context < contexts + MOST_DEVICES; context++)
+  for (CUcontext context = contexts; context < contexts + MAX_DEVICES; context++)
     count += context->retained + (context->objects ? g_hash_table_size (context->objects) : 0);
   return count;
 }
@@ -198,7 +198,7 @@ CUresult
 cuInit (unsigned int Flags)
 {
   BEGIN_OR_FAIL (NEEDS_NOTHING);
-  REQUIRE (Flags == 0 && get_number ("devices", 1) <= MOST_DEVICES);
+  REQUIRE (Flags == 0 && get_number ("devices", 1) <= MAX_DEVICES);
   initialised = get_number ("devices", 1) > 0;
   return initialised ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
@@ -225,7 +225,7 @@ cuDeviceGetCount (int *count)
 static int
 ordinal_of (CUdevice device)
 {
-  REQUIRE (device >= FIRST_HANDLE && device < FIRST_HANDLE + MOST_DEVICES);
+  REQUIRE (device >= FIRST_HANDLE && device < FIRST_HANDLE + MAX_DEVICES);
   return device - FIRST_HANDLE;
 }
 
@@ -317,8 +317,8 @@ CUresult
 cuCtxPushCurrent (CUcontext ctx)
 {
   BEGIN_OR_FAIL (NEEDS_INIT);
-  REQUIRE (ctx >= contexts && ctx < contexts + MOST_DEVICES && ctx->retained > 0);
-  REQUIRE (pushes < MOST_PUSHES);
+  REQUIRE (ctx >= contexts && ctx < contexts + MAX_DEVICES && ctx->retained > 0);
+  REQUIRE (pushes < MAX_PUSHES);
   stack[pushes++] = ctx;
   return CUDA_SUCCESS;
 }

@@ -4,7 +4,7 @@
 
 #include "devices/gpu/api.h"
 
-#define MOST_PARAMETERS 8
+#define MAX_PARAMETERS 8
 #define SHARED_WITHOUT_ASKING (48 << 10)
 
 extern const LsProgram ls_cuda_programs[], ls_source_programs[], ls_ptx_programs[];
@@ -26,8 +26,8 @@ struct CUfunc_st
 {
   CUmodule module;
   const char *name;
-  Parameter parameters[MOST_PARAMETERS];
-  guint n_parameters, most_threads, most_shared;
+  Parameter parameters[MAX_PARAMETERS];
+  guint n_parameters, max_threads, max_shared;
   gsize size;
 };
 
@@ -36,7 +36,7 @@ typedef struct
   CUfunction function;
   size_t items, group, shared;
   guint8 *arguments;
-  Memory *memories[MOST_PARAMETERS];
+  Memory *memories[MAX_PARAMETERS];
 } Launch;
 
 const Backend *
@@ -125,7 +125,7 @@ add_parameter (CUfunction function, const char *line)
 {
   gboolean is_pointer = strstr (line, ".u64") != NULL;
 
-  REQUIRE (function->n_parameters < MOST_PARAMETERS);
+  REQUIRE (function->n_parameters < MAX_PARAMETERS);
   REQUIRE (is_pointer || (strstr (line, ".align") != NULL && strchr (line, '[') != NULL));
 
   gsize align = is_pointer ? 8 : g_ascii_strtoull (strstr (line, ".align") + 6, NULL, 10);
@@ -153,14 +153,14 @@ cuModuleGetFunction (CUfunction *hfunc, CUmodule hmod, const char *name)
   g_auto (GStrv) lines = g_strsplit (head, "\n", -1);
   CUfunction function = new_object (FUNCTION, sizeof *function);
 
-  *function = (struct CUfunc_st){ hmod, g_intern_string (name), .most_threads = 1024,
-                                  .most_shared = SHARED_WITHOUT_ASKING };
+  *function = (struct CUfunc_st){ hmod, g_intern_string (name), .max_threads = 1024,
+                                  .max_shared = SHARED_WITHOUT_ASKING };
   for (char **line = lines; *line != NULL; line++)
     if (strstr (*line, ".param ") != NULL)
       add_parameter (function, *line);
     else if (g_str_has_prefix (*line, ".maxntid "))
-      function->most_threads = g_ascii_strtoull (*line + strlen (".maxntid "), NULL, 10);
-  function->most_threads = MIN (function->most_threads, get_number ("threads", 1024));
+      function->max_threads = g_ascii_strtoull (*line + strlen (".maxntid "), NULL, 10);
+  function->max_threads = MIN (function->max_threads, get_number ("threads", 1024));
   hmod->functions = g_slist_prepend (hmod->functions, function);
   *hfunc = function;
   return CUDA_SUCCESS;
@@ -171,7 +171,7 @@ cuFuncGetAttribute (int *pi, CUfunction_attribute attrib, CUfunction hfunc)
 {
   BEGIN_OR_FAIL (NEEDS_CONTEXT);
   REQUIRE (attrib == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-  *pi = (int) ((CUfunction) check_object (hfunc, FUNCTION))->most_threads;
+  *pi = (int) ((CUfunction) check_object (hfunc, FUNCTION))->max_threads;
   return CUDA_SUCCESS;
 }
 
@@ -181,7 +181,7 @@ cuFuncSetAttribute (CUfunction hfunc, CUfunction_attribute attrib, int value)
   BEGIN_OR_FAIL (NEEDS_CONTEXT);
   REQUIRE (attrib == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   REQUIRE (value >= 0 && value <= 227 << 10);
-  ((CUfunction) check_object (hfunc, FUNCTION))->most_shared = value;
+  ((CUfunction) check_object (hfunc, FUNCTION))->max_shared = value;
   return CUDA_SUCCESS;
 }
 
@@ -222,8 +222,8 @@ cuLaunchKernel (CUfunction f, unsigned int gridDimX, unsigned int gridDimY, unsi
   BEGIN_OR_FAIL (NEEDS_CONTEXT);
   check_object (f, FUNCTION);
   REQUIRE (gridDimX >= 1 && gridDimX <= G_MAXINT && gridDimY == 1 && gridDimZ == 1);
-  REQUIRE (blockDimX >= 1 && blockDimX <= f->most_threads && blockDimY == 1 && blockDimZ == 1);
-  REQUIRE (sharedMemBytes <= f->most_shared);
+  REQUIRE (blockDimX >= 1 && blockDimX <= f->max_threads && blockDimY == 1 && blockDimZ == 1);
+  REQUIRE (sharedMemBytes <= f->max_shared);
   /* Only in this form do the arguments have a size that can be checked. */
   REQUIRE (kernelParams == NULL && extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER
            && extra[2] == CU_LAUNCH_PARAM_BUFFER_SIZE && extra[4] == CU_LAUNCH_PARAM_END);
