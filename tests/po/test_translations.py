@@ -1,4 +1,4 @@
-"""Each language in po/LINGUAS is complete and sound."""
+"""Each language in po/LINGUAS is sound and, for a release, complete."""
 
 import gettext
 import os
@@ -30,8 +30,16 @@ def merge(build, language):
     return run("msgmerge", "--quiet", "--no-fuzzy-matching", *files)
 
 
+def skip_until_translated(build, language):
+    """New messages may wait for their translations until a release."""
+    untranslated = run("msgattrib", "--untranslated", "-", input=merge(build, language))
+    if untranslated and not os.environ.get("LINSEED_RELEASE"):
+        pytest.skip(f"po/{language}.po lacks messages, which tools/release-check will not allow")
+
+
 @every_language
 def test_no_message_is_missing_or_fuzzy(build, language):
+    skip_until_translated(build, language)
     run("msgcmp", "-", build / "po/messages.pot", input=merge(build, language))
 
 
@@ -66,5 +74,6 @@ def test_no_two_labels_in_a_window_share_a_mnemonic(build, german_locale, langua
     program = build / "tests/plugin/test-labels"
     if not program.exists():
         pytest.skip("needs GEGL's development files")
+    skip_until_translated(build, language)
     # LANGUAGE counts in any locale but C.
     run(program, env=os.environ | german_locale | {"LANGUAGE": language})
