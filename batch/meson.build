@@ -11,56 +11,22 @@ batch_deps = [
   report_dep,
 ]
 
+# From the bottom up: a folder includes only from those before it.
+batch_sources = []
+subdir('io')
+subdir('image')
+subdir('metadata')
+subdir('text-grid')
+subdir('formats')
+subdir('convert')
+subdir('run')
+subdir('commands')
+subdir('cli')
+
 # All but main(), for the programs that share it.
 batch_archive = static_library(
   'batch',
-  files(
-    'cli/commands.c',
-    'cli/complete.c',
-    'cli/describe.c',
-    'cli/flags.c',
-    'cli/help.c',
-    'cli/parse.c',
-    'commands/bench.c',
-    'commands/cards.c',
-    'commands/devices.c',
-    'commands/listing.c',
-    'commands/selftest.c',
-    'commands/stats.c',
-    'convert/adapt.c',
-    'convert/reader.c',
-    'convert/stream.c',
-    'convert/writer.c',
-    'formats/format.c',
-    'formats/jpeg.c',
-    'formats/magick.c',
-    'formats/png.c',
-    'formats/probe.c',
-    'formats/tiff.c',
-    'image/chain.c',
-    'image/libvips.c',
-    'image/note.c',
-    'image/profile.c',
-    'io/file.c',
-    'io/input.c',
-    'io/message.c',
-    'io/output.c',
-    'metadata/metadata.c',
-    'metadata/tiff-directory.c',
-    'metadata/tiff-tags.c',
-    'run/convert.c',
-    'run/engines.c',
-    'run/gather.c',
-    'run/progress.c',
-    'run/run-report.c',
-    'run/run.c',
-    'run/task.c',
-    'run/worklist.c',
-    'text-grid/grid.c',
-    'text-grid/pixels.c',
-    'text-grid/printer.c',
-    'text-grid/row.c',
-  ),
+  batch_sources,
   c_args: '-D_GNU_SOURCE',
   dependencies: [linseed_dep, math_dep, batch_deps],
 )

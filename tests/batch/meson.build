@@ -1,45 +1,30 @@
-localhost_shim = shared_module(
-  'localhost',
-  'runs/localhost.c',
-  # It goes into Slurm's daemons, which have no sanitizer.
-  override_options: ['b_sanitize=none'],
-  build_by_default: false,
+batch_test_parts = [linseed_command, catalogues, broken_opencl]
+batch_tests = files(
+  'test_bench.py',
+  'test_commands.py',
+  'test_drivers.py',
+  'test_filters.py',
+  'test_gpus.py',
+  'test_languages.py',
+  'test_lines.py',
+  'test_oilify.py',
+  'test_stats.py',
+  'test_text_grids.py',
 )
-no_encoders = shared_module(
-  'no-encoders',
-  'files/no-encoders.c',
-  dependencies: dependency('libheif').partial_dependency(compile_args: true, includes: true),
-  build_by_default: false,
-)
+subdir('files')
+subdir('runs')
+subdir('fuzz')
 
-foreach path : [
-  'bench',
-  'commands',
-  'drivers',
-  'files/corpus',
-  'files/damage',
-  'files/formats',
-  'files/metadata',
-  'files/text_grids',
-  'filters',
-  'gpus',
-  'languages',
-  'lines',
-  'oilify',
-  'runs/memory',
-  'runs/runs',
-  'runs/slurm',
-  'stats',
-]
-  name = fs.name(path)
+foreach file : batch_tests
+  name = fs.stem(file).substring(5)
   test(
     name,
     python,
-    args: pytest + [files(fs.parent(path) / 'test_' + name + '.py')],
+    args: pytest + [file],
     env: name == 'gpus' ? gpu_environment : test_environment,
     suite: 'batch',
     # Meson puts a library that a test depends on in its search path.
-    depends: [linseed_command, catalogues, localhost_shim, no_encoders, broken_opencl, name == 'gpus' ? stand_in : []],
+    depends: [batch_test_parts, name == 'gpus' ? stand_in : []],
     timeout: 600,
   )
 endforeach
@@ -50,16 +35,3 @@ test(
   protocol: 'tap',
   suite: 'batch',
 )
-
-# For tools/release-steps/fuzz.
-if cc.has_argument('-fsanitize=fuzzer-no-link')
-  foreach name : ['recipe', 'container', 'text-grid']
-    executable(
-      'fuzz-' + name,
-      'fuzz' / name + '.c',
-      dependencies: batch_dep,
-      link_args: '-fsanitize=fuzzer',
-      build_by_default: false,
-    )
-  endforeach
-endif

@@ -465,7 +465,7 @@ def test_modules_are_found_away_from_the_library(linseed, moved_libvips):
 @pytest.mark.parametrize(("kind", "package"), [("avif", "aomenc"), ("heic", "x265")])
 def test_a_missing_encoder_is_named(linseed, build, monkeypatch, kind, package):
     sanitizer = os.environ.get("LINSEED_SANITIZER", "")
-    monkeypatch.setenv("LD_PRELOAD", f"{sanitizer} {build}/tests/batch/libno-encoders.so")
+    monkeypatch.setenv("LD_PRELOAD", f"{sanitizer} {build}/tests/batch/files/libno-encoders.so")
     assert f"libheif-plugin-{package}" in linseed.refuse("sobel", save("in.png"), f"-o a.{kind}")
 
 

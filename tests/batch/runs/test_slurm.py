@@ -87,7 +87,7 @@ def cluster(build):
         (home / "slurm.conf").write_text(settings)
 
         clients = {"PATH": PATH, "SLURM_CONF": str(home / "slurm.conf")}
-        shim = (build / "tests" / "batch" / "liblocalhost.so").resolve(strict=True)
+        shim = (build / "tests/batch/runs/liblocalhost.so").resolve(strict=True)
         servers = {**clients, "LD_PRELOAD": str(shim)}
         files = [f"--{kind}-file={home}/munge.{kind}" for kind in ("key", "pid", "seed")]
         munged = ["munged", "--foreground", "--force", f"--socket={home}/munge.socket", *files]

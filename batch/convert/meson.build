@@ -1,0 +1,6 @@
+batch_sources += files(
+  'adapt.c',
+  'reader.c',
+  'stream.c',
+  'writer.c',
+)

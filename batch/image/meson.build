@@ -1,0 +1,6 @@
+batch_sources += files(
+  'chain.c',
+  'libvips.c',
+  'note.c',
+  'profile.c',
+)

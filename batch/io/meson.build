@@ -1,0 +1,6 @@
+batch_sources += files(
+  'file.c',
+  'input.c',
+  'message.c',
+  'output.c',
+)

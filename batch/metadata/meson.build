@@ -1,0 +1,5 @@
+batch_sources += files(
+  'metadata.c',
+  'tiff-directory.c',
+  'tiff-tags.c',
+)

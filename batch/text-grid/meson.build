@@ -1,0 +1,6 @@
+batch_sources += files(
+  'grid.c',
+  'pixels.c',
+  'printer.c',
+  'row.c',
+)
