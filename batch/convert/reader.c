@@ -1,10 +1,10 @@
 #include "convert/reader.h"
 
+#include "convert/text-grid.h"
 #include "formats/magick.h"
 #include "image/profile.h"
 #include "io/bytes.h"
 #include "io/input.h"
-#include "text-grid/pixels.h"
 
 /* The loader gets a descriptor, never a name, in which it would look for options. With 0 pages it
  * reads the main one. */

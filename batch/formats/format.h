@@ -1,11 +1,8 @@
 /* The file formats, and what each can hold. */
 #pragma once
 
+#include "image/limits.h"
 #include "io/message.h"
-
-#define BATCH_MAX_GIGAPIXELS 4
-#define BATCH_MAX_PIXELS (BATCH_MAX_GIGAPIXELS * G_GINT64_CONSTANT (1000000000))
-#define BATCH_MAX_SIDE 1000000
 
 typedef enum
 {
@@ -65,3 +62,13 @@ const BatchFormat *batch_format_sniff (int fd, GError **error);
 /* The same, but a file that is no image may be a text grid: by its name's extension or, if that is
  * not a known one, by starting with a number. name may be NULL. */
 const BatchFormat *batch_format_identify (int fd, const char *name, GError **error);
+/* For a file that has none of our formats: the name of its format if it is a picture all the same,
+ * such as "JPEG 2000" or "camera raw", or NULL. name may be NULL. */
+const char *batch_format_name_unread (int fd, const char *name);
+
+/* format may be NULL. */
+static inline gboolean
+batch_format_is_text_grid (const BatchFormat *format)
+{
+  return format != NULL && format->separator != '\0';
+}

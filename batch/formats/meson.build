@@ -5,4 +5,5 @@ batch_sources += files(
   'png.c',
   'probe.c',
   'tiff.c',
+  'unread.c',
 )

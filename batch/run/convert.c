@@ -1,8 +1,8 @@
 #include "run/convert.h"
 
+#include "convert/text-grid.h"
 #include "convert/writer.h"
 #include "io/input.h"
-#include "text-grid/pixels.h"
 
 static gboolean
 convert (const BatchTask *task, const BatchOptions *options, LinseedEngine *engine,

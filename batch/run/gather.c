@@ -1,9 +1,9 @@
 #include "run/gather.h"
 
+#include "convert/text-grid.h"
 #include "io/input.h"
 #include "io/output.h"
 #include "text-grid/grid.h"
-#include "text-grid/pixels.h"
 
 #include <dirent.h>
 #include <errno.h>

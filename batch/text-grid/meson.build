@@ -1,6 +1,5 @@
 batch_sources += files(
   'grid.c',
-  'pixels.c',
   'printer.c',
   'row.c',
 )

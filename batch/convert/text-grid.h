@@ -2,7 +2,6 @@
 #pragma once
 
 #include "convert/reader.h"
-#include "run/options.h"
 
 /* The text grid in a file as gray floats, 0 or 1. */
 VipsImage *batch_grid_load (GBytes *file, GError **error);

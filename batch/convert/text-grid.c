@@ -1,4 +1,4 @@
-#include "text-grid/pixels.h"
+#include "convert/text-grid.h"
 
 #include "text-grid/grid.h"
 
