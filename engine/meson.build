@@ -5,7 +5,6 @@ engine_sources = files(
   'base/common.c',
   'base/generated.c',
   'base/image.c',
-  'base/translations.c',
   'devices/cpu/buffer-pool.c',
   'devices/cpu/host.c',
   'devices/cpu/processor.c',
@@ -19,14 +18,15 @@ engine_sources = files(
   'devices/gpu/pinned.c',
   'devices/gpu/pipeline.c',
   'filters/filters.c',
+  'filters/focus.c',
   'filters/gaussian.c',
-  'filters/stencil.c',
   'job/engine.c',
   'job/job.c',
+  'plan/curve.c',
   'plan/plan.c',
   'plan/rings.c',
   'plan/tiler.c',
-  'recipe/margin.c',
+  'recipe/planning.c',
   'recipe/presets.c',
   'recipe/recipe-text.c',
   'recipe/recipe.c',
@@ -34,16 +34,17 @@ engine_sources = files(
   'selftest/differential.c',
   'selftest/random-input.c',
   'stats/figures.c',
-  'stats/reduce.c',
   'stats/stats.c',
-  'timing/attempt.c',
   'timing/comparison.c',
-  'timing/mirror.c',
   'timing/timing.c',
+  'timing/work.c',
 )
 
+foreach name : ['flow', 'media', 'paper', 'histogram', 'strokes']
+  engine_sources += fs.is_file('filters' / name + '.c') ? files('filters' / name + '.c') : []
+endforeach
 each_filter = []
-foreach name, sources : filters
+foreach name : filters
   engine_sources += files('filters' / name + '.c')
   each_filter += 'X (ls_@0@_filter)'.format(name.underscorify())
 endforeach
@@ -58,19 +59,30 @@ if have_cuda
   engine_sources += files('devices/cuda/cuda.c', 'devices/cuda/driver.c') + [cuda_programs]
   engine_flags += cuda_flags + ['-DLS_HAVE_CUDA']
 endif
+# What a program needs to run uninstalled: `meson devenv` sets it, and so do the tests.
+uninstalled_environment = {'LINSEED_LOCALE_DIR': meson.project_build_root() / 'po'}
+opencl_probe = []
 if have_opencl
+  opencl_probe = executable(
+    'linseed-probe-opencl',
+    'devices/opencl/probe.c',
+    dependencies: dl_dep,
+    install: true,
+    install_dir: get_option('libdir'),
+  )
+  uninstalled_environment += {'LINSEED_PROBE': opencl_probe.full_path()}
   engine_sources += files(
     'devices/opencl/build.c',
     'devices/opencl/driver.c',
     'devices/opencl/opencl.c',
-    'devices/opencl/probe.c',
   ) + [opencl_programs]
   engine_flags += ['-DLS_HAVE_OPENCL']
 endif
+meson.add_devenv(uninstalled_environment)
 
-# Apart from config.h, so that a new prefix recompiles one file.
+# Apart from config.h, so that a new prefix recompiles little.
 folders = configuration_data()
-folders.set_quoted('LS_BUILD_FOLDER', meson.project_build_root())
+folders.set_quoted('LS_LIBRARY_FOLDER', get_option('prefix') / get_option('libdir'))
 folders.set_quoted('LS_LOCALE_FOLDER', get_option('prefix') / get_option('localedir'))
 configure_file(output: 'folders.h', configuration: folders)
 
@@ -90,7 +102,7 @@ liblinseed = shared_library(
   dependencies: engine_deps,
   # Worker threads outlive the calls that start them, so the code must stay loaded.
   link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'linseed.map'],
-  link_depends: 'linseed.map',
+  link_depends: ['linseed.map', opencl_probe],
   version: meson.project_version(),
   soversion: 0,
   install: true,

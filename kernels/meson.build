@@ -1,28 +1,54 @@
 kernels_include = include_directories('.')
 
-# The one list of filters, in the order of the menus, each with its sources for the processor's
-# vectors. Its folder also has serial.c, gpu.cl and launch.c; its descriptor is in engine/filters.
-filters = {
-  'oil-paint': ['cpu.c'],
-  'gaussian-blur': ['cpu-bytes.c', 'cpu-enlarge.c', 'cpu-mixed.c', 'cpu-shrink.c', 'cpu-smooth.c'],
-  'sobel': ['cpu.c', 'cpu-integers.c'],
-  'brush-strokes': ['cpu.c'],
-  'oilify': ['cpu.c'],
-  'distance': ['cpu-mask.c', 'cpu-rows.c'],
-  'pixel-sort': ['cpu-full.c', 'cpu-odd-even.c'],
-  'box-blur': ['cpu.c', 'cpu-afresh.c', 'cpu-light.c', 'cpu-samples.c'],
-  'noise': ['cpu.c'],
-}
+# The one list of filters, in the order of the menus. Each has a folder here and a descriptor in
+# engine/filters.
+filters = [
+  'oil-paint',
+  'gaussian-blur',
+  'sobel',
+  'brush-strokes',
+  'oilify',
+  'distance',
+  'pixel-sort',
+  'box-blur',
+  'noise',
+]
+foreach name : ['watercolor', 'pencil-sketch', 'line-art', 'surface-blur', 'median', 'sharpen']
+  if fs.is_file('../engine/filters' / name + '.c')
+    filters += name
+  endif
+endforeach
+shared_kernels = ['common/curve', 'common/focus', 'common/stats']
+foreach name : ['flow', 'media', 'paper', 'histogram', 'noise']
+  if fs.is_dir('common' / name)
+    shared_kernels += 'common' / name
+  endif
+endforeach
 
-gpu_programs = {}
-serial_sources = []
+# A folder's files are known by their names, and any may be absent:
+#   stencils.c          formulas that serve every device (common/stencil/stencil.h)
+#   serial.c            routines for one pixel at a time
+#   cpu.c               routines for the processor's vectors
+#   gpu.cl, launch.c    kernels for a GPU, and how the host shapes their blocks
+#   meson.build         adds any further files to vector_sources
+serial_sources = files('common/gpu/launch.c')
 vector_sources = files('common/cpu/rows.c')
-foreach name, sources : filters + {'common/stats': ['cpu.c']}
-  gpu_programs += {fs.name(name): meson.current_source_dir() / name}
-  serial_sources += files(name / 'serial.c')
-  foreach source : sources
-    vector_sources += files(name / source)
+gpu_programs = {}
+foreach folder : filters + shared_kernels
+  foreach name : ['stencils.c', 'serial.c', 'launch.c']
+    serial_sources += fs.is_file(folder / name) ? files(folder / name) : []
   endforeach
+  foreach name : ['stencils.c', 'cpu.c']
+    vector_sources += fs.is_file(folder / name) ? files(folder / name) : []
+  endforeach
+  foreach name, suffix : {'gpu.cl': '', 'stencils.c': '-stencils'}
+    if fs.is_file(folder / name)
+      gpu_programs += {fs.name(folder) + suffix: files(folder / name)}
+    endif
+  endforeach
+  if fs.is_file(folder / 'meson.build')
+    subdir(folder)
+  endif
 endforeach
 
 instruction_sets = {'baseline': []}
@@ -43,7 +69,6 @@ scheduling_flags = cc.get_id() == 'gcc' ? ['-fschedule-insns', '-fsched-pressure
 subdir('common/gpu')
 
 kernel_libraries = [
-  gpu_library,
   static_library(
     'kernels-serial',
     serial_sources,

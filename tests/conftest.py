@@ -47,6 +47,7 @@ def broken_opencl(build, tmp_path_factory):
         "OCL_ICD_VENDORS": str(driver),
         "BROKEN_OPENCL": "abort",
         "BROKEN_OPENCL_MARK": str(mark),
+        "LINSEED_PROBE": str(build / "engine/linseed-probe-opencl"),
         # Whatever card the machine may have.
         "LINSEED_DRIVERS": "opencl",
     }
@@ -54,11 +55,16 @@ def broken_opencl(build, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def german_locale(tmp_path_factory):
+def german_locale(build, tmp_path_factory):
     """The environment of a German user."""
     folder = tmp_path_factory.mktemp("locales")
     subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
-    return {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8", "LANGUAGE": ""}
+    return {
+        "LOCPATH": str(folder),
+        "LC_ALL": "de_DE.UTF-8",
+        "LANGUAGE": "",
+        "LINSEED_LOCALE_DIR": str(build / "po"),
+    }
 
 
 @pytest.fixture(scope="session")

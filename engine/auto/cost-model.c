@@ -4,9 +4,9 @@
 
 /* Estimates for an ordinary card, in milliseconds: starting its driver and a context; the calls of
  * one request; a byte to or from ordinary memory, with both directions at work at once. */
-#define START 400.0
-#define REQUEST 0.3
-#define BYTE 1e-7
+#define START_MS 400.0
+#define REQUEST_MS 0.3
+#define BYTE_MS 1e-7
 /* How many of the processor's threads its kernels are worth. */
 #define KERNEL_THREADS 100
 
@@ -19,7 +19,7 @@ struct LsCostModel
   LsFormat format;
 
   LsGpu *gpu;
-  gboolean given_up, eager, has_noticed;
+  gboolean given_up, has_noticed;
   char *notice;
   guint expected_jobs, live_jobs;
   double missed_saving; /* what a GPU would have saved so far */
@@ -58,12 +58,6 @@ ls_cost_model_expect_jobs (LsCostModel *cost_model, guint count)
   cost_model->expected_jobs = count;
 }
 
-void
-ls_cost_model_make_eager (LsCostModel *cost_model)
-{
-  cost_model->eager = TRUE;
-}
-
 /* The milliseconds by which a GPU that is ready beats the processor; it may be negative. */
 static double
 predict_saving (const LsWorkload *workload)
@@ -75,6 +69,10 @@ predict_saving (const LsWorkload *workload)
   for (guint i = 1; i < passes->len; i++)
     {
       const LsPass *pass = passes->pdata[i];
+
+      if (pass->kernel == NULL)
+        continue;
+
       LsShape in = pass->in[0].pass->out;
       double pixels = MAX ((double) in.width * in.height,
                            (double) pass->out.width * pass->out.height * pass->effort);
@@ -87,10 +85,10 @@ predict_saving (const LsWorkload *workload)
           time / (pass->kernel->gpu_threads > 0 ? pass->kernel->gpu_threads : KERNEL_THREADS);
     }
 
-  double copies = (double) image.width * image.height * ls_pixel_stride (image.format) * BYTE;
+  double copies = (double) image.width * image.height * ls_pixel_stride (image.format) * BYTE_MS;
   double on_gpu = MAX (copies, kernels);
 
-  return workload->share * (one_thread / workload->threads - on_gpu) - REQUEST;
+  return workload->share * (one_thread / workload->threads - on_gpu) - REQUEST_MS;
 }
 
 static void
@@ -178,7 +176,7 @@ start_if_worthwhile (LsCostModel *cost_model, const LsWorkload *workload, double
       || (cost_model->gpu != NULL
           && ls_known_answer_has_passed (cost_model->gpu, workload->recipe, format)))
     return TRUE;
-  if (cost_model->gpu == NULL && saving < START)
+  if (cost_model->gpu == NULL && saving < START_MS)
     return FALSE;
 
   g_clear_pointer (&cost_model->thread, g_thread_join);
@@ -212,21 +210,17 @@ ls_cost_model_remove_job (LsCostModel *cost_model)
 gboolean
 ls_cost_model_should_use_gpu (LsCostModel *cost_model, const LsWorkload *workload)
 {
-  double saving = cost_model->eager ? START : predict_saving (workload);
+  double saving = predict_saving (workload);
 
   if (saving <= 0)
     return FALSE;
 
-  /* Where nobody says what is coming, a GPU is started once waiting has cost as much. Jobs that
-   * run side by side share one wait. */
-  g_mutex_lock (&cost_model->lock);
-  cost_model->missed_saving += cost_model->eager ? saving : saving / cost_model->live_jobs;
-  gboolean wants_gpu = start_if_worthwhile (cost_model, workload, cost_model->missed_saving);
-  GThread *awaited = cost_model->eager ? g_steal_pointer (&cost_model->thread) : NULL;
-  g_mutex_unlock (&cost_model->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cost_model->lock);
 
-  g_clear_pointer (&awaited, g_thread_join);
-  return wants_gpu;
+  /* The ski-rental rule: with no word of what is coming, the GPU is started once doing without has
+   * cost as much as the start. Jobs that run side by side share one such cost. */
+  cost_model->missed_saving += saving / cost_model->live_jobs;
+  return start_if_worthwhile (cost_model, workload, cost_model->missed_saving);
 }
 
 LsGpu *

@@ -9,8 +9,6 @@ typedef struct LsCostModel LsCostModel;
 LsCostModel *ls_cost_model_new (void);
 void ls_cost_model_free (LsCostModel *cost_model);
 void ls_cost_model_expect_jobs (LsCostModel *cost_model, guint count);
-/* For tests: a GPU then pays for any work, and is waited for. */
-void ls_cost_model_make_eager (LsCostModel *cost_model);
 
 /* Work that is about to be done. */
 typedef struct
@@ -28,7 +26,8 @@ void ls_cost_model_remove_job (LsCostModel *cost_model);
 /* Whether a GPU would be faster at this work, and is ready or on its way. Starts it if that pays.
  */
 gboolean ls_cost_model_should_use_gpu (LsCostModel *cost_model, const LsWorkload *workload);
-/* The GPU if it is open and, unless recipe is NULL, trusted with it. The cost model owns it. */
+/* The GPU if it is open and, unless recipe is NULL, has passed its known-answer test. The cost
+ * model owns it. */
 LsGpu *ls_cost_model_get_gpu (LsCostModel *cost_model, const LinseedRecipe *recipe,
                               LsFormat format);
 

@@ -1,27 +1,20 @@
 #include "auto/failover.h"
 
 #include "auto/row-cache.h"
-#include "devices/gpu/known-answer.h"
-#include "plan/rings.h"
-#include "plan/tiler.h"
 
 /* A GPU that cannot hold bands this low is better left to the others that are using it. */
 #define MIN_BAND 8
 
 struct LsFailover
 {
-  LsCostModel *cost_model; /* NULL unless under "auto" */
+  LsCostModel *cost_model;
   LinseedRecipe *recipe;
-  LsPlan *plan, *cpu_plan;
+  const LsPlan *plan;
   const LinseedImage *image;
   LsLimits limits;
+  LsTiler **tiler;
+  int band; /* on the processor */
 
-  LsTiler *tiler;
-  const LinseedDevice *device;
-  int band;
-
-  /* The rest is for "auto". */
-  LsRect next;        /* the request that would continue the last; its width is 0 if none does */
   gboolean wants_gpu; /* the GPU should take over these requests when it is ready */
   LsGpu *gpu;         /* which the tiler is on, or NULL */
   int gpu_band;       /* the limit on its bands, or 0 if it is of no use to this job */
@@ -32,14 +25,6 @@ static LsWorkload
 workload_of (const LsFailover *failover, double share)
 {
   return (LsWorkload){ failover->recipe, failover->plan, failover->limits.threads, share };
-}
-
-static LsTiler *
-new_tiler (const LsFailover *failover, const LinseedDevice *device, const LinseedImage *image,
-           const LsLimits *limits)
-{
-  return ls_tiler_new (device, device == ls_cpu_device () ? failover->cpu_plan : failover->plan,
-                       image, limits);
 }
 
 /* Keeps the tiler that it has if the new one would not fit the budget. */
@@ -65,77 +50,51 @@ move_to (LsFailover *failover, LsGpu *gpu)
     limits.tile_height = failover->gpu_band;
 
   g_autoptr (LsTiler) tiler =
-      new_tiler (failover, gpu != NULL ? &gpu->device : ls_cpu_device (), image, &limits);
+      ls_tiler_new (gpu != NULL ? &gpu->device : ls_cpu_device (), failover->plan, image, &limits);
 
   if (limits.memory < failover->limits.memory / 2
       || (failover->wants_gpu && !ls_tiler_fits (tiler)))
     return FALSE;
-  ls_tiler_free (failover->tiler);
-  failover->tiler = g_steal_pointer (&tiler);
+  ls_tiler_free (*failover->tiler);
+  *failover->tiler = g_steal_pointer (&tiler);
   failover->gpu = gpu;
-  failover->device = gpu != NULL ? gpu->listed : ls_cpu_device ();
   return TRUE;
 }
 
 LsFailover *
-ls_failover_new (LinseedEngine *engine, const LinseedRecipe *recipe, const LinseedImage *image,
-                 const LsLimits *limits, GError **error)
+ls_failover_new (LsCostModel *cost_model, const LinseedRecipe *recipe, const LsPlan *plan,
+                 const LinseedImage *image, const LsLimits *limits, LsTiler **tiler)
 {
-  LsGpu *gpu = ls_engine_get_gpu (engine);
-
-  if (gpu != NULL && !ls_known_answer_test (gpu, recipe, image->shape.format, error))
-    return NULL;
-
   LsFailover *failover = g_new (LsFailover, 1);
 
-  *failover = (LsFailover){ ls_engine_get_cost_model (engine),
+  *failover = (LsFailover){ cost_model,
                             linseed_recipe_copy (recipe),
-                            ls_plan_new (recipe, image->shape),
-                            ls_plan_new_for_cpu (recipe, image->shape),
+                            plan,
                             image,
                             *limits,
-                            .device = ls_engine_get_device (engine),
+                            tiler,
+                            ls_tiler_get_band_height (*tiler),
                             .gpu_band = limits->tile_height };
 
   LsWorkload whole = workload_of (failover, 1);
 
-  if (failover->cost_model != NULL)
-    ls_cost_model_add_job (failover->cost_model, &whole);
-  failover->tiler =
-      new_tiler (failover, gpu != NULL ? &gpu->device : failover->device, image, limits);
-  failover->band = ls_tiler_get_band_height (failover->tiler);
+  ls_cost_model_add_job (cost_model, &whole);
   return failover;
 }
 
 void
 ls_failover_free (LsFailover *failover)
 {
-  if (failover->cost_model != NULL)
-    ls_cost_model_remove_job (failover->cost_model);
-  g_clear_pointer (&failover->tiler, ls_tiler_free);
+  ls_cost_model_remove_job (failover->cost_model);
   g_clear_pointer (&failover->row_cache, ls_row_cache_free);
-  ls_plan_free (failover->plan);
-  ls_plan_free (failover->cpu_plan);
   linseed_recipe_free (failover->recipe);
   g_free (failover);
-}
-
-int
-ls_failover_get_band_height (LsFailover *failover)
-{
-  return failover->band;
-}
-
-const LsPlan *
-ls_failover_get_plan (const LsFailover *failover)
-{
-  return failover->plan;
 }
 
 const LinseedDevice *
 ls_failover_get_device (const LsFailover *failover)
 {
-  return failover->device;
+  return failover->gpu != NULL ? failover->gpu->listed : ls_cpu_device ();
 }
 
 /* Decides whether a GPU is wanted for this request and those that will continue it. */
@@ -188,7 +147,7 @@ recover (LsFailover *failover, const GError *failure)
 {
   if (g_error_matches (failure, LINSEED_ERROR, LINSEED_ERROR_MEMORY))
     {
-      failover->gpu_band = ls_tiler_get_band_height (failover->tiler) / 2;
+      failover->gpu_band = ls_tiler_get_band_height (*failover->tiler) / 2;
       if (failover->gpu_band >= MIN_BAND && move_to (failover, failover->gpu))
         return;
     }
@@ -206,7 +165,8 @@ render_piece (LsFailover *failover, LsRect rect, guint8 *pixels, gsize stride, L
 
       if (failover->row_cache != NULL)
         ls_row_cache_expect (failover->row_cache, ls_plan_trace_back (failover->plan, rect));
-      if (ls_tiler_render (failover->tiler, rect, pixels, stride, progress, milliseconds, &failure))
+      if (ls_tiler_render (*failover->tiler, rect, pixels, stride, progress, milliseconds,
+                           &failure))
         return TRUE;
       if (failover->gpu == NULL || g_atomic_int_get (&progress->cancelled)
           || (failover->row_cache != NULL && ls_row_cache_source_failed (failover->row_cache)))
@@ -222,13 +182,8 @@ gboolean
 ls_failover_render (LsFailover *failover, LsRect rect, guint8 *pixels, gsize stride,
                     LsProgress *progress, double *milliseconds, GError **error)
 {
-  if (failover->cost_model == NULL)
-    return ls_tiler_render (failover->tiler, rect, pixels, stride, progress, milliseconds, error);
-
-  if (rect.x != failover->next.x || rect.y != failover->next.y
-      || rect.width != failover->next.width)
+  if (!ls_tiler_continues (*failover->tiler, rect))
     begin_run (failover, rect);
-  failover->next.width = 0;
 
   /* The device can change between pieces, and the row cache holds the rows of only one. */
   for (int y = 0; y < rect.height;)
@@ -246,6 +201,5 @@ ls_failover_render (LsFailover *failover, LsRect rect, guint8 *pixels, gsize str
         return FALSE;
       y += piece.height;
     }
-  failover->next = (LsRect){ rect.x, rect.y + rect.height, rect.width };
   return TRUE;
 }

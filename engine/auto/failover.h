@@ -1,17 +1,18 @@
-/* Renders a job's requests on the device that the engine was asked for or, under "auto", passes
- * them between the processor and the GPU: to the GPU when it is ready, and back if it fails. */
+/* Under "auto", passes a job's requests between the processor and the GPU: to the GPU when it is
+ * ready, and back if it fails. */
 #pragma once
 
-#include "job/engine.h"
+#include "auto/cost-model.h"
+#include "plan/tiler.h"
 
 typedef struct LsFailover LsFailover;
 
-/* The engine and the image must outlive it. */
-LsFailover *ls_failover_new (LinseedEngine *engine, const LinseedRecipe *recipe,
-                             const LinseedImage *image, const LsLimits *limits, GError **error);
+/* tiler is the job's, which is on the processor at first, and is replaced whenever the device
+ * changes. All but the recipe and the limits must outlive the failover, and it the tiler. */
+LsFailover *ls_failover_new (LsCostModel *cost_model, const LinseedRecipe *recipe,
+                             const LsPlan *plan, const LinseedImage *image, const LsLimits *limits,
+                             LsTiler **tiler);
 void ls_failover_free (LsFailover *failover);
-int ls_failover_get_band_height (LsFailover *failover);
-const LsPlan *ls_failover_get_plan (const LsFailover *failover);
 /* The one that rendered last. */
 const LinseedDevice *ls_failover_get_device (const LsFailover *failover);
 /* As ls_tiler_render(). */

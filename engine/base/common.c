@@ -1,4 +1,5 @@
 #include "base/common.h"
+#include "folders.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -7,17 +8,33 @@
 #define HUGE_PAGE (2 << 20)
 
 /* The library has no init call, and its labels must come translated in any host program. This file
- * is part of every one, however it links the engine. */
+ * is part of every one, however it links the engine. The command and the plug-in share its
+ * catalogue. `meson devenv` sets the variable. */
 __attribute__ ((constructor)) static void
-start (void)
+bind_translations (void)
 {
-  ls_bind_translations ();
+  const char *uninstalled = g_getenv ("LINSEED_LOCALE_DIR");
+
+  bindtextdomain (GETTEXT_PACKAGE, uninstalled != NULL ? uninstalled : LS_LOCALE_FOLDER);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
 }
 
 const char *
 linseed_version (void)
 {
   return LINSEED_VERSION;
+}
+
+char *
+linseed_text_decode (const void *bytes, gsize size, gsize *length)
+{
+  if (size >= 2 && (memcmp (bytes, "\xff\xfe", 2) == 0 || memcmp (bytes, "\xfe\xff", 2) == 0))
+    return g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, length, NULL);
+
+  gsize mark = size >= 3 && memcmp (bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+
+  *length = size - mark;
+  return g_string_free (g_string_new_len ((const char *) bytes + mark, (gssize) *length), FALSE);
 }
 
 GQuark

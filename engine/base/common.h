@@ -9,9 +9,6 @@
 
 #define LS_N_PHASES (LINSEED_PHASE_DOWNLOAD + 1)
 
-/* For the command and the plug-in too, which share the library's catalogue. */
-void ls_bind_translations (void);
-
 /* Sets an error of the library's domain, and returns FALSE. */
 gboolean ls_fail (GError **error, LinseedError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
 

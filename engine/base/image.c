@@ -98,15 +98,30 @@ linseed_image_ref (LinseedImage *image)
 }
 
 static void
-clear_image (gpointer image)
+clear_image (gpointer data)
 {
-  free (((LinseedImage *) image)->owned);
+  LinseedImage *image = data;
+
+  free (image->owned);
+  g_clear_pointer (&image->curve.decoding, linseed_image_unref);
+  g_clear_pointer (&image->curve.encoding, linseed_image_unref);
+  g_clear_pointer (&image->focus, linseed_image_unref);
 }
 
 void
 linseed_image_unref (LinseedImage *image)
 {
   g_atomic_rc_box_release_full (image, clear_image);
+}
+
+void
+linseed_image_set_focus (LinseedImage *image, LinseedImage *map)
+{
+  g_return_if_fail (map == NULL || (map->read == NULL && map->shape.format.channels == 1));
+
+  G_GNUC_UNUSED g_autoptr (LinseedImage) replaced = image->focus;
+
+  image->focus = map != NULL ? linseed_image_ref (map) : NULL;
 }
 
 int
@@ -140,6 +155,40 @@ ls_image_read (const LinseedImage *image, LsRect rect, guint8 *pixels, gsize str
     memcpy (pixels + y * stride, image->pixels + (rect.y + y) * image->stride + rect.x * size,
             rect.width * size);
   return TRUE;
+}
+
+static int
+mirror (int place, int length)
+{
+  return place / length % 2 == 0 ? place % length : length - 1 - place % length;
+}
+
+LinseedImage *
+ls_image_crop_or_mirror (LinseedImage *source, int width, int height, GError **error)
+{
+  LsFormat format = source->shape.format;
+  LsRect kept = { 0, 0, MIN (width, source->shape.width), MIN (height, source->shape.height) };
+  gsize size = linseed_image_get_pixel_size (source);
+
+  if (source->read == NULL && width == source->shape.width && height == source->shape.height)
+    return linseed_image_ref (source);
+
+  g_autoptr (LinseedImage) image =
+      ls_image_new_blank (width, height, format.channels, format.sample, format.linear, error);
+
+  if (image == NULL || !ls_image_read (source, kept, image->owned, image->stride, error))
+    return NULL;
+  for (int y = 0; y < height; y++)
+    {
+      guint8 *row = (guint8 *) image->owned + y * image->stride;
+
+      if (y >= kept.height)
+        memcpy (row, image->pixels + mirror (y, kept.height) * image->stride, image->stride);
+      else
+        for (int x = kept.width; x < width; x++)
+          memcpy (row + x * size, row + mirror (x, kept.width) * size, size);
+    }
+  return g_steal_pointer (&image);
 }
 
 gboolean

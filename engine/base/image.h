@@ -1,6 +1,20 @@
 #pragma once
 
-#include "plan/plan.h"
+#include "base/common.h"
+#include "common/plane.h"
+
+typedef struct
+{
+  LsFormat format;
+  int width, height;
+} LsShape;
+
+/* An image's own transfer curve, as the tables of kernels/common/curve. */
+typedef struct
+{
+  LinseedImage *decoding, *encoding; /* NULL for sRGB's curve */
+  float dark_slope, bright_slope;
+} LsCurveTables;
 
 struct LinseedImage
 {
@@ -10,6 +24,8 @@ struct LinseedImage
   LinseedReadFunc read;
   gpointer data;
   gpointer owned; /* freed with the image */
+  LsCurveTables curve;
+  LinseedImage *focus; /* the map, or NULL */
 };
 
 /* An image with rows of its own to fill in, back to back at its pixels. */
@@ -22,6 +38,8 @@ gboolean ls_check_rows (LsFormat format, int width, gconstpointer pixels, gsize 
                         GError **error);
 gboolean ls_image_read (const LinseedImage *image, LsRect rect, guint8 *pixels, gsize stride,
                         GError **error);
+/* The source at another size, in memory. */
+LinseedImage *ls_image_crop_or_mirror (LinseedImage *source, int width, int height, GError **error);
 /* Whether two devices have made the same sample: floats may differ by 1e-5. */
 gboolean ls_samples_agree (int expected, int found, LsFormat format);
 /* How many samples do not agree, between blank images of one shape that have been filled. */

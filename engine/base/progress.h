@@ -1,19 +1,34 @@
-/* Progress and cancelling of one job. */
+/* The progress and cancellation of a job, of statistics or of a comparison. */
 #pragma once
 
 #include "base/common.h"
 
 typedef struct
 {
-  int cancelled; /* atomic */
-  LinseedProgressFunc report;
+  int cancelled;              /* atomic */
+  LinseedContinueFunc report; /* may be NULL; it cancels by returning FALSE */
   gpointer data;
   double done, total;   /* of the piece being rendered, in pixels made by all passes */
   double before, after; /* the shares of the request that lie in other pieces */
   double reported;      /* never goes back, even where a piece is rendered again */
 } LsProgress;
 
-/* Counts pixels as made, on the request's own thread, and fails if the job has been cancelled. */
+/* Any thread may call it. */
+static inline void
+ls_progress_cancel (LsProgress *progress)
+{
+  g_atomic_int_set (&progress->cancelled, TRUE);
+}
+
+/* Fails with LINSEED_ERROR_CANCELLED once the work has been cancelled. */
+static inline gboolean
+ls_progress_check (LsProgress *progress, GError **error)
+{
+  return !g_atomic_int_get (&progress->cancelled)
+         || ls_fail (error, LINSEED_ERROR_CANCELLED, _ ("cancelled"));
+}
+
+/* Counts pixels as made, on the request's own thread, and checks. */
 static inline gboolean
 ls_progress_advance (LsProgress *progress, double pixels, GError **error)
 {
@@ -23,8 +38,8 @@ ls_progress_advance (LsProgress *progress, double pixels, GError **error)
       double share = (1 - progress->before - progress->after) * progress->done / progress->total;
 
       progress->reported = CLAMP (progress->before + share, progress->reported, 1);
-      progress->report (progress->reported, progress->data);
+      if (!progress->report (progress->reported, progress->data))
+        ls_progress_cancel (progress);
     }
-  return !g_atomic_int_get (&progress->cancelled)
-         || ls_fail (error, LINSEED_ERROR_CANCELLED, _ ("cancelled"));
+  return ls_progress_check (progress, error);
 }

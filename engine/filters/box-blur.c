@@ -30,15 +30,16 @@ static const LsKernel strips_kernel = { .settings_size = sizeof (LsBox),
                                         .nanoseconds = 0.15,
                                         LS_ROUTINES (ls_box_strips) };
 static const LsKernel down_kernel = { .settings_size = sizeof (LsBox),
-                                      .nanoseconds = 0.2,
-                                      LS_PLAIN_ROUTINES (ls_box_down) };
+                                      .nanoseconds = 0.5,
+                                      LS_ROUTINES (ls_box_down) };
 static const LsKernel across_kernel = { .settings_size = sizeof (LsBox),
-                                        .nanoseconds = 0.2,
-                                        LS_PLAIN_ROUTINES (ls_box_across) };
-static const LsKernel fused_kernel = { .settings_size = sizeof (LsBoxBlur),
-                                       LS_CPU_ROUTINES (ls_box_blur) };
-static const LsKernel fused_direct_kernel = { .settings_size = sizeof (LsBox),
-                                              LS_CPU_ROUTINES (ls_box_direct) };
+                                        .nanoseconds = 0.5,
+                                        LS_ROUTINES (ls_box_across) };
+
+typedef struct
+{
+  LsBox down, across;
+} Passes;
 
 /* Enough to keep the darkest step of a colour apart under the faintest alpha, and three to spare.
  * The sRGB curve is 13 times as steep near black. */
@@ -68,7 +69,7 @@ find_units (const LsBox *box, int range_bits, int bits, LsBoxUnits *down, LsBoxU
     }
 }
 
-static LsBoxBlur
+static Passes
 describe_blur (LsFormat format, int radius, gboolean linear)
 {
   gboolean floats = format.sample == LS_FLOAT;
@@ -77,27 +78,24 @@ describe_blur (LsFormat format, int radius, gboolean linear)
                 radius,
                 .weight = 1.0f / (float) side };
 
-  if (floats && radius <= LS_MAX_DIRECT_RADIUS)
-    return (LsBoxBlur){ box, box };
-
   /* A lone limb is rounded to the nearest, which is worth the bit that it may lack. */
   gboolean lone = count_bits (format, box.working) <= MIN (31 - side_bits, FRACTION_BITS + 1);
 
   box.limbs = floats ? LS_FLOAT_LIMBS : lone ? 1 : 2;
   box.outliers = floats;
 
-  int room = MIN (31 - side_bits, box.limbs == 1 ? FRACTION_BITS : FRACTION_BITS - 1);
+  int limb_bits = MIN (31 - side_bits, box.limbs == 1 ? FRACTION_BITS : FRACTION_BITS - 1);
   int alpha_range = floats ? LS_FLOAT_RANGE_BITS : 8 * ls_sample_size (format);
   int color_range = floats || linear == format.linear ? alpha_range : 0;
   /* Plain bytes are summed as they are, so nothing is rounded on the way. */
-  int bits = color_range == 8 && !ls_has_alpha (format) ? 8 : room;
+  int bits = color_range == 8 && !ls_has_alpha (format) ? 8 : limb_bits;
 
   box.base = ldexpf (1, bits);
   box.per_base = 1 / box.base;
 
-  LsBoxBlur blur = { box, box };
+  Passes blur = { box, box };
 
-  blur.down.shift = MAX (bits + side_bits - room, 0);
+  blur.down.shift = MAX (bits + side_bits - limb_bits, 0);
   find_units (&blur.down, color_range, bits, &blur.down.units, &blur.across.units);
   find_units (&blur.down, alpha_range, bits, &blur.down.alpha_units, &blur.across.alpha_units);
   return blur;
@@ -113,7 +111,7 @@ plan_box_blur (LsPlan *plan, const double *values)
   if (radius == 0)
     return;
 
-  LsBoxBlur blur = describe_blur (shape.format, radius, values[LIGHT] == LS_LIGHT_LINEAR);
+  Passes blur = describe_blur (shape.format, radius, values[LIGHT] == LS_LIGHT_LINEAR);
   LsShape sums = ls_working_shape (image, LS_WORDS * shape.format.channels);
 
   sums.height = (shape.height - 1) / LS_STRIP + 1;
@@ -124,18 +122,13 @@ plan_box_blur (LsPlan *plan, const double *values)
   blur.down.strips = strips != NULL;
 
   LsPass *pass =
-      plan->may_fuse
-          ? ls_plan_add (plan, blur.down.limbs > 0 ? &fused_kernel : &fused_direct_kernel, &blur,
-                         shape, ls_input_around (image, radius, radius))
-          : ls_plan_add (plan, &down_kernel, &blur.down,
-                         ls_working_shape (image, shape.format.channels),
-                         ls_input_around (image, 0, radius));
+      ls_plan_add (plan, &down_kernel, &blur.down, ls_working_shape (image, shape.format.channels),
+                   ls_input_around (image, 0, radius));
 
   pass->in[1] = (LsInput){ strips,
                            pass->in[0].across,
                            { .coarser = LS_STRIP_SHIFT, -(radius / LS_STRIP), radius / LS_STRIP } };
-  if (pass->kernel == &down_kernel)
-    ls_plan_add (plan, &across_kernel, &blur.across, shape, ls_input_around (pass, radius, 0));
+  ls_plan_add (plan, &across_kernel, &blur.across, shape, ls_input_around (pass, radius, 0));
 }
 
 const LinseedFilter ls_box_blur_filter = {

@@ -98,8 +98,8 @@ add_on_grid (LsPlan *plan, const LsKernel *kernel, LsBrush brush, int channels, 
              double margin, const LsPass *second, double second_margin)
 {
   brush.stencil = (LsStencil){ .margins = { (int) ceil (margin), (int) ceil (second_margin) } };
-  return ls_plan_stencil (plan, kernel, &brush.stencil, ls_working_shape (in, channels), in,
-                          second);
+  return ls_plan_stencil (plan, kernel, &brush.stencil, ls_working_shape (in, channels),
+                          LS_INPUTS (in, second));
 }
 
 static const LsPass *
@@ -197,7 +197,8 @@ plan_brush_strokes (LsPlan *plan, const double *values)
   paint = add_on_grid (plan, &ls_brush_flatten_kernel, brush, 4, paint, ellipse, flow, 0);
   paint = add_on_grid (plan, &ls_brush_smear_kernel, brush, 4, paint, walk, flow, walk);
   brush.stencil = (LsStencil){ .shifts = { 0, shift }, .margins = { 0, 1 } };
-  ls_plan_stencil (plan, &ls_brush_enlarge_kernel, &brush.stencil, image->out, image, paint);
+  ls_plan_stencil (plan, &ls_brush_enlarge_kernel, &brush.stencil, image->out,
+                   LS_INPUTS (image, paint));
   add_strokes (plan, values, flow, shift);
 }
 
@@ -222,11 +223,23 @@ orient (LsValue *values, int orientation)
   orient_angle (values, STROKE_ANGLE, orientation);
 }
 
+static const LsPreset presets[] = {
+  { "impasto", "brush-strokes --size 1.8% --length 2.5 --bristle 0.7 --relief 0.9 --shine 0.4" },
+  { "landscape", "brush-strokes --size 1.5% --length 6 --flow 0.8 --bristle 0.7 --relief 0.55 "
+                 "--shine 0.2 --stroke-angle 4" },
+  { "portrait", "brush-strokes --size 0.9% --length 3 --flow 0.35 --bristle 0.35 --relief 0.35 "
+                "--shine 0.1 --stroke-angle 55" },
+  { "poster", "brush-strokes --size 1% --length 5 --bristle 0 --relief 0 then oilify --radius "
+              "0.25% --levels 24 --exponent 12 then oil-paint --radius 0.2% --levels 12" },
+  { 0 },
+};
+
 const LinseedFilter ls_brush_strokes_filter = {
   .name = "brush-strokes",
   .label = N_ ("_Brush Strokes"),
   .help = N_ ("Paint with strokes that follow the forms and catch the light"),
   .settings = settings,
+  .presets = presets,
   .plan = plan_brush_strokes,
   .orient = orient,
 };

@@ -43,6 +43,15 @@ linseed_filter_get_help (const LinseedFilter *filter)
   return _ (filter->help);
 }
 
+gboolean
+linseed_filter_has_focus (const LinseedFilter *filter)
+{
+  for (const LinseedSetting *setting = filter->settings; setting->name != NULL; setting++)
+    if (setting->role == LS_ROLE_FOCUS_SIZE)
+      return TRUE;
+  return FALSE;
+}
+
 const LinseedSetting *
 linseed_filter_setting_at (const LinseedFilter *filter, guint index)
 {

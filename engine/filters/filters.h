@@ -1,7 +1,6 @@
 /* The filters, and what they share. */
 #pragma once
 
-#include "common/stencil/window.h"
 #include "filter-list.h"
 #include "recipe/filter.h"
 
@@ -12,18 +11,13 @@ LS_EACH_FILTER (LS_DECLARE_FILTER)
 /* The choices of every "light" setting. */
 extern const LsChoice ls_light_choices[];
 
-enum
-{
-  LS_LIGHT_LINEAR,
-  LS_LIGHT_ENCODED,
-};
-
 #define LS_BLUR_LIGHT_SETTING                                                                      \
   {                                                                                                \
     /* TRANSLATORS: a choice between linear light and encoded values. */                           \
     .name = "light", .label = N_ ("_Light"),                                                       \
     .help = N_ ("What is averaged; linear light leaves no dark band between colors"),              \
-    .kind = LINSEED_SETTING_CHOICE, .fallback = "linear", .choices = ls_light_choices              \
+    .kind = LINSEED_SETTING_CHOICE, .fallback = "linear", .choices = ls_light_choices,             \
+    .role = LS_ROLE_LIGHT                                                                          \
   }
 
 /* Adds the passes that blur the working values of the plan's last plane. The result has the given
@@ -32,7 +26,3 @@ void ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double s
                        LsFormat result);
 /* Adds the passes that make the mean working values of squares 2^shift pixels wide. */
 void ls_plan_shrink (LsPlan *plan, LsWorking working, int shift);
-
-/* The stencil is the start of the kernel's settings. second may be NULL. */
-const LsPass *ls_plan_stencil (LsPlan *plan, const LsKernel *kernel, const LsStencil *stencil,
-                               LsShape out, const LsPass *in, const LsPass *second);

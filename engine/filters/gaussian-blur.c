@@ -1,10 +1,13 @@
+#include "common/focus/formulas.h"
 #include "filters/filters.h"
+#include "filters/focus.h"
 
 enum
 {
   SIGMA,
   SIGMA_Y,
   LIGHT,
+  FOCUS,
 };
 
 static const LinseedSetting settings[] = {
@@ -23,8 +26,43 @@ static const LinseedSetting settings[] = {
     .max = 1500,
     .slider_max = 100 },
   LS_BLUR_LIGHT_SETTING,
+  LS_FOCUS_SETTINGS,
   { 0 },
 };
+
+LS_DEFINE_KERNEL (ls_focus_weight, LsFocusBlur, 0.1);
+LS_DEFINE_KERNEL (ls_focus_weigh, LsFocusBlur, 0.7);
+LS_DEFINE_KERNEL (ls_focus_mix, LsFocusBlur, 1.5);
+
+/* Of the last plane, which has working values. */
+static const LsPass *
+add_blur (LsPlan *plan, const double *values)
+{
+  LsFormat format = ls_plan_last (plan)->out.format;
+
+  ls_plan_gaussian (plan, (LsWorking){ .channels = format.channels, .rough = TRUE }, values[SIGMA],
+                    values[SIGMA_Y], format);
+  return ls_plan_last (plan);
+}
+
+static void
+plan_around_subject (LsPlan *plan, LsWorking working, const double *values)
+{
+  LsFocusBlur blur = { .working = working };
+  const LsPass *image = ls_plan_last (plan);
+  const LsPass *focus = ls_plan_focus (plan, &values[FOCUS], 0);
+  const LsPass *weights = ls_plan_stencil (plan, &ls_focus_weight_kernel, &blur.stencil,
+                                           ls_working_shape (image, 1), LS_INPUTS (focus));
+  const LsPass *totals = add_blur (plan, values);
+
+  ls_plan_stencil (plan, &ls_focus_weigh_kernel, &blur.stencil,
+                   ls_working_shape (image, working.channels), LS_INPUTS (image, weights));
+
+  const LsPass *sums = add_blur (plan, values);
+
+  ls_plan_stencil (plan, &ls_focus_mix_kernel, &blur.stencil, image->out,
+                   LS_INPUTS (image, weights, sums, totals));
+}
 
 static void
 plan_gaussian_blur (LsPlan *plan, const double *values)
@@ -34,7 +72,11 @@ plan_gaussian_blur (LsPlan *plan, const double *values)
                         .channels = format.channels,
                         .rough = TRUE };
 
-  if (values[SIGMA] > 0 || values[SIGMA_Y] > 0)
+  if (values[SIGMA] == 0 && values[SIGMA_Y] == 0)
+    return;
+  if (ls_has_focus (plan, &values[FOCUS]))
+    plan_around_subject (plan, working, values);
+  else
     ls_plan_gaussian (plan, working, values[SIGMA], values[SIGMA_Y], format);
 }
 
@@ -43,6 +85,7 @@ orient (LsValue *values, int orientation)
 {
   LsValue across = values[SIGMA];
 
+  ls_orient_focus (&values[FOCUS], orientation);
   if (orientation < 5 || !values[SIGMA_Y].is_set)
     return;
   if (!across.is_set)
@@ -51,11 +94,17 @@ orient (LsValue *values, int orientation)
   values[SIGMA_Y] = across;
 }
 
+static const LsPreset presets[] = {
+  { "backdrop", "gaussian-blur --sigma 3%" },
+  { 0 },
+};
+
 const LinseedFilter ls_gaussian_blur_filter = {
   .name = "gaussian-blur",
   .label = N_ ("_Gaussian Blur"),
   .help = N_ ("Soften the picture, at nearly the same speed for any size"),
   .settings = settings,
+  .presets = presets,
   .plan = plan_gaussian_blur,
   .orient = orient,
 };

@@ -42,10 +42,18 @@ plan_oil_paint (LsPlan *plan, const double *values)
                ls_input_around (ls_plan_last (plan), oil.radius, oil.radius));
 }
 
+static const LsPreset presets[] = {
+  { "broad-brush", "oil-paint --radius 1.2% --levels 12" },
+  { "fine-brush", "oil-paint --radius 0.3% --levels 32" },
+  { "soft-brush", "gaussian-blur --sigma 0.2% then oil-paint --radius 0.8% --levels 6" },
+  { 0 },
+};
+
 const LinseedFilter ls_oil_paint_filter = {
   .name = "oil-paint",
   .label = N_ ("_Oil Paint"),
   .help = N_ ("Paint each spot with the commonest shade around it"),
   .settings = settings,
+  .presets = presets,
   .plan = plan_oil_paint,
 };

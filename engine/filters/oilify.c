@@ -68,7 +68,7 @@ plan_oilify (LsPlan *plan, const double *values)
     oilify.unit /= 2;
 
   const LsPass *ballots = ls_plan_stencil (plan, &ballot_kernel, &oilify.stencil,
-                                           ls_working_shape (image, 4), image, NULL);
+                                           ls_working_shape (image, 4), LS_INPUTS (image));
   LsPass *pass = ls_plan_add (plan, &kernel, &oilify, image->out,
                               ls_input_around (ballots, oilify.radius, oilify.radius));
 

@@ -56,7 +56,8 @@ static const LinseedSetting settings[] = {
     .help = N_ ("What is compared; encoded values show edges as the eye does"),
     .kind = LINSEED_SETTING_CHOICE,
     .fallback = "encoded",
-    .choices = ls_light_choices },
+    .choices = ls_light_choices,
+    .role = LS_ROLE_LIGHT },
   { 0 },
 };
 
@@ -108,11 +109,20 @@ orient (LsValue *values, int orientation)
     values[DIRECTION].number = values[DIRECTION].number == LS_SOBEL_X ? LS_SOBEL_Y : LS_SOBEL_X;
 }
 
+static const LsPreset presets[] = {
+  { "ink", "gaussian-blur --sigma 0.08% then brush-strokes --size 0.7% --length 7 --bristle 0 "
+           "--relief 0 then sobel --gray --invert --smooth 0.05% --gain 1.8" },
+  { "neon", "sobel --smooth 0.15% --gain 4" },
+  { "pencil", "sobel --gray --invert --smooth 0.08% --gain 2" },
+  { 0 },
+};
+
 const LinseedFilter ls_sobel_filter = {
   .name = "sobel",
   .label = N_ ("_Sobel Edges"),
   .help = N_ ("Draw the picture's edges"),
   .settings = settings,
+  .presets = presets,
   .plan = plan_sobel,
   .orient = orient,
 };

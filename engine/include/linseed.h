@@ -58,6 +58,8 @@ LINSEED_API const LinseedFilter *linseed_filter_find (const char *name);
 LINSEED_API const char *linseed_filter_get_name (const LinseedFilter *filter);
 LINSEED_API const char *linseed_filter_get_label (const LinseedFilter *filter);
 LINSEED_API const char *linseed_filter_get_help (const LinseedFilter *filter);
+/* Whether it treats a subject apart from the rest: see linseed_image_set_focus(). */
+LINSEED_API gboolean linseed_filter_has_focus (const LinseedFilter *filter);
 LINSEED_API const LinseedSetting *linseed_filter_setting_at (const LinseedFilter *filter,
                                                              guint index);
 LINSEED_API const LinseedSetting *linseed_filter_find_setting (const LinseedFilter *filter,
@@ -137,7 +139,10 @@ LINSEED_API void linseed_recipe_orient (LinseedRecipe *recipe, int orientation);
  * under g_get_user_config_dir(), and each hides a built-in preset of the same name. A bad name or
  * recipe is LINSEED_ERROR_USAGE; trouble with a file is a G_FILE_ERROR. */
 
-/* Reads recipe text from a file in UTF-8 or, with a byte-order mark, UTF-16. */
+/* Text as editors save it, in UTF-8 or, with a byte-order mark, UTF-16, turned into UTF-8 with no
+ * mark. Returns NULL for broken UTF-16; other bytes pass unchecked. Free with g_free(). */
+LINSEED_API char *linseed_text_decode (const void *bytes, gsize size, gsize *length);
+/* Reads recipe text from a file. */
 LINSEED_API LinseedRecipe *linseed_recipe_load (const char *path, GError **error);
 
 /* The names of all presets, sorted. Free with g_strfreev(). */
@@ -167,7 +172,7 @@ typedef enum
 
 typedef enum
 {
-  LINSEED_LIGHT_ENCODED, /* samples follow the sRGB curve */
+  LINSEED_LIGHT_ENCODED, /* samples follow the sRGB curve, unless another is set */
   LINSEED_LIGHT_LINEAR,
 } LinseedLight;
 
@@ -190,6 +195,20 @@ LINSEED_API LinseedImage *linseed_image_new_from_reader (int width, int height, 
 LINSEED_API LinseedImage *linseed_image_new_generated (int width, int height, int channels,
                                                        LinseedSample sample, LinseedLight light,
                                                        GError **error);
+
+/* The linear light of an encoded value from 0 to 1. It must not fall. */
+typedef double (*LinseedCurveFunc) (double encoded, void *data);
+
+/* These two are for an image that no job has yet. */
+
+/* Says that encoded samples follow this curve and not sRGB's, for the filters that work in linear
+ * light. That costs them time. The function is called only during this call. */
+LINSEED_API void linseed_image_set_curve (LinseedImage *image, LinseedCurveFunc decode, void *data);
+/* Shows the filters that have a focus where the subject is, in place of the ellipse in their
+ * settings. The map has one channel, is in memory and is white on the subject. It is stretched over
+ * the image, which keeps a reference. NULL removes it. */
+LINSEED_API void linseed_image_set_focus (LinseedImage *image, LinseedImage *map);
+
 LINSEED_API LinseedImage *linseed_image_ref (LinseedImage *image);
 LINSEED_API void linseed_image_unref (LinseedImage *image);
 LINSEED_API int linseed_image_get_width (const LinseedImage *image);

@@ -16,3 +16,5 @@ void ls_engine_set_block (LinseedEngine *engine, int threads);
 /* linseed_job_new() with other limits than the engine's. */
 LinseedJob *ls_job_new (LinseedEngine *engine, const LinseedRecipe *recipe, LinseedImage *image,
                         const LsLimits *limits, GError **error);
+/* Makes the job follow this progress in place of its own. It must outlive the job. */
+void ls_job_share_progress (LinseedJob *job, LsProgress *progress);

@@ -1,11 +1,22 @@
+/* A job is a recipe's plan for one image, and the tiler that runs it. */
 #include "auto/failover.h"
+#include "devices/gpu/known-answer.h"
+#include "job/engine.h"
+#include "recipe/filter.h"
 
 struct LinseedJob
 {
   LinseedEngine *engine;
   LinseedImage *image;
-  LsFailover *failover;
-  LsProgress progress;
+  LsPlan *plan;
+  LsTiler *tiler;
+  LsFailover *failover; /* NULL unless under "auto" */
+  int band_height;
+
+  LsProgress own_progress, *progress;
+  LinseedProgressFunc report;
+  gpointer report_data;
+
   gboolean clipped;
   double milliseconds[LS_N_PHASES];
 };
@@ -14,12 +25,30 @@ LinseedJob *
 ls_job_new (LinseedEngine *engine, const LinseedRecipe *recipe, LinseedImage *image,
             const LsLimits *limits, GError **error)
 {
-  g_autoptr (LinseedJob) job = g_new0 (LinseedJob, 1);
+  LsGpu *gpu = ls_engine_get_gpu (engine);
+  LsCostModel *cost_model = ls_engine_get_cost_model (engine);
+
+  if (gpu != NULL && !ls_known_answer_test (gpu, recipe, image->shape.format, error))
+    return NULL;
+
+  LinseedJob *job = g_new0 (LinseedJob, 1);
 
   job->engine = linseed_engine_ref (engine);
   job->image = linseed_image_ref (image);
-  job->failover = ls_failover_new (engine, recipe, image, limits, error);
-  return job->failover != NULL ? g_steal_pointer (&job) : NULL;
+  job->plan = ls_recipe_plan (recipe, image);
+  job->tiler = ls_tiler_new (gpu != NULL ? &gpu->device : ls_engine_get_device (engine), job->plan,
+                             image, limits);
+  job->band_height = ls_tiler_get_band_height (job->tiler);
+  job->progress = &job->own_progress;
+  if (cost_model != NULL)
+    job->failover = ls_failover_new (cost_model, recipe, job->plan, image, limits, &job->tiler);
+  return job;
+}
+
+void
+ls_job_share_progress (LinseedJob *job, LsProgress *progress)
+{
+  job->progress = progress;
 }
 
 LinseedJob *
@@ -34,23 +63,37 @@ linseed_job_new (LinseedEngine *engine, const LinseedRecipe *recipe, LinseedImag
 void
 linseed_job_free (LinseedJob *job)
 {
+  ls_tiler_free (job->tiler);
   g_clear_pointer (&job->failover, ls_failover_free);
+  ls_plan_free (job->plan);
   linseed_image_unref (job->image);
   linseed_engine_unref (job->engine);
   g_free (job);
 }
 
+static gboolean
+report (double fraction, void *data)
+{
+  const LinseedJob *job = data;
+
+  if (job->report != NULL)
+    job->report (fraction, job->report_data);
+  return TRUE;
+}
+
 void
 linseed_job_set_progress (LinseedJob *job, LinseedProgressFunc progress, void *data)
 {
-  job->progress.report = progress;
-  job->progress.data = data;
+  job->report = progress;
+  job->report_data = data;
+  job->progress->report = report;
+  job->progress->data = job;
 }
 
 void
 linseed_job_cancel (LinseedJob *job)
 {
-  g_atomic_int_set (&job->progress.cancelled, TRUE);
+  ls_progress_cancel (job->progress);
 }
 
 /* Looks at the first channel of integer pixels. */
@@ -71,6 +114,7 @@ linseed_job_render (LinseedJob *job, int x, int y, int width, int height, void *
                     gsize stride, GError **error)
 {
   LsShape shape = job->image->shape;
+  LsRect rect = { x, y, width, height };
   double start = ls_milliseconds ();
 
   if (x < 0 || y < 0 || width < 1 || height < 1 || width > shape.width - x
@@ -79,25 +123,28 @@ linseed_job_render (LinseedJob *job, int x, int y, int width, int height, void *
                     _ ("%d by %d pixels at %d, %d do not lie within an image of %d by %d"), width,
                     height, x, y, shape.width, shape.height);
 
-  job->progress.reported = 0;
+  if (!ls_check_rows (shape.format, width, pixels, stride, error)
+      || !ls_progress_check (job->progress, error))
+    return FALSE;
+  job->progress->reported = 0;
 
-  gboolean done = ls_check_rows (shape.format, width, pixels, stride, error)
-                  && ls_progress_advance (&job->progress, 0, error)
-                  && ls_failover_render (job->failover, (LsRect){ x, y, width, height }, pixels,
-                                         stride, &job->progress, job->milliseconds, error);
+  gboolean done = job->failover != NULL ? ls_failover_render (
+                      job->failover, rect, pixels, stride, job->progress, job->milliseconds, error)
+                                        : ls_tiler_render (job->tiler, rect, pixels, stride,
+                                                           job->progress, job->milliseconds, error);
 
-  if (done && !job->clipped && ls_plan_last (ls_failover_get_plan (job->failover))->clips)
+  if (done && !job->clipped && ls_plan_last (job->plan)->clips)
     job->clipped = has_white ((LsShape){ shape.format, width, height }, pixels, stride);
   job->milliseconds[LINSEED_PHASE_TOTAL] += ls_milliseconds () - start;
-  if (done && job->progress.report != NULL)
-    job->progress.report (1, job->progress.data);
+  if (done)
+    report (1, job);
   return done;
 }
 
 int
 linseed_job_get_band_height (LinseedJob *job)
 {
-  return ls_failover_get_band_height (job->failover);
+  return job->band_height;
 }
 
 gboolean
@@ -109,7 +156,8 @@ linseed_job_has_clipped (LinseedJob *job)
 const LinseedDevice *
 linseed_job_get_device (LinseedJob *job)
 {
-  return ls_failover_get_device (job->failover);
+  return job->failover != NULL ? ls_failover_get_device (job->failover)
+                               : ls_engine_get_device (job->engine);
 }
 
 double

@@ -1,8 +1,8 @@
-/* The one table that every kind of device fills in. */
+/* The one table that every kind of device fills in, and through which the tiler drives it. */
 #pragma once
 
-#include "base/image.h"
 #include "base/progress.h"
+#include "plan/plan.h"
 
 /* What a job may use. */
 typedef struct
@@ -18,7 +18,7 @@ typedef struct
 /* How the tiler means to use a session. */
 typedef struct
 {
-  guint64 size;     /* the bytes of a band */
+  guint64 size;     /* the most bytes that are fetched or delivered at a time */
   guint64 headroom; /* a session gives up threads, if that brings its overhead within this */
 } LsBands;
 
@@ -34,6 +34,8 @@ typedef struct
   gpointer (*begin) (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits);
   void (*end) (gpointer session);
 
+  /* Optional: the most rows that it would take at a time, of a request of this size. */
+  int (*chunk_height) (int width, int request_height);
   /* The bytes that the session itself would hold, besides the planes. */
   guint64 (*overhead) (gpointer session, LsBands bands);
   /* Settles on these bands, before their planes are allocated. */
@@ -71,14 +73,3 @@ struct LinseedDevice
   const LsGpuApi *api;
   gconstpointer details;
 };
-
-/* The list starts with these: "serial" and "cpu". */
-#define LS_HOST_DEVICES 2
-
-const LinseedDevice *ls_serial_device (void);
-const LinseedDevice *ls_cpu_device (void);
-/* Each loads its driver, and appends at least one LinseedDevice. */
-void ls_list_cuda_devices (GArray *devices);
-void ls_list_opencl_devices (GArray *devices);
-/* Fails with the reason if the device is unknown or unusable. */
-const LinseedDevice *ls_device_find (const char *name, GError **error);

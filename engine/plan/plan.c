@@ -1,47 +1,23 @@
 #include "plan/plan.h"
 
-#include "recipe/filter.h"
-
 static void
 free_pass (gpointer data)
 {
   LsPass *pass = data;
 
+  g_clear_pointer (&pass->source, linseed_image_unref);
   g_free (pass->settings);
   g_free (pass);
 }
 
-static LsPlan *
-make_plan (const LinseedRecipe *recipe, LsShape image, gboolean may_fuse)
+LsPlan *
+ls_plan_new (const LinseedImage *image)
 {
-  LsPlan *plan = g_new0 (LsPlan, 1);
-  const LinseedFilter *filter;
+  LsPlan *plan = g_new (LsPlan, 1);
 
-  plan->may_fuse = may_fuse;
-  plan->passes = g_ptr_array_new_with_free_func (free_pass);
-  ls_plan_add (plan, NULL, NULL, image, (LsInput){ 0 });
-  for (guint step = 0; (filter = linseed_recipe_filter_at (recipe, step)) != NULL; step++)
-    {
-      double values[LS_MAX_SETTINGS];
-
-      for (guint i = 0; filter->settings[i].name != NULL; i++)
-        values[i] = linseed_recipe_resolve (recipe, step, filter->settings[i].name, image.width,
-                                            image.height);
-      filter->plan (plan, values);
-    }
+  *plan = (LsPlan){ g_ptr_array_new_with_free_func (free_pass), image };
+  ls_plan_add (plan, NULL, NULL, image->shape, (LsInput){ 0 });
   return plan;
-}
-
-LsPlan *
-ls_plan_new (const LinseedRecipe *recipe, LsShape image)
-{
-  return make_plan (recipe, image, FALSE);
-}
-
-LsPlan *
-ls_plan_new_for_cpu (const LinseedRecipe *recipe, LsShape image)
-{
-  return make_plan (recipe, image, TRUE);
 }
 
 void
@@ -66,6 +42,46 @@ ls_plan_add (LsPlan *plan, const LsKernel *kernel, gconstpointer settings, LsSha
   };
   g_ptr_array_add (plan->passes, pass);
   return pass;
+}
+
+const LsPass *
+ls_plan_add_source (LsPlan *plan, LinseedImage *source, int shift)
+{
+  LsPass *pass = ls_plan_add (plan, NULL, NULL, source->shape, (LsInput){ 0 });
+
+  pass->source = source;
+  pass->shift = shift;
+  return pass;
+}
+
+const LsPass *
+ls_plan_stencil (LsPlan *plan, const LsKernel *kernel, const LsStencil *stencil, LsShape out,
+                 const LsPass *const inputs[LS_MAX_INPUTS])
+{
+  LsPass *pass = ls_plan_add (plan, kernel, stencil, out, (LsInput){ 0 });
+
+  for (int i = 0; i < LS_MAX_INPUTS && inputs[i] != NULL; i++)
+    if (stencil->shifts[i] == LS_LOOKUP_TABLE)
+      pass->in[i] = (LsInput){ inputs[i], LS_WHOLE, LS_WHOLE };
+    else
+      {
+        pass->in[i] =
+            ls_input_around (inputs[i], ls_margin_across (stencil, i), ls_margin_down (stencil, i));
+        pass->in[i].across.coarser = pass->in[i].down.coarser = stencil->shifts[i];
+      }
+  return pass;
+}
+
+const LsPass *
+ls_plan_separable (LsPlan *plan, const LsKernel *kernel, LsStencil *stencil, LsShape out)
+{
+  const LsPass *in = ls_plan_last (plan);
+
+  stencil->extent = LS_STENCIL_ACROSS;
+  in = ls_plan_stencil (plan, kernel, stencil, ls_working_shape (in, out.format.channels),
+                        LS_INPUTS (in));
+  stencil->extent = LS_STENCIL_DOWN;
+  return ls_plan_stencil (plan, kernel, stencil, out, LS_INPUTS (in));
 }
 
 const LsPass *
@@ -136,6 +152,29 @@ ls_plan_trace (const LsPlan *plan, guint pass, LsAxis axis, LsRange range, gbool
   return ranges;
 }
 
+LsRect *
+ls_plan_trace_areas (const LsPlan *plan, LsRect rect)
+{
+  guint last = plan->passes->len - 1;
+  g_autofree LsRange *across =
+      ls_plan_trace (plan, last, LS_ACROSS, ls_range_of (rect, LS_ACROSS), TRUE);
+  g_autofree LsRange *down = ls_plan_trace (plan, last, LS_DOWN, ls_range_of (rect, LS_DOWN), TRUE);
+  LsRect *areas = g_new0 (LsRect, last + 1);
+
+  for (guint i = 0; i <= last; i++)
+    if (down[i].first <= down[i].last)
+      areas[i] = ls_rect_of (across[i], down[i]);
+  return areas;
+}
+
+LsRect
+ls_plan_trace_back (const LsPlan *plan, LsRect rect)
+{
+  g_autofree LsRect *areas = ls_plan_trace_areas (plan, rect);
+
+  return areas[0];
+}
+
 int *
 ls_plan_find_shifts (const LsPlan *plan, LsAxis axis)
 {
@@ -143,9 +182,12 @@ ls_plan_find_shifts (const LsPlan *plan, LsAxis axis)
 
   for (guint i = 1; i < plan->passes->len; i++)
     {
-      const LsInput *in = ((const LsPass *) plan->passes->pdata[i])->in;
+      const LsPass *pass = plan->passes->pdata[i];
+      const LsInput *in = pass->in;
 
-      shifts[i] = shifts[in->pass->index] + reach_of (in, axis).finer - reach_of (in, axis).coarser;
+      shifts[i] = pass->kernel == NULL ? pass->shift
+                                       : shifts[in->pass->index] + reach_of (in, axis).finer
+                                             - reach_of (in, axis).coarser;
     }
   return shifts;
 }
@@ -167,6 +209,8 @@ ls_pass_describe (const LsPass *pass)
 {
   LsWork work = { .out = empty_plane (pass->out), .settings = pass->settings };
 
+  if (pass->accumulator_size > 0)
+    work.out = empty_plane ((LsShape){ { LS_U8, 1 }, pass->accumulator_size, 1 });
   for (int i = 0; i < LS_MAX_INPUTS; i++)
     if (pass->in[i].pass != NULL)
       work.in[i] = empty_plane (pass->in[i].pass->out);

@@ -2,25 +2,25 @@
  * plane. It says what every pass reads; the tiler decides when, and the device how. */
 #pragma once
 
-#include "base/common.h"
+#include "base/image.h"
 #include "common/routine.h"
+#include "common/stencil/window.h"
 
 typedef struct
 {
   gsize settings_size;
   double nanoseconds; /* roughly, for an 8-bit sample on one thread: "auto" plans with it */
-  double
-      gpu_threads; /* how many such threads a GPU is worth, for a kernel that is far from usual */
+  double gpu_threads; /* how many such threads a GPU is worth, if that is far from usual */
   const LsGpuRoutine *gpu;
   const LsRoutine *serial;
   const LsRoutine *cpu[LS_N_ISAS];
 } LsKernel;
 
-typedef struct
-{
-  LsFormat format;
-  int width, height;
-} LsShape;
+/* Defines name_kernel from the routines of this name. */
+#define LS_DEFINE_KERNEL(name, Settings, time)                                                     \
+  LS_DECLARE_ROUTINES (name);                                                                      \
+  static const LsKernel name##_kernel = { sizeof (Settings), .nanoseconds = (time),                \
+                                          LS_ROUTINES (name) }
 
 /* Along one direction, result i reads the inputs from (i << finer >> coarser) + first to ... +
  * last. So the input's grid is 2^finer times as fine as the result's, or 2^coarser as coarse. */
@@ -46,29 +46,44 @@ typedef struct
 struct LsPass
 {
   guint index;
-  const LsKernel *kernel; /* NULL for the first pass, which stands for the image */
+  const LsKernel *kernel; /* NULL for a source, which stands for an image; the first pass is one */
+  LinseedImage *source;   /* of each later source */
+  int shift;              /* a source's pixels are 2 to this power of the first one's wide */
   gpointer settings;
   LsInput in[LS_MAX_INPUTS];
   LsShape out;
   int effort;     /* how many pixels' work one result is, for progress and "auto"; 1 at first */
   gboolean clips; /* white in its result stands for a number that the samples may not hold */
+  /* If not 0, the pass is the last, and a reduction: it visits the pixels of out, but only adds to
+   * an accumulator of this many bytes, which is its plane. */
+  int accumulator_size;
 };
 
 typedef struct
 {
   GPtrArray *passes;
-  /* Whether a filter may plan as one the passes that only "cpu" can make in one. Both ways must
-   * read the same pixels and give the same. */
-  gboolean may_fuse;
+  const LinseedImage *image; /* for its curve and its focus, while passes are being added */
 } LsPlan;
 
-/* Any device can run the first; only "cpu" can run the second, which may be faster. */
-LsPlan *ls_plan_new (const LinseedRecipe *recipe, LsShape image);
-LsPlan *ls_plan_new_for_cpu (const LinseedRecipe *recipe, LsShape image);
+/* Its one pass stands for the image. */
+LsPlan *ls_plan_new (const LinseedImage *image);
 void ls_plan_free (LsPlan *plan);
+/* Takes the image, which must allow reading any rows at any time if the plan is a job's. */
+const LsPass *ls_plan_add_source (LsPlan *plan, LinseedImage *source, int shift);
 /* Copies the settings. */
 LsPass *ls_plan_add (LsPlan *plan, const LsKernel *kernel, gconstpointer settings, LsShape out,
                      LsInput in);
+
+/* A pass's inputs, for ls_plan_stencil(). */
+#define LS_INPUTS(...) ((const LsPass *[LS_MAX_INPUTS]){ __VA_ARGS__ })
+
+/* Adds a formula of kernels/common/stencil. The stencil is the start of the kernel's settings. */
+const LsPass *ls_plan_stencil (LsPlan *plan, const LsKernel *kernel, const LsStencil *stencil,
+                               LsShape out, const LsPass *const inputs[LS_MAX_INPUTS]);
+/* Adds such a formula twice: across the last plane into an LS_WORKING one, and down that. */
+const LsPass *ls_plan_separable (LsPlan *plan, const LsKernel *kernel, LsStencil *stencil,
+                                 LsShape out);
+
 const LsPass *ls_plan_last (const LsPlan *plan);
 LsInput ls_input_around (const LsPass *pass, int margin_x, int margin_y);
 /* An LS_WORKING plane of another plane's size. */
@@ -112,5 +127,10 @@ LsRange *ls_plan_trace (const LsPlan *plan, guint pass, LsAxis axis, LsRange ran
                         gboolean bounded);
 /* Each pass's cells are 2 to this power of the image's pixels long. Free with g_free(). */
 int *ls_plan_find_shifts (const LsPlan *plan, LsAxis axis);
+
+/* The part of the first source that a rectangle of the result is made from. */
+LsRect ls_plan_trace_back (const LsPlan *plan, LsRect rect);
+/* The same for every pass. Free with g_free(). */
+LsRect *ls_plan_trace_areas (const LsPlan *plan, LsRect rect);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LsPlan, ls_plan_free)

@@ -3,41 +3,18 @@
 /* Coarse planes make at least this many rows at once, so that margins do not outweigh them. */
 #define MIN_CHUNK 16
 
-/* What each pass must make for a rectangle of the result. Free with g_free(). */
-static LsRect *
-trace_back (const LsPlan *plan, LsRect rect)
-{
-  guint last = plan->passes->len - 1;
-  g_autofree LsRange *across =
-      ls_plan_trace (plan, last, LS_ACROSS, ls_range_of (rect, LS_ACROSS), TRUE);
-  g_autofree LsRange *down = ls_plan_trace (plan, last, LS_DOWN, ls_range_of (rect, LS_DOWN), TRUE);
-  LsRect *areas = g_new0 (LsRect, last + 1);
-
-  for (guint i = 0; i <= last; i++)
-    if (down[i].first <= down[i].last)
-      areas[i] = ls_rect_of (across[i], down[i]);
-  return areas;
-}
-
-LsRect
-ls_plan_trace_back (const LsPlan *plan, LsRect rect)
-{
-  g_autofree LsRect *areas = trace_back (plan, rect);
-
-  return areas[0];
-}
-
 void
 ls_rings_place (LsRing *rings, const LsPlan *plan, LsRect area)
 {
-  g_autofree LsRect *areas = trace_back (plan, area);
+  g_autofree LsRect *areas = ls_plan_trace_areas (plan, area);
 
   for (guint i = 0; i < plan->passes->len; i++)
     {
       const LsPass *pass = plan->passes->pdata[i];
       LsWork work = ls_pass_describe (pass);
       LsLayout *layout = &work.out.layout;
-      int bytes = ls_round_up (areas[i].width * ls_pixel_stride (layout->format), 64);
+      int width = pass->accumulator_size > 0 ? layout->width : areas[i].width;
+      int bytes = ls_round_up (width * ls_pixel_stride (layout->format), 64);
 
       layout->left = areas[i].x;
       layout->top = areas[i].y;
@@ -55,7 +32,7 @@ ls_rings_place (LsRing *rings, const LsPlan *plan, LsRect area)
 double
 ls_rings_count_work (const LsRing *rings, const LsPlan *plan, LsRect rect)
 {
-  g_autofree LsRect *areas = trace_back (plan, rect);
+  g_autofree LsRect *areas = ls_plan_trace_areas (plan, rect);
   double pixels = 0;
 
   for (guint i = 0; i < plan->passes->len; i++)
@@ -95,8 +72,7 @@ ls_rings_size (LsRing *rings, const LsPlan *plan, int band)
   g_autofree int *shifts = ls_plan_find_shifts (plan, LS_DOWN);
   guint64 size = 0;
 
-  rings[0].chunk = band;
-  for (guint i = 1; i <= last; i++)
+  for (guint i = 0; i <= last; i++)
     {
       const LsPass *pass = plan->passes->pdata[i];
 
@@ -113,8 +89,8 @@ ls_rings_size (LsRing *rings, const LsPlan *plan, int band)
       layout->rows = rings[i].at_once ? rings[i].chunk
                      : i == last      ? band
                                       : count_rows_in_use (rings, plan, shifts, i, last_readers[i]);
-      layout->rows =
-          MIN (layout->rows + (rings[i].double_buffered ? band : 0), rings[i].area.height);
+      layout->rows = MIN (layout->rows + (rings[i].double_buffered ? band : 0),
+                          MIN (rings[i].area.height, layout->height));
       if (!rings[i].borrowed)
         size += (guint64) layout->rows * layout->stride;
     }

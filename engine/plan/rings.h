@@ -16,9 +16,6 @@ typedef struct
   int chunk;        /* the most rows that are made at once */
 } LsRing;
 
-/* The part of the image that a rectangle of the result is made from. */
-LsRect ls_plan_trace_back (const LsPlan *plan, LsRect rect);
-
 /* Starts the rings afresh, for this area of the result. */
 void ls_rings_place (LsRing *rings, const LsPlan *plan, LsRect area);
 /* Lays out the rings for a band's height, and returns the bytes of those that are not borrowed. */

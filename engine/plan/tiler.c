@@ -2,9 +2,6 @@
 
 #include "plan/rings.h"
 
-/* Fewer at a time would leave a GPU waiting for the calls that queue them. */
-#define MIN_GPU_PIXELS (256 << 10)
-
 /* Below this, margins cost more than threads win. */
 #define LOW_BAND 32
 /* On the host, larger rings would only leave the cache and bring page faults. */
@@ -63,17 +60,36 @@ ls_tiler_free (LsTiler *tiler)
   g_free (tiler);
 }
 
-/* The rows that the device takes at a time. A GPU overlaps its copies with its kernels only within
- * a request, so it cuts into four what would otherwise be all of one. */
+/* The image that a pass stands for, or NULL if it has a kernel. */
+static const LinseedImage *
+source_of (const LsTiler *tiler, guint index)
+{
+  return index == 0 ? tiler->image : ((const LsPass *) tiler->plan->passes->pdata[index])->source;
+}
+
+/* The rows that the device takes at a time. */
 static int
 chunk_for (const LsTiler *tiler, LsRect area, int band)
 {
-  if (tiler->table->shares_memory)
-    return band;
-
   int request = tiler->image->read != NULL ? band : area.height;
 
-  return MIN (band, MAX ((request + 3) / 4, MAX (MIN_GPU_PIXELS / area.width, 64)));
+  return tiler->table->chunk_height != NULL
+             ? MIN (band, tiler->table->chunk_height (area.width, request))
+             : band;
+}
+
+/* The most bytes that are fetched or delivered at a time. */
+static guint64
+largest_transfer (const LsTiler *tiler, const LsRing *rings)
+{
+  guint64 largest = ls_plan_last (tiler->plan)->accumulator_size;
+
+  for (guint i = 0; i < tiler->last; i++)
+    if (source_of (tiler, i) != NULL)
+      largest = MAX (largest, (guint64) MIN (rings[i].chunk, rings[i].plane.layout.height)
+                                  * rings[i].area.width
+                                  * linseed_image_get_pixel_size (source_of (tiler, i)));
+  return largest;
 }
 
 typedef struct
@@ -97,9 +113,14 @@ fit_rings (const LsTiler *tiler, LsRing *rings, LsRect request)
   int band = CLAMP ((4 << 20) / area.width / 64 * 64, 256, 4096);
 
   ls_rings_place (rings, tiler->plan, area);
-  rings[0].borrowed = on_host && !streamed;
+  for (guint i = 0; i < tiler->last; i++)
+    if (source_of (tiler, i) != NULL)
+      {
+        rings[i].borrowed = on_host && source_of (tiler, i)->read == NULL;
+        rings[i].double_buffered = !on_host;
+      }
   result->borrowed = on_host && (!result->at_once || request.height == area.height);
-  rings[0].double_buffered = result->double_buffered = !on_host;
+  result->double_buffered = !on_host;
 
   guint64 low = ls_rings_size (rings, tiler->plan, LOW_BAND) + (streamed ? LOW_BAND * row_size : 0);
   Fit fit = { .bands.headroom = tiler->limits.memory - MIN (low, tiler->limits.memory) };
@@ -111,8 +132,7 @@ fit_rings (const LsTiler *tiler, LsRing *rings, LsRect request)
   for (fit.band = MIN (MIN (band, area.height), tiler->limits.tile_height);; fit.band /= 2)
     {
       fit.memory = ls_rings_size (rings, tiler->plan, chunk_for (tiler, area, fit.band));
-      fit.bands.size = (guint64) rings[0].chunk * rings[0].area.width
-                       * linseed_image_get_pixel_size (tiler->image);
+      fit.bands.size = largest_transfer (tiler, rings);
       fit.memory +=
           tiler->table->overhead (tiler->session, fit.bands) + (streamed ? fit.band * row_size : 0);
       if (fit.memory <= tiler->limits.memory || fit.band == 1)
@@ -198,11 +218,12 @@ make_rows (LsTiler *tiler, const LsPass *pass, int end, LsProgress *progress, GE
         work.in[i] = ls_ring_view (&tiler->rings[pass->in[i].pass->index],
                                    ls_input_needed (&pass->in[i], rect).y);
       ring->made += rect.height;
-      work.out = ls_ring_view (ring, rect.y);
+      work.out = pass->accumulator_size > 0 ? ring->plane : ls_ring_view (ring, rect.y);
 
       if (pass->kernel != NULL
               ? !tiler->table->run (tiler->session, pass, &work, rect, progress, error)
-              : !tiler->table->fetch (tiler->session, tiler->image, &work.out, rect, error)
+              : !tiler->table->fetch (tiler->session, source_of (tiler, pass->index), &work.out,
+                                      rect, error)
                     || !ls_progress_advance (progress, (double) rect.width * rect.height, error))
         return FALSE;
     }
@@ -230,30 +251,67 @@ deliver (LsTiler *tiler, LsRect band, guint8 *pixels, gsize stride, GError **err
   return TRUE;
 }
 
+/* A device with memory of its own keeps the accumulator from the first band to the last. */
+static gboolean
+reduce (LsTiler *tiler, int end, guint8 *accumulator, LsProgress *progress, GError **error)
+{
+  const LsPass *pass = ls_plan_last (tiler->plan);
+  LsPlane *plane = &tiler->rings[tiler->last].plane;
+  LsRect all = { 0, 0, pass->accumulator_size, 1 };
+  LinseedImage initial = { { plane->layout.format, all.width, 1 }, accumulator, all.width };
+
+  if (tiler->table->shares_memory)
+    {
+      plane->pixels = accumulator;
+      return make_rows (tiler, pass, end, progress, error);
+    }
+  return tiler->table->fetch (tiler->session, &initial, plane, all, error)
+         && make_rows (tiler, pass, end, progress, error)
+         && tiler->table->deliver (tiler->session, plane, all, accumulator, all.width, error);
+}
+
+/* Lets kernels read the sources that are in memory where they lie. Returns whether every pass but
+ * the last is such a source. */
+static gboolean
+borrow_sources (LsTiler *tiler)
+{
+  gboolean all = TRUE;
+
+  for (guint i = 0; i < tiler->last; i++)
+    {
+      const LinseedImage *source = source_of (tiler, i);
+      LsRing *ring = &tiler->rings[i];
+
+      all &= ring->borrowed;
+      if (!ring->borrowed)
+        continue;
+      borrow (ring, source->pixels, (LsRect){ 0, 0, source->shape.width, source->shape.height },
+              source->stride);
+      ring->made = source->shape.height;
+    }
+  return all;
+}
+
 static gboolean
 make_request (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsProgress *progress,
               GError **error)
 {
-  const LinseedImage *image = tiler->image;
   const LsPass *pass = ls_plan_last (tiler->plan);
   LsRing *result = &tiler->rings[tiler->last];
   int end = rect.y + rect.height;
 
-  if (tiler->rings[0].borrowed)
-    {
-      borrow (&tiler->rings[0], image->pixels,
-              (LsRect){ 0, 0, image->shape.width, image->shape.height }, image->stride);
-      tiler->rings[0].made = image->shape.height;
-    }
+  /* From memory to memory in one pass, bands would only make the threads wait. */
+  if (borrow_sources (tiler) && result->borrowed)
+    result->chunk = rect.height;
   progress->done = 0;
   progress->total = ls_rings_count_work (tiler->rings, tiler->plan, rect);
+
+  if (pass->accumulator_size > 0)
+    return reduce (tiler, end, pixels, progress, error);
 
   if (result->borrowed)
     {
       borrow (result, pixels, rect, stride);
-      /* From memory to memory in one pass, bands would only make the threads wait. */
-      if (tiler->last == 1 && tiler->rings[0].borrowed)
-        result->chunk = rect.height;
       return make_rows (tiler, pass, end, progress, error);
     }
 
@@ -273,16 +331,19 @@ make_request (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsProgr
 }
 
 gboolean
+ls_tiler_continues (const LsTiler *tiler, LsRect rect)
+{
+  return rect.x == tiler->next.x && rect.y == tiler->next.y && rect.width == tiler->next.width;
+}
+
+gboolean
 ls_tiler_render (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride, LsProgress *progress,
                  double *milliseconds, GError **error)
 {
-  gboolean continues =
-      rect.x == tiler->next.x && rect.y == tiler->next.y && rect.width == tiler->next.width;
-
   if (tiler->last == 0)
     return ls_image_read (tiler->image, rect, pixels, stride, error);
 
-  gboolean done = (continues || start (tiler, rect, error))
+  gboolean done = (ls_tiler_continues (tiler, rect) || start (tiler, rect, error))
                   && make_request (tiler, rect, pixels, stride, progress, error);
 
   if (tiler->table->finish != NULL)

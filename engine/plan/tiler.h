@@ -9,7 +9,7 @@
 
 typedef struct LsTiler LsTiler;
 
-/* All arguments but the limits must outlive the tiler. */
+/* The image is what the first pass stands for. All but the limits must outlive the tiler. */
 LsTiler *ls_tiler_new (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *image,
                        const LsLimits *limits);
 void ls_tiler_free (LsTiler *tiler);
@@ -17,7 +17,10 @@ void ls_tiler_free (LsTiler *tiler);
 int ls_tiler_get_band_height (LsTiler *tiler);
 /* Whether the budget is enough for them. */
 gboolean ls_tiler_fits (LsTiler *tiler);
-/* milliseconds, by LinseedPhase, is added to by the devices that time their phases. */
+/* Whether a request starts where the last one ended, in the same columns. */
+gboolean ls_tiler_continues (const LsTiler *tiler, LsRect rect);
+/* For a reduction, the rectangle is the whole image and pixels is the accumulator.
+ * milliseconds, by LinseedPhase, is added to by the devices that time their phases. */
 gboolean ls_tiler_render (LsTiler *tiler, LsRect rect, guint8 *pixels, gsize stride,
                           LsProgress *progress, double *milliseconds, GError **error);
 

@@ -4,7 +4,14 @@
 #include "plan/plan.h"
 #include "recipe/setting.h"
 
-#define LS_MAX_SETTINGS 12
+#define LS_MAX_SETTINGS 24
+
+/* Sizes are shares of the picture wherever the look should not depend on its resolution. */
+typedef struct
+{
+  const char *name;
+  const char *recipe;
+} LsPreset;
 
 struct LinseedFilter
 {
@@ -19,4 +26,9 @@ struct LinseedFilter
   /* Optional: turns directions on the display into those of pixels stored under an EXIF orientation
    * of 2 to 8. From 5 on, x and y are swapped. */
   void (*orient) (LsValue *values, int orientation);
+  /* Optional: the built-in presets that rest on this filter. Ends with an empty one. */
+  const LsPreset *presets;
 };
+
+/* Adds each step's passes to a new plan for the image. */
+LsPlan *ls_recipe_plan (const LinseedRecipe *recipe, const LinseedImage *image);

@@ -1,5 +1,5 @@
 /* Recipes in files, and by name. */
-#include "base/common.h"
+#include "recipe/filter.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -12,28 +12,18 @@ enum
   MAX_NAME_BYTES = 200,
 };
 
-/* Sizes are shares of the picture wherever the look should not depend on its resolution. */
-static const struct
+/* NULL past the last. */
+static const LsPreset *
+built_in_at (guint index)
 {
-  const char *name;
-  const char *recipe;
-} built_in[] = {
-  { "backdrop", "gaussian-blur --sigma 3%" },
-  { "broad-brush", "oil-paint --radius 1.2% --levels 12" },
-  { "fine-brush", "oil-paint --radius 0.3% --levels 32" },
-  { "impasto", "brush-strokes --size 1.8% --length 2.5 --bristle 0.7 --relief 0.9 --shine 0.4" },
-  { "ink", "gaussian-blur --sigma 0.08% then brush-strokes --size 0.7% --length 7 --bristle 0 "
-           "--relief 0 then sobel --gray --invert --smooth 0.05% --gain 1.8" },
-  { "landscape", "brush-strokes --size 1.5% --length 6 --flow 0.8 --bristle 0.7 --relief 0.55 "
-                 "--shine 0.2 --stroke-angle 4" },
-  { "neon", "sobel --smooth 0.15% --gain 4" },
-  { "pencil", "sobel --gray --invert --smooth 0.08% --gain 2" },
-  { "portrait", "brush-strokes --size 0.9% --length 3 --flow 0.35 --bristle 0.35 --relief 0.35 "
-                "--shine 0.1 --stroke-angle 55" },
-  { "poster", "brush-strokes --size 1% --length 5 --bristle 0 --relief 0 then oilify --radius "
-              "0.25% --levels 24 --exponent 12 then oil-paint --radius 0.2% --levels 12" },
-  { "soft-brush", "gaussian-blur --sigma 0.2% then oil-paint --radius 0.8% --levels 6" },
-};
+  const LinseedFilter *filter;
+
+  for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
+    for (const LsPreset *preset = filter->presets; preset != NULL && preset->name != NULL; preset++)
+      if (index-- == 0)
+        return preset;
+  return NULL;
+}
 
 static gboolean
 fail_file (GError **error, const char *path, int number)
@@ -48,24 +38,20 @@ fail_file (GError **error, const char *path, int number)
 static LinseedRecipe *
 parse_bytes (const char *bytes, gsize size, GError **error)
 {
-  g_autofree char *converted = NULL;
-
   if (size > MAX_FILE_BYTES)
     {
       ls_fail (error, LINSEED_ERROR_USAGE, _ ("a recipe file is at most 1 MiB"));
       return NULL;
     }
-  if (g_str_has_prefix (bytes, "\xff\xfe") || g_str_has_prefix (bytes, "\xfe\xff"))
-    {
-      converted = g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, &size, NULL);
-      bytes = converted;
-    }
-  if (bytes == NULL || strlen (bytes) != size)
+
+  g_autofree char *text = linseed_text_decode (bytes, size, &size);
+
+  if (text == NULL || strlen (text) != size)
     {
       ls_fail (error, LINSEED_ERROR_USAGE, _ ("not a recipe: save it as plain text in UTF-8"));
       return NULL;
     }
-  return linseed_recipe_parse (g_str_has_prefix (bytes, "\xef\xbb\xbf") ? bytes + 3 : bytes, error);
+  return linseed_recipe_parse (text, error);
 }
 
 LinseedRecipe *
@@ -80,7 +66,7 @@ linseed_recipe_load (const char *path, GError **error)
     }
 
   /* One byte past the limit is enough to refuse a file, or a stream with no end. */
-  g_autofree char *bytes = g_malloc0 (MAX_FILE_BYTES + 2);
+  g_autofree char *bytes = g_malloc0 (MAX_FILE_BYTES + 1);
   gsize size = fread (bytes, 1, MAX_FILE_BYTES + 1, file);
   gboolean was_read = !ferror (file) || fail_file (error, path, errno);
 
@@ -154,9 +140,9 @@ linseed_preset_list (void)
       if (linseed_preset_is_saved (name))
         g_ptr_array_add (names, g_steal_pointer (&name));
     }
-  for (gsize i = 0; i < G_N_ELEMENTS (built_in); i++)
-    if (!linseed_preset_is_saved (built_in[i].name))
-      g_ptr_array_add (names, g_strdup (built_in[i].name));
+  for (guint i = 0; built_in_at (i) != NULL; i++)
+    if (!linseed_preset_is_saved (built_in_at (i)->name))
+      g_ptr_array_add (names, g_strdup (built_in_at (i)->name));
 
   g_ptr_array_sort (names, compare_names);
   g_ptr_array_add (names, NULL);
@@ -170,9 +156,9 @@ linseed_preset_load (const char *name, GError **error)
 
   if (linseed_preset_is_saved (name))
     return linseed_recipe_load (path, error);
-  for (gsize i = 0; i < G_N_ELEMENTS (built_in); i++)
-    if (g_str_equal (name, built_in[i].name))
-      return linseed_recipe_parse (built_in[i].recipe, error);
+  for (guint i = 0; built_in_at (i) != NULL; i++)
+    if (g_str_equal (name, built_in_at (i)->name))
+      return linseed_recipe_parse (built_in_at (i)->recipe, error);
 
   g_auto (GStrv) names = linseed_preset_list ();
   g_autofree char *known = g_strjoinv (", ", names);

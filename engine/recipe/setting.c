@@ -187,6 +187,11 @@ ls_value_parse (LsValue *value, const LinseedSetting *setting, const char *text,
   gboolean ends_well = *end == '\0' || unit == LINSEED_UNIT_PERCENT
                        || (setting->kind == LINSEED_SETTING_SIZE && g_str_equal (end, "px"));
 
+  if (setting->share && unit == LINSEED_UNIT_PERCENT)
+    {
+      number /= 100;
+      unit = LINSEED_UNIT_PIXELS;
+    }
   if (choices != NULL || !decimal || !ends_well || !is_allowed (setting, number, unit))
     return refuse (setting, text, error);
   return ls_value_set (value, setting, number, unit, error);

@@ -9,6 +9,20 @@ typedef struct
   const char *label;
 } LsChoice;
 
+/* For the settings that mean the same in every filter that has them. */
+typedef enum
+{
+  LS_ROLE_NONE,
+  LS_ROLE_LIGHT, /* a choice of LsLight */
+  LS_ROLE_FOCUS_SIZE,
+} LsRole;
+
+typedef enum
+{
+  LS_LIGHT_LINEAR,
+  LS_LIGHT_ENCODED,
+} LsLight;
+
 struct LinseedSetting
 {
   const char *name;
@@ -18,6 +32,8 @@ struct LinseedSetting
   const char *fallback; /* the default, as recipe text */
   const char *leader;   /* or else the setting whose value this one has until it is set */
   gboolean whole;
+  gboolean share; /* a number that may also be typed as a percentage: 30% is 0.3 */
+  LsRole role;
   double min, max, slider_max;
   const LsChoice *choices; /* ends with an empty one; their order is stored in users' files */
 };

@@ -113,20 +113,51 @@ name_case (const char *work, LsShape shape, LsRect rect, GError **error)
                   format.linear ? "linear" : "encoded", rect.width, rect.height, rect.x, rect.y);
 }
 
+static double
+square (double encoded, void *unused)
+{
+  return encoded * encoded;
+}
+
+/* Now and then, and the same to both images. */
+static void
+add_curve_and_focus (GRand *rand, LinseedImage *image, LinseedImage *twin)
+{
+  if (g_rand_int_range (rand, 0, 8) == 0 && !image->shape.format.linear)
+    {
+      linseed_image_set_curve (image, square, NULL);
+      linseed_image_set_curve (twin, square, NULL);
+    }
+  if (g_rand_int_range (rand, 0, 16) == 0)
+    {
+      int sample = g_rand_int_range (rand, LS_U8, LS_FLOAT + 1),
+          width = g_rand_int_range (rand, 1, 200);
+      g_autoptr (LinseedImage) map =
+          ls_random_image (rand, (LsShape){ { sample, 1 }, width, 4000 / width });
+
+      linseed_image_set_focus (image, map);
+      linseed_image_set_focus (twin, map);
+    }
+}
+
 gboolean
 ls_differential_test (GRand *rand, LinseedEngine *engine, LsIsa isa, const LinseedRecipe *recipe,
                       LinseedImage *image, GError **error)
 {
   LsShape shape = image->shape;
   g_autoptr (LinseedEngine) serial = linseed_engine_new ("serial", NULL);
+  g_autoptr (LinseedImage) in_memory = linseed_image_new_from_memory (
+      shape.width, shape.height, shape.format.channels, shape.format.sample, shape.format.linear,
+      image->pixels, image->stride, NULL);
   g_autoptr (LinseedImage) streamed = stream (image);
   LsLimits plain = ls_engine_get_limits (serial);
   LsLimits limits = ls_engine_get_limits (engine);
   LsRect whole = { 0, 0, shape.width, shape.height };
   LsRect rect = random_rect (rand, shape);
   int request_height = random_piece (rand, rect.height);
-  LinseedImage *source = g_rand_boolean (rand) ? image : streamed;
+  LinseedImage *source = g_rand_boolean (rand) ? in_memory : streamed;
 
+  add_curve_and_focus (rand, in_memory, streamed);
   limits.isa = isa;
   limits.threads = g_rand_int_range (rand, 1, 5);
   limits.tile_width = random_piece (rand, rect.width);
@@ -134,7 +165,7 @@ ls_differential_test (GRand *rand, LinseedEngine *engine, LsIsa isa, const Linse
 
   LsPlane expected = new_plane (shape);
   LsPlane found = new_plane (shape);
-  gboolean same = render (serial, &plain, recipe, image, whole, shape.height, &expected, error)
+  gboolean same = render (serial, &plain, recipe, in_memory, whole, shape.height, &expected, error)
                   && render (engine, &limits, recipe, source, rect, request_height, &found, error)
                   && compare (&expected, &found, rect, error);
 
@@ -196,8 +227,9 @@ ls_differential_test_stats (GRand *rand, LinseedEngine *engine, LsIsa isa, Linse
   g_autoptr (LinseedStats) expected =
       linseed_stats_measure (serial, image, selection, NULL, NULL, error);
   g_autoptr (LinseedStats) found =
-      expected != NULL ? ls_stats_measure (engine, &limits, source, selection, NULL, NULL, error)
-                       : NULL;
+      expected != NULL
+          ? ls_stats_measure (engine, &limits, source, selection, &(LsProgress){ 0 }, error)
+          : NULL;
   gboolean same =
       found != NULL
       && (ls_stats_equal (expected, found)

@@ -120,7 +120,9 @@ ls_random_step (GRand *rand, LinseedRecipe *recipe, const LinseedFilter *filter,
     step++;
   linseed_recipe_append (recipe, filter->name, NULL);
   for (const LinseedSetting *setting = filter->settings; setting->name != NULL; setting++)
-    if (setting == filter->settings || g_rand_boolean (rand))
+    if (setting == filter->settings
+        || (setting->role == LS_ROLE_FOCUS_SIZE ? g_rand_int_range (rand, 0, 8) == 0
+                                                : g_rand_boolean (rand)))
       linseed_recipe_set_number (recipe, step, setting->name,
                                  random_number (rand, setting, largest_size), LINSEED_UNIT_PIXELS,
                                  NULL);
@@ -129,7 +131,7 @@ ls_random_step (GRand *rand, LinseedRecipe *recipe, const LinseedFilter *filter,
 LsShape
 ls_random_shape (GRand *rand, LsFormat format, const LinseedRecipe *recipe, int max_pixels)
 {
-  g_autoptr (LsPlan) plan = ls_plan_new (recipe, (LsShape){ format, 100, 100 });
+  g_autoptr (LsPlan) plan = ls_recipe_plan (recipe, &(LinseedImage){ { format, 100, 100 } });
 
   /* "serial" may visit a pass's whole window for every pixel, though not whole rows or columns. */
   for (guint i = 1; i < plan->passes->len; i++)

@@ -1,9 +1,9 @@
 #include "stats/stats.h"
 
+#include "common/stats/host.h"
 #include "devices/gpu/known-answer.h"
-#include "selftest/differential.h"
+#include "plan/tiler.h"
 #include "stats/figures.h"
-#include "stats/reduce.h"
 
 G_STATIC_ASSERT (LINSEED_HISTOGRAM_BINS == LS_BINS);
 
@@ -15,44 +15,43 @@ struct LinseedStats
   LsFigures figures[4];
 };
 
-typedef struct
-{
-  LinseedContinueFunc go_on;
-  void *data;
-  LsProgress *progress;
-} Asking;
+static const LsKernel kernel = { .settings_size = sizeof (LsStats), LS_ROUTINES (ls_stats) };
 
-static void
-ask_to_continue (double fraction, void *data)
+static LsPlan *
+plan_tally (const LinseedImage *image, LinseedImage *mask)
 {
-  const Asking *asking = data;
+  LsFormat format = image->shape.format;
+  LsPlan *plan = ls_plan_new (image);
+  const LsPass *pixels = ls_plan_last (plan);
+  const LsPass *selection =
+      mask != NULL ? ls_plan_add_source (plan, linseed_image_ref (mask), 0) : NULL;
+  LsPass *pass = ls_plan_add (plan, &kernel, &(LsStats){ mask != NULL }, image->shape,
+                              ls_input_around (pixels, 0, 0));
 
-  if (!asking->go_on (fraction, asking->data))
-    g_atomic_int_set (&asking->progress->cancelled, TRUE);
+  pass->in[1] = ls_input_around (selection, 0, 0);
+  pass->accumulator_size =
+      (int) (offsetof (LsTally, parts)
+             + sizeof (guint64) * ls_part_index (format, format.channels, 0, 0));
+  return plan;
 }
 
-static LinseedStats *
-measure (const LinseedDevice *device, const LsLimits *limits, const LinseedImage *image,
-         const LinseedImage *mask, Asking asking, GError **error)
+LinseedStats *
+ls_stats_measure_on (const LinseedDevice *device, const LsLimits *limits, const LinseedImage *image,
+                     LinseedImage *mask, LsProgress *progress, GError **error)
 {
-  g_autofree LsReduction *reduction = g_new0 (LsReduction, 1);
+  LsShape shape = image->shape;
+  g_autoptr (LsPlan) plan = plan_tally (image, mask);
+  g_autofree LsTally *tally = g_new0 (LsTally, 1);
+  g_autoptr (LsTiler) tiler = ls_tiler_new (device, plan, image, limits);
+  g_autoptr (LinseedStats) stats = g_new0 (LinseedStats, 1);
 
-  reduction->image = image;
-  reduction->mask = mask;
-  reduction->limits = *limits;
-  asking.progress = &reduction->progress;
-  if (asking.go_on != NULL)
-    reduction->progress = (LsProgress){ .report = ask_to_continue, .data = &asking };
-  if (!ls_reduce (reduction, device, error))
+  if (!ls_tiler_render (tiler, (LsRect){ 0, 0, shape.width, shape.height }, (guint8 *) tally, 0,
+                        progress, stats->milliseconds, error))
     return NULL;
-
-  LinseedStats *stats = g_new0 (LinseedStats, 1);
-
-  memcpy (stats->milliseconds, reduction->milliseconds, sizeof stats->milliseconds);
-  stats->channels = image->shape.format.channels;
+  stats->channels = shape.format.channels;
   for (guint c = 0; c < stats->channels; c++)
-    ls_figures_init (&stats->figures[c], &reduction->tally, image->shape.format, (int) c);
-  return stats;
+    ls_figures_init (&stats->figures[c], tally, shape.format, (int) c);
+  return g_steal_pointer (&stats);
 }
 
 gboolean
@@ -69,16 +68,17 @@ test_known_answer (LsGpu *gpu, const LsLimits *given, LsFormat format, GError **
   if (ls_gpu_has_passed (gpu, "stats", format))
     return TRUE;
 
-  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  g_autoptr (LinseedImage) image = ls_random_image (rand, (LsShape){ format, 131, 13 });
+  g_autoptr (LinseedImage) image = ls_known_answer_new_image (format);
   LsLimits limits = *given;
 
   limits.memory = G_MAXUINT32;
 
   g_autoptr (LinseedStats) expected =
-      measure (ls_serial_device (), &limits, image, NULL, (Asking){ 0 }, error);
+      ls_stats_measure_on (ls_serial_device (), &limits, image, NULL, &(LsProgress){ 0 }, error);
   g_autoptr (LinseedStats) found =
-      expected != NULL ? measure (&gpu->device, &limits, image, NULL, (Asking){ 0 }, error) : NULL;
+      expected != NULL
+          ? ls_stats_measure_on (&gpu->device, &limits, image, NULL, &(LsProgress){ 0 }, error)
+          : NULL;
 
   if (found == NULL)
     return FALSE;
@@ -102,7 +102,7 @@ check_mask (const LinseedImage *mask, LsShape image, GError **error)
 
 LinseedStats *
 ls_stats_measure (LinseedEngine *engine, const LsLimits *limits, LinseedImage *image,
-                  LinseedImage *mask, LinseedContinueFunc progress, void *data, GError **error)
+                  LinseedImage *mask, LsProgress *progress, GError **error)
 {
   LsGpu *gpu = ls_engine_get_gpu (engine);
   const LinseedDevice *device = ls_engine_get_device (engine);
@@ -112,8 +112,8 @@ ls_stats_measure (LinseedEngine *engine, const LsLimits *limits, LinseedImage *i
       || (gpu != NULL && !test_known_answer (gpu, limits, image->shape.format, error)))
     return NULL;
 
-  LinseedStats *stats = measure (gpu != NULL ? &gpu->device : device, limits, image, mask,
-                                 (Asking){ progress, data }, error);
+  LinseedStats *stats = ls_stats_measure_on (gpu != NULL ? &gpu->device : device, limits, image,
+                                             mask, progress, error);
 
   if (stats != NULL)
     {
@@ -129,7 +129,8 @@ linseed_stats_measure (LinseedEngine *engine, LinseedImage *image, LinseedImage 
 {
   LsLimits limits = ls_engine_get_limits (engine);
 
-  return ls_stats_measure (engine, &limits, image, mask, progress, data, error);
+  return ls_stats_measure (engine, &limits, image, mask,
+                           &(LsProgress){ .report = progress, .data = data }, error);
 }
 
 void

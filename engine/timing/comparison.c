@@ -1,8 +1,7 @@
 /* Times one piece of work on several devices, and holds each one's result against the others'. */
 #include "job/engine.h"
 #include "recipe/filter.h"
-#include "timing/attempt.h"
-#include "timing/mirror.h"
+#include "timing/work.h"
 
 /* The pixels of a cold start's first picture, and those on which "serial" checks "cpu". */
 #define SMALL_CROP 4096
@@ -12,29 +11,29 @@ typedef struct
   LinseedEngine *engine;
   double opening;    /* milliseconds */
   double cold_start; /* the same with the first picture, or -1 before that */
-} Entrant;
+} OpenDevice;
 
 struct LinseedComparison
 {
   LinseedRecipe *recipe;
   guint threads, runs;
   guint64 memory;
-  GHashTable *entrants; /* by the name that they were added under */
+  GHashTable *devices; /* by the name that they were added under */
   LinseedEngine *serial, *cpu;
-  LsBrake brake;
+  LsProgress progress;
 
   /* The rest goes with the image. */
   LinseedImage *image;
   LinseedRecipe *resolved; /* its sizes in pixels, so that they hold on a crop too */
-  LsAttempt reference;     /* by "cpu" */
+  LsTimedWork reference;   /* by "cpu" */
   guint64 serial_compared, serial_differing;
 };
 
 static void
-free_entrant (gpointer entrant)
+close_device (gpointer opened)
 {
-  linseed_engine_unref (((Entrant *) entrant)->engine);
-  g_free (entrant);
+  linseed_engine_unref (((OpenDevice *) opened)->engine);
+  g_free (opened);
 }
 
 LinseedComparison *
@@ -46,19 +45,18 @@ linseed_comparison_new (const LinseedRecipe *recipe, guint runs, guint threads, 
   comparison->runs = runs;
   comparison->threads = threads;
   comparison->memory = memory;
-  comparison->entrants = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_entrant);
+  comparison->devices = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, close_device);
   comparison->serial = linseed_engine_new ("serial", NULL);
   comparison->cpu = linseed_engine_new ("cpu", NULL);
   linseed_engine_set_threads (comparison->cpu, threads);
   linseed_engine_set_memory (comparison->cpu, memory);
-  g_mutex_init (&comparison->brake.lock);
   return comparison;
 }
 
 static void
 forget_image (LinseedComparison *comparison)
 {
-  ls_attempt_clear (&comparison->reference);
+  ls_timed_work_clear (&comparison->reference);
   g_clear_pointer (&comparison->image, linseed_image_unref);
   g_clear_pointer (&comparison->resolved, linseed_recipe_free);
   comparison->serial_compared = comparison->serial_differing = 0;
@@ -69,10 +67,9 @@ linseed_comparison_free (LinseedComparison *comparison)
 {
   forget_image (comparison);
   g_clear_pointer (&comparison->recipe, linseed_recipe_free);
-  g_hash_table_unref (comparison->entrants);
+  g_hash_table_unref (comparison->devices);
   linseed_engine_unref (comparison->serial);
   linseed_engine_unref (comparison->cpu);
-  g_mutex_clear (&comparison->brake.lock);
   g_free (comparison);
 }
 
@@ -85,13 +82,13 @@ linseed_comparison_get_threads (const LinseedComparison *comparison)
 void
 linseed_comparison_cancel (LinseedComparison *comparison)
 {
-  ls_brake_pull (&comparison->brake);
+  ls_progress_cancel (&comparison->progress);
 }
 
 gboolean
 linseed_comparison_add_device (LinseedComparison *comparison, const char *device, GError **error)
 {
-  if (g_hash_table_contains (comparison->entrants, device))
+  if (g_hash_table_contains (comparison->devices, device))
     return TRUE;
 
   /* A driver is loaded once in a process, perhaps long ago, so it has kept its own time. */
@@ -103,21 +100,20 @@ linseed_comparison_add_device (LinseedComparison *comparison, const char *device
   if (engine == NULL)
     return FALSE;
 
-  Entrant entrant = { engine, listed->loading + ls_milliseconds () - start, -1 };
+  OpenDevice opened = { engine, listed->loading + ls_milliseconds () - start, -1 };
 
   linseed_engine_set_threads (engine, comparison->threads);
   linseed_engine_set_memory (engine, comparison->memory);
-  g_hash_table_insert (comparison->entrants, g_strdup (device),
-                       g_memdup2 (&entrant, sizeof entrant));
+  g_hash_table_insert (comparison->devices, g_strdup (device), g_memdup2 (&opened, sizeof opened));
   return TRUE;
 }
 
 const LinseedDevice *
 linseed_comparison_get_device (const LinseedComparison *comparison, const char *device)
 {
-  const Entrant *entrant = g_hash_table_lookup (comparison->entrants, device);
+  const OpenDevice *opened = g_hash_table_lookup (comparison->devices, device);
 
-  return entrant != NULL ? ls_engine_get_device (entrant->engine) : NULL;
+  return opened != NULL ? ls_engine_get_device (opened->engine) : NULL;
 }
 
 static LinseedRecipe *
@@ -136,10 +132,10 @@ resolve (const LinseedRecipe *recipe, int width, int height)
   return resolved;
 }
 
-static LsAttempt
-attempt_on (LinseedComparison *comparison, LinseedEngine *engine)
+static LsTimedWork
+work_on (LinseedComparison *comparison, LinseedEngine *engine)
 {
-  return (LsAttempt){ engine, comparison->resolved, comparison->image, &comparison->brake };
+  return (LsTimedWork){ engine, comparison->resolved, comparison->image, &comparison->progress };
 }
 
 gboolean
@@ -147,15 +143,15 @@ linseed_comparison_set_image (LinseedComparison *comparison, LinseedImage *sourc
                               int height, GError **error)
 {
   forget_image (comparison);
-  if (!ls_brake_check (&comparison->brake, error))
+  if (!ls_progress_check (&comparison->progress, error))
     return FALSE;
   comparison->image = source != NULL
-                          ? ls_crop_or_mirror (source, width, height, error)
+                          ? ls_image_crop_or_mirror (source, width, height, error)
                           : linseed_image_new_generated (width, height, 3, LINSEED_SAMPLE_U8,
                                                          LINSEED_LIGHT_ENCODED, error);
   if (comparison->image != NULL && comparison->recipe != NULL)
     comparison->resolved = resolve (comparison->recipe, width, height);
-  comparison->reference = attempt_on (comparison, comparison->cpu);
+  comparison->reference = work_on (comparison, comparison->cpu);
   return comparison->image != NULL;
 }
 
@@ -194,30 +190,30 @@ small_crop (const LinseedComparison *comparison)
 }
 
 static gboolean
-hold_against_cpu (LinseedComparison *comparison, const LsAttempt *found, guint64 *compared,
+compare_with_cpu (LinseedComparison *comparison, const LsTimedWork *found, guint64 *compared,
                   guint64 *differing, GError **error)
 {
-  LsAttempt *reference = &comparison->reference;
+  LsTimedWork *reference = &comparison->reference;
 
   if (memcmp (&reference->crop, &found->crop, sizeof found->crop) != 0
-      && !ls_attempt_run (found->crop, &(LsRun){ 0 }, reference, error))
+      && !ls_timed_work_run (found->crop, &(LsRun){ 0 }, reference, error))
     {
-      ls_attempt_clear (reference);
+      ls_timed_work_clear (reference);
       return FALSE;
     }
-  ls_attempt_compare (reference, found, compared, differing);
+  ls_timed_work_compare (reference, found, compared, differing);
   return TRUE;
 }
 
 /* Every device is held against "cpu", and "cpu" against as much as "serial" has made. */
 static gboolean
-check_result (LinseedComparison *comparison, LsAttempt *attempt, LinseedTiming *timing,
+check_result (LinseedComparison *comparison, LsTimedWork *timed, LinseedTiming *timing,
               GError **error)
 {
   if (timing->device != ls_cpu_device ())
     {
       timing->reference = ls_cpu_device ();
-      if (!hold_against_cpu (comparison, attempt, &timing->compared, &timing->differing, error))
+      if (!compare_with_cpu (comparison, timed, &timing->compared, &timing->differing, error))
         return FALSE;
       if (timing->device == ls_serial_device ())
         {
@@ -227,11 +223,11 @@ check_result (LinseedComparison *comparison, LsAttempt *attempt, LinseedTiming *
       return TRUE;
     }
 
-  g_auto (LsAttempt) serial = attempt_on (comparison, comparison->serial);
+  g_auto (LsTimedWork) serial = work_on (comparison, comparison->serial);
 
   if (comparison->serial_compared == 0
-      && (!ls_attempt_run (small_crop (comparison), &(LsRun){ 0 }, &serial, error)
-          || !hold_against_cpu (comparison, &serial, &comparison->serial_compared,
+      && (!ls_timed_work_run (small_crop (comparison), &(LsRun){ 0 }, &serial, error)
+          || !compare_with_cpu (comparison, &serial, &comparison->serial_compared,
                                 &comparison->serial_differing, error)))
     return FALSE;
   timing->reference = ls_serial_device ();
@@ -239,24 +235,24 @@ check_result (LinseedComparison *comparison, LsAttempt *attempt, LinseedTiming *
   timing->differing = comparison->serial_differing;
 
   /* This result serves the devices to come. */
-  ls_attempt_clear (&comparison->reference);
-  comparison->reference = *attempt;
+  ls_timed_work_clear (&comparison->reference);
+  comparison->reference = *timed;
   comparison->reference.engine = comparison->cpu;
-  *attempt = (LsAttempt){ 0 };
+  *timed = (LsTimedWork){ 0 };
   return TRUE;
 }
 
 static gboolean
-start_cold (LinseedComparison *comparison, Entrant *entrant, GError **error)
+start_cold (LinseedComparison *comparison, OpenDevice *opened, GError **error)
 {
-  g_auto (LsAttempt) attempt = attempt_on (comparison, entrant->engine);
+  g_auto (LsTimedWork) timed = work_on (comparison, opened->engine);
   LsRun run;
 
-  if (entrant->cold_start >= 0)
+  if (opened->cold_start >= 0)
     return TRUE;
-  if (!ls_attempt_run (small_crop (comparison), &run, &attempt, error))
+  if (!ls_timed_work_run (small_crop (comparison), &run, &timed, error))
     return FALSE;
-  entrant->cold_start = entrant->opening + run.milliseconds[LINSEED_PHASE_TOTAL];
+  opened->cold_start = opened->opening + run.milliseconds[LINSEED_PHASE_TOTAL];
   return TRUE;
 }
 
@@ -269,26 +265,26 @@ linseed_comparison_measure (LinseedComparison *comparison, const char *device, g
   if (!linseed_comparison_add_device (comparison, device, error))
     return NULL;
 
-  Entrant *entrant = g_hash_table_lookup (comparison->entrants, device);
-  gboolean has_driver = ls_engine_get_gpu (entrant->engine) != NULL;
-  g_auto (LsAttempt) attempt = attempt_on (comparison, entrant->engine);
-  LsStopwatch stopwatch = stopwatch_for (comparison, ls_attempt_run, &attempt, longest);
+  OpenDevice *opened = g_hash_table_lookup (comparison->devices, device);
+  gboolean has_driver = ls_engine_get_gpu (opened->engine) != NULL;
+  g_auto (LsTimedWork) timed = work_on (comparison, opened->engine);
+  LsStopwatch stopwatch = stopwatch_for (comparison, ls_timed_work_run, &timed, longest);
 
   if (block > 0 && !has_driver)
     {
       ls_fail (error, LINSEED_ERROR_USAGE, _ ("only CUDA and OpenCL devices work in blocks"));
       return NULL;
     }
-  if (has_driver && !start_cold (comparison, entrant, error))
+  if (has_driver && !start_cold (comparison, opened, error))
     return NULL;
 
-  ls_engine_set_block (entrant->engine, (int) MIN (block, G_MAXINT));
+  ls_engine_set_block (opened->engine, (int) MIN (block, G_MAXINT));
   g_autoptr (LinseedTiming) timing = ls_stopwatch_run (&stopwatch, error);
-  ls_engine_set_block (entrant->engine, 0);
+  ls_engine_set_block (opened->engine, 0);
 
-  if (timing == NULL || !check_result (comparison, &attempt, timing, error))
+  if (timing == NULL || !check_result (comparison, &timed, timing, error))
     return NULL;
-  timing->cold_start = entrant->cold_start;
+  timing->cold_start = opened->cold_start;
   return g_steal_pointer (&timing);
 }
 
@@ -304,7 +300,7 @@ run_other (LsRect crop, LsRun *run, gpointer data, GError **error)
 {
   const Other *other = data;
 
-  return ls_brake_check (&other->comparison->brake, error)
+  return ls_progress_check (&other->comparison->progress, error)
          && other->work (other->comparison->resolved, crop.x, crop.y, crop.width, crop.height,
                          &run->milliseconds[LINSEED_PHASE_TOTAL], other->data, error);
 }

@@ -5,15 +5,12 @@
  * fits 32 bits. Most 8- and 16-bit work needs one limb.
  *
  * Floats that no limbs hold are only counted. A window with a NaN or an infinity gives NaN, and one
- * with a huge number is summed directly. So is every short window of floats, since that costs less.
+ * with a huge number is summed directly.
  *
  * A tile of a large blur starts from the sums of strips of rows, which a pass before has made. */
 #pragma once
 
 #include "common/pixel.h"
-
-/* Up to here, summing a window of floats directly costs less than their limbs. */
-#define LS_MAX_DIRECT_RADIUS 16
 
 #define LS_STRIP_SHIFT 5
 #define LS_STRIP (1 << LS_STRIP_SHIFT)
@@ -37,8 +34,8 @@ typedef struct
 {
   LsWorking working;
   int radius;
-  int strips;     /* whether the second input holds them, with LS_WORDS channels for each */
-  int limbs;      /* 0 if every window is summed directly */
+  int strips; /* whether the second input holds them, with LS_WORDS channels for each */
+  int limbs;
   int outliers;   /* whether there may be outliers to count */
   int shift;      /* see ls_box_shorten(); 0 along the rows */
   float base;     /* from one limb to the next; a power of two that no limb passes */
@@ -46,12 +43,6 @@ typedef struct
   float weight;   /* of each value in a window */
   LsBoxUnits units, alpha_units;
 } LsBox;
-
-/* Both passes, for the processor, which makes them one. */
-typedef struct
-{
-  LsBox down, across;
-} LsBoxBlur;
 
 typedef struct
 {
@@ -195,8 +186,6 @@ ls_strip_word (const LsPlane *strips, int x, int strip, int channel, int word)
 LS_DECLARE_ROUTINES (ls_box_strips);
 LS_DECLARE_ROUTINES (ls_box_down);
 LS_DECLARE_ROUTINES (ls_box_across);
-LS_DECLARE_ROUTINES (ls_box_blur);
-LS_DECLARE_ROUTINES (ls_box_direct);
 
 /* From the sum of a whole square to its mean. */
 LS_INLINE float

@@ -26,7 +26,7 @@ LS_INLINE void
 box_strips (const LsTask *task, const LsBox *given)
 {
   if (LS_THREAD < task->tile.width)
-    ls_box_sum_strip (&task->in, &task->out, task->tile.x + LS_THREAD, task->tile.y,
+    ls_box_sum_strip (&task->in[0], &task->out, task->tile.x + LS_THREAD, task->tile.y,
                       assume (task, given));
 }
 
@@ -40,12 +40,12 @@ box_down (const LsTask *task, const LsBox *given)
   if (LS_THREAD >= tile.width)
     return;
 
-  LsWindow window =
-      ls_window_gather (&task->in, &task->second, x, tile.y - box.radius, tile.y + box.radius, box);
+  LsWindow window = ls_window_gather (&task->in[0], &task->in[1], x, tile.y - box.radius,
+                                      tile.y + box.radius, box);
 
   for (int y = tile.y; y < tile.y + tile.height; y++)
     ls_store_pixel (&task->out, x, y,
-                    ls_from_working (ls_window_step (&window, &task->in, x, y, 0, box),
+                    ls_from_working (ls_window_slide (&window, &task->in[0], x, y, 0, box),
                                      task->out.layout.format, box.working));
 }
 
@@ -91,7 +91,7 @@ box_across (const LsTask *task, const LsBox *given)
   for (int line = LS_THREAD; line < box.working.channels * LS_WORDS; line += LS_THREADS)
     lines[line * ls_box_line (LS_THREADS) + LS_THREADS] = 0;
   for (int x = left - box.radius + LS_THREAD; x < left + box.radius; x += LS_THREADS)
-    ls_window_add (&window, ls_box_values (&task->in, x, y, box), 1, box);
+    ls_window_add (&window, ls_box_values (&task->in[0], x, y, box), 1, box);
 
   /* The first turn only sums up the first window. */
   for (int start = left - LS_BOX_RUN * LS_THREADS; start < end; start += LS_BOX_RUN * LS_THREADS)
@@ -101,13 +101,14 @@ box_across (const LsTask *task, const LsBox *given)
 
       for (int i = 0; i < count; i++)
         {
-          ls_window_add (&window, ls_box_values (&task->in, x + i + box.radius, y, box), 1, box);
-          ls_window_add (&window, ls_box_values (&task->in, x + i - box.radius, y, box), -1, box);
+          ls_window_add (&window, ls_box_values (&task->in[0], x + i + box.radius, y, box), 1, box);
+          ls_window_add (&window, ls_box_values (&task->in[0], x + i - box.radius, y, box), -1,
+                         box);
         }
       scan (lines, &window, box);
       for (int i = 0; i < count; i++)
         ls_write_pixel (&task->out, x + i, y,
-                        ls_from_working (ls_window_step (&window, &task->in, x + i, y, 1, box),
+                        ls_from_working (ls_window_slide (&window, &task->in[0], x + i, y, 1, box),
                                          task->out.layout.format, box.working));
       LS_UNROLLED (i, 4 * LS_WORDS)
         window.c[i / LS_WORDS].w[i % LS_WORDS] = 0;

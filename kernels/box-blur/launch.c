@@ -6,7 +6,7 @@
 static double
 pixel_cost (const LsBox *box)
 {
-  return 40.0 * box->limbs + 60 + (box->outliers || box->limbs == 0 ? 10 * box->radius : 0);
+  return 40.0 * box->limbs + 60 + (box->outliers ? 10 * box->radius : 0);
 }
 
 static LsLaunch

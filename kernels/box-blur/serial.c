@@ -21,7 +21,7 @@ static void
 slide (const LsWork *work, LsWindow *window, int x, int y, int across)
 {
   const LsBox *box = work->settings;
-  LsValues mean = ls_window_step (window, &work->in[0], x, y, across, *box);
+  LsValues mean = ls_window_slide (window, &work->in[0], x, y, across, *box);
 
   ls_store_pixel (&work->out, x, y, ls_from_working (mean, work->out.layout.format, box->working));
 }

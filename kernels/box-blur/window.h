@@ -87,24 +87,20 @@ ls_box_sum_strip (const LsPlane *in, const LsPlane *strips, int x, int strip, Ls
 
 /* Moves a window that lacks its last pixel on to the next such, and gives the result between. */
 LS_INLINE LsValues
-ls_window_step (LsWindow *window, const LsPlane *in, int x, int y, int across, LsBox box)
+ls_window_slide (LsWindow *window, const LsPlane *in, int x, int y, int across, LsBox box)
 {
   int dx = across ? box.radius : 0, dy = across ? 0 : box.radius;
   LsValues mean = { { 0, 0, 0, 0 } };
-  int direct = box.limbs == 0 ? 15 : 0; /* a bit for each channel */
+  LsValues last = ls_box_values (in, x + dx, y + dy, box);
+  int direct = 0; /* a bit for each channel */
 
-  if (box.limbs > 0)
+  ls_window_add (window, last, 1, box);
+  LS_EACH_CHANNEL (c, box.working.channels)
     {
-      LsValues last = ls_box_values (in, x + dx, y + dy, box);
-
-      ls_window_add (window, last, 1, box);
-      LS_EACH_CHANNEL (c, box.working.channels)
-        {
-          mean.c[c] = ls_box_mean (window->c[c], last.c[c], ls_box_for (box, c));
-          direct |= (box.outliers && ls_box_is_huge (window->c[c].w[LS_OUTLIERS])) << c;
-        }
-      ls_window_add (window, ls_box_values (in, x - dx, y - dy, box), -1, box);
+      mean.c[c] = ls_box_mean (window->c[c], last.c[c], ls_box_for (box, c));
+      direct |= (box.outliers && ls_box_is_huge (window->c[c].w[LS_OUTLIERS])) << c;
     }
+  ls_window_add (window, ls_box_values (in, x - dx, y - dy, box), -1, box);
   if (direct == 0)
     return mean;
 

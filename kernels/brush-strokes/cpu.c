@@ -1,10 +1,7 @@
 /* A tile's canvas stays in the cache while its strokes are laid on it, a vector at a time.
  * Cost for a pixel: some hundred operations for each of the three or four strokes over it. */
-#include "common/stencil/cpu.h"
 #include "brush-strokes/formulas.h"
-
-#define STENCIL(name) LS_CPU_STENCIL (name, LsBrush);
-LS_BRUSH_STENCILS (STENCIL)
+#include "common/cpu/rows.h"
 
 #define TILE 128
 #define PITCH (TILE + LS_LANES)

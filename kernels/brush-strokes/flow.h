@@ -27,7 +27,7 @@ enum
 
 /* From the shrunken image to paint. */
 LS_INLINE LsPixel
-ls_brush_dip (const LsWindow *in, const LsWindow *unused, int x, int y, const LsBrush *brush)
+ls_brush_dip (const LsWindow *in, int x, int y, const LsBrush *brush)
 {
   LsFormat format = in->layout.format;
   LsValues values = ls_window_values (in, x, y);
@@ -58,7 +58,7 @@ ls_premultiplied_at (const LsWindow *in, int x, int y)
 /* Gives G - E, -2F and E + G, divided by the gradient's length: so the first two point along the
  * edge at twice its angle, and a strong edge does not drown a weaker one beside it. */
 LS_INLINE LsPixel
-ls_brush_tensor (const LsWindow *in, const LsWindow *unused, int x, int y, const LsBrush *brush)
+ls_brush_tensor (const LsWindow *in, int x, int y, const LsBrush *brush)
 {
   LsValues around[9];
   LsFloats e = ls_floats (0), f = ls_floats (0), g = ls_floats (0);
@@ -94,8 +94,9 @@ ls_brush_confidence (LsValues tensor, float faint)
 }
 
 LS_INLINE LsPixel
-ls_brush_flow (const LsWindow *narrow, const LsWindow *wide, int x, int y, const LsBrush *brush)
+ls_brush_flow (const LsWindow *windows, int x, int y, const LsBrush *brush)
 {
+  const LsWindow *narrow = &windows[0], *wide = &windows[1];
   LsValues near = ls_window_values (narrow, x, y);
   LsValues far = ls_window_values (wide, x, y);
   LsFloats near_confidence = ls_brush_confidence (near, 0.008f);

@@ -3,10 +3,7 @@
  *
  * For a pixel: about one stroke made, some dozens passed over, and three or four laid. */
 #include "brush-strokes/formulas.h"
-#include "common/stencil/gpu.h"
-
-#define STENCIL(name) LS_GPU_STENCIL (name, LsBrush)
-LS_BRUSH_STENCILS (STENCIL)
+#include "common/gpu/kernel.h"
 
 LS_INLINE void
 brush_strokes (const LsTask *task, const LsStrokes *settings)
@@ -16,8 +13,8 @@ brush_strokes (const LsTask *task, const LsStrokes *settings)
   /* Threads beyond the tile repeat its edge, since they must come to the barriers. */
   int x = tile.x + ls_min (LS_THREAD % task->tile_width, tile.width - 1);
   int y = tile.y + ls_min (LS_THREAD / task->tile_width, tile.height - 1);
-  LsPixel pixel = ls_load_pixel (&task->in, x, y);
-  LsValues under = ls_paint_of (pixel, task->in.layout.format);
+  LsPixel pixel = ls_load_pixel (&task->in[0], x, y);
+  LsValues under = ls_paint_of (pixel, task->in[0].layout.format);
   LsCanvas canvas = { under, 0, 0 };
 
   for (int k = 0; k < LS_STROKE_KINDS; k++)
@@ -32,7 +29,7 @@ brush_strokes (const LsTask *task, const LsStrokes *settings)
 
           if (own < in_kind)
             strokes[LS_THREAD] = ls_make_stroke (
-                &task->in, &task->second, tile, k * LS_LAYERS_OF_A_KIND + own / in_layer,
+                &task->in[0], &task->in[1], tile, k * LS_LAYERS_OF_A_KIND + own / in_layer,
                 cells.x + own % cells.width, cells.y + own % in_layer / cells.width,
                 settings->kinds[k], settings);
           ls_barrier ();

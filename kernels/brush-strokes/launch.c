@@ -1,12 +1,5 @@
+#include "common/gpu/launch.h"
 #include "brush-strokes/formulas.h"
-#include "common/stencil/gpu.h"
-
-LS_GPU_STENCIL (ls_brush_dip, "brush-strokes", 100);
-LS_GPU_STENCIL (ls_brush_tensor, "brush-strokes", 400);
-LS_GPU_STENCIL (ls_brush_flow, "brush-strokes", 200);
-LS_GPU_STENCIL (ls_brush_flatten, "brush-strokes", 3500);
-LS_GPU_STENCIL (ls_brush_smear, "brush-strokes", 1000);
-LS_GPU_STENCIL (ls_brush_enlarge, "brush-strokes", 700);
 
 static LsLaunch
 shape (const LsWork *work, LsRect rect, LsGpuLimits limits)

@@ -1,10 +1,6 @@
 /* Each stroke in turn is laid on each pixel of the rectangle around it. The vector routine
  * shares the walk over the strokes, which has one lane. */
-#include "common/stencil/serial.h"
 #include "brush-strokes/formulas.h"
-
-#define STENCIL(name) LS_SERIAL_STENCIL (name);
-LS_BRUSH_STENCILS (STENCIL)
 
 #define TILE 64
 

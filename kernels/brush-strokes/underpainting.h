@@ -40,8 +40,9 @@ ls_sample_ray (const LsWindow *in, int x, int y, LsFloats ray_x, LsFloats ray_y,
  * whose mean colours count by their deviations to the power -8. The ellipse is sampled on 16 rays,
  * each sector taking one whole and half of both its neighbours, so the cost is fixed. */
 LS_INLINE LsPixel
-ls_brush_flatten (const LsWindow *in, const LsWindow *field, int x, int y, const LsBrush *brush)
+ls_brush_flatten (const LsWindow *windows, int x, int y, const LsBrush *brush)
 {
+  const LsWindow *in = &windows[0], *field = &windows[1];
   const float calmest = 0.015f * 0.015f;
   LsValues centre = ls_window_values (in, x, y);
   LsValues flow = ls_window_values (field, x, y);
@@ -95,8 +96,9 @@ ls_brush_flatten (const LsWindow *in, const LsWindow *field, int x, int y, const
 /* Line integral convolution (Cabral and Leedom, 1993): the mean along the flow, both ways. Paint
  * that is unlike the cell's own hardly counts, so that lines keep their ends. */
 LS_INLINE LsPixel
-ls_brush_smear (const LsWindow *in, const LsWindow *field, int x, int y, const LsBrush *brush)
+ls_brush_smear (const LsWindow *windows, int x, int y, const LsBrush *brush)
 {
+  const LsWindow *in = &windows[0], *field = &windows[1];
   LsValues centre = ls_window_values (in, x, y);
   LsValues start = ls_window_values (field, x, y);
   LsFloats step = (start.c[LS_FLOW_ANISOTROPY] * 0.6f + 0.4f) * brush->step;
@@ -146,8 +148,9 @@ ls_cell_weight (LsFloats offset, int cell)
 /* Joint bilateral upsampling (Kopf and others, 2007): of the nine cells around a pixel, those whose
  * paint is like the pixel count most. So edges lie where the picture has them, and are as sharp. */
 LS_INLINE LsPixel
-ls_brush_enlarge (const LsWindow *image, const LsWindow *grid, int x, int y, const LsBrush *brush)
+ls_brush_enlarge (const LsWindow *windows, int x, int y, const LsBrush *brush)
 {
+  const LsWindow *image = &windows[0], *grid = &windows[1];
   int shift = brush->stencil.shifts[1];
   int within = (1 << shift) - 1;
   float pixel_size = brush->pixel_size;

@@ -4,6 +4,9 @@
 
 #include "common/dialect.h"
 
+/* How many planes a pass may read. */
+#define LS_MAX_INPUTS 4
+
 enum
 {
   LS_U8,

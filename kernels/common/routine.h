@@ -3,8 +3,6 @@
 
 #include "common/plane.h"
 
-#define LS_MAX_INPUTS 2
-
 /* A pass's planes and its kernel's settings structure. */
 typedef struct
 {

@@ -13,14 +13,14 @@ LS_INLINE void
 mask (const LsTask *task, const LsDistance *settings)
 {
   if (LS_THREAD < task->tile.width)
-    ls_make_word (&task->in, &task->out, task->tile.x + LS_THREAD, task->tile.y, *settings);
+    ls_make_word (&task->in[0], &task->out, task->tile.x + LS_THREAD, task->tile.y, *settings);
 }
 
 LS_INLINE void
 columns (const LsTask *task, const LsDistance *settings)
 {
   if (LS_THREAD < task->tile.width)
-    ls_scan_column (&task->in, &task->out, task->tile.x + LS_THREAD, task->tile, *settings);
+    ls_scan_column (&task->in[0], &task->out, task->tile.x + LS_THREAD, task->tile, *settings);
 }
 
 typedef struct
@@ -58,14 +58,14 @@ make_segment (const LsTask *task, int x, int count)
 LS_INLINE LsCosts
 cost_of (const LsTask *task, const Segment *segment, int i, int site, LsDistance settings)
 {
-  return ls_cost (segment->x + i - site, ls_read_gap (&task->in, site, segment->y, settings),
+  return ls_cost (segment->x + i - site, ls_read_gap (&task->in[0], site, segment->y, settings),
                   settings.metric);
 }
 
 LS_INLINE Range
 find_range (const LsTask *task, const Segment *segment, int i, LsDistance settings)
 {
-  int x = segment->x + i, gap = ls_read_gap (&task->in, x, segment->y, settings);
+  int x = segment->x + i, gap = ls_read_gap (&task->in[0], x, segment->y, settings);
   Range range = { i > 0 ? segment->sites[i - segment->step] : -settings.bordered,
                   i + segment->step < segment->count ? segment->sites[i + segment->step]
                                                      : settings.width - 1 + settings.bordered };
@@ -196,7 +196,7 @@ largest (const LsTask *task, const LsDistance *settings)
   float peak = 0;
 
   for (int y = LS_THREAD; y < settings->height; y += LS_THREADS)
-    peak = ls_at_least (*(LS_GLOBAL const float *) ls_pixel_at (&task->in, 0, y), peak);
+    peak = ls_at_least (*(LS_GLOBAL const float *) ls_pixel_at (&task->in[0], 0, y), peak);
   write_maximum (task, peak);
 }
 
@@ -205,7 +205,7 @@ rows (const LsTask *task, const LsDistance *given)
 {
   LsDistance settings = *given;
   Segment segment = make_segment (task, task->tile.x, task->tile.width);
-  float white = ls_read_largest (&task->second, settings);
+  float white = ls_read_largest (&task->in[1], settings);
 
   find_sites (task, &segment, settings);
   for (int i = LS_THREAD; i < segment.count; i += LS_THREADS)

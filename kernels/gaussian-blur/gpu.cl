@@ -249,7 +249,7 @@ smooth_across (const LsTask *task, LS_SHARED int *rows, int y, Taps across, Arit
 LS_INLINE int
 walk_strip (const LsTask *task, Taps across, Taps down, Arithmetic how)
 {
-  LsFormat format = task->in.layout.format;
+  LsFormat format = task->in[0].layout.format;
   LS_SHARED int *cells = task->shared + 2 * LS_WEIGHT_WORDS;
   LS_SHARED int *rows = cells + task->depth * LS_THREADS * how.words;
   Line column = { cells + LS_THREAD * how.words, LS_THREADS * how.words, 0, task->depth };
@@ -259,7 +259,7 @@ walk_strip (const LsTask *task, Taps across, Taps down, Arithmetic how)
   int needs_floats = 0;
 
   LS_UNROLLED (j, LS_RUN)
-    ahead[j] = ls_read_packed (&task->in, x, next_row + j);
+    ahead[j] = ls_read_packed (&task->in[0], x, next_row + j);
   ls_barrier (); /* for the weights */
 
   for (int y = 0; y < task->tile.height; y += LS_RUN)
@@ -271,7 +271,7 @@ walk_strip (const LsTask *task, Taps across, Taps down, Arithmetic how)
             {
               LsPixel pixel = ls_unpack (ahead[j], format);
 
-              ahead[j] = ls_read_packed (&task->in, x, next_row + j);
+              ahead[j] = ls_read_packed (&task->in[0], x, next_row + j);
               store_cell (column.cells + (column.start + j) * column.apart,
                           to_cell (pixel, format, how), how);
             }
@@ -358,7 +358,7 @@ smooth_bytes (const LsTask *given, const LsSmoothBytes *settings)
   LsTask task = *given;
   LsFormat format = { LS_U8, ls_colors (task.out.layout.format), 0 };
 
-  task.in.layout.format = task.out.layout.format = format;
+  task.in[0].layout.format = task.out.layout.format = format;
   walk_bytes (&task, settings, 0);
 }
 
@@ -367,10 +367,10 @@ LS_INLINE void
 smooth_mixed (const LsTask *given, const LsSmoothBytes *settings)
 {
   LsTask task = *given;
-  LsFormat format = { LS_U8, 4, task.in.layout.format.linear };
+  LsFormat format = { LS_U8, 4, task.in[0].layout.format.linear };
   LS_SHARED int *all_opaque = task.shared + LS_WEIGHT_WORDS - 1;
 
-  task.in.layout.format = task.out.layout.format = format;
+  task.in[0].layout.format = task.out.layout.format = format;
   task.general = 0;
   if (LS_THREAD == 0)
     *all_opaque = 1;
@@ -413,7 +413,7 @@ enlarge_across (const LsPlane *grid, int x, int row, int shift, const float *wei
 LS_INLINE void
 enlarge (const LsTask *task, const LsEnlarge *settings)
 {
-  LsPlane grid = task->in;
+  LsPlane grid = task->in[0];
   LsWorking working = assume_working (task, settings->working);
   int keeps_flat = task->general && settings->keeps_flat;
   int shift = settings->down.shift;

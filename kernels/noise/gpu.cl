@@ -19,7 +19,7 @@ noise (const LsTask *task, const LsNoise *given)
       LsPixel pixels[4];
       LsPhilox words = { { 0, 0, 0, 0 } };
 
-      ls_read_four (&task->in, x, y, stored);
+      ls_read_four (&task->in[0], x, y, stored);
       LS_UNROLLED (i, 4)
         {
           if (i == 0 || (x + i) % 2 == 0)

@@ -71,8 +71,8 @@ vote_two_rows (const LsTask *task, const Strip *strip, int y, int other, int sig
 
   for (int i = LS_THREAD; i < task->tile.width + 2 * strip->radius; i += LS_THREADS)
     {
-      LsPacked first = ls_read_packed (&task->in, task->tile.x - strip->radius + i, y);
-      LsPacked second = ls_read_packed (&task->in, task->tile.x - strip->radius + i, other);
+      LsPacked first = ls_read_packed (&task->in[0], task->tile.x - strip->radius + i, y);
+      LsPacked second = ls_read_packed (&task->in[0], task->tile.x - strip->radius + i, other);
 
       next_bin = ls_min (next_bin, vote (strip, i, first, 1));
       next_bin = ls_min (next_bin, vote (strip, i, second, sign));
@@ -187,7 +187,7 @@ paint_row (const LsTask *task, const Strip *strip, int y)
 {
   for (int x = LS_THREAD; x < task->tile.width; x += LS_THREADS)
     {
-      LsPacked own = ls_read_packed (&task->in, task->tile.x + x, task->tile.y + y);
+      LsPacked own = ls_read_packed (&task->in[0], task->tile.x + x, task->tile.y + y);
       uint32_t most = strip->first_bin > 0 ? strip->most[y * task->tile_width + x] : 0;
       int fullest_bin = -1;
 
@@ -250,7 +250,7 @@ oil_paint (const LsTask *task, const LsOilPaint *settings)
 {
   Strip strip;
 
-  strip.format = task->in.layout.format;
+  strip.format = task->in[0].layout.format;
   strip.radius = settings->radius;
   strip.levels = settings->levels;
   strip.span = task->tile_width + 2 * strip.radius;

@@ -2,13 +2,11 @@
  * no update waits for the one before. Each step adds the disc's lower arc and drops its upper one,
  * and blends only the bins that the square around the discs has.
  * Cost for a pixel: 4 radius + 2 updates of 16 bytes, and about a cycle for each such bin. */
-#include "common/stencil/cpu.h"
+#include "common/cpu/rows.h"
 #include "common/cpu/shuffles.h"
 #include "oilify/formulas.h"
 
 #include <stdlib.h>
-
-LS_CPU_STENCIL (ls_oilify_ballot, LsOilify);
 
 #define TILE_WIDTH 128
 

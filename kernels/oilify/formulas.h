@@ -40,8 +40,7 @@ ls_oilify_linear (LsPixel pixel, LsFormat format)
 }
 
 LS_INLINE LsPixel
-ls_oilify_ballot (const LsWindow *in, const LsWindow *unused, int x, int y,
-                  const LsOilify *settings)
+ls_oilify_ballot (const LsWindow *in, int x, int y, const LsOilify *settings)
 {
   LsValues values = ls_oilify_linear (ls_window_pixel (in, x, y), in->layout.format);
   LsFloats luminance =

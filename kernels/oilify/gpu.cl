@@ -3,10 +3,8 @@
  *
  * For a pixel: 4 radius + 2 updates, and two visits to each bin between its darkest and lightest.
  */
-#include "common/stencil/gpu.h"
+#include "common/gpu/kernel.h"
 #include "oilify/formulas.h"
-
-LS_GPU_STENCIL (ls_oilify_ballot, LsOilify)
 
 typedef struct
 {
@@ -68,7 +66,7 @@ blend_bins (Histogram *histogram, const LsOilify *settings)
 LS_INLINE void
 oilify (const LsTask *task, const LsOilify *settings)
 {
-  LsPlane ballots = task->in;
+  LsPlane ballots = task->in[0];
   Histogram histogram = { (LS_SHARED int4 *) task->shared + LS_THREAD, settings->levels, -1 };
   int x = task->tile.x + LS_THREAD;
   int radius = settings->radius;
@@ -96,8 +94,8 @@ oilify (const LsTask *task, const LsOilify *settings)
         }
       ls_write_pixel (&task->out, x, y,
                       ls_oilify_finish (blend_bins (&histogram, settings),
-                                        ls_load_pixel (&task->second, x, y),
-                                        task->out.layout.format, settings->unit));
+                                        ls_load_pixel (&task->in[1], x, y), task->out.layout.format,
+                                        settings->unit));
     }
 }
 

@@ -1,7 +1,5 @@
-#include "common/stencil/gpu.h"
+#include "common/gpu/launch.h"
 #include "oilify/formulas.h"
-
-LS_GPU_STENCIL (ls_oilify_ballot, "oilify", 200);
 
 static LsLaunch
 shape (const LsWork *work, LsRect rect, LsGpuLimits limits)

@@ -1,8 +1,5 @@
 /* A fresh histogram of the whole disc for each pixel. */
-#include "common/stencil/serial.h"
 #include "oilify/formulas.h"
-
-LS_SERIAL_STENCIL (ls_oilify_ballot);
 
 static LsTiling
 tiling (const LsWork *work)

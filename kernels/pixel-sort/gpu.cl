@@ -8,14 +8,15 @@ read_pixel (const LsTask *task, const LsSortWindow *window, int line, int positi
 {
   LsSpot spot = ls_sort_spot (window, line, position, settings);
 
-  return ls_unpack (ls_read_packed (&task->in, spot.x, spot.y), task->in.layout.format);
+  return ls_unpack (ls_read_packed (&task->in[0], spot.x, spot.y), task->in[0].layout.format);
 }
 
 LS_INLINE int
 read_key (const LsTask *task, const LsSortWindow *window, int line, int position,
           LsPixelSort settings)
 {
-  return ls_sort_key (read_pixel (task, window, line, position, settings), task->in.layout.format);
+  return ls_sort_key (read_pixel (task, window, line, position, settings),
+                      task->in[0].layout.format);
 }
 
 LS_INLINE void

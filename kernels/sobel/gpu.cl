@@ -35,7 +35,7 @@ sobel (const LsTask *task, const LsSobel *given)
 {
   LsSobel settings = *given;
   LsFormat format = task->out.layout.format;
-  LsPlane image = task->second;
+  LsPlane image = task->in[1];
   int x = task->tile.x + 4 * LS_THREAD;
   int end = task->tile.x + task->tile.width;
 
@@ -51,17 +51,17 @@ sobel (const LsTask *task, const LsSobel *given)
   LsPacked ahead[6];
   LsValues above[6], level[6] = { { { 0 } } }, below[6] = { { { 0 } } };
 
-  read_row (&task->in, x, task->tile.y - 1, ahead);
+  read_row (&task->in[0], x, task->tile.y - 1, ahead);
   for (int y = task->tile.y - 2; y < task->tile.y + task->tile.height; y++)
     {
       LS_UNROLLED (i, 6)
         {
           above[i] = level[i];
           level[i] = below[i];
-          below[i] = ls_to_working (ls_unpack (ahead[i], task->in.layout.format),
-                                    task->in.layout.format, settings.working);
+          below[i] = ls_to_working (ls_unpack (ahead[i], task->in[0].layout.format),
+                                    task->in[0].layout.format, settings.working);
         }
-      read_row (&task->in, x, ls_min (y + 2, task->tile.y + task->tile.height), ahead);
+      read_row (&task->in[0], x, ls_min (y + 2, task->tile.y + task->tile.height), ahead);
       if (y < task->tile.y)
         continue;
 

@@ -1,10 +1,16 @@
 formulas = static_library('formulas', 'filters/formulas.c', dependencies: linseed_private_dep)
 
-foreach path : [
+later = []
+foreach name : ['flow', 'media', 'median', 'surface-blur', 'sharpen', 'oilify']
+  later += fs.is_file('filters/test-' + name + '.c') ? 'filters' / name : []
+endforeach
+foreach path : later + [
   'devices',
   'filters',
   'filters/accuracy',
   'filters/box',
+  'filters/curves',
+  'filters/focus',
   'filters/lines',
   'filters/noise',
   'filters/strokes',

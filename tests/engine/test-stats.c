@@ -236,25 +236,27 @@ test_limits (gconstpointer data)
   limits.memory = 400 << 10;
 
   g_autoptr (LinseedStats) stats =
-      ls_stats_measure (engine, &limits, image, NULL, NULL, NULL, &error);
+      ls_stats_measure (engine, &limits, image, NULL, &(LsProgress){ 0 }, &error);
 
   g_assert_no_error (error);
   assert_figure (stats, 0, LINSEED_STATISTIC_MEAN, 2.5);
   g_assert_cmpuint (stream.largest, <, limits.memory);
 
   stream.next_row = 0;
-  g_assert_null (ls_stats_measure (engine, &limits, image, NULL, stop_halfway, &reached, &error));
+  g_assert_null (ls_stats_measure (engine, &limits, image, NULL,
+                                   &(LsProgress){ .report = stop_halfway, .data = &reached },
+                                   &error));
   g_assert_error (error, LINSEED_ERROR, LINSEED_ERROR_CANCELLED);
   g_assert_cmpfloat_with_epsilon (reached, 0.55, 0.06);
   g_clear_error (&error);
 
   stream = (Stream){ 0, 1, .failing_row = 1000 };
-  g_assert_null (ls_stats_measure (engine, &limits, image, NULL, NULL, NULL, &error));
+  g_assert_null (ls_stats_measure (engine, &limits, image, NULL, &(LsProgress){ 0 }, &error));
   g_assert_error (error, G_FILE_ERROR, G_FILE_ERROR_IO);
   g_clear_error (&error);
 
   limits.memory = 1000;
-  g_assert_null (ls_stats_measure (engine, &limits, image, NULL, NULL, NULL, &error));
+  g_assert_null (ls_stats_measure (engine, &limits, image, NULL, &(LsProgress){ 0 }, &error));
   g_assert_error (error, LINSEED_ERROR, LINSEED_ERROR_MEMORY);
 }
 

@@ -1,6 +1,5 @@
 /* The stopwatch on given times, and comparisons of real devices. */
-#include "timing/attempt.h"
-#include "timing/mirror.h"
+#include "timing/work.h"
 
 /* Work whose times come from a list, or else from its size. */
 typedef struct
@@ -169,7 +168,7 @@ test_mirror (void)
 
   for (int width = 2; width <= 7; width += 5)
     {
-      g_autoptr (LinseedImage) image = ls_crop_or_mirror (ramp, width, 5, NULL);
+      g_autoptr (LinseedImage) image = ls_image_crop_or_mirror (ramp, width, 5, NULL);
 
       for (int y = 0; y < 5; y++)
         g_assert_cmpmem (image->pixels + y * image->stride, width, rows[y == 1 || y == 2], width);

@@ -1,9 +1,9 @@
 /* Prints how an H100 would launch each pass of everyday work, for tools/ci/gpu-budget.py. A line
  * has the work, the entry, a block's threads and shared bytes, and for each pixel of the picture
  * the bytes that are read and written and the launch's own estimate of its instructions. */
-#include "base/image.h"
 #include "common/gpu/launch.h"
 #include "common/stats/host.h"
+#include "recipe/filter.h"
 
 static const LsGpuLimits h100 = { 132, LS_MAX_THREADS, 227 << 10 };
 static const LsShape picture = { { LS_U8, 4 }, 6000, 4000 };
@@ -32,17 +32,20 @@ static void
 print_recipe (const char *text)
 {
   g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (text, NULL);
-  g_autoptr (LsPlan) plan = ls_plan_new (recipe, picture);
+  g_autoptr (LsPlan) plan = ls_recipe_plan (recipe, &(LinseedImage){ picture });
 
   for (guint i = 1; i < plan->passes->len; i++)
     {
       const LsPass *pass = plan->passes->pdata[i];
       LsWork work = ls_pass_describe (pass);
-      const LsPass *first = pass->in[0].pass, *second = pass->in[1].pass;
-      double bytes = count_bytes (pass->out) + count_bytes (first->out)
-                     + (second != NULL && second != first ? count_bytes (second->out) : 0);
+      double bytes = count_bytes (pass->out);
 
-      print_launch (text, pass->kernel->gpu, &work, pass->out, bytes);
+      for (int k = 0; k < LS_MAX_INPUTS && pass->in[k].pass != NULL; k++)
+        bytes += k == 0 || pass->in[k].pass != pass->in[0].pass
+                     ? count_bytes (pass->in[k].pass->out)
+                     : 0;
+      if (pass->kernel != NULL)
+        print_launch (text, pass->kernel->gpu, &work, pass->out, bytes);
     }
 }
 

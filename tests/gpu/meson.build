@@ -117,6 +117,7 @@ foreach name, folder : {'floats': '.', 'lines': 'filters', 'stats': '.'}
 endforeach
 if needs['sanitizer'][0]
   wrapped = [
+    'ls_cost_model_should_use_gpu',
     'g_mutex_lock',
     'g_mutex_unlock',
     'g_cond_wait',
@@ -154,7 +155,9 @@ foreach name, run : runs
         'test-' + run[1],
         'test-' + run[1] + '.c',
         dependencies: linseed_private_dep,
-        link_with: [support, stand_in],
+        link_whole: support,
+        link_with: stand_in,
+        link_args: '-Wl,--wrap=ls_cost_model_should_use_gpu',
         build_by_default: false,
       ),
     }

@@ -71,6 +71,31 @@ assert_renders_on (Sample *sample, LinseedEngine *engine, Manner manner, const c
   g_assert_cmpstr (used, ==, device);
 }
 
+static LsCostModel *eager_model;
+
+/* The linker sends the engine's calls here. For the eager engine any work is vast, and the answer
+ * waits until the GPU is ready or has failed. */
+gboolean __real_ls_cost_model_should_use_gpu (LsCostModel *cost_model, const LsWorkload *workload);
+gboolean __wrap_ls_cost_model_should_use_gpu (LsCostModel *cost_model, const LsWorkload *workload);
+
+gboolean
+__wrap_ls_cost_model_should_use_gpu (LsCostModel *cost_model, const LsWorkload *workload)
+{
+  if (cost_model != eager_model)
+    return __real_ls_cost_model_should_use_gpu (cost_model, workload);
+
+  LsWorkload vast = { workload->recipe, workload->plan, .threads = 1, .share = 1e15 };
+
+  while (__real_ls_cost_model_should_use_gpu (cost_model, &vast))
+    {
+      if (ls_cost_model_get_gpu (cost_model, vast.recipe, ls_plan_last (vast.plan)->out.format)
+          != NULL)
+        return TRUE;
+      g_usleep (200);
+    }
+  return FALSE;
+}
+
 LinseedEngine *
 open_engine (const char *device)
 {
@@ -78,6 +103,9 @@ open_engine (const char *device)
   LinseedEngine *engine = linseed_engine_new (device, &error);
 
   g_assert_no_error (error);
+  /* The eager engine has been freed, and its memory is in use again. */
+  if (ls_engine_get_cost_model (engine) == eager_model && eager_model != NULL)
+    eager_model = NULL;
   return engine;
 }
 
@@ -86,7 +114,7 @@ open_eager_engine (void)
 {
   LinseedEngine *engine = open_engine ("auto");
 
-  ls_cost_model_make_eager (ls_engine_get_cost_model (engine));
+  eager_model = ls_engine_get_cost_model (engine);
   return engine;
 }
 

@@ -1,6 +1,7 @@
 /* What can be known about the kernels without running them on a device. */
 #include "common/gpu/launch.h"
 #include "common/lanes.h"
+#include "recipe/filter.h"
 #include "support.h"
 
 #include "common/gpu/correct-rounding.h"
@@ -54,10 +55,16 @@ test_special_values (void)
 static void
 assert_fits (const LsPass *pass, LsGpuLimits limits)
 {
+  if (pass->kernel == NULL)
+    return;
+
   LsWork work = ls_pass_describe (pass);
   LsRect rect = { 0, 0, pass->out.width, pass->out.height };
   LsLaunch launch = pass->kernel->gpu->shape (&work, rect, limits);
 
+  /* OpenCL promises no more for a kernel's arguments. */
+  g_assert_cmpuint (8 * (LS_MAX_INPUTS + 2) + sizeof (LsFrame) + pass->kernel->settings_size, <=,
+                    1024);
   g_assert_cmpint (launch.threads, >=, 1);
   g_assert_cmpint (launch.threads, <=, limits.threads);
   g_assert_cmpint (launch.shared, <=, limits.shared);
@@ -81,7 +88,8 @@ test_blocks_fit (gconstpointer filter)
 
       ls_random_step (rand, recipe, filter, LINSEED_MAX_SIDE);
 
-      g_autoptr (LsPlan) plan = ls_plan_new (recipe, (LsShape){ ls_format_at (i), 3000, 2000 });
+      g_autoptr (LsPlan) plan =
+          ls_recipe_plan (recipe, &(LinseedImage){ { ls_format_at (i), 3000, 2000 } });
 
       for (guint pass = 1; pass < plan->passes->len; pass++)
         for (guint limits = 0; limits < G_N_ELEMENTS (all_limits); limits++)

@@ -3,7 +3,7 @@
 #include "devices/opencl/driver.h"
 #include "plan/tiler.h"
 #include "recipe/filter.h"
-#include "stats/reduce.h"
+#include "stats/stats.h"
 #include "support.h"
 
 static LsOpenclDriver real;
@@ -62,16 +62,38 @@ assert_log_is_empty (void)
 
 /* Takes the recipe. */
 static void
-run_case (GRand *rand, LinseedRecipe *recipe, LsShape shape)
+run_on (LinseedRecipe *recipe, const LinseedImage *image)
 {
-  g_autoptr (LinseedImage) image = ls_random_image (rand, shape);
-  g_autoptr (LsPlan) plan = ls_plan_new (recipe, shape);
+  g_autoptr (LsPlan) plan = ls_recipe_plan (recipe, image);
   g_autoptr (GBytes) expected = render (ls_serial_device (), plan, image);
   g_autoptr (GBytes) found = render (&gpu->device, plan, image);
 
   assert_log_is_empty ();
   g_assert_true (g_bytes_equal (found, expected));
   linseed_recipe_free (recipe);
+}
+
+static void
+run_case (GRand *rand, LinseedRecipe *recipe, LsShape shape)
+{
+  g_autoptr (LinseedImage) image = ls_random_image (rand, shape);
+
+  run_on (recipe, image);
+}
+
+static double
+square (double encoded, void *unused)
+{
+  return encoded * encoded;
+}
+
+static void
+test_curve (GRand *rand)
+{
+  g_autoptr (LinseedImage) image = ls_random_image (rand, (LsShape){ { LS_FLOAT, 2 }, 40, 20 });
+
+  linseed_image_set_curve (image, square, NULL);
+  run_on (linseed_recipe_parse ("box-blur --radius 1", NULL), image);
 }
 
 static void
@@ -105,13 +127,14 @@ test_stats (void)
   for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
     {
       g_autoptr (LinseedImage) image = ls_random_image (rand, (LsShape){ formats[i], 15, 11 });
-      g_autofree LsReduction *both = g_new (LsReduction, 2);
+      LinseedImage *selection = i % 2 == 0 ? mask : NULL;
+      g_autoptr (LinseedStats) expected = ls_stats_measure_on (ls_serial_device (), &limits, image,
+                                                               selection, &(LsProgress){ 0 }, NULL);
+      g_autoptr (LinseedStats) found =
+          ls_stats_measure_on (&gpu->device, &limits, image, selection, &(LsProgress){ 0 }, NULL);
 
-      both[0] = both[1] = (LsReduction){ image, i % 2 == 0 ? mask : NULL, limits };
-      g_assert_true (ls_reduce (&both[0], ls_serial_device (), NULL));
-      g_assert_true (ls_reduce (&both[1], &gpu->device, NULL));
       assert_log_is_empty ();
-      g_assert_cmpmem (&both[0].tally, sizeof (LsTally), &both[1].tally, sizeof (LsTally));
+      g_assert_true (ls_stats_equal (expected, found));
     }
 }
 
@@ -127,6 +150,7 @@ test_every_filter (void)
             (LsShape){ { LS_U8, 3 }, 40, 20 });
   run_case (rand, linseed_recipe_parse ("box-blur --radius 96", NULL),
             (LsShape){ { LS_FLOAT, 2 }, 16, 40 });
+  test_curve (rand);
   test_stats ();
 
   for (const LsProgram *program = ls_opencl_programs; program->name != NULL; program++)

@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 
 KERNELS = Path(__file__).resolve().parents[2] / "kernels"
+PROGRAMS = [path.parent.name for path in KERNELS.glob("**/gpu.cl")]
+PROGRAMS += [f"{path.parent.name}-stencils" for path in KERNELS.glob("**/stencils.c")]
 
 
-@pytest.fixture(params=sorted(path.parent.name for path in KERNELS.glob("**/gpu.cl")))
+@pytest.fixture(params=sorted(PROGRAMS))
 def ptx(build, request):
     return (build / "kernels/common/gpu" / f"{request.param}.ptx").read_text()
 

@@ -37,8 +37,10 @@ class Launch:
 
 def read_registers(build: Path, ptxas: str) -> dict[str, int]:
     registers = {}
-    for source in sorted(ROOT.glob("kernels/**/gpu.cl")):
-        ptx = build / "kernels/common/gpu" / f"{source.parent.name}.ptx"
+    programs = [source.parent.name for source in ROOT.glob("kernels/**/gpu.cl")]
+    programs += [f"{source.parent.name}-stencils" for source in ROOT.glob("kernels/**/stencils.c")]
+    for program in sorted(programs):
+        ptx = build / "kernels/common/gpu" / f"{program}.ptx"
         target = max(90, *map(int, re.findall(r"^\.target sm_(\d+)", ptx.read_text(), re.M)))
         command = [ptxas, "-v", "-fmad=false", f"-arch=sm_{target}", str(ptx), "-o", "/dev/null"]
         report = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)

@@ -1,7 +1,7 @@
 /* The two devices that run on the processor: "serial", and "cpu" with its threads and vectors. */
 #include "devices/cpu/buffer-pool.h"
 #include "devices/cpu/processor.h"
-#include "plan/device.h"
+#include "devices/devices.h"
 
 /* With fewer tiles than this for each thread, some would stand idle at the end of a pass. */
 #define TILES_PER_THREAD 4
@@ -40,8 +40,10 @@ begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits)
   *session = (Session){ device == ls_serial_device (), *limits, .scratch_size = 64 };
   for (guint i = 1; i < plan->passes->len; i++)
     {
-      LsWork work = ls_pass_describe (plan->passes->pdata[i]);
-      LsTiling tiling = routine_of (session, plan->passes->pdata[i])->tiling (&work);
+      const LsPass *pass = plan->passes->pdata[i];
+      LsWork work = ls_pass_describe (pass);
+      LsTiling tiling =
+          pass->kernel != NULL ? routine_of (session, pass)->tiling (&work) : (LsTiling){ 0 };
 
       session->scratch_size = MAX (session->scratch_size, (tiling.scratch + 63) / 64 * 64);
     }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/gpu/launch.h"
-#include "plan/device.h"
+#include "devices/devices.h"
 
 typedef struct
 {

@@ -54,12 +54,12 @@ new_image (LsFormat format)
 
 /* Grain on a slope: full-range noise would have edges everywhere, and clip them all to white.
  * Alpha climbs faster, since opaque pixels may take another way. */
-static void
-draw_test_image (LinseedImage *image)
+LinseedImage *
+ls_known_answer_new_image (LsFormat format)
 {
+  LinseedImage *image = new_image (format);
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
   LsPlane plane = ls_whole_plane (image->shape, image->owned, image->stride);
-  LsFormat format = image->shape.format;
 
   for (int y = 0; y < HEIGHT; y++)
     for (int x = 0; x < WIDTH; x++)
@@ -75,6 +75,7 @@ draw_test_image (LinseedImage *image)
           }
         ls_store_pixel (&plane, x, y, pixel);
       }
+  return image;
 }
 
 static gboolean
@@ -92,7 +93,7 @@ render (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *ima
 /* The filter with every size at this many pixels, or at its default for 0. The largest size also
  * turns the switches on, since they may choose another kernel. */
 static LsPlan *
-plan_test (const LinseedFilter *filter, double size, LsShape shape)
+plan_test (const LinseedFilter *filter, double size, const LinseedImage *image)
 {
   g_autoptr (LinseedRecipe) recipe = linseed_recipe_new ();
 
@@ -102,21 +103,20 @@ plan_test (const LinseedFilter *filter, double size, LsShape shape)
       linseed_recipe_set_number (recipe, 0, setting->name, size, LINSEED_UNIT_PIXELS, NULL);
     else if (setting->kind == LINSEED_SETTING_SWITCH && size == sizes[G_N_ELEMENTS (sizes) - 1])
       linseed_recipe_set (recipe, 0, setting->name, "true", NULL);
-  return ls_plan_new (recipe, shape);
+  return ls_recipe_plan (recipe, image);
 }
 
 static gboolean
 test_filter (LsGpu *gpu, const LinseedFilter *filter, LsFormat format, GError **error)
 {
-  g_autoptr (LinseedImage) input = new_image (format);
+  g_autoptr (LinseedImage) input = ls_known_answer_new_image (format);
   g_autoptr (LinseedImage) expected = new_image (format);
   g_autoptr (LinseedImage) found = new_image (format);
   gboolean passed = TRUE;
 
-  draw_test_image (input);
   for (guint i = 0; i < G_N_ELEMENTS (sizes) && passed; i++)
     {
-      g_autoptr (LsPlan) plan = plan_test (filter, sizes[i], input->shape);
+      g_autoptr (LsPlan) plan = plan_test (filter, sizes[i], input);
 
       passed = render (ls_cpu_device (), plan, input, expected, error)
                && render (&gpu->device, plan, input, found, error)

@@ -1,4 +1,4 @@
-/* The known-answer test. A GPU is trusted with a filter in a pixel format once it has painted a
+/* The known-answer test. A GPU runs a filter in a pixel format only once it has painted a
  * small picture as the processor does, which also loads or builds the kernels. */
 #pragma once
 
@@ -9,6 +9,9 @@ gboolean ls_known_answer_has_passed (LsGpu *gpu, const LinseedRecipe *recipe, Ls
 /* Tests those that have not. */
 gboolean ls_known_answer_test (LsGpu *gpu, const LinseedRecipe *recipe, LsFormat format,
                                GError **error);
+
+/* The test's picture. */
+LinseedImage *ls_known_answer_new_image (LsFormat format);
 
 /* The record of passed tests, by the name of a filter or of other work. */
 gboolean ls_gpu_has_passed (LsGpu *gpu, const char *name, LsFormat format);

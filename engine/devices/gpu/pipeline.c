@@ -1,9 +1,9 @@
 /* Runs a plan on a GPU. While one band is filtered, the next is uploaded and the last downloaded.
  *
  * Planes between passes never leave the device, and the queue of kernels keeps them in order. Only
- * the image's ring and the result's are shared between queues. A command waits for the rows that it
- * reads, and for the readers of the rows that it overwrites, which the extra rows of those two
- * rings have usually let finish. A plane's "pixels" are its LsBuffer. */
+ * the sources' rings and the result's are shared between queues. A command waits for the rows that
+ * it reads, and for the readers of the rows that it overwrites, which the extra rows of those rings
+ * have usually let finish. A plane's "pixels" are its LsBuffer. */
 #include "devices/gpu/pipeline.h"
 #include "devices/gpu/commands.h"
 #include "devices/gpu/pinned.h"
@@ -11,6 +11,8 @@
 /* Pinned memory is scarce, so ordinary memory goes through a few buffers in each direction. */
 #define STAGES 4
 #define STAGE_SIZE (8 << 20)
+/* Fewer at a time would leave a GPU waiting for the calls that queue them. */
+#define MIN_CHUNK_PIXELS (256 << 10)
 
 typedef struct
 {
@@ -30,12 +32,26 @@ begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits)
   return session;
 }
 
+/* Copies overlap with kernels only within a request, so each is cut into four. */
+static int
+chunk_height (int width, int request_height)
+{
+  return MAX ((request_height + 3) / 4, MAX (MIN_CHUNK_PIXELS / width, 64));
+}
+
+/* A stage holds at least a row of any source. */
 static guint64
 stage_size (const Session *session, guint64 band_size)
 {
-  LsShape image = ((const LsPass *) session->plan->passes->pdata[0])->out;
-  guint64 row_size = (guint64) image.width * ls_pixel_stride (image.format);
+  guint64 row_size = 0;
 
+  for (guint i = 0; i < session->plan->passes->len; i++)
+    {
+      const LsPass *pass = session->plan->passes->pdata[i];
+
+      if (pass->kernel == NULL)
+        row_size = MAX (row_size, (guint64) pass->out.width * ls_pixel_stride (pass->out.format));
+    }
   return MIN (band_size, MAX (STAGE_SIZE, row_size));
 }
 
@@ -186,7 +202,7 @@ deliver (gpointer data, const LsPlane *plane, LsRect rect, guint8 *pixels, gsize
   return TRUE;
 }
 
-/* All but the run of tiles. Sets the first row that the call reads from the image's ring. */
+/* All but the run of tiles. Sets the first row that the call reads from any source's ring. */
 static LsCall
 describe_call (const LsPass *pass, const LsWork *work, LsRect rect, const LsLaunch *launch,
                int *first_row)
@@ -202,7 +218,6 @@ describe_call (const LsPass *pass, const LsWork *work, LsRect rect, const LsLaun
                              .depth = launch->depth },
                   .settings = pass->settings,
                   .settings_size = pass->kernel->settings_size };
-  LsLayout *layouts[LS_MAX_INPUTS] = { &call.frame.in, &call.frame.second };
 
   for (int i = 0; i < LS_MAX_INPUTS; i++)
     {
@@ -211,9 +226,9 @@ describe_call (const LsPass *pass, const LsWork *work, LsRect rect, const LsLaun
       LsRect needed = ls_input_needed (&pass->in[used], rect);
 
       call.buffers[i] = (const LsBuffer *) work->in[used].pixels;
-      *layouts[i] = work->in[used].layout;
-      layouts[i]->width = needed.x + needed.width;
-      layouts[i]->height = needed.y + needed.height;
+      call.frame.in[i] = work->in[used].layout;
+      call.frame.in[i].width = needed.x + needed.width;
+      call.frame.in[i].height = needed.y + needed.height;
       if (pass->in[used].pass->kernel == NULL)
         *first_row = MIN (*first_row, needed.y);
     }
@@ -276,6 +291,7 @@ finish (gpointer data, double *milliseconds, GError **error)
 const LsDeviceTable ls_pipeline_table = {
   .begin = begin,
   .end = end,
+  .chunk_height = chunk_height,
   .overhead = overhead,
   .prepare = prepare,
   .allocate = allocate,

@@ -1,13 +1,15 @@
 /* Loads OpenCL and lists its devices. */
 #include "devices/opencl/driver.h"
 
-#include "devices/opencl/probe.h"
 #include "devices/opencl/quirks.h"
+#include "folders.h"
 
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
 
 #define LIBRARY "libOpenCL.so.1"
+#define PROBE "linseed-probe-opencl"
+#define SURVIVED "survived"
 #define MAX_PLATFORMS 16
 #define MAX_DEVICES 64
 #define MIN_SHARED (32 << 10)
@@ -185,41 +187,41 @@ load_library (const char **missing)
   return TRUE;
 }
 
-static void
-wake_every_driver (void)
+/* It lies beside liblinseed. Programs that have the engine built in look where that is installed,
+ * unless `meson devenv` names it. */
+static char *
+locate_probe (void)
 {
-  const char *missing = NULL;
-  cl_platform_id platforms[MAX_PLATFORMS];
-  cl_uint count = 0, devices;
+  Dl_info self;
 
-  if (load_library (&missing) && missing == NULL
-      && ls_opencl.GetPlatformIDs (MAX_PLATFORMS, platforms, &count) == CL_SUCCESS)
-    for (cl_uint i = 0; i < MIN (count, MAX_PLATFORMS); i++)
-      ls_opencl.GetDeviceIDs (platforms[i], CL_DEVICE_TYPE_ALL, 0, NULL, &devices);
+  if (dladdr (&ls_opencl, &self) != 0 && strstr (self.dli_fname, "/liblinseed.so") != NULL)
+    {
+      g_autofree char *folder = g_path_get_dirname (self.dli_fname);
+
+      return g_build_filename (folder, PROBE, NULL);
+    }
+  return g_strdup (g_getenv ("LINSEED_PROBE") != NULL ? g_getenv ("LINSEED_PROBE")
+                                                      : LS_LIBRARY_FOLDER "/" PROBE);
 }
 
-static gboolean
-is_loaded (const char *library)
-{
-  return dlopen (library, RTLD_LAZY | RTLD_NOLOAD) != NULL;
-}
-
-/* OpenCL starts every vendor's driver, and one that aborts would take GIMP with it. A driver that
- * is running already cannot be tried in a fork, and NVIDIA's is the same one for CUDA. */
+/* OpenCL starts every vendor's driver, and one that aborts would take GIMP with it. So a subprocess
+ * goes first. Its output tells how it fared, since the program may collect statuses itself. */
 static char *
 find_crash (void)
 {
-  g_autofree char *last_words =
-      is_loaded (LIBRARY) || is_loaded ("libcuda.so.1") ? NULL : ls_send_canary (wake_every_driver);
+  g_autofree char *probe = locate_probe (), *output = NULL, *errors = NULL;
 
-  if (last_words == NULL)
+  if (!g_spawn_sync (NULL, (char *[]){ probe, LIBRARY, SURVIVED, NULL }, NULL, G_SPAWN_DEFAULT,
+                     NULL, NULL, &output, &errors, NULL, NULL)
+      || g_str_has_suffix (output, SURVIVED))
     return NULL;
 
+  const char *newline = strrchr (g_strchomp (errors), '\n');
+  g_autofree char *last_line = g_utf8_make_valid (newline != NULL ? newline + 1 : errors, -1);
   const char *problem = _ ("a driver in /etc/OpenCL/vendors crashes or hangs as it starts; update "
                            "or remove it, or set LINSEED_DRIVERS=cuda to do without OpenCL");
 
-  return *last_words == '\0' ? g_strdup (problem)
-                             : g_strdup_printf ("%s (%s)", problem, last_words);
+  return *last_line == '\0' ? g_strdup (problem) : g_strdup_printf ("%s (%s)", problem, last_line);
 }
 
 /* Returns the problem if none is found. Sets absent if it only means that there is no GPU. */

@@ -1,74 +1,37 @@
-#include "devices/opencl/probe.h"
+/* linseed-probe-opencl starts every OpenCL driver, so that the library can find out whether one
+ * would crash or hang the program that it is part of. Its last word shows that it survived. */
+#define CL_TARGET_OPENCL_VERSION 120
 
-#include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
+#include <CL/cl.h>
+#include <dlfcn.h>
+#include <stdio.h>
 #include <unistd.h>
 
-#define PATIENCE 60 /* seconds */
+#define MAX_PLATFORMS 16
+#define MAX_SECONDS 60
 
-static void
-leave (void)
+/* The arguments are the library, and the word. */
+int
+main (int argc, char **argv)
 {
-  _exit (1);
-}
+  if (argc != 3)
+    return 2;
+  alarm (MAX_SECONDS);
 
-/* However it ends, the program's own crash and exit handlers stay out of it. Survival is a last
- * byte of zero, since the program may collect its children's statuses itself. */
-static G_NORETURN void
-be_canary (void (*function) (void), int output)
-{
-  static const int fatal[] = { SIGABRT, SIGALRM, SIGBUS,  SIGFPE,  SIGHUP, SIGILL,
-                               SIGINT,  SIGQUIT, SIGSEGV, SIGTERM, SIGTRAP };
-  sigset_t none;
+  void *library = dlopen (argv[1], RTLD_NOW);
+  __typeof__ (clGetPlatformIDs) *get_platforms =
+      library != NULL ? dlsym (library, "clGetPlatformIDs") : NULL;
+  __typeof__ (clGetDeviceIDs) *get_devices =
+      library != NULL ? dlsym (library, "clGetDeviceIDs") : NULL;
+  cl_platform_id platforms[MAX_PLATFORMS];
+  cl_uint count = 0, devices;
 
-  for (guint i = 0; i < G_N_ELEMENTS (fatal); i++)
-    signal (fatal[i], _exit);
-  sigemptyset (&none);
-  sigprocmask (SIG_SETMASK, &none, NULL);
-  atexit (leave);
-  dup2 (output, STDOUT_FILENO);
-  dup2 (output, STDERR_FILENO);
-  alarm (PATIENCE);
-  function ();
-  _exit (write (output, "", 1) != 1);
-}
-
-static char *
-read_last_words (int output)
-{
-  char tail[256] = "";
-  off_t size = lseek (output, 0, SEEK_END);
-  gssize length = pread (output, tail, sizeof tail - 1, MAX (0, size - (off_t) sizeof tail + 1));
-
-  if (length > 0 && tail[length - 1] == '\0')
-    return NULL;
-
-  const char *newline = strrchr (g_strchomp (tail), '\n');
-
-  return g_utf8_make_valid (newline != NULL ? newline + 1 : tail, -1);
-}
-
-char *
-ls_send_canary (void (*function) (void))
-{
-  int output = memfd_create ("canary", MFD_CLOEXEC);
-
-  if (output < 0)
-    return NULL;
-
-  pid_t canary = fork ();
-
-  if (canary == 0)
-    be_canary (function, output);
-  while (canary > 0 && waitpid (canary, NULL, 0) < 0 && errno == EINTR)
-    continue;
-
-  char *last_words = canary > 0 ? read_last_words (output) : NULL;
-
-  close (output);
-  return last_words;
+  if (get_platforms != NULL && get_devices != NULL
+      && get_platforms (MAX_PLATFORMS, platforms, &count) == CL_SUCCESS)
+    for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++)
+      get_devices (platforms[i], CL_DEVICE_TYPE_ALL, 0, NULL, &devices);
+  fputs (argv[2], stdout);
+  fflush (stdout);
+  /* A driver's own exit handlers are no part of the question. */
+  _exit (0);
 }

@@ -10,7 +10,7 @@ typedef struct
 {
   /* The inputs end at the last column and row that the rectangle needs, so that reading past them
    * stays within their memory. */
-  LsLayout in, second, out;
+  LsLayout in[LS_MAX_INPUTS], out;
   LsRect rect;
   int tile_width, tile_height;
   int first_tile; /* tiles are counted along the rows, and a launch takes a run of them */

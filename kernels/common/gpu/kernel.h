@@ -7,7 +7,7 @@
 
 typedef struct
 {
-  LsPlane in, second, out;
+  LsPlane in[LS_MAX_INPUTS], out;
   LsRect tile;    /* this block's, cut off at the rectangle's edge */
   int tile_width; /* before it was cut */
   int depth;
@@ -32,17 +32,22 @@ ls_own_tile (const LsFrame *frame)
 /* Defines one variant's entry, which calls name (const LsTask *, const Settings *). */
 #define LS_ENTRY(Settings, name, from, to)                                                         \
   LS_KERNEL (LS_MAX_THREADS)                                                                       \
-  name##_##from##_##to (LS_GLOBAL uint8_t *in, LS_GLOBAL uint8_t *second, LS_GLOBAL uint8_t *out,  \
-                        LS_BY_VALUE LsFrame frame,                                                 \
+  name##_##from##_##to (LS_GLOBAL uint8_t *in0, LS_GLOBAL uint8_t *in1, LS_GLOBAL uint8_t *in2,    \
+                        LS_GLOBAL uint8_t *in3, LS_GLOBAL uint8_t *out, LS_BY_VALUE LsFrame frame, \
                         LS_BY_VALUE Settings settings LS_SHARED_ARGUMENT)                          \
   {                                                                                                \
-    LsTask task = { { in, frame.in },   { second, frame.second },                                  \
-                    { out, frame.out }, ls_own_tile (&frame),                                      \
-                    frame.tile_width,   frame.depth,                                               \
-                    !LS_FOR_##to,       (LS_SHARED int *) ls_shared,                               \
-                    frame.rect };                                                                  \
+    LsTask task = {                                                                                \
+      { { in0, frame.in[0] }, { in1, frame.in[1] }, { in2, frame.in[2] }, { in3, frame.in[3] } },  \
+      { out, frame.out },                                                                          \
+      ls_own_tile (&frame),                                                                        \
+      frame.tile_width,                                                                            \
+      frame.depth,                                                                                 \
+      !LS_FOR_##to,                                                                                \
+      (LS_SHARED int *) ls_shared,                                                                 \
+      frame.rect                                                                                   \
+    };                                                                                             \
                                                                                                    \
-    task.in.layout.format = ls_assume_format (frame.in.format, LS_FOR_##from);                     \
+    task.in[0].layout.format = ls_assume_format (frame.in[0].format, LS_FOR_##from);               \
     task.out.layout.format = ls_assume_format (frame.out.format, LS_FOR_##to);                     \
     name (&task, &settings);                                                                       \
   }

@@ -1,15 +1,4 @@
-# Turns each filter's gpu.cl into machine code for CUDA and flat source for OpenCL, as C tables.
-
-launch_sources = files('launch.c')
-foreach name, folder : gpu_programs
-  launch_sources += files(folder / 'launch.c')
-endforeach
-gpu_library = static_library(
-  'kernels-launch',
-  launch_sources,
-  include_directories: kernels_include,
-  gnu_symbol_visibility: 'hidden',
-)
+# Turns each gpu.cl and stencils.c into machine code for CUDA and flat source for OpenCL, as C tables.
 
 embed = find_program('embed.py')
 include_flag = '-I' + meson.project_source_root() / 'kernels'
@@ -21,10 +10,10 @@ flatten_command = [
   ['-MD', '-MF', '@DEPFILE@', '-MT', '@OUTPUT@', '-x', 'c', '@INPUT@', '-o', '@OUTPUT@'],
 ]
 flat_sources = []
-foreach name, folder : gpu_programs
+foreach name, source : gpu_programs
   flat_sources += custom_target(
     name + '.cl',
-    input: folder / 'gpu.cl',
+    input: source,
     output: name + '.cl',
     depfile: name + '.cl.d',
     command: flatten_command,
@@ -73,10 +62,10 @@ if have_cuda
   ]
   ptx_files = []
   fatbins = []
-  foreach name, folder : gpu_programs
+  foreach name, source : gpu_programs
     ptx_files += custom_target(
       name + '.ptx',
-      input: folder / 'gpu.cl',
+      input: source,
       output: name + '.ptx',
       depfile: name + '.ptx.d',
       command: ptx_command,

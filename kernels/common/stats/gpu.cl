@@ -28,7 +28,7 @@ end_streak (Streak *streak, LS_SHARED uint32_t *parts, LsFormat format)
 LS_INLINE void
 count_columns (const LsTask *task, const LsStats *settings, int first, int end)
 {
-  LsFormat format = task->in.layout.format;
+  LsFormat format = task->in[0].layout.format;
   LS_SHARED uint32_t *extremes = (LS_SHARED uint32_t *) task->shared;
   LS_SHARED uint32_t *parts = extremes + LS_EXTREMES;
   int x = task->tile.x + 4 * LS_THREAD;
@@ -39,18 +39,18 @@ count_columns (const LsTask *task, const LsStats *settings, int first, int end)
 
   if (columns <= 0)
     return;
-  ls_read_four (&task->in, x, task->tile.y, ahead);
+  ls_read_four (&task->in[0], x, task->tile.y, ahead);
   for (int y = task->tile.y; y < bottom; y++)
     {
       LsPixel pixels[4];
 
       LS_UNROLLED (i, 4)
         pixels[i] = ls_unpack (ahead[i], format);
-      ls_read_four (&task->in, x, ls_min (y + 1, bottom - 1), ahead);
+      ls_read_four (&task->in[0], x, ls_min (y + 1, bottom - 1), ahead);
       LS_UNROLLED (i, 4)
         {
           if (i >= columns
-              || (settings->masked && !ls_is_selected (*ls_pixel_at (&task->second, x + i, y))))
+              || (settings->masked && !ls_is_selected (*ls_pixel_at (&task->in[1], x + i, y))))
             continue;
           LS_EACH_CHANNEL (c, format.channels)
             {
@@ -90,7 +90,7 @@ LS_INLINE void
 stats (const LsTask *task, const LsStats *given)
 {
   LsStats settings = *given;
-  LsFormat format = task->in.layout.format;
+  LsFormat format = task->in[0].layout.format;
   LS_GLOBAL LsTally *tally = (LS_GLOBAL LsTally *) task->out.pixels;
   LS_SHARED uint32_t *shared = (LS_SHARED uint32_t *) task->shared;
 

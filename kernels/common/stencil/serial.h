@@ -4,7 +4,7 @@
 #include "common/routine.h"
 #include "common/stencil/window.h"
 
-static LsTiling
+__attribute__ ((unused)) static LsTiling
 ls_stencil_tiling (const LsWork *work)
 {
   return (LsTiling){ 64, 64, 0 };
@@ -15,7 +15,6 @@ ls_stencil_tiling (const LsWork *work)
   {                                                                                                \
     for (int y = tile.y; y < tile.y + tile.height; y++)                                            \
       for (int x = tile.x; x < tile.x + tile.width; x++)                                           \
-        ls_store_pixel (&work->out, x, y,                                                          \
-                        name (&work->in[0], &work->in[1], x, y, work->settings));                  \
+        ls_store_pixel (&work->out, x, y, name (work->in, x, y, work->settings));                  \
   }                                                                                                \
-  const LsRoutine name##_serial = { ls_stencil_tiling, run_##name }
+  const LsRoutine name##_serial = { ls_stencil_tiling, run_##name };

@@ -1,19 +1,43 @@
 /* A stencil is a pass whose whole work is one formula over lanes:
  *
- *   LsPixel formula (const LsWindow *in, const LsWindow *second, int x, int y, const Settings *);
+ *   LsPixel formula (const LsWindow *in, int x, int y, const Settings *settings);
  *
- * It reads its inputs through windows, and its settings start with an LsStencil. The drivers beside
- * this file run it on each device, so it needs no code of its own for any of them. */
+ * It reads its inputs through the windows in[0], in[1] and so on, and its settings start with an
+ * LsStencil. A point filter is one with no margins, and a separable filter is two, one along each
+ * axis. stencil.h runs the formula on every device. */
 #pragma once
 
 #include "common/pixel.h"
 
+enum
+{
+  LS_STENCIL_SQUARE,
+  LS_STENCIL_ACROSS,
+  LS_STENCIL_DOWN,
+};
+
+/* As an input's shift: the input is one row of floats, for ls_window_look_up(). */
+#define LS_LOOKUP_TABLE (-1)
+
 /* Pixel x, y reads each input within a margin of x >> shift, y >> shift. */
 typedef struct
 {
-  int shifts[2];
-  int margins[2];
+  int shifts[LS_MAX_INPUTS];
+  int margins[LS_MAX_INPUTS];
+  int extent; /* whether the margins run both ways, or only across or down */
 } LsStencil;
+
+LS_INLINE int
+ls_margin_across (const LsStencil *stencil, int input)
+{
+  return stencil->extent == LS_STENCIL_DOWN ? 0 : stencil->margins[input];
+}
+
+LS_INLINE int
+ls_margin_down (const LsStencil *stencil, int input)
+{
+  return stencil->extent == LS_STENCIL_ACROSS ? 0 : stencil->margins[input];
+}
 
 #ifdef LS_ISA
 
@@ -61,6 +85,12 @@ ls_window_gather (const LsWindow *window, LsInts x, LsInts y, int channels)
   return values;
 }
 
+LS_INLINE LsFloats
+ls_window_look_up (const LsWindow *table, LsInts index)
+{
+  return ls_gather ((const float *) table->samples, index);
+}
+
 #else
 
 typedef LsPlane LsWindow;
@@ -88,9 +118,23 @@ ls_window_gather (const LsWindow *window, LsInts x, LsInts y, int channels)
   return values;
 }
 
+LS_INLINE LsFloats
+ls_window_look_up (const LsWindow *table, LsInts index)
+{
+  return ((LS_GLOBAL const float *) table->pixels)[index];
+}
+
 #endif
 
-/* ls_window_pixel() of an LS_WORKING plane. */
+/* For one half of a separable filter: the pixel this far along its axis. */
+LS_INLINE LsPixel
+ls_window_along (const LsWindow *window, int x, int y, int offset, const LsStencil *stencil)
+{
+  return stencil->extent == LS_STENCIL_DOWN ? ls_window_pixel (window, x, y + offset)
+                                            : ls_window_pixel (window, x + offset, y);
+}
+
+/* ls_window_pixel() of a plane of floats. */
 LS_INLINE LsValues
 ls_window_values (const LsWindow *window, int x, int y)
 {

@@ -261,13 +261,57 @@ undo_values (Picture *values, gboolean linear)
   return values;
 }
 
+static double
+ellipse_at (const Picture *in, const LinseedRecipe *recipe, int x, int y)
+{
+  double across = (x + 0.5) / in->shape.width - setting (in, recipe, "focus-x");
+  double down = (y + 0.5) / in->shape.height - setting (in, recipe, "focus-y");
+  double distance = hypot (across, down) / (setting (in, recipe, "focus-size") / 2);
+  double left = CLAMP ((1.6 * 1.6 - distance * distance) / (1.6 * 1.6 - 1), 0, 1);
+
+  return left * left * (3 - 2 * left);
+}
+
+static Picture *
+blur_around_subject (const Picture *in, const LinseedRecipe *recipe, gboolean linear)
+{
+  Picture *values = blurred_values (in, linear, FALSE, 0, 0);
+  g_autoptr (Picture) sums = picture_new (in->shape);
+  g_autoptr (Picture) totals = picture_new (in->shape);
+  int width = in->shape.width, count = 4 * width * in->shape.height;
+
+  for (int i = 0; i < count; i++)
+    {
+      totals->samples[i] = 1 - ellipse_at (in, recipe, i / 4 % width, i / 4 / width);
+      sums->samples[i] = values->samples[i] * totals->samples[i];
+    }
+  for (int down = 0; down < 2; down++)
+    {
+      double sigma = setting (in, recipe, down ? "sigma-y" : "sigma");
+
+      blur_along (sums, sigma, (int) ceil (7 * sigma), !down, down);
+      blur_along (totals, sigma, (int) ceil (7 * sigma), !down, down);
+    }
+  for (int i = 0; i < count; i++)
+    {
+      double focus = ellipse_at (in, recipe, i / 4 % width, i / 4 / width);
+
+      if (focus < 1)
+        values->samples[i] =
+            focus * values->samples[i] + (1 - focus) * sums->samples[i] / totals->samples[i];
+    }
+  return values;
+}
+
 Picture *
 formula_gaussian_blur (const Picture *in, const LinseedRecipe *recipe)
 {
   gboolean linear = setting (in, recipe, "light") == 0;
 
-  return undo_values (blurred_values (in, linear, FALSE, setting (in, recipe, "sigma"),
-                                      setting (in, recipe, "sigma-y")),
+  return undo_values (setting (in, recipe, "focus-size") > 0
+                          ? blur_around_subject (in, recipe, linear)
+                          : blurred_values (in, linear, FALSE, setting (in, recipe, "sigma"),
+                                            setting (in, recipe, "sigma-y")),
                       linear);
 }
 

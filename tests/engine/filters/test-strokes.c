@@ -2,6 +2,7 @@
 #include "brush-strokes/formulas.h"
 #include "formulas.h"
 #include "plan/tiler.h"
+#include "recipe/filter.h"
 #include "selftest/differential.h"
 
 #define SIDE 240
@@ -113,7 +114,7 @@ worst_flow_error (Shade shade, double degrees, const char *text)
   g_autoptr (LinseedImage) image = draw ((LsFormat){ LS_FLOAT, 4 }, shade, degrees);
   g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (text, NULL);
   g_autoptr (LinseedEngine) engine = linseed_engine_new ("cpu", NULL);
-  g_autoptr (LsPlan) plan = ls_plan_new_for_cpu (recipe, image->shape);
+  g_autoptr (LsPlan) plan = ls_recipe_plan (recipe, image);
   LsLimits limits = ls_engine_get_limits (engine);
   LsPass *flow = (LsPass *) ls_plan_last (plan)->in[1].pass;
   int side = flow->out.width;
