@@ -1,8 +1,6 @@
 #include "brush-strokes/formulas.h"
 #include "filters/filters.h"
-
-/* The grid is the coarsest on which the brush measures this many cells. */
-#define MIN_CELLS 4
+#include "filters/flow.h"
 
 enum
 {
@@ -102,14 +100,6 @@ add_on_grid (LsPlan *plan, const LsKernel *kernel, LsBrush brush, int channels, 
                           LS_INPUTS (in, second));
 }
 
-static const LsPass *
-add_tensor_blur (LsPlan *plan, double sigma)
-{
-  ls_plan_gaussian (plan, (LsWorking){ .channels = 3, .rough = TRUE }, sigma, sigma,
-                    ls_plan_last (plan)->out.format);
-  return ls_plan_last (plan);
-}
-
 /* coats is how often the kind covers the canvas, where it is used. */
 static LsStrokeKind
 stroke_kind (double width, double length, double coats, double min_detail, double thickness)
@@ -162,37 +152,18 @@ static void
 plan_brush_strokes (LsPlan *plan, const double *values)
 {
   const LsPass *image = ls_plan_last (plan);
-  LsFormat format = image->out.format;
-  LsWorking encoded = { .channels = format.channels };
-  double calm = values[STROKE_ANGLE] * G_PI / 90;
-  int shift = 0;
-
-  while (values[SIZE] / (2 << shift) >= MIN_CELLS)
-    shift++;
-
+  int shift = ls_flow_shift (values[SIZE]);
   double size = values[SIZE] / (1 << shift);
   LsBrush brush = {
-    .color_scale = 1 / ls_white (format, encoded),
-    .alpha_scale = 1 / ls_full (format),
     .pixel_size = 1.0f / (float) (1 << shift),
     .size = (float) size,
-    .calm_x = (float) (0.0012 * cos (calm)),
-    .calm_y = (float) (0.0012 * -sin (calm)),
     .step = (float) (size * (0.4 + 0.15 * values[LENGTH]) / LS_SMEAR_STEPS),
   };
   double ellipse = size * LS_KUWAHARA_RADIUS * (1 + LS_KUWAHARA_STRETCH) + 1;
   double walk = brush.step * LS_SMEAR_STEPS + 1;
 
-  ls_plan_shrink (plan, encoded, shift);
-
-  const LsPass *paint =
-      add_on_grid (plan, &ls_brush_dip_kernel, brush, 4, ls_plan_last (plan), 0, NULL, 0);
-
-  add_on_grid (plan, &ls_brush_tensor_kernel, brush, 3, paint, 1, NULL, 0);
-
-  const LsPass *narrow = add_tensor_blur (plan, size * (0.25 + 0.9 * values[FLOW]));
-  const LsPass *wide = add_tensor_blur (plan, size * (2 + 2 * values[FLOW]));
-  const LsPass *flow = add_on_grid (plan, &ls_brush_flow_kernel, brush, 4, narrow, 0, wide, 0);
+  const LsPass *paint = ls_plan_paint (plan, shift);
+  const LsPass *flow = ls_plan_flow (plan, paint, size, values[FLOW], values[STROKE_ANGLE]);
 
   paint = add_on_grid (plan, &ls_brush_flatten_kernel, brush, 4, paint, ellipse, flow, 0);
   paint = add_on_grid (plan, &ls_brush_smear_kernel, brush, 4, paint, walk, flow, walk);
@@ -202,25 +173,11 @@ plan_brush_strokes (LsPlan *plan, const double *values)
   add_strokes (plan, values, flow, shift);
 }
 
-/* An angle on the display, as an angle in the stored pixels. */
-static void
-orient_angle (LsValue *values, int index, int orientation)
-{
-  static const int turns[9] = { 0, 0, 180, 180, 360, 270, 90, 90, 270 };
-  gboolean mirrored = orientation == 2 || orientation == 4 || orientation == 5 || orientation == 7;
-  LsValue *value = &values[index];
-
-  if (!value->is_set)
-    ls_value_parse (value, &settings[index], settings[index].fallback, NULL);
-  value->number = fmod (360 + turns[orientation] + (mirrored ? -value->number : value->number),
-                        settings[index].max);
-}
-
 static void
 orient (LsValue *values, int orientation)
 {
-  orient_angle (values, LIGHT_ANGLE, orientation);
-  orient_angle (values, STROKE_ANGLE, orientation);
+  ls_orient_angle (&values[LIGHT_ANGLE], &settings[LIGHT_ANGLE], orientation);
+  ls_orient_angle (&values[STROKE_ANGLE], &settings[STROKE_ANGLE], orientation);
 }
 
 static const LsPreset presets[] = {

@@ -15,9 +15,7 @@
 #include "brush-strokes/strokes.h"
 #include "brush-strokes/underpainting.h"
 
-#define LS_BRUSH_STENCILS(X)                                                                       \
-  X (ls_brush_dip)                                                                                 \
-  X (ls_brush_tensor) X (ls_brush_flow) X (ls_brush_flatten) X (ls_brush_smear) X (ls_brush_enlarge)
+#define LS_BRUSH_STENCILS(X) X (ls_brush_flatten) X (ls_brush_smear) X (ls_brush_enlarge)
 
 #ifndef LS_GPU
 #include "common/routine.h"

@@ -7,7 +7,7 @@
  * function of the place within it, so slopes are known without a height map. */
 #pragma once
 
-#include "brush-strokes/flow.h"
+#include "common/flow/formulas.h"
 
 #define LS_STROKE_KINDS 3
 #define LS_LAYERS_OF_A_KIND 5

@@ -2,7 +2,16 @@
  * brought to full size. */
 #pragma once
 
-#include "brush-strokes/flow.h"
+#include "common/flow/formulas.h"
+
+/* Lengths are in cells. */
+typedef struct
+{
+  LsStencil stencil;
+  float pixel_size;
+  float size;
+  float step; /* of the walk along the flow */
+} LsBrush;
 
 /* The Kuwahara disc's radius, in brush sizes, and how far anisotropy stretches it. */
 #define LS_KUWAHARA_RADIUS 0.6f

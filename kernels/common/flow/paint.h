@@ -4,8 +4,16 @@
 
 #include "common/stencil/window.h"
 
-/* Brighter floats are clipped, so that no square of a difference can overflow. */
-#define LS_BRIGHTEST_PAINT 64.0f
+/* Floats stop here, either way, so that no square of a difference can overflow. */
+#define LS_MAX_PAINT 1e12f
+
+/* A NaN becomes black. */
+LS_INLINE LsFloats
+ls_limit_paint (LsFloats value)
+{
+  return ls_select (value == value, ls_at_most (ls_at_least (value, -LS_MAX_PAINT), LS_MAX_PAINT),
+                    ls_floats (0));
+}
 
 LS_INLINE LsValues
 ls_paint_of (LsPixel pixel, LsFormat format)
@@ -23,7 +31,7 @@ ls_paint_of (LsPixel pixel, LsFormat format)
     {
       LsFloats value = ls_sample_value (format.channels < 3 ? pixel.c[0] : pixel.c[c], format);
 
-      value = ls_clip (ls_into_light (value, format, encoded) * scale, LS_BRIGHTEST_PAINT);
+      value = ls_limit_paint (ls_into_light (value, format, encoded) * scale);
       paint.c[c] = ls_select (paint.c[3] > 0.0f, value, ls_floats (0));
     }
   return paint;
@@ -37,10 +45,8 @@ ls_paint_onto (LsPixel pixel, LsValues paint, LsFormat format)
 
   LS_EACH_CHANNEL (c, ls_colors (format))
     {
-      LsFloats value = ls_at_least (paint.c[c], 0.0f);
+      LsFloats value = format.sample == LS_FLOAT ? paint.c[c] : ls_clip (paint.c[c], 1.0f);
 
-      if (format.sample != LS_FLOAT)
-        value = ls_at_most (value, 1.0f);
       pixel.c[c] = ls_value_sample (
           ls_out_of_light (value * ls_white (format, encoded), format, encoded), format);
     }

@@ -3,23 +3,21 @@
  * follow the forms, and widely, to lend flat areas the direction of the forms around them. */
 #pragma once
 
-#include "brush-strokes/color.h"
+#include "common/flow/paint.h"
 
 /* What the passes on the grid share. Lengths are in cells. */
 typedef struct
 {
   LsStencil stencil;
   float color_scale, alpha_scale; /* from the shrunken image's working values */
-  float pixel_size;
   float size;
-  float calm_x, calm_y; /* the direction of strokes that nothing else guides, at twice its angle */
-  float step;           /* of the walk along the flow */
-} LsBrush;
+  float calm_x, calm_y; /* the direction where nothing else guides the flow, at twice its angle */
+} LsFlow;
 
 /* The channels of the flow field. */
 enum
 {
-  LS_FLOW_X,
+  LS_FLOW_X, /* a unit vector, which may point either way along the flow */
   LS_FLOW_Y,
   LS_FLOW_ANISOTROPY, /* 0 where no direction stands out, to 1 */
   LS_FLOW_DETAIL,     /* how much the colour changes over a brush's size */
@@ -27,20 +25,19 @@ enum
 
 /* From the shrunken image to paint. */
 LS_INLINE LsPixel
-ls_brush_dip (const LsWindow *in, int x, int y, const LsBrush *brush)
+ls_flow_dip (const LsWindow *in, int x, int y, const LsFlow *flow)
 {
   LsFormat format = in->layout.format;
   LsValues values = ls_window_values (in, x, y);
   LsFloats alpha =
       !ls_has_alpha (format)
           ? ls_floats (1)
-          : ls_clip ((format.channels == 2 ? values.c[1] : values.c[3]) * brush->alpha_scale, 1.0f);
-  LsFloats scale = ls_divide (ls_floats (brush->color_scale), ls_at_least (alpha, 1e-9f));
+          : ls_clip ((format.channels == 2 ? values.c[1] : values.c[3]) * flow->alpha_scale, 1.0f);
+  LsFloats scale = ls_divide (ls_floats (flow->color_scale), ls_at_least (alpha, 1e-9f));
   LsValues paint;
 
   LS_UNROLLED (c, 3)
-    paint.c[c] =
-        ls_clip ((format.channels < 3 ? values.c[0] : values.c[c]) * scale, LS_BRIGHTEST_PAINT);
+    paint.c[c] = ls_limit_paint ((format.channels < 3 ? values.c[0] : values.c[c]) * scale);
   return ls_pixel_of (paint.c[0], paint.c[1], paint.c[2],
                       ls_select (alpha > 1e-9f, alpha, ls_floats (0)));
 }
@@ -58,7 +55,7 @@ ls_premultiplied_at (const LsWindow *in, int x, int y)
 /* Gives G - E, -2F and E + G, divided by the gradient's length: so the first two point along the
  * edge at twice its angle, and a strong edge does not drown a weaker one beside it. */
 LS_INLINE LsPixel
-ls_brush_tensor (const LsWindow *in, int x, int y, const LsBrush *brush)
+ls_flow_tensor (const LsWindow *in, int x, int y, const LsFlow *flow)
 {
   LsValues around[9];
   LsFloats e = ls_floats (0), f = ls_floats (0), g = ls_floats (0);
@@ -78,7 +75,7 @@ ls_brush_tensor (const LsWindow *in, int x, int y, const LsBrush *brush)
     }
 
   /* Differences span two cells and three colours. */
-  LsFloats scale = ls_divide (ls_floats (brush->size * 0.29f), ls_sqrt (e + g + 1e-12f));
+  LsFloats scale = ls_divide (ls_floats (flow->size * 0.29f), ls_sqrt (e + g + 1e-12f));
 
   return ls_pixel_of ((g - e) * scale, f * scale * -2.0f, (e + g) * scale, ls_floats (0));
 }
@@ -86,7 +83,7 @@ ls_brush_tensor (const LsWindow *in, int x, int y, const LsBrush *brush)
 /* Grain in a flat area has a direction too, but a weak and changing one; following it would draw
  * worms. So a tensor counts only as far as it is strong and of one mind. */
 LS_INLINE LsFloats
-ls_brush_confidence (LsValues tensor, float faint)
+ls_flow_confidence (LsValues tensor, float faint)
 {
   LsFloats power = tensor.c[0] * tensor.c[0] + tensor.c[1] * tensor.c[1];
 
@@ -94,15 +91,15 @@ ls_brush_confidence (LsValues tensor, float faint)
 }
 
 LS_INLINE LsPixel
-ls_brush_flow (const LsWindow *windows, int x, int y, const LsBrush *brush)
+ls_flow_direction (const LsWindow *windows, int x, int y, const LsFlow *flow)
 {
   const LsWindow *narrow = &windows[0], *wide = &windows[1];
   LsValues near = ls_window_values (narrow, x, y);
   LsValues far = ls_window_values (wide, x, y);
-  LsFloats near_confidence = ls_brush_confidence (near, 0.008f);
-  LsFloats far_confidence = ls_brush_confidence (far, 0.001f) * 0.4f;
-  LsFloats twice_x = near.c[0] * near_confidence + far.c[0] * far_confidence + brush->calm_x;
-  LsFloats twice_y = near.c[1] * near_confidence + far.c[1] * far_confidence + brush->calm_y;
+  LsFloats near_confidence = ls_flow_confidence (near, 0.008f);
+  LsFloats far_confidence = ls_flow_confidence (far, 0.001f) * 0.4f;
+  LsFloats twice_x = near.c[0] * near_confidence + far.c[0] * far_confidence + flow->calm_x;
+  LsFloats twice_y = near.c[1] * near_confidence + far.c[1] * far_confidence + flow->calm_y;
   LsFloats length = ls_sqrt (twice_x * twice_x + twice_y * twice_y);
 
   /* Half the angle, by whichever of two forms does not cancel. */
