@@ -1,5 +1,5 @@
-#include "cli/commands.h"
 #include "cli/complete.h"
+#include "cli/parse.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -7,16 +7,16 @@
 #include <stdio.h>
 
 static BatchExit
-dispatch (const BatchOptions *options)
+dispatch (const BatchCommand *command, const BatchOptions *options)
 {
   if (options->help)
-    return batch_help (options);
+    return batch_help (command, options);
   if (options->version)
     {
       batch_print ("linseed %s", linseed_version ());
       return BATCH_EXIT_DONE;
     }
-  return options->command->run (options);
+  return command->run (options);
 }
 
 int
@@ -34,8 +34,10 @@ main (int argc, char **argv)
     return (int) batch_complete ((const char *const *) argv + 2);
 
   g_autoptr (GError) error = NULL;
-  g_autoptr (BatchOptions) options = batch_options_parse ((const char *const *) argv + 1, &error);
-  BatchExit status = options != NULL ? dispatch (options) : batch_complain (error);
+  const BatchCommand *command = NULL;
+  g_autoptr (BatchOptions) options =
+      batch_options_parse ((const char *const *) argv + 1, &command, &error);
+  BatchExit status = options != NULL ? dispatch (command, options) : batch_complain (error);
 
   if (fflush (stdout) != 0 || ferror (stdout))
     {

@@ -1,5 +1,8 @@
 #include "cli/commands.h"
 
+#include "commands/commands.h"
+#include "run/run.h"
+
 const BatchCommand batch_commands[] = {
   /* TRANSLATORS: in usage lines translate only the words in capitals. */
   { NULL, N_ ("FILTER [SETTING...] [then FILTER [SETTING...]]... INPUT... -o OUTPUT"),

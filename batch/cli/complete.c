@@ -1,7 +1,7 @@
 #include "cli/complete.h"
 
-#include "cli/commands.h"
 #include "cli/flags.h"
+#include "cli/parse.h"
 #include "formats/format.h"
 
 #include <stdio.h>

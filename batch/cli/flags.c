@@ -150,6 +150,9 @@ const BatchFlag batch_flags[] = {
     BATCH_TAKES_FILES, read_decimals },
   { "--strip", NULL, NULL, N_ ("Drop all metadata but the color profile"), BATCH_TAKES_FILES,
     read_switch, FIELD (strip) },
+  { "--focus-map", NULL, N_ ("FILE"),
+    N_ ("A picture that is white on the subject, or a folder of them named as the inputs"),
+    BATCH_TAKES_FILES, read_path, FIELD (focus_map) },
   { "--recursive", NULL, NULL, N_ ("Go into subfolders, and keep their structure"),
     BATCH_TAKES_FOLDERS, read_switch, FIELD (recursive) },
   { "--files-from", NULL, N_ ("FILE"), N_ ("Read inputs from a file, one a line, or from -"),
@@ -204,4 +207,16 @@ batch_flag_find (const char *word)
     if (g_str_equal (name, flag->name) || g_strcmp0 (word, flag->letter) == 0)
       return flag;
   return NULL;
+}
+
+char *
+batch_flag_get_term (const BatchFlag *flag)
+{
+  GString *term = g_string_new (flag->name);
+
+  if (flag->letter != NULL)
+    g_string_printf (term, "%s, %s", flag->letter, flag->name);
+  if (flag->value != NULL)
+    g_string_append_printf (term, " %s", _ (flag->value));
+  return g_string_free (term, FALSE);
 }

@@ -1,7 +1,7 @@
 /* The one table of flags, which the parser, --help, the man page and completion all read. */
 #pragma once
 
-#include "run/options.h"
+#include "cli/commands.h"
 
 typedef struct BatchFlag BatchFlag;
 struct BatchFlag
@@ -22,3 +22,5 @@ extern const BatchFlag batch_flags[];
 
 /* The word may carry "=VALUE". */
 const BatchFlag *batch_flag_find (const char *word);
+/* As typed, with a word for the value: "--jobs N". */
+char *batch_flag_get_term (const BatchFlag *flag);

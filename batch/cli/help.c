@@ -1,6 +1,6 @@
 /* --help */
-#include "cli/commands.h"
-#include "cli/describe.h"
+#include "cli/flags.h"
+#include "commands/filters.h"
 
 static void
 print_heading (const char *heading)
@@ -61,9 +61,8 @@ print_overview (void)
 }
 
 BatchExit
-batch_help (const BatchOptions *options)
+batch_help (const BatchCommand *command, const BatchOptions *options)
 {
-  const BatchCommand *command = options->command;
   const LinseedFilter *filter;
 
   if (command == NULL)

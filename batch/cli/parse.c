@@ -1,12 +1,12 @@
-#include "run/options.h"
+#include "cli/parse.h"
 
-#include "cli/commands.h"
 #include "cli/flags.h"
 #include "io/file.h"
 #include "report/timing/study.h"
 
 typedef struct
 {
+  const BatchCommand *command;
   BatchOptions *options;
   const char *const *words;
   BatchTakes wanted; /* what the next plain word must be: FILTERS, PRESET or 0 for an input */
@@ -82,11 +82,11 @@ take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
   BatchOptions *options = parser->options;
   const char *word = *parser->words++;
 
-  if (options->command == NULL)
+  if (parser->command == NULL)
     {
-      options->command = batch_command_find (word);
-      parser->wanted = options->command->takes & (BATCH_TAKES_FILTERS | BATCH_TAKES_PRESET);
-      if (options->command->name != NULL)
+      parser->command = batch_command_find (word);
+      parser->wanted = parser->command->takes & (BATCH_TAKES_FILTERS | BATCH_TAKES_PRESET);
+      if (parser->command->name != NULL)
         return TRUE;
     }
 
@@ -97,7 +97,7 @@ take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
       g_ptr_array_add (options->from, (char *) word);
       return TRUE;
     }
-  if (wanted == BATCH_TAKES_FILTERS && (options->command->takes & BATCH_TAKES_TIMING)
+  if (wanted == BATCH_TAKES_FILTERS && (parser->command->takes & BATCH_TAKES_TIMING)
       && !has_filter (parser) && g_str_equal (word, "stats"))
     {
       options->statistics = TRUE;
@@ -110,11 +110,11 @@ take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
 
   if (!after_dashes && has_filter (parser) && g_str_equal (word, "then"))
     parser->wanted = BATCH_TAKES_FILTERS;
-  else if (options->inputs->len < options->command->max_inputs)
+  else if (options->inputs->len < parser->command->max_inputs)
     g_ptr_array_add (options->inputs, (char *) word);
   else
     return batch_fail (error, BATCH_ERROR_USAGE, _ ("'%s' is one word too many for 'linseed %s'"),
-                       word, options->command->name);
+                       word, parser->command->name);
   return TRUE;
 }
 
@@ -162,18 +162,23 @@ check_whole (const Parser *parser, GError **error)
 
   if (options->help || options->version)
     return TRUE;
-  if (options->command == NULL
-      || (parser->wanted == BATCH_TAKES_FILTERS && options->from->len == 0))
+  if (parser->command == NULL || (parser->wanted == BATCH_TAKES_FILTERS && options->from->len == 0))
     return batch_fail (error, BATCH_ERROR_USAGE, _ ("a filter is missing; see 'linseed --help'"));
   if (parser->wanted == BATCH_TAKES_PRESET)
     return batch_fail (error, BATCH_ERROR_USAGE,
                        _ ("a preset or a recipe file is missing; see 'linseed run --help'"));
 
   for (const BatchFlag *flag = batch_flags; flag->help != NULL; flag++)
-    if (g_slist_find (parser->given, flag) != NULL && (flag->group & ~options->command->takes) != 0)
+    if (g_slist_find (parser->given, flag) != NULL && (flag->group & ~parser->command->takes) != 0)
       return batch_fail (error, BATCH_ERROR_USAGE,
                          _ ("%s does not go with this command; see 'linseed --help'"), flag->name);
 
+  if ((parser->command->takes & BATCH_TAKES_FOLDERS) && options->inputs->len == 0
+      && options->files_from == NULL)
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("an input is missing: a file, a folder or -"));
+  if ((parser->command->takes & BATCH_TAKES_FILES) && options->output == NULL)
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _ ("the output is missing: give -o and a file, a folder or -"));
   if (options->overwrite && options->skip_existing)
     return batch_fail (error, BATCH_ERROR_USAGE,
                        _ ("give either --overwrite or --skip-existing, not both"));
@@ -183,7 +188,7 @@ check_whole (const Parser *parser, GError **error)
 }
 
 BatchOptions *
-batch_options_parse (const char *const *words, GError **error)
+batch_options_parse (const char *const *words, const BatchCommand **command, GError **error)
 {
   g_autoptr (BatchOptions) options = g_new0 (BatchOptions, 1);
   options->recipe = linseed_recipe_new ();
@@ -201,6 +206,7 @@ batch_options_parse (const char *const *words, GError **error)
     return NULL;
   if (options->report != NULL && batch_path_is_open_as (options->report, STDOUT_FILENO))
     options->report = "-";
+  *command = parser.command;
   return g_steal_pointer (&options);
 }
 

@@ -1,7 +1,7 @@
 /* write-manual TEMPLATE prints the man page: the template with each @NAME@ line replaced by what
  * the option tables and the filters' descriptors say. It runs during the build, in English. */
-#include "cli/commands.h"
-#include "cli/describe.h"
+#include "cli/flags.h"
+#include "commands/filters.h"
 
 #include <stdio.h>
 

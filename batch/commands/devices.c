@@ -1,6 +1,6 @@
 /* linseed devices: what was found, what was not, why, and what to do. */
-#include "cli/commands.h"
 #include "commands/cards.h"
+#include "commands/commands.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@ batch_sources += files(
   'bench.c',
   'cards.c',
   'devices.c',
-  'listing.c',
+  'filters.c',
   'selftest.c',
   'stats.c',
 )

@@ -1,5 +1,5 @@
 /* linseed selftest */
-#include "cli/commands.h"
+#include "commands/commands.h"
 #include "run/engines.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* linseed stats */
-#include "cli/commands.h"
+#include "commands/commands.h"
 #include "convert/reader.h"
 #include "io/input.h"
 #include "report/statistics.h"

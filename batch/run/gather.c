@@ -53,18 +53,13 @@ choose_output (BatchTask *task, const BatchFormat *content, const BatchOptions *
       batch_path_get_extension (g_str_equal (task->output, "-") ? name : task->output));
 }
 
-static gboolean
-is_grid (const BatchFormat *format)
-{
-  return format != NULL && format->id == BATCH_TEXT_GRID;
-}
-
 /* Most text files in a folder are notes, so a text grid there must be one in every way. */
 static gboolean
 may_be_grid (const BatchTask *task, int fd, const BatchOptions *options)
 {
   return !task->in_folder
-         || (is_grid (batch_format_for_extension (batch_path_get_extension (task->input)))
+         || (batch_format_is_text_grid (
+                 batch_format_for_extension (batch_path_get_extension (task->input)))
              && batch_recipe_measures (options->recipe) && batch_grid_sniff (fd));
 }
 
@@ -95,7 +90,7 @@ claims_to_be_image (const char *path)
   g_autofree char *name = g_path_get_basename (path);
   const BatchFormat *named = batch_format_for_extension (batch_path_get_extension (name));
 
-  return name[0] != '.' && named != NULL && !is_grid (named);
+  return name[0] != '.' && named != NULL && !batch_format_is_text_grid (named);
 }
 
 static void
@@ -104,6 +99,7 @@ add_file (BatchWorklist *worklist, const BatchOptions *options, const char *inpu
 {
   BatchTask *task = batch_task_new (input);
   task->in_folder = in_folder;
+  task->focus_map = g_strdup (options->focus_map);
 
   const BatchFormat *content = inspect (task, options, &task->result.error);
 

@@ -1,6 +1,7 @@
 /* Filters the files of a worklist on worker threads. The main thread takes their results, draws the
  * progress and listens for signals. */
-#include "cli/commands.h"
+#include "run/run.h"
+
 #include "run/convert.h"
 #include "run/engines.h"
 #include "run/run-report.h"

@@ -21,5 +21,6 @@ batch_task_free (void *task)
   g_clear_error (&self->result.error);
   g_free (self->input);
   g_free (self->output);
+  g_free (self->focus_map);
   g_free (self);
 }

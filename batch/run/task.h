@@ -20,6 +20,7 @@ typedef struct
   BatchNotes notes;
   const LinseedDevice *device;
   int width, height, frames;
+  int date_taken; /* YYYYMMDD, or 0 */
   double read_ms, filter_ms, total_ms;
 } BatchResult;
 
@@ -27,6 +28,7 @@ typedef struct
 {
   char *input;
   char *output;
+  char *focus_map;           /* the path of this input's map, or NULL */
   const BatchFormat *format; /* the output's */
   int spool;                 /* a copy of an input that can be read only once, or -1 */
   gboolean in_folder;        /* found, not named */

@@ -29,7 +29,7 @@ makes_grid (const BatchOptions *options)
                               : batch_path_get_extension (options->inputs->pdata[0]);
   const BatchFormat *format = batch_format_for_extension (extension);
 
-  return format != NULL && format->id == BATCH_TEXT_GRID;
+  return batch_format_is_text_grid (format);
 }
 
 static gboolean
@@ -258,21 +258,10 @@ settle_existing (BatchTask *task, const BatchOptions *options)
     result->outcome = BATCH_OUTCOME_SKIPPED;
 }
 
-static gboolean
-check_arguments (const BatchOptions *options, GError **error)
-{
-  if (options->inputs->len == 0 && options->files_from == NULL)
-    return batch_fail (error, BATCH_ERROR_USAGE, _ ("an input is missing: a file, a folder or -"));
-  return options->output != NULL || !(options->command->takes & BATCH_TAKES_FILES)
-         || batch_fail (error, BATCH_ERROR_USAGE,
-                        _ ("the output is missing: give -o and a file, a folder or -"));
-}
-
 BatchWorklist *
 batch_worklist_new (const BatchOptions *options, GError **error)
 {
-  g_autoptr (GPtrArray) inputs =
-      check_arguments (options, error) ? list_inputs (options, error) : NULL;
+  g_autoptr (GPtrArray) inputs = list_inputs (options, error);
   if (inputs == NULL)
     return NULL;
 

@@ -1,5 +1,6 @@
 #include "text-grid/grid.h"
 
+#include "image/limits.h"
 #include "report/text.h"
 #include "text-grid/row.h"
 

@@ -1,7 +1,7 @@
 /* Text grids: rows of numbers, of which those above 0 are inside. */
 #pragma once
 
-#include "formats/format.h"
+#include "io/message.h"
 
 typedef struct
 {

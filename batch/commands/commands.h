@@ -1,0 +1,10 @@
+/* The commands other than a run of filters, one in each file here. */
+#pragma once
+
+#include "run/options.h"
+
+BatchExit batch_bench (const BatchOptions *options);
+BatchExit batch_stats (const BatchOptions *options);
+BatchExit batch_list_filters (const BatchOptions *options);
+BatchExit batch_list_devices (const BatchOptions *options);
+BatchExit batch_selftest (const BatchOptions *options);
