@@ -1,3 +1,4 @@
+/* Pixels in memory, or behind a callback. */
 #pragma once
 
 #include "base/common.h"

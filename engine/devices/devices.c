@@ -1,6 +1,5 @@
 /* The list of devices. A driver is loaded when its part of the list is first wanted. */
 #include "devices/gpu/gpu.h"
-#include "devices/gpu/pipeline.h"
 
 typedef struct
 {

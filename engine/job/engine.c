@@ -1,7 +1,7 @@
 #include "job/engine.h"
 
 #include "devices/cpu/processor.h"
-#include "devices/gpu/pinned.h"
+#include "devices/gpu/gpu.h"
 
 /* A job takes only what its bands need; this is where it is refused. */
 #define DEFAULT_MEMORY (G_GUINT64_CONSTANT (2) << 30)

@@ -1,3 +1,4 @@
+/* An engine is a device with its limits, from which jobs are made. */
 #pragma once
 
 #include "auto/cost-model.h"

@@ -1,3 +1,4 @@
+/* Statistics: the tally of kernels/common/stats, run as a reduction on any device. */
 #pragma once
 
 #include "job/engine.h"

@@ -48,3 +48,21 @@ void painter_use_color (const Painter *painter, guint index);
 void painter_draw_line (const Painter *painter, double x0, double y0, double x1, double y1);
 /* Each index has its own pair of colour and shape. */
 void painter_draw_marker (const Painter *painter, guint index, double x, double y, gboolean hollow);
+
+/* A plot's legend: entries that follow each other like words. */
+
+/* An entry's sign may reach this far from its middle. */
+#define LEGEND_SIGN_REACH 10.0
+
+typedef struct
+{
+  const Painter *painter;
+  Box space;
+  double x, y; /* of the next entry, from the space's corner */
+} Legend;
+
+/* Writes a name, with a faint detail or NULL, and gives the middle of the sign that the caller is
+ * to draw. Returns FALSE once the space is full. */
+gboolean legend_add (Legend *legend, const char *name, const char *detail, double *x, double *y);
+/* Of the lines so far, with a gap below them. */
+double legend_height (const Legend *legend);

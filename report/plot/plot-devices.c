@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include "report/plot/axis.h"
-#include "report/plot/legend.h"
+#include "report/plot/painter.h"
 #include "report/plot/plot.h"
 #include "report/text.h"
 

@@ -2,10 +2,10 @@
 #include "config.h"
 
 #include "report/plot/axis.h"
-#include "report/plot/legend.h"
+#include "report/plot/painter.h"
 #include "report/plot/plot.h"
 #include "report/text.h"
-#include "report/timing/series.h"
+#include "report/timing/results.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #include "report/timing/caveats.h"
 
 #include "report/text.h"
-#include "report/timing/series.h"
+#include "report/timing/results.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #include "report/json.h"
 #include "report/plot/plot.h"
 #include "report/timing/files.h"
-#include "report/timing/series.h"
+#include "report/timing/results.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>

@@ -1,5 +1,5 @@
 /* The engine starts no more threads than the process can keep busy. */
-#include "devices/cpu/quota.h"
+#include "devices/cpu/processor.h"
 #include "linseed.h"
 
 #include <sched.h>

@@ -2,7 +2,7 @@
 #include "report/plot/plot.h"
 #include "report/timing/caveats.h"
 #include "report/timing/results-table.h"
-#include "report/timing/series.h"
+#include "report/timing/results.h"
 
 #include <math.h>
 

@@ -17,6 +17,9 @@ typedef struct
   GHashTable *passed; /* see known-answer.h */
 } LsGpu;
 
+/* How every GPU runs a plan: see pipeline.c. */
+extern const LsDeviceTable ls_pipeline_table;
+
 LsGpu *ls_gpu_open (const LinseedDevice *device, GError **error);
 LsGpu *ls_gpu_ref (LsGpu *gpu);
 void ls_gpu_unref (LsGpu *gpu);
@@ -29,3 +32,10 @@ gpointer ls_gpu_take_queues (LsGpu *gpu, GError **error);
 void ls_gpu_give_queues (LsGpu *gpu, gpointer queues);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LsGpu, ls_gpu_unref)
+
+/* Pixel memory that callers get from linseed_pixels_new(). */
+
+/* Pinned for the GPU if there is one and it can; else ordinary. */
+gpointer ls_pixels_new (LsGpu *gpu, gsize size, GError **error);
+/* Whether all these bytes are pinned for this GPU. */
+gboolean ls_pixels_are_pinned (const LsGpu *gpu, const guint8 *pixels, gsize size);

@@ -4,9 +4,8 @@
  * the sources' rings and the result's are shared between queues. A command waits for the rows that
  * it reads, and for the readers of the rows that it overwrites, which the extra rows of those rings
  * have usually let finish. A plane's "pixels" are its LsBuffer. */
-#include "devices/gpu/pipeline.h"
 #include "devices/gpu/commands.h"
-#include "devices/gpu/pinned.h"
+#include "devices/gpu/gpu.h"
 
 /* Pinned memory is scarce, so ordinary memory goes through a few buffers in each direction. */
 #define STAGES 4
