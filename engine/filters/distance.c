@@ -67,6 +67,7 @@ static const LinseedSetting settings[] = {
     .help = N_ ("Whether to stretch the distances up to white, or to store them as they are"),
     .kind = LINSEED_SETTING_CHOICE,
     .fallback = "fit",
+    .numeric_default = "pixels",
     .choices = scales },
   { 0 },
 };

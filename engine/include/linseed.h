@@ -78,6 +78,9 @@ LINSEED_API double linseed_setting_get_maximum (const LinseedSetting *setting);
 LINSEED_API double linseed_setting_get_slider_maximum (const LinseedSetting *setting);
 /* The default as recipe text, or NULL for a setting that follows another until it is set. */
 LINSEED_API const char *linseed_setting_get_default (const LinseedSetting *setting);
+/* A filter that measures, such as distances, has a setting with a second default, for results that
+ * are wanted as numbers and not as shades. It is NULL for every other setting. */
+LINSEED_API const char *linseed_setting_get_numeric_default (const LinseedSetting *setting);
 /* The name of the setting that this one follows, or NULL. */
 LINSEED_API const char *linseed_setting_get_leader (const LinseedSetting *setting);
 LINSEED_API const char *linseed_setting_choice_name_at (const LinseedSetting *setting, guint index);
@@ -206,7 +209,10 @@ typedef double (*LinseedCurveFunc) (double encoded, void *data);
 LINSEED_API void linseed_image_set_curve (LinseedImage *image, LinseedCurveFunc decode, void *data);
 /* Shows the filters that have a focus where the subject is, in place of the ellipse in their
  * settings. The map has one channel, is in memory and is white on the subject. It is stretched over
- * the image, which keeps a reference. NULL removes it. */
+ * the image, which keeps a reference. NULL removes it.
+ *
+ * The ellipse is centred on "focus-x" and "focus-y". Its width is "focus-size" times the image's, and
+ * so is its height. The focus is whole within it, and fades to none at 1.6 times that size. */
 LINSEED_API void linseed_image_set_focus (LinseedImage *image, LinseedImage *map);
 
 LINSEED_API LinseedImage *linseed_image_ref (LinseedImage *image);

@@ -75,6 +75,12 @@ linseed_setting_get_default (const LinseedSetting *setting)
 }
 
 const char *
+linseed_setting_get_numeric_default (const LinseedSetting *setting)
+{
+  return setting->numeric_default;
+}
+
+const char *
 linseed_setting_get_leader (const LinseedSetting *setting)
 {
   return setting->leader;

@@ -29,8 +29,9 @@ struct LinseedSetting
   const char *label;
   const char *help;
   LinseedSettingType kind;
-  const char *fallback; /* the default, as recipe text */
-  const char *leader;   /* or else the setting whose value this one has until it is set */
+  const char *fallback;        /* the default, as recipe text */
+  const char *leader;          /* or else the setting whose value this one has until it is set */
+  const char *numeric_default; /* for a filter that measures: see linseed.h */
   gboolean whole;
   gboolean share; /* a number that may also be typed as a percentage: 30% is 0.3 */
   LsRole role;
