@@ -28,17 +28,17 @@ def count_cases(program: dict[str, Any]) -> Counter[str]:
 
 def main() -> int:
     total: Counter[str] = Counter()
-    for path in map(Path, sys.argv[1:]):
+    logs = [Path(name) for name in sys.argv[1:]]
+    for path in logs:
         if not path.exists():
             print(f"{path}: these tests never ran")
-            total["failed"] += 1
             continue
         for line in path.read_text().splitlines():
             total += count_cases(json.loads(line))
 
     skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
     print(f"{total['passed']} passed, {total['failed']} failed{skipped}")
-    return 1 if total["failed"] else 0
+    return 1 if total["failed"] or not all(path.exists() for path in logs) else 0
 
 
 if __name__ == "__main__":

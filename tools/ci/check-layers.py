@@ -1,0 +1,43 @@
+"""Fails if an include runs up the order of the folders, or a folder has become a pile."""
+
+import re
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+# From the bottom up, as in docs/architecture.md.
+LAYERS = {
+    "engine": "include base plan recipe filters devices auto job stats selftest timing".split(),
+    "batch": "io image metadata text-grid formats convert run commands cli".split(),
+}
+MAX_FILES = 26
+
+
+def upward_includes(path: Path) -> Iterator[str]:
+    top, folder, *rest = path.parts
+    if not rest:
+        return
+    if folder not in LAYERS[top]:
+        yield f"{path}: its folder has no place in the order"
+        return
+    for name in re.findall(r'(?m)^#include "(.+/.+)"', path.read_text()):
+        if name.split("/")[0] in LAYERS[top][LAYERS[top].index(folder) + 1 :]:
+            yield f"{path}: includes {name}, which is above it"
+
+
+def main() -> int:
+    paths = list(map(Path, subprocess.check_output(["git", "ls-files"], text=True).splitlines()))
+    sources = [path for path in paths if path.parts[0] in LAYERS and path.suffix in (".c", ".h")]
+    faults = [fault for path in sources for fault in upward_includes(path)]
+    for folder, count in Counter(path.parent for path in paths).items():
+        if count > MAX_FILES:
+            faults.append(f"{folder}: holds {count} files, and should be split")
+    for fault in faults:
+        print(fault)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
