@@ -7,7 +7,7 @@ endforeach
 test(
   'interface',
   python,
-  args: files('check.py'),
+  args: pytest + files('test_interface.py'),
   env: test_environment,
   suite: ['interface', 'plugin'],
   depends: interface_parts,
@@ -15,7 +15,7 @@ test(
 )
 run_target(
   'record-interface',
-  command: [python, files('check.py'), '--record'],
+  command: [python, files('test_interface.py')],
   env: test_environment,
   depends: interface_parts,
 )
