@@ -1,39 +1,36 @@
-# common/ knows GEGL and the engine but no GIMP. The other sources are compiled once for each GIMP
-# whose SDK is found, together with its adapter in gimp2/ or gimp3/.
+# The folders build on each other in this order: common, host, widgets, preview, timing, dialog,
+# procedures. common/ knows GEGL and the engine but no GIMP. The others are compiled once for each
+# GIMP whose SDK is found, together with its adapter in gimp2/ or gimp3/.
 gegl_dep = dependency('gegl-0.4', required: false, include_type: 'system')
 gimp_sdks = {
   'gimp2': dependency('gimpui-2.0', version: '>= 2.10', required: false, include_type: 'system'),
   'gimp3': dependency('gimpui-3.0', required: false, include_type: 'system'),
 }
 
-plugin_include = include_directories('.', 'dialog', 'preview', 'procedures', 'stats', 'timing')
 preview_renderer_sources = files('preview/patch.c', 'preview/renderer.c', 'preview/viewport.c')
 plugin_sources = preview_renderer_sources + files(
   'dialog/device-picker.c',
   'dialog/dialog.c',
   'dialog/preset-bar.c',
-  'dialog/recipe-editor.c',
-  'dialog/settings-panel.c',
-  'drawable.c',
-  'last-values.c',
+  'dialog/stats-dialog.c',
+  'host/apply.c',
+  'host/drawable.c',
+  'host/last-values.c',
+  'host/nearest-filter.c',
   'preview/canvas.c',
   'preview/preview.c',
-  'procedures/apply.c',
   'procedures/procedure.c',
   'procedures/script-text.c',
-  'stats/stats-dialog.c',
-  'stats/stats-procedure.c',
-  'timing/export.c',
+  'procedures/stats-procedure.c',
+  'procedures/timing-procedure.c',
   'timing/in-gimp.c',
   'timing/request-panel.c',
   'timing/request.c',
   'timing/results-view.c',
-  'timing/rivals.c',
-  'timing/runner.c',
   'timing/timing-dialog.c',
-  'timing/timing-procedure.c',
-  'widgets.c',
-  'wire.c',
+  'widgets/recipe-editor.c',
+  'widgets/settings-panel.c',
+  'widgets/widgets.c',
 )
 
 subdir('folders')
@@ -46,10 +43,7 @@ if gegl_dep.found()
 endif
 foreach gimp, sdk : gimp_sdks
   if sdk.found()
-    host_dep = declare_dependency(
-      include_directories: [plugin_include, include_directories(gimp)],
-      dependencies: [sdk, plugin_common_dep, report_dep],
-    )
+    host_dep = declare_dependency(dependencies: [sdk, plugin_common_dep, report_dep])
     subdir(gimp)
     plugins += {gimp: {'program': plugin, 'dependency': host_dep}}
   endif

@@ -1,8 +1,10 @@
-/* A filter's settings as GIMP's procedures and GEGL's operations take them: every size is a plain
- * number, and one more argument, "unit", says how the sizes are meant. */
+/* A filter as GIMP's procedures and GEGL's operations present it. Every size is a plain number, and
+ * one more argument, "unit", says how the sizes are meant. */
 #pragma once
 
 #include <linseed.h>
+
+#define MENU_PATH "<Image>/Filters/Linseed"
 
 /* The value of a setting that follows its leader. */
 #define ARGUMENT_FOLLOWS (-1.0)
@@ -42,3 +44,8 @@ gboolean argument_find_choice (const Argument *argument, const char *name, doubl
 void arguments_clamp (const GArray *arguments, double *values);
 LinseedRecipe *arguments_to_recipe (const LinseedFilter *filter, const GArray *arguments,
                                     const double *values, GError **error);
+
+/* Free these labels with g_free(). The first is without its mnemonic, and the second is for a menu
+ * entry that opens a dialog. */
+char *label_plain (const char *label);
+char *label_for_menu (const char *label);

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "source.h"
+#include "plugin/common/source.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -40,6 +40,26 @@ pixel_format_for (const Babl *native)
   return format;
 }
 
+static void
+read_buffer (const Source *source, const GeglRectangle *region, void *pixels, gsize stride)
+{
+  gegl_buffer_get (source->buffer, region, 1.0, source->format.babl, pixels, (int) stride,
+                   GEGL_ABYSS_NONE);
+}
+
+static void
+write_buffer (const Source *source, const GeglRectangle *region, const void *pixels, gsize stride)
+{
+  gegl_buffer_set (source->data, region, 0, source->format.babl, pixels, (int) stride);
+}
+
+Source
+source_for_buffer (GeglBuffer *buffer, const GeglRectangle *extent, PixelFormat format,
+                   GeglBuffer *target)
+{
+  return (Source){ buffer, *extent, format, read_buffer, write_buffer, target };
+}
+
 static gboolean
 read_pixels (int x, int y, int width, int height, void *pixels, gsize stride, void *data,
              GError **error)
@@ -47,11 +67,7 @@ read_pixels (int x, int y, int width, int height, void *pixels, gsize stride, vo
   const Source *source = data;
   GeglRectangle region = { source->extent.x + x, source->extent.y + y, width, height };
 
-  if (source->conduit != NULL)
-    source->conduit->read (source->conduit, &region, pixels, stride);
-  else
-    gegl_buffer_get (source->buffer, &region, 1.0, source->format.babl, pixels, (int) stride,
-                     GEGL_ABYSS_NONE);
+  source->read (source, &region, pixels, stride);
   return TRUE;
 }
 
@@ -96,7 +112,7 @@ source_band_height (LinseedJob *job)
 
 gboolean
 source_render (const Source *source, LinseedJob *job, const GeglRectangle *region,
-               GeglBuffer *target, LinseedProgressFunc progress, void *data, GError **error)
+               LinseedProgressFunc progress, void *data, GError **error)
 {
   int rows = source_band_height (job);
   gsize stride = (gsize) region->width * babl_format_get_bytes_per_pixel (source->format.babl);
@@ -115,14 +131,11 @@ source_render (const Source *source, LinseedJob *job, const GeglRectangle *regio
   gboolean done = TRUE;
   for (int end = region->y + region->height; done && band.y < end; band.y += band.height)
     {
-      /* Bands must end on the edges of tiles: a conduit clears the rest of one that it writes. */
       band.height = MIN (rows - (band.y & (SOURCE_TILE_ROWS - 1)), end - band.y);
       done = linseed_job_render (job, band.x - source->extent.x, band.y - source->extent.y,
                                  band.width, band.height, pixels, stride, error);
-      if (done && source->conduit != NULL)
-        source->conduit->write (source->conduit, &band, pixels, stride);
-      else if (done)
-        gegl_buffer_set (target, &band, 0, source->format.babl, pixels, (int) stride);
+      if (done)
+        source->write (source, &band, pixels, stride);
     }
 
   linseed_job_set_progress (job, NULL, NULL);

@@ -1,4 +1,4 @@
-/* A GEGL buffer as the engine's image. Pixels travel in bands, in the buffer's own format. */
+/* GEGL's and GIMP's pixels as the engine's image. They travel in bands, in their own format. */
 #pragma once
 
 #include <gegl.h>
@@ -16,25 +16,27 @@ typedef struct
  * and curve; half, double and 32-bit integer samples travel as float. */
 PixelFormat pixel_format_for (const Babl *native);
 
-/* Bands end on multiples of this many rows. A conduit's tiles must too, and without one a band that
- * ended inside a tile would send it to GIMP twice. */
+/* Bands end on multiples of this many rows, so that each of GIMP's tiles is written once. */
 #define SOURCE_TILE_ROWS 128
 
-/* A quicker way to the pixels than through buffers. A write replaces each tile that it touches. */
-typedef struct Conduit Conduit;
-struct Conduit
+typedef struct Source Source;
+struct Source
 {
-  void (*read) (Conduit *conduit, const GeglRectangle *region, void *pixels, gsize stride);
-  void (*write) (Conduit *conduit, const GeglRectangle *region, const void *pixels, gsize stride);
-};
-
-typedef struct
-{
-  GeglBuffer *buffer;
+  GeglBuffer *buffer;   /* NULL under direct tile access */
   GeglRectangle extent; /* the part of the buffer that is the image */
   PixelFormat format;
-  Conduit *conduit; /* if not NULL, stands in for the buffer and for a target */
-} Source;
+
+  /* How the image's pixels come in and the result's go out. data is theirs. */
+  void (*read) (const Source *source, const GeglRectangle *region, void *pixels, gsize stride);
+  void (*write) (const Source *source, const GeglRectangle *region, const void *pixels,
+                 gsize stride);
+  void *data;
+};
+
+/* Reads a part of the buffer, and writes to the same place in target, which is NULL if nothing will
+ * be rendered. It takes no references. */
+Source source_for_buffer (GeglBuffer *buffer, const GeglRectangle *extent, PixelFormat format,
+                          GeglBuffer *target);
 
 /* The source must outlive the image, or the job. */
 LinseedImage *source_new_image (const Source *source, GError **error);
@@ -44,7 +46,6 @@ LinseedJob *source_new_job (const Source *source, LinseedEngine *engine,
 /* How many rows source_render() makes at a time. */
 int source_band_height (LinseedJob *job);
 
-/* Writes a region of the job's result to the same place in target. progress may be NULL. */
+/* Writes a region of the job's result. progress may be NULL. */
 gboolean source_render (const Source *source, LinseedJob *job, const GeglRectangle *region,
-                        GeglBuffer *target, LinseedProgressFunc progress, void *data,
-                        GError **error);
+                        LinseedProgressFunc progress, void *data, GError **error);

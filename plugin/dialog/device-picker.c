@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "device-picker.h"
+#include "plugin/dialog/device-picker.h"
 
 #include <glib/gi18n-lib.h>
 #include <linseed.h>

@@ -1,7 +1,7 @@
 /* The list of devices. The drivers are asked in the background, so the dialog opens at once. */
 #pragma once
 
-#include "widgets.h"
+#include "plugin/widgets/widgets.h"
 
 /* device holds the chosen device's name, and is kept up to date. */
 GtkWidget *device_picker_new (char **device, GtkSizeGroup *labels, ChangedFunc changed, void *data);

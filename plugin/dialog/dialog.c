@@ -1,14 +1,14 @@
 #include "config.h"
 
-#include "dialog.h"
+#include "plugin/dialog/dialog.h"
 
-#include "apply.h"
-#include "arguments.h"
-#include "device-picker.h"
-#include "preset-bar.h"
-#include "preview.h"
-#include "recipe-editor.h"
-#include "timing-dialog.h"
+#include "plugin/common/arguments.h"
+#include "plugin/dialog/device-picker.h"
+#include "plugin/dialog/preset-bar.h"
+#include "plugin/host/apply.h"
+#include "plugin/preview/preview.h"
+#include "plugin/timing/timing-dialog.h"
+#include "plugin/widgets/recipe-editor.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -124,7 +124,7 @@ on_device_chosen (void *data)
 static void
 edit_recipe (Dialog *dialog, LinseedRecipe *recipe)
 {
-  empty (dialog->editor);
+  remove_children (dialog->editor);
   g_clear_pointer (&dialog->editing.recipe, linseed_recipe_free);
   dialog->editing.recipe = recipe;
 

@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "preset-bar.h"
+#include "plugin/dialog/preset-bar.h"
 
-#include "last-values.h"
+#include "plugin/host/last-values.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -1,7 +1,7 @@
 /* The list of presets that suit a dialog, with buttons to save and delete the user's own. */
 #pragma once
 
-#include "settings-panel.h"
+#include "plugin/widgets/settings-panel.h"
 
 typedef struct PresetBar PresetBar;
 

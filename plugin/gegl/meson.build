@@ -1,6 +1,6 @@
 gegl_module = shared_module(
   'linseed',
-  files('module.c', 'operation.c', 'properties.c'),
+  files('operations.c', 'properties.c'),
   name_prefix: '',
   dependencies: plugin_common_dep,
   gnu_symbol_visibility: 'hidden',

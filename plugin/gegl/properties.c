@@ -1,6 +1,6 @@
-#include "properties.h"
+#include "plugin/gegl/properties.h"
 
-#include "labels.h"
+#include "plugin/common/arguments.h"
 
 #include <gegl-plugin.h>
 

@@ -1,7 +1,7 @@
 /* An operation's properties. XCF files store their names, types and enum numbers. */
 #pragma once
 
-#include "arguments.h"
+#include "plugin/common/arguments.h"
 
 #include <glib-object.h>
 

@@ -1,8 +1,8 @@
 /* Registers the procedures with GIMP 2.10 and unpacks its calls. */
 #include "config.h"
 
-#include "labels.h"
-#include "procedure.h"
+#include "plugin/common/arguments.h"
+#include "plugin/procedures/procedure.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -1,4 +1,24 @@
-#include "host.h"
+#include "config.h"
+
+#include "plugin/host/host.h"
+#include "plugin/host/nearest-filter.h"
+
+#include <glib/gi18n-lib.h>
+#include <gmodule.h>
+
+/* These came with GIMP 3.2, which also runs a plug-in that was built for 3.0. So their types and
+ * the function are looked up by name. */
+gboolean
+host_is_vector_or_link_layer (HostItem item)
+{
+  static const char *const types[] = { "GimpVectorLayer", "GimpLinkLayer", NULL };
+  gboolean (*is_rasterized) (HostItem item);
+
+  return g_strv_contains (types, G_OBJECT_TYPE_NAME (item))
+         && !(g_module_symbol (g_module_open (NULL, 0), "gimp_rasterizable_is_rasterized",
+                               (void **) &is_rasterized)
+              && is_rasterized (item));
+}
 
 void
 host_ui_init (void)
@@ -58,9 +78,38 @@ host_slider_new (const HostSlider *slider, GtkAdjustment **adjustment)
   return scale;
 }
 
-/* GIMP 3 keeps its end of the pipe to itself. */
-Conduit *
-host_conduit_new (HostItem item, const Source *source)
+/* GIMP 3 applies any operation for a plug-in. */
+gboolean
+host_time_nearest_filters (HostItem layer, const LinseedRecipe *recipe, double *milliseconds,
+                           GError **error)
 {
-  return NULL;
+  const char *operation;
+
+  *milliseconds = 0;
+  for (guint step = 0; (operation = nearest_filter_operation (recipe, step)) != NULL; step++)
+    {
+      GimpDrawableFilter *filter = gimp_drawable_filter_new (layer, operation, operation);
+
+      if (filter == NULL)
+        {
+          g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_DEVICE, _ ("GIMP does not have %s"),
+                       operation);
+          return FALSE;
+        }
+      nearest_filter_configure (G_OBJECT (gimp_drawable_filter_get_config (filter)), recipe, step);
+
+      g_autoptr (GTimer) timer = g_timer_new ();
+
+      gimp_drawable_merge_filter (layer, filter);
+      *milliseconds += 1000 * g_timer_elapsed (timer, NULL);
+    }
+  return TRUE;
+}
+
+char *
+host_describe_timing (void)
+{
+  g_autofree char *version = gimp_version ();
+
+  return g_strdup_printf (_ ("applied by GIMP %s to a copy of the layer"), version);
 }

@@ -1,6 +1,6 @@
 /* Registers the procedures with GIMP 3 and unpacks its calls. */
-#include "labels.h"
-#include "procedure.h"
+#include "plugin/common/arguments.h"
+#include "plugin/procedures/procedure.h"
 
 G_DECLARE_FINAL_TYPE (LinseedPlugIn, linseed_plug_in, LINSEED, PLUG_IN, GimpPlugIn)
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "canvas.h"
+#include "plugin/preview/canvas.h"
 
 #include <gdk/gdkkeysyms.h>
 #include <glib/gi18n-lib.h>

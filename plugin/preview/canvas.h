@@ -1,8 +1,8 @@
 /* The preview's picture: draws a frame, and lets the user pan, zoom and move the split. */
 #pragma once
 
-#include "host.h"
-#include "renderer.h"
+#include "plugin/host/host.h"
+#include "plugin/preview/renderer.h"
 
 typedef enum
 {

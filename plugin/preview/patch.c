@@ -1,4 +1,4 @@
-#include "patch.h"
+#include "plugin/preview/patch.h"
 
 #include <math.h>
 
@@ -11,7 +11,7 @@ count_pixels (const Patch *patch)
 static const Babl *
 get_format (const Patch *patch)
 {
-  return patch->subject->source.format.babl;
+  return patch->input->source.format.babl;
 }
 
 guint8 *
@@ -42,9 +42,9 @@ show (const Patch *patch, const guint8 *pixels)
   guint8 *shown = cairo_image_surface_get_data (picture);
 
   /* Rows of four-byte pixels have no padding. */
-  if (patch->subject->display != NULL)
-    gimp_color_transform_process_pixels (patch->subject->display, get_format (patch), pixels,
-                                         screen, shown, count_pixels (patch));
+  if (patch->input->display != NULL)
+    gimp_color_transform_process_pixels (patch->input->display, get_format (patch), pixels, screen,
+                                         shown, count_pixels (patch));
   else
     babl_process (babl_fish (get_format (patch), screen), pixels, shown,
                   (long) count_pixels (patch));
@@ -53,23 +53,23 @@ show (const Patch *patch, const guint8 *pixels)
 }
 
 Patch *
-patch_new (const Subject *subject, const View *view)
+patch_new (const PreviewInput *input, const View *view)
 {
   Patch *patch = g_new0 (Patch, 1);
 
-  patch->subject = subject;
+  patch->input = input;
   patch->view = *view;
   patch->pixels = patch_new_pixels (patch);
-  patch_read_rows (patch, subject->source.buffer, 0, view->area.height, patch->pixels);
+  patch_read_rows (patch, input->source.buffer, 0, view->area.height, patch->pixels);
   patch->picture = show (patch, patch->pixels);
 
-  if (subject->selection != NULL)
+  if (input->selection != NULL)
     {
       GeglRectangle area = view->area;
-      area.x += (int) lround (subject->offset_x * view->scale);
-      area.y += (int) lround (subject->offset_y * view->scale);
+      area.x += (int) lround (input->offset_x * view->scale);
+      area.y += (int) lround (input->offset_y * view->scale);
       patch->coverage = g_new (float, count_pixels (patch));
-      gegl_buffer_get (subject->selection, &area, view->scale, babl_format ("Y float"),
+      gegl_buffer_get (input->selection, &area, view->scale, babl_format ("Y float"),
                        patch->coverage, GEGL_AUTO_ROWSTRIDE, GEGL_ABYSS_NONE);
     }
   return patch;
@@ -111,7 +111,7 @@ merge (const Patch *patch, guint8 *filtered)
       babl_process (decode, filtered + y * stride, new, (long) width);
       for (gsize x = 0; x < width; x++)
         merge_pixel (old + 4 * x, new + 4 * x, patch->coverage ? patch->coverage[y * width + x] : 1,
-                     patch->subject->alpha_locked);
+                     patch->input->alpha_locked);
       babl_process (encode, new, filtered + y * stride, (long) width);
     }
 }
@@ -119,7 +119,7 @@ merge (const Patch *patch, guint8 *filtered)
 cairo_surface_t *
 patch_show_merged (const Patch *patch, guint8 *filtered)
 {
-  if (patch->coverage != NULL || patch->subject->alpha_locked)
+  if (patch->coverage != NULL || patch->input->alpha_locked)
     merge (patch, filtered);
   return show (patch, filtered);
 }

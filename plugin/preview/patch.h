@@ -1,8 +1,8 @@
 /* One view of a drawable, and pictures of it for the screen. */
 #pragma once
 
-#include "source.h"
-#include "viewport.h"
+#include "plugin/common/source.h"
+#include "plugin/preview/viewport.h"
 
 #include <libgimp/gimp.h>
 
@@ -14,18 +14,18 @@ typedef struct
   int offset_x, offset_y; /* of the source within the selection */
   gboolean alpha_locked;
   GimpColorTransform *display; /* NULL to leave the conversion to babl */
-} Subject;
+} PreviewInput;
 
 typedef struct
 {
-  const Subject *subject;
+  const PreviewInput *input;
   View view;
   guint8 *pixels;  /* in the source's format, without padding */
   float *coverage; /* how far each pixel is selected, or NULL */
   cairo_surface_t *picture;
 } Patch;
 
-Patch *patch_new (const Subject *subject, const View *view);
+Patch *patch_new (const PreviewInput *input, const View *view);
 void patch_free (Patch *patch);
 
 /* Room for the patch's pixels. */

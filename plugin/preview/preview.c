@@ -1,10 +1,10 @@
 #include "config.h"
 
-#include "preview.h"
+#include "plugin/preview/preview.h"
 
-#include "canvas.h"
-#include "drawable.h"
-#include "widgets.h"
+#include "plugin/host/drawable.h"
+#include "plugin/preview/canvas.h"
+#include "plugin/widgets/widgets.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -15,7 +15,7 @@ struct Preview
   gboolean *split;
 
   Drawable *drawable;
-  Subject subject;
+  PreviewInput input;
   Renderer *renderer;
   LinseedEngine *engine;
   LinseedRecipe *recipe;
@@ -25,26 +25,26 @@ struct Preview
   GtkWidget *widget, *zoom_label, *preview_toggle, *split_toggle;
 };
 
-static Subject
-describe_subject (const Drawable *drawable, GtkWidget *widget)
+static PreviewInput
+describe_input (const Drawable *drawable, GtkWidget *widget)
 {
   HostItem item = drawable->item;
   HostImage image = gimp_item_get_image (item);
-  Subject subject = { .source = drawable->source };
+  PreviewInput input = { .source = drawable->source };
 
-  host_drawable_get_offsets (item, &subject.offset_x, &subject.offset_y);
+  host_drawable_get_offsets (item, &input.offset_x, &input.offset_y);
   if (!gimp_selection_is_empty (image))
-    subject.selection = gimp_drawable_get_buffer ((HostItem) gimp_image_get_selection (image));
+    input.selection = gimp_drawable_get_buffer ((HostItem) gimp_image_get_selection (image));
 
   if (gimp_item_is_layer (item))
     {
       g_autoptr (GObject) profile = G_OBJECT (gimp_image_get_effective_color_profile (image));
-      subject.display =
-          host_display_transform (widget, GIMP_COLOR_PROFILE (profile), subject.source.format.babl,
+      input.display =
+          host_display_transform (widget, GIMP_COLOR_PROFILE (profile), input.source.format.babl,
                                   babl_format ("cairo-ARGB32"));
-      subject.alpha_locked = gimp_layer_get_lock_alpha (item);
+      input.alpha_locked = gimp_layer_get_lock_alpha (item);
     }
-  return subject;
+  return input;
 }
 
 static void
@@ -167,8 +167,8 @@ preview_new (HostItem item, gboolean *split, PreviewFrameFunc shown, void *data)
 
   GtkWidget *picture = canvas_get_widget (preview->canvas);
   gtk_widget_set_size_request (picture, 320, 240);
-  preview->subject = describe_subject (drawable, picture);
-  preview->renderer = renderer_new (&preview->subject, on_frame, preview);
+  preview->input = describe_input (drawable, picture);
+  preview->renderer = renderer_new (&preview->input, on_frame, preview);
 
   preview->widget = column_new (GAP);
   pack_stretched (preview->widget, picture);
@@ -186,7 +186,7 @@ preview_pause (Preview *preview)
 void
 preview_resume (Preview *preview)
 {
-  preview->renderer = renderer_new (&preview->subject, on_frame, preview);
+  preview->renderer = renderer_new (&preview->input, on_frame, preview);
   request_frames (preview);
 }
 
@@ -197,8 +197,8 @@ preview_free (Preview *preview)
   gtk_widget_destroy (preview->widget);
   g_clear_pointer (&preview->engine, linseed_engine_unref);
   g_clear_pointer (&preview->recipe, linseed_recipe_free);
-  g_clear_object (&preview->subject.selection);
-  g_clear_object (&preview->subject.display);
+  g_clear_object (&preview->input.selection);
+  g_clear_object (&preview->input.display);
   drawable_close (preview->drawable);
   g_free (preview);
 }
@@ -212,5 +212,5 @@ preview_get_widget (const Preview *preview)
 const GeglRectangle *
 preview_get_extent (const Preview *preview)
 {
-  return &preview->subject.source.extent;
+  return &preview->input.source.extent;
 }

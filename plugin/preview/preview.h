@@ -4,8 +4,8 @@
  * says why. */
 #pragma once
 
-#include "host.h"
-#include "renderer.h"
+#include "plugin/host/host.h"
+#include "plugin/preview/renderer.h"
 
 typedef struct Preview Preview;
 

@@ -1,11 +1,11 @@
-#include "renderer.h"
+#include "plugin/preview/renderer.h"
 
 #include <math.h>
 
 /* A larger view is reduced further for its draft. */
-#define DRAFT_PIXELS 600000.0
+#define MAX_DRAFT_PIXELS 600000.0
 /* How long a draft may hold up a newer request. */
-#define DRAFT_PATIENCE (250 * G_TIME_SPAN_MILLISECOND)
+#define MAX_DRAFT_DELAY (250 * G_TIME_SPAN_MILLISECOND)
 /* Rows of the view that are reduced between two looks for a newer request. */
 #define STRIP_ROWS 32
 
@@ -18,7 +18,7 @@ typedef struct
 
 struct Renderer
 {
-  const Subject *subject;
+  const PreviewInput *input;
   FrameFunc deliver;
   void *data;
   GThread *thread;
@@ -87,7 +87,7 @@ publish_problem (Renderer *renderer, const Patch *patch, const GError *error)
 /* Names the job that a newer request is to cancel, or none. Returns whether the request in hand
  * is still the newest. */
 static gboolean
-carry_on (Renderer *renderer, LinseedJob *job)
+is_still_wanted (Renderer *renderer, LinseedJob *job)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&renderer->lock);
 
@@ -106,7 +106,7 @@ find_patch (Renderer *renderer, Patch **kept, const View *view)
       return candidates[i];
 
   g_clear_pointer (kept, patch_free);
-  return *kept = patch_new (renderer->subject, view);
+  return *kept = patch_new (renderer->input, view);
 }
 
 /* The pixels that cover an area once it is scaled, with some to spare on each side. */
@@ -154,7 +154,7 @@ on_draft_progress (double fraction, void *data)
 {
   const Draft *draft = data;
 
-  if (g_get_monotonic_time () > draft->safe_until && !carry_on (draft->renderer, NULL))
+  if (g_get_monotonic_time () > draft->safe_until && !is_still_wanted (draft->renderer, NULL))
     linseed_job_cancel (draft->job);
 }
 
@@ -162,7 +162,7 @@ static gboolean
 filter_patch (Renderer *renderer, const Patch *patch, const Request *request, guint8 *filtered,
               GError **error)
 {
-  const Source *source = &patch->subject->source;
+  const Source *source = &patch->input->source;
   const PixelFormat *format = &source->format;
   int width = patch->view.area.width, height = patch->view.area.height;
   gsize stride = (gsize) width * babl_format_get_bytes_per_pixel (format->babl);
@@ -176,7 +176,7 @@ filter_patch (Renderer *renderer, const Patch *patch, const Request *request, gu
   if (job == NULL)
     return FALSE;
 
-  Draft draft = { renderer, job, g_get_monotonic_time () + DRAFT_PATIENCE };
+  Draft draft = { renderer, job, g_get_monotonic_time () + MAX_DRAFT_DELAY };
   linseed_job_set_progress (job, on_draft_progress, &draft);
   return linseed_job_render (job, 0, 0, width, height, filtered, stride, error);
 }
@@ -185,7 +185,7 @@ static gboolean
 render_draft (Renderer *renderer, const Request *request)
 {
   const GeglRectangle *area = &request->view.area;
-  double factor = fmin (1, sqrt (DRAFT_PIXELS / area->width / area->height));
+  double factor = fmin (1, sqrt (MAX_DRAFT_PIXELS / area->width / area->height));
   View view = { request->view.scale * factor, scale_area (area, factor, 0) };
   const Patch *patch = find_patch (renderer, &renderer->draft_patch, &view);
 
@@ -204,15 +204,16 @@ static GeglBuffer *
 filter_region (Renderer *renderer, const Request *request, const GeglRectangle *region,
                Frame *frame, GError **error)
 {
-  const Source *source = &renderer->subject->source;
-  g_autoptr (LinseedJob) job = source_new_job (source, request->engine, request->recipe, error);
+  const Source *whole = &renderer->input->source;
+  g_autoptr (GeglBuffer) result = gegl_buffer_new (&whole->extent, whole->format.babl);
+  Source source = source_for_buffer (whole->buffer, &whole->extent, whole->format, result);
+  g_autoptr (LinseedJob) job = source_new_job (&source, request->engine, request->recipe, error);
   if (job == NULL)
     return NULL;
 
-  g_autoptr (GeglBuffer) result = gegl_buffer_new (&source->extent, source->format.babl);
   gboolean done =
-      carry_on (renderer, job) && source_render (source, job, region, result, NULL, NULL, error);
-  if (!carry_on (renderer, NULL) || !done)
+      is_still_wanted (renderer, job) && source_render (&source, job, region, NULL, NULL, error);
+  if (!is_still_wanted (renderer, NULL) || !done)
     return NULL;
 
   frame->device = linseed_job_get_device (job);
@@ -229,7 +230,7 @@ render_real (Renderer *renderer, const Request *request)
 
   /* Reducing a pixel takes its neighbours too. */
   GeglRectangle region = scale_area (&view->area, 1 / view->scale, view->scale < 1 ? 2 : 0);
-  gegl_rectangle_intersect (&region, &region, &renderer->subject->source.extent);
+  gegl_rectangle_intersect (&region, &region, &renderer->input->source.extent);
 
   Frame frame = { 0 };
   g_autoptr (GError) error = NULL;
@@ -243,7 +244,7 @@ render_real (Renderer *renderer, const Request *request)
   for (int row = 0; row < view->area.height; row += STRIP_ROWS)
     {
       patch_read_rows (patch, result, row, STRIP_ROWS, filtered);
-      if (!carry_on (renderer, NULL))
+      if (!is_still_wanted (renderer, NULL))
         return;
     }
   frame.after = patch_show_merged (patch, filtered);
@@ -270,7 +271,7 @@ serve_requests (void *data)
     if (request->engine == NULL)
       publish (renderer, find_patch (renderer, &renderer->real_patch, &request->view),
                (Frame){ 0 });
-    else if (render_draft (renderer, request) && carry_on (renderer, NULL))
+    else if (render_draft (renderer, request) && is_still_wanted (renderer, NULL))
       render_real (renderer, request);
   return NULL;
 }
@@ -300,11 +301,11 @@ renderer_request (Renderer *renderer, LinseedEngine *engine, const LinseedRecipe
 }
 
 Renderer *
-renderer_new (const Subject *subject, FrameFunc deliver, void *data)
+renderer_new (const PreviewInput *input, FrameFunc deliver, void *data)
 {
   Renderer *renderer = g_new0 (Renderer, 1);
 
-  renderer->subject = subject;
+  renderer->input = input;
   renderer->deliver = deliver;
   renderer->data = data;
   g_mutex_init (&renderer->lock);

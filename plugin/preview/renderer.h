@@ -3,11 +3,11 @@
  * A newer request stops the real result, but a draft only if it is slow, so a moving slider gets
  * frames.
  *
- * The subject's buffers fetch their tiles from GIMP, over a connection that takes one thread at a
+ * The input's buffers fetch their tiles from GIMP, over a connection that takes one thread at a
  * time: from the first request until renderer_free(), no other thread may call GIMP. */
 #pragma once
 
-#include "patch.h"
+#include "plugin/preview/patch.h"
 
 typedef struct
 {
@@ -29,10 +29,10 @@ typedef void (*FrameFunc) (Frame *frame, void *data);
 
 typedef struct Renderer Renderer;
 
-/* The subject must outlive the renderer. */
-Renderer *renderer_new (const Subject *subject, FrameFunc deliver, void *data);
+/* The input must outlive the renderer. */
+Renderer *renderer_new (const PreviewInput *input, FrameFunc deliver, void *data);
 void renderer_free (Renderer *renderer);
 
-/* With no engine there is one frame, of the subject as it is. */
+/* With no engine there is one frame, of the input as it is. */
 void renderer_request (Renderer *renderer, LinseedEngine *engine, const LinseedRecipe *recipe,
                        const View *view);

@@ -1,8 +1,8 @@
-#include "viewport.h"
+#include "plugin/preview/viewport.h"
 
 #include <math.h>
 
-#define LARGEST_ZOOM 16.0
+#define MAX_ZOOM 16.0
 
 static double
 zoom_to_fit (const Viewport *viewport, int width, int height)
@@ -18,7 +18,7 @@ scaled_length (int length, double scale)
 
 /* An image smaller than the window is centred; a larger one leaves no gap. */
 static int
-hold_edge (int edge, int window, int image)
+clamp_edge (int edge, int window, int image)
 {
   return image <= window ? (window - image) / 2 : CLAMP (edge, window - image, 0);
 }
@@ -26,10 +26,10 @@ hold_edge (int edge, int window, int image)
 static void
 place (Viewport *viewport, double left, double top)
 {
-  viewport->left = hold_edge ((int) lround (left), viewport->width,
-                              scaled_length (viewport->image_width, viewport->zoom));
-  viewport->top = hold_edge ((int) lround (top), viewport->height,
-                             scaled_length (viewport->image_height, viewport->zoom));
+  viewport->left = clamp_edge ((int) lround (left), viewport->width,
+                               scaled_length (viewport->image_width, viewport->zoom));
+  viewport->top = clamp_edge ((int) lround (top), viewport->height,
+                              scaled_length (viewport->image_height, viewport->zoom));
 }
 
 static void
@@ -88,7 +88,7 @@ viewport_next_zoom (const Viewport *viewport, int direction)
   double step = log2 (viewport->zoom) * steps_to_double;
   double next = direction > 0 ? floor (step + 1e-6) + 1 : ceil (step - 1e-6) - 1;
 
-  return fmin (exp2 (next / steps_to_double), LARGEST_ZOOM);
+  return fmin (exp2 (next / steps_to_double), MAX_ZOOM);
 }
 
 View

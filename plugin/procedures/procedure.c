@@ -1,14 +1,12 @@
 #include "config.h"
 
-#include "procedure.h"
+#include "plugin/procedures/procedure.h"
 
-#include "apply.h"
-#include "dialog.h"
-#include "labels.h"
-#include "last-values.h"
-#include "script-text.h"
-#include "stats-procedure.h"
-#include "timing-procedure.h"
+#include "plugin/common/arguments.h"
+#include "plugin/dialog/dialog.h"
+#include "plugin/host/apply.h"
+#include "plugin/host/last-values.h"
+#include "plugin/procedures/script-text.h"
 
 #include <glib/gi18n-lib.h>
 #include <locale.h>

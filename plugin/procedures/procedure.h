@@ -2,10 +2,9 @@
  * those that only look at the image. */
 #pragma once
 
-#include "arguments.h"
-#include "host.h"
+#include "plugin/common/arguments.h"
+#include "plugin/host/host.h"
 
-#define PROCEDURE_PREFIX "plug-in-linseed-"
 #define PROCEDURE_IMAGE_TYPES "RGB*, GRAY*"
 #define PROCEDURE_AUTHORS "The Linseed authors"
 #define PROCEDURE_YEAR "2026"
@@ -51,6 +50,10 @@ struct Call
 
 /* Whatever fails, the image is as it was. Cancel in the dialog is LINSEED_ERROR_CANCELLED. */
 gboolean procedure_run (const Procedure *procedure, const Call *call, GError **error);
+
+/* Statistics and Compare Timings: the dialog, or for a script only the report as JSON. */
+gboolean stats_procedure_run (const Procedure *procedure, const Call *call, GError **error);
+gboolean timing_procedure_run (const Procedure *procedure, const Call *call, GError **error);
 
 /* What GIMP is told of a run that ended with this error, or with none. */
 GimpPDBStatusType procedure_status (const GError *error);

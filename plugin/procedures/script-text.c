@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "script-text.h"
+#include "plugin/procedures/script-text.h"
 
 #include <glib/gi18n-lib.h>
 

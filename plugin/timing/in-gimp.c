@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "in-gimp.h"
+#include "plugin/timing/in-gimp.h"
 
-#include "apply.h"
-#include "rivals.h"
+#include "plugin/host/apply.h"
+#include "plugin/host/nearest-filter.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -56,7 +56,8 @@ time_click (InGimp *work, const LinseedRecipe *recipe, HostImage image, HostItem
   if (work->engine == NULL && (work->engine = linseed_engine_new (work->device, error)) == NULL)
     return FALSE;
 
-  /* Applying shrinks GEGL's cache, which would slow down a rival that runs in this process. */
+  /* Applying shrinks GEGL's cache, which would slow down GIMP's filter where it runs in this
+   * process. */
   g_object_get (gegl_config (), "tile-cache-size", &cache, NULL);
 
   g_autoptr (GTimer) timer = g_timer_new ();
@@ -83,21 +84,22 @@ run_ours (const LinseedRecipe *recipe, int x, int y, int width, int height, doub
 }
 
 static void
-describe_rival (Measurement *result, const char *fastest, void *work)
+describe_gimps (Measurement *result, const char *fastest, void *work)
 {
-  result->device = rival_name (((InGimp *) work)->recipe);
+  result->device = nearest_filter_names (((InGimp *) work)->recipe);
   result->kind = g_strdup (KIND_GIMP);
-  result->description = rival_describe ();
+  result->description = host_describe_timing ();
 }
 
 static gboolean
-run_rival (const LinseedRecipe *recipe, int x, int y, int width, int height, double *milliseconds,
+run_gimps (const LinseedRecipe *recipe, int x, int y, int width, int height, double *milliseconds,
            void *data, GError **error)
 {
   const InGimp *work = data;
   HostItem layer;
   HostImage image = copy_crop (work->item, GEGL_RECTANGLE (x, y, width, height), &layer, error);
-  gboolean done = layer != HOST_NO_ITEM && rival_time (layer, recipe, milliseconds, error);
+  gboolean done =
+      layer != HOST_NO_ITEM && host_time_nearest_filters (layer, recipe, milliseconds, error);
 
   gimp_image_delete (image);
   return done;
@@ -106,14 +108,14 @@ run_rival (const LinseedRecipe *recipe, int x, int y, int width, int height, dou
 guint
 in_gimp_list_extras (InGimp *work, StudyExtra *extras)
 {
-  g_autofree char *rival = rival_name (work->recipe);
+  g_autofree char *nearest = nearest_filter_names (work->recipe);
 
   /* Neither can change a layer group. */
   if (gimp_item_is_group (work->item))
     return 0;
   extras[0] = (StudyExtra){ describe_ours, run_ours, work };
-  extras[1] = (StudyExtra){ describe_rival, run_rival, work };
-  return rival != NULL ? 2 : 1;
+  extras[1] = (StudyExtra){ describe_gimps, run_gimps, work };
+  return nearest != NULL ? 2 : 1;
 }
 
 void

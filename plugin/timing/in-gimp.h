@@ -3,7 +3,7 @@
  * its own that is never shown. */
 #pragma once
 
-#include "host.h"
+#include "plugin/host/host.h"
 #include "report/timing/study.h"
 
 typedef struct

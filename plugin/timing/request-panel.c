@@ -1,13 +1,12 @@
 #include "config.h"
 
-#include "request-panel.h"
+#include "plugin/timing/request-panel.h"
 
-#include "drawable.h"
-#include "labels.h"
-#include "last-values.h"
-#include "procedure.h"
-#include "recipe-editor.h"
-#include "rivals.h"
+#include "plugin/common/arguments.h"
+#include "plugin/host/drawable.h"
+#include "plugin/host/last-values.h"
+#include "plugin/host/nearest-filter.h"
+#include "plugin/widgets/recipe-editor.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -34,11 +33,11 @@ is_ticked (GtkWidget *tick)
 static void
 follow (RequestPanel *panel)
 {
-  g_autofree char *rival = rival_name (panel->editing.recipe);
+  g_autofree char *nearest = nearest_filter_names (panel->editing.recipe);
 
   gtk_button_set_label (GTK_BUTTON (panel->in_gimp),
-                        rival != NULL ? _ ("In GI_MP, beside its nearest filter")
-                                      : _ ("In GI_MP, which has no such filter"));
+                        nearest != NULL ? _ ("In GI_MP, beside its nearest filter")
+                                        : _ ("In GI_MP, which has no such filter"));
   gtk_widget_set_sensitive (panel->in_gimp,
                             gtk_combo_box_get_active (GTK_COMBO_BOX (panel->view)) == VIEW_DEVICES);
 }
@@ -86,7 +85,7 @@ on_filter_chosen (RequestPanel *panel)
   g_auto (LastValues) last = { 0 };
 
   last_values_load (procedure, filter, &last);
-  empty (panel->editor);
+  remove_children (panel->editor);
   linseed_recipe_free (panel->editing.recipe);
   panel->editing.recipe = g_steal_pointer (&last.recipe);
   show_editor (panel);

@@ -1,7 +1,7 @@
 /* The controls of Compare Timings: the filter with its settings, the devices and the view. */
 #pragma once
 
-#include "request.h"
+#include "plugin/timing/request.h"
 
 typedef struct RequestPanel RequestPanel;
 

@@ -1,7 +1,7 @@
 /* A comparison on one of GIMP's drawables, as the dialog or a script asks for it. */
 #pragma once
 
-#include "host.h"
+#include "plugin/host/host.h"
 #include "report/timing/study.h"
 
 /* Owns what it points to. */
@@ -24,3 +24,16 @@ LinseedComparison *request_new_comparison (const Request *request);
 /* Only reads the drawable. No other thread may call GIMP meanwhile. */
 gboolean request_run (const Request *request, HostItem item, LinseedComparison *comparison,
                       StudyListener listener, GError **error);
+
+/* Runs a request on a thread of its own, which alone may call GIMP until the runner has ended. */
+typedef struct Runner Runner;
+
+/* The last call, with the listener's data. It may free the runner. */
+typedef void (*RunnerEndFunc) (const GError *error, void *data);
+
+/* Takes the request. The functions are called from the default main context. */
+Runner *runner_new (Request *request, HostItem item, StudyListener listener, RunnerEndFunc ended);
+/* Returns at once. A run of GIMP's own filter is seen to its end. */
+void runner_stop (Runner *runner);
+/* Stops, waits for the thread, and calls nothing more. */
+void runner_free (Runner *runner);

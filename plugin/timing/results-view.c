@@ -1,4 +1,4 @@
-#include "results-view.h"
+#include "plugin/timing/results-view.h"
 
 #include "report/plot/plot.h"
 #include "report/timing/caveats.h"

@@ -1,8 +1,8 @@
 /* A report in a dialog: its plot, its table and its notes. */
 #pragma once
 
+#include "plugin/widgets/widgets.h"
 #include "report/timing/results.h"
-#include "widgets.h"
 
 /* Shows the hint until there are results. */
 GtkWidget *results_view_new (const char *hint);

@@ -1,7 +1,7 @@
 /* Compare Timings. */
 #pragma once
 
-#include "host.h"
+#include "plugin/host/host.h"
 #include "report/timing/results.h"
 
 /* Returns the last results, and replaces the recipe with the one that was edited. Over a filter's

@@ -1,7 +1,7 @@
 /* GEGL buffers for the C tests, and the engine's own result to compare with. */
 #pragma once
 
-#include "source.h"
+#include "plugin/common/source.h"
 
 /* Seeded noise over soft waves. */
 GeglBuffer *picture_new (const GeglRectangle *extent, const char *format);

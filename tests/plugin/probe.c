@@ -5,7 +5,7 @@
  * "save" and "load" copy the pixels, in the drawable's own format, to and from the file.
  * "round-trip" sends them through the shadow unchanged, as any filter must at the least.
  * "effect" (GIMP 3) writes the settings of the top layer effect to the file. */
-#include "host.h"
+#include "plugin/host/host.h"
 
 #define NAME "linseed-probe"
 #define BAND_ROWS 128

@@ -1,6 +1,6 @@
 /* The preview's geometry and its renderer, without a window. */
 #include "buffers.h"
-#include "renderer.h"
+#include "plugin/preview/renderer.h"
 
 #define CHAIN "gaussian-blur --sigma 9 then oil-paint --radius 6 then sobel --gain 4"
 
@@ -8,7 +8,7 @@ static const GeglRectangle extent = { 0, 0, 1501, 1003 };
 
 typedef struct
 {
-  Subject subject;
+  PreviewInput input;
   LinseedEngine *engine;
   Renderer *renderer;
   GPtrArray *frames;
@@ -23,11 +23,11 @@ keep_frame (Frame *frame, void *frames)
 static void
 set_up (Fixture *fixture, const void *data)
 {
-  fixture->subject.source = (Source){ picture_new (&extent, "R'G'B' u8"), extent,
-                                      pixel_format_for (babl_format ("R'G'B' u8")) };
+  fixture->input.source = source_for_buffer (picture_new (&extent, "R'G'B' u8"), &extent,
+                                             pixel_format_for (babl_format ("R'G'B' u8")), NULL);
   fixture->engine = linseed_engine_new ("cpu", NULL);
   fixture->frames = g_ptr_array_new_with_free_func ((GDestroyNotify) frame_free);
-  fixture->renderer = renderer_new (&fixture->subject, keep_frame, fixture->frames);
+  fixture->renderer = renderer_new (&fixture->input, keep_frame, fixture->frames);
 }
 
 static void
@@ -36,8 +36,8 @@ tear_down (Fixture *fixture, const void *data)
   renderer_free (fixture->renderer);
   g_ptr_array_unref (fixture->frames);
   linseed_engine_unref (fixture->engine);
-  g_object_unref (fixture->subject.source.buffer);
-  g_clear_object (&fixture->subject.selection);
+  g_object_unref (fixture->input.source.buffer);
+  g_clear_object (&fixture->input.selection);
 }
 
 static void
@@ -87,7 +87,7 @@ assert_shows (cairo_surface_t *picture, GeglBuffer *expected, const View *view)
 static void
 test_view (Fixture *fixture, const void *view)
 {
-  GeglBuffer *picture = fixture->subject.source.buffer;
+  GeglBuffer *picture = fixture->input.source.buffer;
   g_autoptr (GeglBuffer) result = picture_filter (picture, CHAIN, LINSEED_LIGHT_ENCODED);
 
   request (fixture, CHAIN, view);
@@ -101,7 +101,7 @@ static void
 test_edges (Fixture *fixture, const void *data)
 {
   g_autoptr (GObject) white = G_OBJECT (gegl_color_new ("white"));
-  gegl_buffer_set_color (fixture->subject.source.buffer, &extent, GEGL_COLOR (white));
+  gegl_buffer_set_color (fixture->input.source.buffer, &extent, GEGL_COLOR (white));
 
   for (int side = 97; side < 1400; side += 131)
     {
@@ -120,8 +120,8 @@ test_edges (Fixture *fixture, const void *data)
 static void
 test_stale_work (Fixture *fixture, const void *view)
 {
-  g_autoptr (GeglBuffer) result = picture_filter (fixture->subject.source.buffer,
-                                                  "oil-paint --radius 1", LINSEED_LIGHT_ENCODED);
+  g_autoptr (GeglBuffer) result =
+      picture_filter (fixture->input.source.buffer, "oil-paint --radius 1", LINSEED_LIGHT_ENCODED);
 
   /* At full size the serial device would need many minutes for this; its draft is small. */
   linseed_engine_unref (fixture->engine);
@@ -138,7 +138,7 @@ test_slow_draft (Fixture *fixture, const void *data)
 {
   const View view = { 1, { 0, 0, 900, 600 } };
   g_autoptr (GeglBuffer) result =
-      picture_filter (fixture->subject.source.buffer, "sobel", LINSEED_LIGHT_ENCODED);
+      picture_filter (fixture->input.source.buffer, "sobel", LINSEED_LIGHT_ENCODED);
 
   /* Here even the draft would take the serial device minutes. */
   linseed_engine_unref (fixture->engine);
@@ -153,17 +153,17 @@ test_slow_draft (Fixture *fixture, const void *data)
 static void
 test_selection (Fixture *fixture, const void *view)
 {
-  Subject *subject = &fixture->subject;
+  PreviewInput *input = &fixture->input;
   g_autoptr (GObject) white = G_OBJECT (gegl_color_new ("white"));
-  subject->selection = gegl_buffer_new (&extent, babl_format ("Y u8"));
-  subject->offset_x = 40;
-  subject->offset_y = -25;
-  gegl_buffer_set_color (subject->selection, GEGL_RECTANGLE (740, 475, 90, 60), GEGL_COLOR (white));
+  input->selection = gegl_buffer_new (&extent, babl_format ("Y u8"));
+  input->offset_x = 40;
+  input->offset_y = -25;
+  gegl_buffer_set_color (input->selection, GEGL_RECTANGLE (740, 475, 90, 60), GEGL_COLOR (white));
 
   const GeglRectangle selected = { 700, 500, 90, 60 };
   g_autoptr (GeglBuffer) result =
-      picture_filter (subject->source.buffer, CHAIN, LINSEED_LIGHT_ENCODED);
-  g_autoptr (GeglBuffer) merged = gegl_buffer_dup (subject->source.buffer);
+      picture_filter (input->source.buffer, CHAIN, LINSEED_LIGHT_ENCODED);
+  g_autoptr (GeglBuffer) merged = gegl_buffer_dup (input->source.buffer);
   gegl_buffer_copy (result, &selected, GEGL_ABYSS_NONE, merged, &selected);
 
   request (fixture, CHAIN, view);
@@ -174,11 +174,11 @@ static void
 test_locked_alpha (Fixture *fixture, const void *data)
 {
   const View *view = data;
-  Subject *subject = &fixture->subject;
-  g_object_unref (subject->source.buffer);
-  subject->source.buffer = picture_new (&extent, "R'G'B'A u8");
-  subject->source.format = pixel_format_for (babl_format ("R'G'B'A u8"));
-  subject->alpha_locked = TRUE;
+  PreviewInput *input = &fixture->input;
+  g_object_unref (input->source.buffer);
+  input->source.buffer = picture_new (&extent, "R'G'B'A u8");
+  input->source.format = pixel_format_for (babl_format ("R'G'B'A u8"));
+  input->alpha_locked = TRUE;
 
   request (fixture, "gaussian-blur --sigma 5", view);
   const Frame *frame = last_frame (fixture);
@@ -198,7 +198,7 @@ test_problem (Fixture *fixture, const void *view)
   const Frame *frame = last_frame (fixture);
   g_assert_nonnull (strstr (frame->problem, "memory"));
   g_assert_null (frame->after);
-  assert_shows (frame->before, fixture->subject.source.buffer, view);
+  assert_shows (frame->before, fixture->input.source.buffer, view);
 }
 
 static Viewport

@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "last-values.h"
+#include "plugin/host/last-values.h"
 
-#include "arguments.h"
-#include "host.h"
+#include "plugin/common/arguments.h"
+#include "plugin/host/host.h"
 
 #include <glib/gi18n-lib.h>
 

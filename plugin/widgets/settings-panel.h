@@ -1,7 +1,7 @@
 /* The controls for one step of a recipe, made from its filter's descriptor. */
 #pragma once
 
-#include "widgets.h"
+#include "plugin/widgets/widgets.h"
 
 #include <linseed.h>
 

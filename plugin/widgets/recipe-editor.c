@@ -1,8 +1,8 @@
 #include "config.h"
 
-#include "recipe-editor.h"
+#include "plugin/widgets/recipe-editor.h"
 
-#include "labels.h"
+#include "plugin/common/arguments.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -53,7 +53,7 @@ on_typed (GtkTextBuffer *buffer, Editor *editor)
       return;
     }
 
-  empty (editor->steps);
+  remove_children (editor->steps);
   linseed_recipe_free (editing->recipe);
   editing->recipe = recipe;
   list_steps (editor);

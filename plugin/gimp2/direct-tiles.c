@@ -1,13 +1,14 @@
-/* A drawable's pixels, straight from and to the memory that GIMP shares with its plug-ins.
+/* Direct tile access: a drawable's pixels, straight from and to the memory that GIMP shares with
+ * its plug-ins.
  *
  * libgimp's buffers copy each tile three times each way, and wait for GIMP twice to send one. Here
  * a request goes out with the last message about the tile before, so GIMP is waited for once.
  *
  * The messages are those of libgimpbase/gimpprotocol.h. GIMP 2.10 exports their functions but does
  * not install that header; the series is closed, so they no longer change. */
-#include "host.h"
+#include "plugin/host/host.h"
 
-/* In a request, asks for leave to send a tile. */
+/* In a request, asks for permission to send a tile. */
 #define ANY_DRAWABLE (-1)
 
 enum
@@ -44,7 +45,6 @@ void gimp_wire_destroy (Message *message);
 
 typedef struct
 {
-  Conduit conduit;
   HostItem item;
   GeglRectangle extent;
   int pixel_size;
@@ -53,7 +53,7 @@ typedef struct
   guint8 pixels[];
 } Tiles;
 
-/* As libgimp does, leaves when GIMP has gone or makes no sense. */
+/* As libgimp does, quits when GIMP has gone or makes no sense. */
 static void
 require (gboolean condition)
 {
@@ -135,9 +135,9 @@ hold_row (Tiles *tiles, const GeglRectangle *row)
 }
 
 static void
-read_region (Conduit *conduit, const GeglRectangle *region, void *pixels, gsize stride)
+read_region (const Source *source, const GeglRectangle *region, void *pixels, gsize stride)
 {
-  Tiles *tiles = (Tiles *) conduit;
+  Tiles *tiles = source->data;
   GeglRectangle row;
 
   for (int y = region->y; y < region->y + region->height; y = row.y + row.height)
@@ -153,15 +153,16 @@ read_region (Conduit *conduit, const GeglRectangle *region, void *pixels, gsize 
     }
 }
 
-/* All plug-ins share the memory, so it is ours only from GIMP's leave until it has the tile. */
+/* Replaces each tile that the region touches. All plug-ins share the memory, so it is ours only
+ * from GIMP's permission until it has the tile. */
 static void
-write_region (Conduit *conduit, const GeglRectangle *region, const void *pixels, gsize stride)
+write_region (const Source *source, const GeglRectangle *region, const void *pixels, gsize stride)
 {
-  const Tiles *tiles = (Tiles *) conduit;
+  const Tiles *tiles = source->data;
   int right = region->x + region->width, bottom = region->y + region->height;
-  TileRequest leave = { ANY_DRAWABLE };
+  TileRequest permission = { ANY_DRAWABLE };
 
-  require (gp_tile_req_write (_writechannel, &leave, NULL));
+  require (gp_tile_req_write (_writechannel, &permission, NULL));
   for (int x = region->x, y = region->y; y < bottom;)
     {
       GeglRectangle tile = tile_at (tiles, x, y);
@@ -175,22 +176,21 @@ write_region (Conduit *conduit, const GeglRectangle *region, const void *pixels,
         memset (gimp_shm_addr (), 0, tile.height * row_size (tiles, &tile));
       copy (tiles, &tile, gimp_shm_addr (), row_size (tiles, &tile), region, pixels, stride);
       require (gp_tile_data_write (_writechannel, &data, NULL));
-      require (y >= bottom || gp_tile_req_write (_writechannel, &leave, NULL));
+      require (y >= bottom || gp_tile_req_write (_writechannel, &permission, NULL));
       await (MESSAGE_TILE_ACK);
     }
 }
 
-Conduit *
-host_conduit_new (HostItem item, const Source *source)
+gboolean
+host_open_direct_tiles (HostItem item, Source *source)
 {
   /* There is no shared memory under GIMP's --no-shm. A tile that two bands shared would lose the
    * first one's rows. */
   if (gimp_shm_addr () == NULL || SOURCE_TILE_ROWS % gimp_tile_height () != 0
       || source->format.babl != gimp_drawable_get_format (item))
-    return NULL;
+    return FALSE;
 
   Tiles header = {
-    { read_region, write_region },
     item,
     source->extent,
     babl_format_get_bytes_per_pixel (source->format.babl),
@@ -198,7 +198,11 @@ host_conduit_new (HostItem item, const Source *source)
   Tiles *tiles =
       g_try_malloc (sizeof header + gimp_tile_height () * row_size (&header, &source->extent));
 
-  if (tiles != NULL)
-    *tiles = header;
-  return (Conduit *) tiles;
+  if (tiles == NULL)
+    return FALSE;
+  *tiles = header;
+  source->read = read_region;
+  source->write = write_region;
+  source->data = tiles;
+  return TRUE;
 }

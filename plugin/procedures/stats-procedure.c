@@ -1,11 +1,11 @@
 #include "config.h"
 
-#include "stats-procedure.h"
+#include "plugin/procedures/procedure.h"
 
-#include "drawable.h"
+#include "plugin/dialog/stats-dialog.h"
+#include "plugin/host/drawable.h"
+#include "plugin/procedures/script-text.h"
 #include "report/json.h"
-#include "script-text.h"
-#include "stats-dialog.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -26,8 +26,8 @@ open_selection (HostItem item, GeglRectangle part)
   host_drawable_get_offsets (item, &x, &y);
   part.x += x;
   part.y += y;
-  return (Source){ gimp_drawable_get_buffer (selection), part,
-                   pixel_format_for (babl_format ("Y u8")) };
+  return source_for_buffer (gimp_drawable_get_buffer (selection), &part,
+                            pixel_format_for (babl_format ("Y u8")), NULL);
 }
 
 static LinseedStats *

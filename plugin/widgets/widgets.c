@@ -1,4 +1,4 @@
-#include "widgets.h"
+#include "plugin/widgets/widgets.h"
 
 #include <locale.h>
 
@@ -99,7 +99,7 @@ painter_for_widget (GtkWidget *widget, cairo_t *cr, Box *box)
 }
 
 void
-empty (GtkWidget *container)
+remove_children (GtkWidget *container)
 {
   g_list_free_full (gtk_container_get_children (GTK_CONTAINER (container)),
                     (GDestroyNotify) gtk_widget_destroy);

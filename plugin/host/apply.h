@@ -1,7 +1,7 @@
 /* Changing the image. */
 #pragma once
 
-#include "host.h"
+#include "plugin/host/host.h"
 
 #include <linseed.h>
 

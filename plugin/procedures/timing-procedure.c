@@ -1,12 +1,12 @@
 #include "config.h"
 
-#include "timing-procedure.h"
+#include "plugin/procedures/procedure.h"
 
-#include "last-values.h"
+#include "plugin/host/last-values.h"
+#include "plugin/procedures/script-text.h"
+#include "plugin/timing/request.h"
+#include "plugin/timing/timing-dialog.h"
 #include "report/timing/files.h"
-#include "request.h"
-#include "script-text.h"
-#include "timing-dialog.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -1,17 +1,17 @@
-#include "rivals.h"
+#include "plugin/host/nearest-filter.h"
 
 typedef struct
 {
   const char *property, *setting;
-} Link;
+} PropertyMapping;
 
 typedef struct
 {
   const char *filter, *operation;
-  Link links[5]; /* ends with an empty one */
-} Rival;
+  PropertyMapping links[5]; /* ends with an empty one */
+} NearestFilter;
 
-static const Rival rivals[] = {
+static const NearestFilter nearest_filters[] = {
   { "oil-paint", "gegl:oilify", { { "mask-radius", "radius" }, { "intensities", "levels" } } },
   { "oilify",
     "gegl:oilify",
@@ -29,41 +29,42 @@ static const Rival rivals[] = {
     { { "red", "amount" }, { "green", "amount" }, { "blue", "amount" } } },
 };
 
-static const Rival *
-find_rival (const LinseedRecipe *recipe, guint step)
+static const NearestFilter *
+find_nearest (const LinseedRecipe *recipe, guint step)
 {
   const LinseedFilter *filter = linseed_recipe_filter_at (recipe, step);
 
-  for (gsize i = 0; filter != NULL && i < G_N_ELEMENTS (rivals); i++)
-    if (g_str_equal (rivals[i].filter, linseed_filter_get_name (filter)))
-      return &rivals[i];
+  for (gsize i = 0; filter != NULL && i < G_N_ELEMENTS (nearest_filters); i++)
+    if (g_str_equal (nearest_filters[i].filter, linseed_filter_get_name (filter)))
+      return &nearest_filters[i];
   return NULL;
 }
 
 const char *
-rival_operation (const LinseedRecipe *recipe, guint step)
+nearest_filter_operation (const LinseedRecipe *recipe, guint step)
 {
-  const Rival *rival = find_rival (recipe, step);
+  const NearestFilter *nearest = find_nearest (recipe, step);
 
-  return rival != NULL ? rival->operation : NULL;
+  return nearest != NULL ? nearest->operation : NULL;
 }
 
 char *
-rival_name (const LinseedRecipe *recipe)
+nearest_filter_names (const LinseedRecipe *recipe)
 {
   g_autoptr (GString) name = g_string_new (NULL);
 
   for (guint step = 0; linseed_recipe_filter_at (recipe, step) != NULL; step++)
     {
-      if (rival_operation (recipe, step) == NULL)
+      if (nearest_filter_operation (recipe, step) == NULL)
         return NULL;
-      g_string_append_printf (name, "%s%s", step > 0 ? " + " : "", rival_operation (recipe, step));
+      g_string_append_printf (name, "%s%s", step > 0 ? " + " : "",
+                              nearest_filter_operation (recipe, step));
     }
   return g_strdup (name->str);
 }
 
 /* A choice goes by its name, to GEGL as an enumeration's nick and to GIMP 3 as text. One that the
- * rival lacks leaves its default. */
+ * operation lacks leaves its default. */
 static void
 set_property (GObject *operation, GParamSpec *property, double number, const char *choice)
 {
@@ -91,13 +92,13 @@ set_property (GObject *operation, GParamSpec *property, double number, const cha
 }
 
 void
-rival_configure (GObject *operation, const LinseedRecipe *recipe, guint step)
+nearest_filter_configure (GObject *operation, const LinseedRecipe *recipe, guint step)
 {
-  const Rival *rival = find_rival (recipe, step);
+  const NearestFilter *nearest = find_nearest (recipe, step);
 
-  g_return_if_fail (rival != NULL);
+  g_return_if_fail (nearest != NULL);
 
-  for (const Link *link = rival->links; link->property != NULL; link++)
+  for (const PropertyMapping *link = nearest->links; link->property != NULL; link++)
     {
       const LinseedSetting *setting =
           linseed_filter_find_setting (linseed_recipe_filter_at (recipe, step), link->setting);

@@ -3,6 +3,8 @@
 
 #include <linseed.h>
 
+#define PROCEDURE_PREFIX "plug-in-linseed-"
+
 typedef struct
 {
   LinseedRecipe *recipe;

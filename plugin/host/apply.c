@@ -1,9 +1,8 @@
 #include "config.h"
 
-#include "apply.h"
+#include "plugin/host/apply.h"
 
-#include "drawable.h"
-#include "wire.h"
+#include "plugin/host/drawable.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -19,7 +18,7 @@ is_locked (HostItem item)
 }
 
 static const char *
-find_obstacle (HostImage image, HostItem item)
+find_reason_to_refuse (HostImage image, HostItem item)
 {
   if (gimp_item_get_image (item) != image)
     return _ ("it belongs to another image");
@@ -27,19 +26,21 @@ find_obstacle (HostImage image, HostItem item)
     return _ ("it is a layer group; choose a layer inside it, or merge the group first");
   if (gimp_drawable_is_indexed (item))
     return _ ("the image is indexed; choose Image > Mode > RGB first");
+  if (host_is_vector_or_link_layer (item))
+    return _ ("it is a vector or link layer; use a layer effect, or rasterize it first");
   if (is_locked (item))
     return _ ("its pixels are locked");
   return NULL;
 }
 
 static gboolean
-refuse (HostItem item, const char *obstacle, GError **error)
+refuse (HostItem item, const char *reason, GError **error)
 {
   g_autofree char *name = gimp_item_get_name (item);
 
   /* TRANSLATORS: a layer's name, then the reason. */
   g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_IMAGE, _ ("“%s” cannot be filtered: %s"), name,
-               obstacle);
+               reason);
   return FALSE;
 }
 
@@ -61,10 +62,11 @@ apply_check (HostImage image, const HostItem *drawables, guint count, GError **e
 
   for (guint i = 0; i < count; i++)
     {
-      const char *obstacle = gimp_item_is_valid (drawables[i]) ? find_obstacle (image, drawables[i])
-                                                               : _ ("it has been deleted");
-      if (obstacle != NULL)
-        return refuse (drawables[i], obstacle, error);
+      const char *reason = gimp_item_is_valid (drawables[i])
+                               ? find_reason_to_refuse (image, drawables[i])
+                               : _ ("it has been deleted");
+      if (reason != NULL)
+        return refuse (drawables[i], reason, error);
     }
   return TRUE;
 }
@@ -85,11 +87,11 @@ show_progress (double fraction, void *data)
 /* Nearly every tile passes once, so a small cache is the quickest. But the last tiles that were
  * read for a band must outlast its result, or GIMP is asked for them again. */
 static void
-fit_tile_cache (const Source *source, LinseedJob *job)
+fit_tile_cache (const Drawable *drawable, LinseedJob *job)
 {
   guint64 rows = source_band_height (job) + 3 * gimp_tile_height ();
-  guint64 row_size = (guint64) (source->extent.width + gimp_tile_width ())
-                     * babl_format_get_bytes_per_pixel (gegl_buffer_get_format (source->buffer));
+  guint64 row_size = (guint64) (drawable->source.extent.width + gimp_tile_width ())
+                     * babl_format_get_bytes_per_pixel (gimp_drawable_get_format (drawable->item));
 
   g_object_set (gegl_config (), "tile-cache-size", rows * row_size, NULL);
 }
@@ -102,18 +104,14 @@ render_shadow (const Drawable *drawable, LinseedEngine *engine, const LinseedRec
   g_autoptr (LinseedJob) job = source_new_job (source, engine, recipe, error);
   if (job == NULL)
     return FALSE;
-  if (source->conduit != NULL)
-    return source_render (source, job, &drawable->selected, NULL, show_progress, progress, error);
 
-  fit_tile_cache (source, job);
-  g_autoptr (GeglBuffer) shadow = gimp_drawable_get_shadow_buffer (drawable->item);
-  if (!source_render (source, job, &drawable->selected, shadow, show_progress, progress, error))
+  fit_tile_cache (drawable, job);
+  if (!source_render (source, job, &drawable->selected, show_progress, progress, error))
     return FALSE;
 
   if (linseed_job_has_clipped (job))
     gimp_message (_ ("Distances reach the most that this precision holds, and stop there. Choose "
                      "a higher one under Image > Precision, or make the largest distance white."));
-  gegl_buffer_flush (shadow);
   return TRUE;
 }
 
@@ -144,8 +142,6 @@ apply_recipe (LinseedEngine *engine, const LinseedRecipe *recipe, HostImage imag
   /* The image stays editable while a dialog is open. */
   if (!apply_check (image, drawables, count, error))
     return FALSE;
-
-  wire_stay_awake ();
 
   /* Every result waits in its drawable's shadow until all are complete, so that neither a failure
    * nor Cancel, which kills the plug-in, leaves the image half changed. */

@@ -1,10 +1,11 @@
+/* The GEGL operations linseed:FILTER, which GIMP 3 keeps editable as layer effects. Every program
+ * that uses GEGL loads this module, GIMP's other plug-ins included, so loading touches no device.
+ */
 #include "config.h"
 
-#include "operation.h"
-
-#include "labels.h"
-#include "properties.h"
-#include "source.h"
+#include "plugin/common/arguments.h"
+#include "plugin/common/source.h"
+#include "plugin/gegl/properties.h"
 
 #include <gegl-plugin.h>
 #include <glib/gi18n-lib.h>
@@ -15,6 +16,8 @@
 /* With a margin above SMALL_MARGIN, work is done in cells that many margins wide, and kept. */
 #define SMALL_MARGIN 32
 #define MARGINS_PER_CELL 4
+
+#define CHECK_SIDE 16
 
 typedef struct
 {
@@ -63,7 +66,7 @@ make_recipe (GeglOperation *operation)
   return arguments_to_recipe (class->filter, class->arguments, values, NULL);
 }
 
-/* The input's bounds, or an empty rectangle if it has none and is passed on as it is. */
+/* The input's bounds, or an empty rectangle if it has none. */
 static GeglRectangle
 get_extent (GeglOperation *operation)
 {
@@ -152,14 +155,13 @@ get_engine (void)
 }
 
 static gboolean
-render (GeglOperation *operation, const Source *source, const GeglRectangle *region,
-        GeglBuffer *output)
+render (GeglOperation *operation, const Source *source, const GeglRectangle *region)
 {
   LinseedEngine *engine = get_engine ();
   g_autoptr (GError) error = NULL;
   g_autoptr (LinseedRecipe) recipe = make_recipe (operation);
   g_autoptr (LinseedJob) job = source_new_job (source, engine, recipe, &error);
-  gboolean done = job != NULL && source_render (source, job, region, output, NULL, NULL, &error);
+  gboolean done = job != NULL && source_render (source, job, region, NULL, NULL, &error);
 
   g_autofree char *notice = linseed_engine_take_notice (engine);
   if (notice != NULL)
@@ -169,22 +171,37 @@ render (GeglOperation *operation, const Source *source, const GeglRectangle *reg
   return done;
 }
 
+/* An operation has no way to fail. The input in its place would pass for a result, and would give
+ * away what a blur was to hide, so the region gets opaque magenta and black checks. */
+static void
+mark_failed (GeglBuffer *output, const GeglRectangle *region)
+{
+  g_autoptr (GeglBuffer) checks = gegl_buffer_new (
+      GEGL_RECTANGLE (0, 0, 2 * CHECK_SIDE, 2 * CHECK_SIDE), babl_format ("RGBA float"));
+  g_autoptr (GObject) black = G_OBJECT (gegl_color_new ("black"));
+  g_autoptr (GObject) magenta = G_OBJECT (gegl_color_new ("fuchsia"));
+
+  for (int y = 0; y < 2; y++)
+    for (int x = 0; x < 2; x++)
+      gegl_buffer_set_color (
+          checks, GEGL_RECTANGLE (x * CHECK_SIDE, y * CHECK_SIDE, CHECK_SIDE, CHECK_SIDE),
+          GEGL_COLOR (x == y ? magenta : black));
+  gegl_buffer_set_pattern (output, region, checks, 0, 0);
+}
+
 static gboolean
 process (GeglOperation *operation, GeglBuffer *input, GeglBuffer *output,
          const GeglRectangle *wanted, int level)
 {
-  const Source source = {
-    .buffer = input,
-    .extent = get_extent (operation),
-    .format = pixel_format_for (gegl_operation_get_format (operation, "input")),
-  };
+  const GeglRectangle *bounds = gegl_operation_source_get_bounding_box (operation, "input");
   GeglRectangle region;
+  if (input == NULL || bounds == NULL || !gegl_rectangle_intersect (&region, wanted, bounds))
+    return TRUE;
 
-  /* After a failure, the unfiltered picture is a smaller loss than a hole. */
-  if (input != NULL
-      && !(gegl_rectangle_intersect (&region, wanted, &source.extent)
-           && render (operation, &source, &region, output)))
-    gegl_buffer_copy (input, wanted, GEGL_ABYSS_NONE, output, wanted);
+  const Source source = source_for_buffer (
+      input, bounds, pixel_format_for (gegl_operation_get_format (operation, "input")), output);
+  if (!render (operation, &source, &region))
+    mark_failed (output, &region);
   return TRUE;
 }
 
@@ -232,8 +249,9 @@ init_class (void *type_class, void *filter)
   describe_operation (operation_class, filter);
 }
 
-void
-operation_register (const LinseedFilter *filter)
+/* Does nothing if GEGL knows the operation already. */
+static void
+register_operation (const LinseedFilter *filter)
 {
   g_autofree char *name = g_strconcat ("LinseedOperation_", linseed_filter_get_name (filter), NULL);
   if (g_type_from_name (name) != G_TYPE_INVALID)
@@ -247,4 +265,49 @@ operation_register (const LinseedFilter *filter)
     .instance_size = sizeof (Operation) + arguments->len * sizeof (double),
   };
   g_type_register_static (GEGL_TYPE_OPERATION_FILTER, name, &info, 0);
+}
+
+/* The module ------------------------------------------------------------------------------------
+ */
+
+G_MODULE_EXPORT const char *g_module_check_init (GModule *module);
+G_MODULE_EXPORT const GeglModuleInfo *gegl_module_query (GTypeModule *module);
+G_MODULE_EXPORT gboolean gegl_module_register (GTypeModule *module);
+
+/* GEGL unloads modules between uses, which the engine's threads would not survive. */
+const char *
+g_module_check_init (GModule *module)
+{
+  g_module_make_resident (module);
+  return NULL;
+}
+
+const GeglModuleInfo *
+gegl_module_query (GTypeModule *module)
+{
+  static const GeglModuleInfo info = { GEGL_MODULE_ABI_VERSION };
+
+  return &info;
+}
+
+/* A filter that needs the whole image would be run again for every dab of a brush. */
+static gboolean
+is_local (const LinseedFilter *filter)
+{
+  g_autoptr (LinseedRecipe) defaults = default_recipe (filter);
+  int across, down;
+
+  linseed_recipe_get_margin (defaults, 1, 1, &across, &down);
+  return MAX (across, down) < LINSEED_MAX_SIDE;
+}
+
+gboolean
+gegl_module_register (GTypeModule *module)
+{
+  const LinseedFilter *filter;
+
+  for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
+    if (is_local (filter))
+      register_operation (filter);
+  return TRUE;
 }

@@ -1,4 +1,4 @@
-#include "drawable.h"
+#include "plugin/host/drawable.h"
 
 /* GIMP 2.10's pixel formats say nothing of the profile, whose curves may be straight. */
 static gboolean
@@ -33,18 +33,34 @@ describe (HostItem item)
   return drawable;
 }
 
-static Drawable *
-open_buffer (Drawable *drawable)
+/* Flushed at once, so that GIMP has the whole result when the last band has been written. */
+static void
+write_shadow (const Source *source, const GeglRectangle *region, const void *pixels, gsize stride)
 {
+  gegl_buffer_set (source->data, region, 0, source->format.babl, pixels, (int) stride);
+  gegl_buffer_flush (source->data);
+}
+
+static void
+open_buffers (Drawable *drawable, gboolean to_replace)
+{
+  Source *source = &drawable->source;
+
   gegl_init (NULL, NULL);
-  drawable->source.buffer = gimp_drawable_get_buffer (drawable->item);
-  return drawable;
+  *source =
+      source_for_buffer (gimp_drawable_get_buffer (drawable->item), &source->extent, source->format,
+                         to_replace ? gimp_drawable_get_shadow_buffer (drawable->item) : NULL);
+  source->write = write_shadow;
+  drawable->free_data = g_object_unref;
 }
 
 Drawable *
 drawable_open (HostItem item)
 {
-  return open_buffer (describe (item));
+  Drawable *drawable = describe (item);
+
+  open_buffers (drawable, FALSE);
+  return drawable;
 }
 
 Drawable *
@@ -52,14 +68,17 @@ drawable_open_to_replace (HostItem item)
 {
   Drawable *drawable = describe (item);
 
-  drawable->source.conduit = host_conduit_new (item, &drawable->source);
-  return drawable->source.conduit != NULL ? drawable : open_buffer (drawable);
+  if (host_open_direct_tiles (item, &drawable->source))
+    drawable->free_data = g_free;
+  else
+    open_buffers (drawable, TRUE);
+  return drawable;
 }
 
 void
 drawable_close (Drawable *drawable)
 {
   g_clear_object (&drawable->source.buffer);
-  g_free (drawable->source.conduit);
+  g_clear_pointer (&drawable->source.data, drawable->free_data);
   g_free (drawable);
 }

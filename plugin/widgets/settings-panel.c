@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "settings-panel.h"
+#include "plugin/widgets/settings-panel.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

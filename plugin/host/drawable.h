@@ -1,18 +1,19 @@
 /* A layer, mask or channel of GIMP's, opened for filtering. */
 #pragma once
 
-#include "host.h"
-#include "source.h"
+#include "plugin/common/source.h"
+#include "plugin/host/host.h"
 
 typedef struct
 {
   HostItem item;
   Source source;
-  GeglRectangle selected; /* the bounds of what will change, which may be empty */
+  GeglRectangle selected;   /* the bounds of what will change, which may be empty */
+  GDestroyNotify free_data; /* for the source */
 } Drawable;
 
 Drawable *drawable_open (HostItem item);
-/* With a conduit in place of the buffer, where there is one. That spares GEGL's start too. */
+/* Its source writes to the drawable's shadow, and may have no buffer. */
 Drawable *drawable_open_to_replace (HostItem item);
 void drawable_close (Drawable *drawable);
 

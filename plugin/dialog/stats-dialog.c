@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "stats-dialog.h"
+#include "plugin/dialog/stats-dialog.h"
 
+#include "plugin/widgets/widgets.h"
 #include "report/plot/histogram.h"
-#include "widgets.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -1,7 +1,7 @@
 /* Short ways to lay out a dialog, the same in GTK 2 and 3. */
 #pragma once
 
-#include "host.h"
+#include "plugin/host/host.h"
 
 #define GAP 6
 #define WIDE_GAP 12
@@ -37,4 +37,4 @@ void accept_both_decimal_marks (GtkWidget *widget);
 Painter painter_for_widget (GtkWidget *widget, cairo_t *cr, Box *box);
 
 /* Destroys a container's children. */
-void empty (GtkWidget *container);
+void remove_children (GtkWidget *container);

@@ -1,7 +1,7 @@
 /* A whole recipe, as text and as a panel for each step. Changing either changes the other. */
 #pragma once
 
-#include "settings-panel.h"
+#include "plugin/widgets/settings-panel.h"
 
 /* Called while the text is no recipe; the last one that was stays in editing. */
 typedef void (*MistakeFunc) (const char *message, void *data);
