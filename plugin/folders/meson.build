@@ -27,7 +27,11 @@ foreach host, about : hosts
   elif whose == 'prefix'
     folder = prefix / get_option('libdir') / about[2]
   elif whose == 'user'
-    folder = run_command('user-folder', host, sdk.version(), check: true).stdout().strip()
+    answer = run_command('user-folder', host, sdk.version(), check: false)
+    if answer.returncode() != 0
+      error(answer.stderr().strip())
+    endif
+    folder = answer.stdout().strip()
   elif host == 'gegl'
     folder = sdk.get_variable('pluginsdir')
   else

@@ -72,3 +72,26 @@ def test_for_one_user_it_goes_in_their_profile(plan, home, monkeypatch, moved):
 def test_nothing_leaves_another_prefix_unasked(plan, home):
     assert all(Path("/opt/paint") in path.parents for path in plan("/opt/paint"))
     assert where_gimp_would_put("--install-admin-bin") in plan("/opt/paint", "system")
+
+
+def test_it_waits_until_gimp_has_taken_over_an_earlier_profile(plan, home, capfd):
+    (home / ".config/GIMP/2.8").mkdir(parents=True)
+    with pytest.raises(subprocess.CalledProcessError):
+        plan(home / ".local")
+    assert "Start GIMP" in capfd.readouterr().out
+
+    for version in ("2.10", "3.0", "3.2"):
+        (home / ".config/GIMP" / version).mkdir()
+    assert where_gimp_would_put("--install-bin") in plan(home / ".local")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("", "/system:{}/.local/share/gegl-0.4/plug-ins:/our own"), ("/theirs", "/theirs:/our own")],
+)
+def test_the_advice_for_a_prefix_hides_no_other_operations(home, monkeypatch, before, after):
+    monkeypatch.setenv("GEGL_PATH", before)
+    advise = [SOURCE / "plugin/folders/advise", "GEGL", "/our own", "/system"]
+    assignment = subprocess.check_output(advise, text=True).strip().split(" with ")[1]
+    path = subprocess.check_output(["sh", "-c", f"{assignment} printenv GEGL_PATH"], text=True)
+    assert path.strip() == after.format(home)
