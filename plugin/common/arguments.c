@@ -16,6 +16,27 @@ static const struct
   [LINSEED_UNIT_PERCENT] = { "percent", N_ ("Percent of the shorter side") },
 };
 
+/* Scripts pass arguments by position. So the settings that a filter gains after its first release,
+ * when it had this many, come after all else. */
+static const struct
+{
+  const char *filter;
+  guint count;
+} first_settings[] = {
+  { "box-blur", 2 },      { "brush-strokes", 9 }, { "distance", 4 },
+  { "gaussian-blur", 3 }, { "noise", 4 },         { "oil-paint", 2 },
+  { "oilify", 3 },        { "pixel-sort", 6 },    { "sobel", 6 },
+};
+
+static guint
+count_first_settings (const LinseedFilter *filter)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (first_settings); i++)
+    if (g_str_equal (first_settings[i].filter, linseed_filter_get_name (filter)))
+      return first_settings[i].count;
+  return G_MAXUINT;
+}
+
 static gboolean
 is_size (const LinseedSetting *setting)
 {
@@ -90,16 +111,18 @@ arguments_new (const LinseedFilter *filter)
 
   g_autoptr (LinseedRecipe) defaults = default_recipe (filter);
 
-  gboolean has_size = FALSE;
   const LinseedSetting *setting;
+  guint n_first = count_first_settings (filter), first_size = G_MAXUINT;
   for (guint i = 0; (setting = linseed_filter_setting_at (filter, i)) != NULL; i++)
     {
       Argument argument = argument_for_setting (setting, defaults);
+      argument.is_late = i >= n_first;
       g_array_append_val (arguments, argument);
-      has_size |= is_size (setting);
+      if (is_size (setting))
+        first_size = MIN (first_size, i);
     }
 
-  if (has_size)
+  if (first_size < arguments->len)
     {
       Argument unit = {
         .type = ARGUMENT_CHOICE,
@@ -108,8 +131,10 @@ arguments_new (const LinseedFilter *filter)
         .help = g_strdup (_ ("Whether sizes are in pixels or a share of the layer's shorter side")),
         .maximum = LINSEED_UNIT_PERCENT,
         .fallback = LINSEED_UNIT_PIXELS,
+        .is_late = first_size >= n_first,
       };
-      g_array_append_val (arguments, unit);
+      g_array_insert_val (arguments, unit.is_late ? arguments->len : MIN (n_first, arguments->len),
+                          unit);
     }
   return arguments;
 }
@@ -153,7 +178,10 @@ argument_find_choice (const Argument *argument, const char *name, double *value,
 static LinseedUnit
 unit_of (const GArray *arguments, const double *values, const LinseedSetting *setting)
 {
-  return is_size (setting) ? (LinseedUnit) values[arguments->len - 1] : LINSEED_UNIT_PIXELS;
+  for (guint i = 0; is_size (setting) && i < arguments->len; i++)
+    if (g_array_index (arguments, Argument, i).setting == NULL)
+      return (LinseedUnit) values[i];
+  return LINSEED_UNIT_PIXELS;
 }
 
 void

@@ -26,12 +26,14 @@ typedef struct
   const char *label;
   char *help;
   double minimum, maximum, fallback;
+  gboolean is_late; /* newer than its filter, so that it follows all that old scripts pass */
 } Argument;
 
 /* The filter at its defaults. Recipe, which has no filter, starts with the first. */
 LinseedRecipe *default_recipe (const LinseedFilter *filter);
 
-/* An array of Argument: the settings in their order, then the unit if any of them is a size. */
+/* An array of Argument: the settings in their order, and the unit if any of them is a size. Those
+ * that are late come last. */
 GArray *arguments_new (const LinseedFilter *filter);
 
 /* NULL past the last choice. */

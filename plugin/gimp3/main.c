@@ -104,6 +104,14 @@ add_argument (GimpProcedure *registered, const Argument *argument)
     }
 }
 
+static void
+add_arguments (GimpProcedure *registered, const GArray *arguments, gboolean late)
+{
+  for (guint i = 0; i < arguments->len; i++)
+    if (g_array_index (arguments, Argument, i).is_late == late)
+      add_argument (registered, &g_array_index (arguments, Argument, i));
+}
+
 static GimpProcedure *
 create_procedure (GimpPlugIn *plug_in, const char *name)
 {
@@ -119,10 +127,10 @@ create_procedure (GimpPlugIn *plug_in, const char *name)
   gimp_procedure_set_documentation (registered, procedure->help, NULL, NULL);
   gimp_procedure_set_attribution (registered, PROCEDURE_AUTHORS, PROCEDURE_AUTHORS, PROCEDURE_YEAR);
 
-  for (guint i = 0; i < procedure->arguments->len; i++)
-    add_argument (registered, &g_array_index (procedure->arguments, Argument, i));
+  add_arguments (registered, procedure->arguments, FALSE);
   gimp_procedure_add_string_argument (registered, procedure->text_name, procedure->text_label,
                                       procedure->text_help, "", G_PARAM_READWRITE);
+  add_arguments (registered, procedure->arguments, TRUE);
   if (procedure->result_name != NULL)
     gimp_procedure_add_string_return_value (registered, procedure->result_name, NULL,
                                             procedure->result_help, "", G_PARAM_READWRITE);

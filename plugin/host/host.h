@@ -14,6 +14,8 @@
 typedef gint32 HostImage;
 typedef gint32 HostItem;
 #define HOST_NO_ITEM (-1)
+/* Script-Fu rejects a call that lacks an argument, so a procedure can never gain one. */
+#define HOST_TAKES_LATE_ARGUMENTS FALSE
 #define host_drawable_get_width gimp_drawable_width
 #define host_drawable_get_height gimp_drawable_height
 #define host_drawable_get_offsets gimp_drawable_offsets
@@ -22,6 +24,7 @@ typedef gint32 HostItem;
 typedef GimpImage *HostImage;
 typedef void *HostItem;
 #define HOST_NO_ITEM NULL
+#define HOST_TAKES_LATE_ARGUMENTS TRUE
 #define host_drawable_get_width gimp_drawable_get_width
 #define host_drawable_get_height gimp_drawable_get_height
 #define host_drawable_get_offsets gimp_drawable_get_offsets

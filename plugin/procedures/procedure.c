@@ -22,6 +22,17 @@ add_procedure (const char *name, const char *label, Procedure procedure)
   g_array_append_val (procedures, procedure);
 }
 
+static GArray *
+list_arguments (const LinseedFilter *filter)
+{
+  GArray *arguments = arguments_new (filter);
+
+  for (guint i = arguments->len; !HOST_TAKES_LATE_ARGUMENTS && i-- > 0;)
+    if (g_array_index (arguments, Argument, i).is_late)
+      g_array_remove_index (arguments, i);
+  return arguments;
+}
+
 static void
 list_procedures (void)
 {
@@ -33,7 +44,7 @@ list_procedures (void)
                    (Procedure){
                        .filter = filter,
                        .help = linseed_filter_get_help (filter),
-                       .arguments = arguments_new (filter),
+                       .arguments = list_arguments (filter),
                        .text_name = "options",
                        .text_label = _ ("Options"),
                        .text_help = _ ("Further settings and --device, written as on the command "

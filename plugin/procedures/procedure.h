@@ -12,7 +12,8 @@
 typedef struct Procedure Procedure;
 typedef struct Call Call;
 
-/* After the run mode, the image and the drawable come the arguments, and last a text. */
+/* After the run mode, the image and the drawable come the arguments, a text, and the late
+ * arguments. */
 struct Procedure
 {
   const LinseedFilter *filter; /* NULL for the others */

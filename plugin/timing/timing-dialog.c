@@ -11,7 +11,7 @@
 
 #define SIDEBAR_WIDTH 300
 #define FIRST_WIDTH 1180
-#define FIRST_HEIGHT 700
+#define FIRST_HEIGHT 660
 
 enum
 {

@@ -154,7 +154,7 @@ refresh (Control *control)
       control->slider =
           pack_stretched (control->row, host_slider_new (&slider, &control->adjustment));
       gtk_box_reorder_child (GTK_BOX (control->row), control->slider, 0);
-      accept_both_decimal_marks (control->slider);
+      guard_input (control->slider);
       gtk_widget_show_all (control->slider);
       g_signal_connect (control->adjustment, "value-changed", G_CALLBACK (on_slid), control);
     }
@@ -210,7 +210,7 @@ number_new (Control *control)
 
   if (linseed_setting_get_kind (control->setting) == LINSEED_SETTING_SIZE)
     {
-      GtkWidget *combo = control->unit_combo = gtk_combo_box_text_new ();
+      GtkWidget *combo = control->unit_combo = guard_input (gtk_combo_box_text_new ());
       /* TRANSLATORS: short for pixels. */
       gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (combo), _ ("px"));
       gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (combo), "%");

@@ -61,7 +61,7 @@ combo_new (const char *help)
 
   g_object_set (cells->data, "ellipsize", PANGO_ELLIPSIZE_END, "width", 120, NULL);
   gtk_widget_set_tooltip_text (combo, help);
-  return combo;
+  return guard_input (combo);
 }
 
 GtkWidget *
@@ -71,6 +71,10 @@ scroller_new (GtkWidget *child)
 
   gtk_scrolled_window_set_policy (GTK_SCROLLED_WINDOW (scroller), GTK_POLICY_NEVER,
                                   GTK_POLICY_AUTOMATIC);
+#if GTK_CHECK_VERSION(3, 16, 0)
+  /* A bar that is always there tells that there is more, and covers no control. */
+  gtk_scrolled_window_set_overlay_scrolling (GTK_SCROLLED_WINDOW (scroller), FALSE);
+#endif
   gtk_container_add (GTK_CONTAINER (scroller), child);
   return scroller;
 }
@@ -119,16 +123,28 @@ on_number_typed (GtkEditable *field, const char *text, int length, int *position
   g_signal_stop_emission_by_name (field, "insert-text");
 }
 
-void
-accept_both_decimal_marks (GtkWidget *widget)
+/* Passes the event on to the scrolled window. */
+static gboolean
+skip_scroll_event (GtkWidget *control, GdkEventScroll *event, void *data)
+{
+  g_signal_stop_emission_by_name (control, "scroll-event");
+  return FALSE;
+}
+
+GtkWidget *
+guard_input (GtkWidget *widget)
 {
   if (GTK_IS_SPIN_BUTTON (widget))
     g_signal_connect (widget, "insert-text", G_CALLBACK (on_number_typed), NULL);
+
+  if (GTK_IS_SPIN_BUTTON (widget) || GTK_IS_RANGE (widget) || GTK_IS_COMBO_BOX (widget))
+    g_signal_connect (widget, "scroll-event", G_CALLBACK (skip_scroll_event), NULL);
   else if (GTK_IS_CONTAINER (widget))
     {
       g_autoptr (GList) children = gtk_container_get_children (GTK_CONTAINER (widget));
 
       for (const GList *child = children; child != NULL; child = child->next)
-        accept_both_decimal_marks (child->data);
+        guard_input (child->data);
     }
+  return widget;
 }

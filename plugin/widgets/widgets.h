@@ -29,9 +29,10 @@ GtkWidget *combo_new (const char *help);
 GtkWidget *scroller_new (GtkWidget *child);
 GtkWidget *column_scroller_new (GtkWidget *column);
 
-/* Lets the number fields in a widget take a point and a comma alike. GTK drops the one that is not
- * the locale's, so that 2,5 would become 25. */
-void accept_both_decimal_marks (GtkWidget *widget);
+/* Keeps the controls in a widget from taking values that the user did not mean, and returns it. The
+ * wheel scrolls past them. Number fields take a point and a comma alike, where GTK would drop the
+ * one that is not the locale's and read 2,5 as 25. */
+GtkWidget *guard_input (GtkWidget *widget);
 
 /* For a HostDrawFunc: a painter with the theme's ink, and all of the widget as a box. */
 Painter painter_for_widget (GtkWidget *widget, cairo_t *cr, Box *box);

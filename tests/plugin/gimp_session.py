@@ -219,6 +219,14 @@ class Gimp:
         self.call("gimp-version")
         return (self.profile / "pluginrc").read_text()
 
+    def argument_names(self, procedure: str) -> list[str]:
+        """Those that follow the run mode, the image and the drawable."""
+        if self.version == 2:
+            return [name for name, _ in self.arguments(procedure)[3:]]
+        definition = self.registered().split(f'(proc-def "{procedure}"')[1]
+        count = int(re.findall(r"(\d+) \d+\s+\(proc-arg", definition)[0])
+        return re.findall(r'\(proc-arg \d+ "\w+" "\w+" "([\w-]+)"', definition)[3:count]
+
     def top_layer(self, image: int) -> int:
         self.start("gimp-image-get-layers", image)
         layer: int = self.finish()[-1][0]

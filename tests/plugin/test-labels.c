@@ -1,5 +1,5 @@
-/* Where two labels in a window share a mnemonic, GTK only moves the focus between them. The labels
- * are those of the environment's language. */
+/* Where two labels in a window share a mnemonic, GTK only moves the focus between them. A setting
+ * may have none, since the letters run out. The labels are those of the environment's language. */
 #include "config.h"
 
 #include <glib/gi18n-lib.h>
@@ -74,7 +74,8 @@ test_mnemonics (void)
           g_autoptr (GHashTable) window = window_new (with_settings[w]);
 
           for (guint i = 0; (setting = linseed_filter_setting_at (filter, i)) != NULL; i++)
-            take_mnemonic (window, linseed_setting_get_label (setting));
+            if (strchr (linseed_setting_get_label (setting), '_') != NULL)
+              take_mnemonic (window, linseed_setting_get_label (setting));
         }
     }
 }

@@ -92,19 +92,49 @@ test_chunks (void)
     }
 }
 
-/* Strokes are laid by their place in the picture, which here does not start at 0, 0. */
-static void
-test_strokes (void)
+/* Makes the sizes small and gives a focus, in both the node and the recipe that is returned. */
+static char *
+configure (GeglNode *node, const LinseedFilter *filter)
 {
-  g_autoptr (GeglBuffer) picture = picture_new (&extent, "R'G'B'A u8");
-  g_autoptr (GeglNode) graph = gegl_node_new ();
-  GeglNode *brush = link_operation (graph, picture, "linseed:brush-strokes");
-  const char *recipe = "brush-strokes --size 3 --length 2 --seed 2147483647";
+  GString *recipe = g_string_new (linseed_filter_get_name (filter));
+  const LinseedSetting *setting;
 
-  gegl_node_set (brush, "size", 3.0, "length", 2.0, "seed", G_MAXINT32, NULL);
-  assert_renders (brush, picture, recipe, LINSEED_LIGHT_ENCODED);
-  gegl_buffer_clear (picture, GEGL_RECTANGLE (170, 270, 12, 9));
-  assert_renders (brush, picture, recipe, LINSEED_LIGHT_ENCODED);
+  for (guint i = 0; (setting = linseed_filter_setting_at (filter, i)) != NULL; i++)
+    {
+      const char *name = linseed_setting_get_name (setting);
+      double value = g_str_has_prefix (name, "focus-") ? 0.375 : 3;
+
+      if (value < 1 || linseed_setting_get_kind (setting) == LINSEED_SETTING_SIZE)
+        {
+          gegl_node_set (node, name, value, NULL);
+          g_string_append_printf (recipe, " --%s %g", name, value);
+        }
+    }
+  return g_string_free (recipe, FALSE);
+}
+
+/* Strokes, grain and the focus go by their place in the picture, which does not start at 0, 0. */
+static void
+test_each (void)
+{
+  const LinseedFilter *filter;
+
+  for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
+    {
+      g_autofree char *name = g_strconcat ("linseed:", linseed_filter_get_name (filter), NULL);
+      if (!gegl_has_operation (name))
+        continue;
+
+      g_autoptr (GeglBuffer) picture = picture_new (&extent, "R'G'B'A u8");
+      g_autoptr (GeglNode) graph = gegl_node_new ();
+      GeglNode *node = link_operation (graph, picture, name);
+      g_autofree char *recipe = configure (node, filter);
+
+      g_test_message ("%s", recipe);
+      assert_renders (node, picture, recipe, LINSEED_LIGHT_ENCODED);
+      gegl_buffer_clear (picture, GEGL_RECTANGLE (170, 270, 12, 9));
+      assert_renders (node, picture, recipe, LINSEED_LIGHT_ENCODED);
+    }
 }
 
 static void
@@ -155,18 +185,33 @@ test_cells (void)
 }
 
 static void
-test_endless_input (void)
+assert_fails_visibly (GeglNode *input)
+{
+  GeglNode *blur = gegl_node_new_child (gegl_node_get_parent (input), "operation",
+                                        "linseed:gaussian-blur", NULL);
+  guint8 row[40][4];
+
+  gegl_node_link (input, blur);
+  g_test_expect_message (G_LOG_DOMAIN, G_LOG_LEVEL_WARNING, "linseed:gaussian-blur: *");
+  gegl_node_blit (blur, 1, GEGL_RECTANGLE (0, 5, 40, 1), babl_format ("R'G'B'A u8"), row,
+                  GEGL_AUTO_ROWSTRIDE, GEGL_BLIT_DEFAULT);
+  g_test_assert_expected_messages ();
+  for (int x = 0; x < 40; x++)
+    g_assert_cmpmem (row[x], 4, x / 16 % 2 ? "\0\0\0\xff" : "\xff\0\xff\xff", 4);
+}
+
+static void
+test_failure (void)
 {
   g_autoptr (GeglNode) graph = gegl_node_new ();
   g_autoptr (GObject) red = G_OBJECT (gegl_color_new ("red"));
-  GeglNode *plane = gegl_node_new_child (graph, "operation", "gegl:color", "value", red, NULL);
-  GeglNode *blur = gegl_node_new_child (graph, "operation", "linseed:gaussian-blur", NULL);
-  guint8 pixel[4];
+  g_autoptr (GeglBuffer) too_wide =
+      gegl_buffer_new (GEGL_RECTANGLE (0, 0, LINSEED_MAX_SIDE + 1, 9), babl_format ("R'G'B' u8"));
 
-  gegl_node_link (plane, blur);
-  gegl_node_blit (blur, 1, GEGL_RECTANGLE (5, 5, 1, 1), babl_format ("R'G'B'A u8"), pixel,
-                  GEGL_AUTO_ROWSTRIDE, GEGL_BLIT_DEFAULT);
-  g_assert_cmpmem (pixel, 4, "\xff\0\0\xff", 4);
+  gegl_buffer_set_color (too_wide, GEGL_RECTANGLE (0, 0, 99, 9), GEGL_COLOR (red));
+  assert_fails_visibly (
+      gegl_node_new_child (graph, "operation", "gegl:buffer-source", "buffer", too_wide, NULL));
+  assert_fails_visibly (gegl_node_new_child (graph, "operation", "gegl:color", "value", red, NULL));
 }
 
 /* GIMP refuses an operation with an aux pad as a layer effect. */
@@ -195,11 +240,11 @@ main (int argc, char **argv)
   gegl_init (NULL, NULL);
 
   g_test_add_func ("/operations/chunks-join-without-seams", test_chunks);
-  g_test_add_func ("/operations/strokes-run-on-across-chunks", test_strokes);
+  g_test_add_func ("/operations/each-joins-up-and-follows-a-change", test_each);
   g_test_add_func ("/operations/a-change-to-the-input-spreads-by-the-margin", test_change);
   g_test_add_func ("/operations/sizes-out-of-range-are-held-to-it", test_out_of_range);
   g_test_add_func ("/operations/a-large-margin-gets-regions-several-margins-wide", test_cells);
-  g_test_add_func ("/operations/an-endless-input-passes-through", test_endless_input);
+  g_test_add_func ("/operations/a-failure-shows-checks-and-none-of-the-input", test_failure);
   g_test_add_func ("/operations/none-has-an-aux-pad", test_pads);
   return g_test_run ();
 }

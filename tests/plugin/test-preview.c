@@ -2,6 +2,8 @@
 #include "buffers.h"
 #include "plugin/preview/renderer.h"
 
+#include <gegl-buffer-backend.h>
+
 #define CHAIN "gaussian-blur --sigma 9 then oil-paint --radius 6 then sobel --gain 4"
 
 static const GeglRectangle extent = { 0, 0, 1501, 1003 };
@@ -133,6 +135,17 @@ test_stale_work (Fixture *fixture, const void *view)
   assert_shows (last_frame (fixture)->after, result, view);
 }
 
+static GeglTileSourceCommand run_command;
+static int has_read;
+
+/* Once the renderer reads the picture, it has taken up the request. */
+static void *
+note_read (GeglTileSource *tiles, GeglTileCommand command, int x, int y, int z, void *data)
+{
+  g_atomic_int_set (&has_read, TRUE);
+  return run_command (tiles, command, x, y, z, data);
+}
+
 static void
 test_slow_draft (Fixture *fixture, const void *data)
 {
@@ -143,8 +156,12 @@ test_slow_draft (Fixture *fixture, const void *data)
   /* Here even the draft would take the serial device minutes. */
   linseed_engine_unref (fixture->engine);
   fixture->engine = linseed_engine_new ("serial", NULL);
+  GeglTileSource *tiles = GEGL_TILE_SOURCE (fixture->input.source.buffer);
+  run_command = tiles->command;
+  tiles->command = note_read;
   request (fixture, "oil-paint --radius 127 then oil-paint --radius 127", &view);
-  g_usleep (G_USEC_PER_SEC / 10);
+  while (!g_atomic_int_get (&has_read))
+    g_thread_yield ();
 
   request (fixture, "sobel", &view);
   assert_shows (last_frame (fixture)->after, result, &view);

@@ -1,17 +1,17 @@
 """A windowed GIMP, used with keyboard and mouse. The layers are small enough to be previewed at
 100%, so the screen must come to hold exactly the command's pixels."""
 
-import json
 import shutil
-import subprocess
 from contextlib import closing
 
 import numpy as np
 import pytest
+from descriptors import FILTERS
 from pictures import assert_same, picture
 from waiting import wait_for
 
 PIXELS = picture()
+LONGEST = max(FILTERS, key=lambda name: len(FILTERS[name]))
 
 
 @pytest.fixture
@@ -47,11 +47,10 @@ def test_the_menu_opens_a_dialog_whose_preview_follows_and_whose_ok_applies(user
     user.waits_until(layer, PIXELS)
 
 
-def test_every_filter_has_a_dialog_and_cancel_changes_nothing(user, gimp, command, build):
-    listed = json.loads(subprocess.check_output([build / "batch/linseed", "filters", "--json"]))
+def test_every_filter_has_a_dialog_and_cancel_changes_nothing(user, gimp, command):
     image, layer = gimp.open(PIXELS)
     gimp.call("gimp-image-clean-all", image)
-    for name in (described["name"] for described in listed["filters"]):
+    for name in FILTERS:
         user.open_dialog(name, layer)
         user.sees(command(name, PIXELS))
         user.cancel()
@@ -59,16 +58,28 @@ def test_every_filter_has_a_dialog_and_cancel_changes_nothing(user, gimp, comman
     assert not gimp.call("gimp-image-is-dirty", image)
 
 
-def test_many_settings_fit_a_small_screen_and_are_all_in_reach(user, gimp):
+def test_the_longest_dialog_fits_a_small_screen_and_its_last_setting_is_in_reach(user, gimp):
     (gimp.profile / "linseedrc").write_text("[dialog]\nheight=480\n")
-    dialog = user.open_dialog("brush-strokes", gimp.open(PIXELS)[1])
-    user.enter("alt+d", 2**31 - 1)
-    user.enter("alt+k", 45)
-    assert user.copy_command() == (
-        "linseed brush-strokes --seed 2147483647 --stroke-angle 45 INPUT -o OUTPUT"
-    )
-    _, top, _, bottom = user.bounds(dialog)
-    assert bottom - top <= 480
+    left, top, right, bottom = user.bounds(user.open_dialog(LONGEST, gimp.open(PIXELS)[1]))
+    assert right - left <= 1366 and bottom - top <= 480
+
+    last = FILTERS[LONGEST][-1]
+    user.press("alt+e", "shift+Tab", *(["space"] if last["type"] == "switch" else ["Up", "Down"]))
+    assert last["name"] in user.copy_command()
+    user.cancel()
+
+
+@pytest.mark.parametrize("inset", [60, 200], ids=["over-fields", "over-sliders"])
+def test_the_wheel_scrolls_the_settings_and_changes_none(user, gimp, command, inset):
+    (gimp.profile / "linseedrc").write_text("[dialog]\nheight=480\n")
+    _, top, right, _ = user.bounds(user.open_dialog(LONGEST, gimp.open(PIXELS)[1]))
+    labels = (right - 320, top + 110, right - 220, top + 190)
+    user.sees(command(LONGEST, PIXELS))
+    before = user.look(labels)
+    for y in range(110, 190, 8):
+        user.mouse("mousemove", right - inset, top + y, "click", "--repeat", 2, "--delay", 20, 5)
+    wait_for(lambda: not np.array_equal(user.look(labels), before), "the settings to scroll")
+    assert user.copy_command() == f"linseed {LONGEST} INPUT -o OUTPUT"
     user.cancel()
 
 

@@ -1,66 +1,41 @@
 """A headless GIMP gives the command's pixels, for everything that people filter."""
 
-import json
-import subprocess
 from contextlib import closing
 
 import numpy as np
 import pytest
+from descriptors import FILTERS, as_flags, off_default
 from gimp_session import Gimp
 from icc import make_profile
 from pictures import assert_same, picture
 
-# Each filter's procedure with every argument off its default, and the same as a command.
-CALLS = {
-    "oil-paint": ((5.0, 12, "pixels", ""), "--radius 5 --levels 12"),
-    "gaussian-blur": (
-        (2.5, 7.0, "encoded", "pixels", ""),
-        "--sigma 2.5 --sigma-y 7 --light encoded",
-    ),
-    "sobel": (
-        ("x", 0.5, 1.5, True, True, "linear", "pixels", ""),
-        "--direction x --gain 0.5 --smooth 1.5 --gray --invert --light linear",
-    ),
-    "brush-strokes": (
-        (9.0, 2.5, 0.2, 0.8, 0.7, 0.6, 40.0, 2**31 - 1, 75.0, "pixels", ""),
-        "--size 9 --length 2.5 --flow 0.2 --bristle 0.8 --relief 0.7 --shine 0.6 "
-        "--light-angle 40 --seed 2147483647 --stroke-angle 75",
-    ),
-    "oilify": ((6.0, 40, 3, "pixels", ""), "--radius 6 --levels 40 --exponent 3"),
-    "distance": (
-        ("chamfer", 0.2, "ignore", "pixels", ""),
-        "--metric chamfer --threshold 0.2 --border ignore --scale pixels",
-    ),
-    "pixel-sort": (
-        ("y", 9, True, 0.1, 0.8, True, ""),
-        "--direction y --passes 9 --full --low 0.1 --high 0.8 --reverse",
-    ),
-    "box-blur": ((7.0, "encoded", "pixels", ""), "--radius 7 --light encoded"),
-    "noise": (
-        (0.25, "uniform", True, 77, ""),
-        "--amount 0.25 --distribution uniform --gray --seed 77",
-    ),
-}
 CHAIN = "gaussian-blur --sigma 2 then oil-paint --radius 3 then sobel --gain 0.5"
 BLUR = "gaussian-blur --sigma 4"
 REPLACE_SELECTION = 2
 
 
-def test_every_filter_is_called_here(build):
-    listed = json.loads(subprocess.check_output([build / "batch/linseed", "filters", "--json"]))
-    assert {described["name"] for described in listed["filters"]} == set(CALLS)
-
-
-@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize("name", FILTERS)
 @pytest.mark.parametrize(
     ("channels", "dtype"), [(3, "uint8"), (4, "uint8"), (2, "uint16"), (4, "float32")]
 )
 def test_each_filter_gives_the_commands_pixels(gimp, command, name, channels, dtype):
-    arguments, settings = CALLS[name]
+    """With every setting off its default. Those that are no argument go in the options."""
+    values, names = off_default(name), gimp.argument_names(f"plug-in-linseed-{name}")
+    rest = {setting: value for setting, value in values.items() if setting not in names}
+    assert gimp.version == 2 or not rest
+    arguments = values | {"unit": "pixels", "options": as_flags(rest)}
     pixels = picture(channels, dtype)
     _, layer = gimp.open(pixels)
-    gimp.filter(name, layer, *arguments)
-    assert_same(gimp.read(layer, pixels), command(f"{name} {settings}", pixels))
+    gimp.filter(name, layer, *(arguments[argument] for argument in names))
+    assert_same(gimp.read(layer, pixels), command(f"{name} {as_flags(values)}", pixels))
+
+
+def test_distances_that_the_precision_cannot_hold_are_warned_of(gimp):
+    pixels = np.full((600, 600, 1), 255, "uint8")
+    warnings = gimp.log.read_text().count("Distances reach")
+    gimp.filter("recipe", gimp.open(pixels[:200])[1], "distance --scale pixels")
+    gimp.filter("recipe", gimp.open(pixels)[1], "distance --scale pixels")
+    assert gimp.log.read_text().count("Distances reach") == warnings + 1
 
 
 @pytest.mark.parametrize("linear", [False, True], ids=["encoded", "linear"])

@@ -23,7 +23,7 @@ PIXELS = picture()
         ("gaussian-blur", (2.0, -0.5, "linear", "pixels", ""), "sigma-y"),
         ("gaussian-blur", (2.0, -1.0, "dim", "pixels", ""), "dim|argument 5"),
         ("recipe", ("",), "filter"),
-        ("recipe", ("sobel then sharpen",), "sharpen"),
+        ("recipe", ("sobel then varnish",), "varnish"),
     ],
 )
 def test_a_wrong_argument_is_named(gimp, name, arguments, reason):

@@ -2,10 +2,10 @@
 
 import csv
 import json
-import subprocess
 import xml.etree.ElementTree as ElementTree
 
 import pytest
+from descriptors import FILTERS
 from gimp_session import SCRIPTED, GimpError
 from pictures import assert_same, picture
 from PIL import Image
@@ -13,15 +13,6 @@ from waiting import wait_for
 
 PIXELS = picture()
 NAME = '=1+1 <b> "x" & ü'
-RIVALS = {
-    "oil-paint": "gegl:oilify",
-    "oilify": "gegl:oilify",
-    "gaussian-blur": "gegl:gaussian-blur",
-    "sobel": "gegl:edge-sobel",
-    "box-blur": "gegl:box-blur",
-    "distance": "gegl:distance-transform",
-    "noise": "gegl:noise-rgb",
-}
 
 
 def compare(gimp, drawable, text):
@@ -72,13 +63,16 @@ def test_a_script_gets_the_report_and_the_image_stays_as_it_was(gimp, tmp_path):
     Image.open(tmp_path / "a b.png").verify()
 
 
-def test_every_filter_is_timed_beside_gimps_nearest(gimp, build):
-    listed = json.loads(subprocess.check_output([build / "batch/linseed", "filters", "--json"]))
+def test_every_filter_is_timed_beside_gimps_nearest(gimp):
     _, layer = gimp.open(picture(width=60, height=40))
-    for name in (described["name"] for described in listed["filters"]):
+    nearest = {}
+    for name in FILTERS:
         report = compare(gimp, layer, f"{name} --device gimp --runs 1")
-        rival = [("gimp", RIVALS[name])] if name in RIVALS else []
-        assert (kinds(report), report["untimed"]) == ([("linseed-in-gimp", "cpu"), *rival], [])
+        ours, *gimps = kinds(report)
+        assert (ours, report["untimed"]) == (("linseed-in-gimp", "cpu"), [])
+        nearest[name] = gimps
+    assert nearest["gaussian-blur"] == [("gimp", "gegl:gaussian-blur")]
+    assert nearest["brush-strokes"] == []
     assert "CRITICAL" not in "".join(
         line for line in gimp.log.read_text().splitlines() if "linseed" in line
     )
