@@ -34,7 +34,8 @@ render (const LinseedDevice *device, const LsPlan *plan, const LinseedImage *ima
   return g_bytes_new_take (pixels, stride * rect.height);
 }
 
-/* The first size is as given; if unusual, every other setting is at its maximum. */
+/* The first size is as given; if unusual, every other setting is at its maximum, but for a focus,
+ * which would take other kernels. */
 static LinseedRecipe *
 make_recipe (const LinseedFilter *filter, double size, gboolean unusual)
 {
@@ -42,7 +43,8 @@ make_recipe (const LinseedFilter *filter, double size, gboolean unusual)
 
   linseed_recipe_append (recipe, filter->name, NULL);
   for (const LinseedSetting *setting = filter->settings; setting->name != NULL; setting++)
-    if (setting->kind == LINSEED_SETTING_SIZE ? size > 0 : unusual)
+    if (setting->kind == LINSEED_SETTING_SIZE ? size > 0
+                                              : unusual && setting->role != LS_ROLE_FOCUS_SIZE)
       linseed_recipe_set_number (
           recipe, 0, setting->name,
           setting->kind == LINSEED_SETTING_SIZE ? size : linseed_setting_get_maximum (setting),
@@ -114,6 +116,13 @@ test_filter (gconstpointer filter)
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     run_case (rand, make_recipe (filter, cases[i].size, cases[i].unusual),
               (LsShape){ cases[i].format, 40, 20 });
+  if (linseed_filter_has_focus (filter))
+    {
+      LinseedRecipe *recipe = make_recipe (filter, 3, FALSE);
+
+      linseed_recipe_set (recipe, 0, "focus-size", "0.7", NULL);
+      run_case (rand, recipe, (LsShape){ { LS_U8, 4 }, 40, 20 });
+    }
 }
 
 static void
