@@ -1,12 +1,15 @@
-# libjpeg and the three after it are libraries that libvips itself is built on.
+# libjpeg and those after it are libraries that libvips itself is built on.
 batch_deps = [
   dependency('vips', version: '>= 8.13', include_type: 'system'),
-  dependency('gmodule-no-export-2.0'),
-  dl_dep,
   dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system'),
   dependency('libjpeg'),
+  dependency('libpng'),
+  dependency('libtiff-4', version: '>= 4.5'),
+  dependency('libheif', version: '>= 1.15'),
+  dependency('libjxl', version: '>= 0.7'),
+  dependency('libwebpmux'),
+  dependency('libxml-2.0', include_type: 'system'),
   dependency('lcms2'),
-  dependency('libheif'),
   dependency('zlib'),
   report_dep,
 ]

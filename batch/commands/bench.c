@@ -13,32 +13,19 @@
 #include <errno.h>
 #include <stdio.h>
 
-static BatchReader *
-load_picture (const char *path, GError **error)
+/* The first page, in memory that the reader owns. */
+static LinseedImage *
+load_picture (const char *path, BatchReader **reader, GError **error)
 {
   g_auto (BatchFd) fd = batch_input_open (path, error);
-  g_autoptr (BatchReader) reader = NULL;
+  LinseedImage *image = NULL;
 
-  if (fd >= 0 && batch_libvips_start (error))
-    reader = batch_reader_open (fd, path, error);
-  if (reader != NULL && batch_reader_hold (reader, error))
-    return g_steal_pointer (&reader);
-  g_prefix_error (error, "%s: ", path);
-  return NULL;
-}
-
-/* The first frame, in memory that the chain owns. */
-static LinseedImage *
-hold_frame (const BatchReader *reader, BatchChain *chain, GError **error)
-{
-  *chain = batch_chain_start (reader->image);
-  BATCH_APPLY (chain, vips_crop, 0, 0, reader->width, reader->height);
-  batch_chain_hold (chain);
-  if (!batch_chain_check (chain, error))
-    return NULL;
-  return linseed_image_new_from_memory (
-      reader->width, reader->height, chain->image->Bands, reader->sample, reader->light,
-      vips_image_get_data (chain->image), VIPS_IMAGE_SIZEOF_LINE (chain->image), error);
+  if (fd >= 0 && batch_libvips_start (error)
+      && (*reader = batch_reader_open (fd, path, error)) != NULL)
+    image = batch_reader_to_image (*reader, error);
+  if (image == NULL)
+    g_prefix_error (error, "%s: ", path);
+  return image;
 }
 
 static void
@@ -72,12 +59,9 @@ take_timings (const BatchOptions *options, Results *results, GError **error)
   const char *path = options->inputs->len > 0 ? options->inputs->pdata[0] : NULL;
   g_autofree char *name = path != NULL ? g_filename_display_basename (path) : NULL;
   g_autoptr (BatchReader) reader = NULL;
-  g_auto (BatchChain) chain = { 0 };
   g_autoptr (LinseedImage) image = NULL;
 
-  if (path != NULL
-      && ((reader = load_picture (path, error)) == NULL
-          || (image = hold_frame (reader, &chain, error)) == NULL))
+  if (path != NULL && (image = load_picture (path, &reader, error)) == NULL)
     return FALSE;
 
   g_autoptr (GPtrArray) devices = choose_devices (options);

@@ -1,8 +1,7 @@
 /* linseed stats */
 #include "commands/commands.h"
-#include "convert/reader.h"
-#include "io/input.h"
 #include "report/statistics.h"
+#include "run/convert.h"
 #include "run/engines.h"
 #include "run/worklist.h"
 
@@ -14,76 +13,124 @@
    | BATCH_NOTED (BATCH_NOTE_CMYK_ASSUMED) | BATCH_NOTED (BATCH_NOTE_SRGB)                         \
    | BATCH_NOTED (BATCH_NOTE_PRECISION))
 
+typedef struct
+{
+  const BatchOptions *options;
+  JsonArray *files;
+  guint printed;
+} Listing;
+
+/* Pages of one size and kind, one below another. */
+typedef struct
+{
+  BatchReader *reader;
+  int first, pages;
+  int width, height; /* of each */
+} Stack;
+
 static gboolean
 read_rows (int x, int y, int width, int height, void *pixels, gsize stride, void *data,
            GError **error)
 {
-  const BatchReader *reader = data;
+  const Stack *stack = data;
+  BatchReader *reader = stack->reader;
 
-  return batch_reader_copy (reader, reader->image, (VipsRect){ x, y, width, height }, pixels,
-                            stride, error);
-}
+  for (int done = 0, rows; done < height; done += rows)
+    {
+      int index = stack->first + (y + done) / stack->height, top = (y + done) % stack->height;
 
-/* Fills in the task's result. All frames count together. */
-static Statistics
-measure (BatchTask *task, LinseedEngine *engine)
-{
-  BatchResult *result = &task->result;
-  GError **error = &result->error;
-
-  vips_error_clear ();
-
-  g_auto (BatchFd) fd =
-      task->spool >= 0 ? dup (task->spool) : batch_input_open (task->input, error);
-  g_autoptr (BatchReader) reader =
-      *error == NULL ? batch_reader_open (fd, task->input, error) : NULL;
-  if (reader == NULL)
-    return (Statistics){ 0 };
-
-  g_autoptr (LinseedImage) image = linseed_image_new_from_reader (
-      reader->width, reader->height * reader->frames, reader->image->Bands, reader->sample,
-      reader->light, read_rows, reader, error);
-
-  result->width = reader->width;
-  result->height = reader->height;
-  result->frames = reader->frames;
-  result->notes = reader->notes & TELLING_NOTES;
-  return (Statistics){
-    image != NULL ? linseed_stats_measure (engine, image, NULL, NULL, NULL, error) : NULL,
-    reader->sample,
-    reader->light,
-  };
+      rows = MIN (height - done, stack->height - top);
+      if ((index != reader->index && !batch_reader_open_page (reader, index, error))
+          || !batch_reader_copy (reader, reader->page.image, (VipsRect){ x, top, width, rows },
+                                 (guint8 *) pixels + done * stride, stride, error))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 static void
-print_file (const BatchTask *task, const Statistics *statistics)
+print_statistics (Listing *listing, const BatchTask *task, const Stack *stack,
+                  const Statistics *statistics)
 {
   g_autofree char *description = statistics_describe (statistics);
   g_autoptr (Table) table = statistics_to_table (statistics);
   g_auto (GStrv) lines = table_to_lines (table);
 
-  batch_print ("%s: %s", task->input, description);
+  if (listing->printed++ > 0)
+    batch_print ("%s", "");
+  if (stack->pages < stack->reader->pages)
+    /* TRANSLATORS: a file's name, a page's number and its size. */
+    batch_print (_ ("%s, page %d: %s"), task->input, stack->first + 1, description);
+  else
+    batch_print ("%s: %s", task->input, description);
   for (char **line = lines; *line != NULL; line++)
     batch_print ("%s", *line);
   fflush (stdout);
 }
 
-static void
-add_file (JsonArray *files, const BatchTask *task, const Statistics *statistics)
+static JsonObject *
+add_file (const Listing *listing, const BatchTask *task)
 {
-  JsonObject *file = report_json_add_object (files);
-  const BatchResult *result = &task->result;
+  JsonObject *file = report_json_add_object (listing->files);
 
   batch_json_set_path (file, "input", task->input);
-  if (result->error != NULL)
-    {
-      batch_json_set_text (file, "error", result->error->message);
-      return;
-    }
-  json_object_set_int_member (file, "width", result->width);
-  json_object_set_int_member (file, "height", result->height);
-  json_object_set_int_member (file, "frames", result->frames);
+  return file;
+}
+
+static void
+add_statistics (const Listing *listing, const BatchTask *task, const Stack *stack,
+                const Statistics *statistics)
+{
+  JsonObject *file = add_file (listing, task);
+
+  if (stack->pages < stack->reader->pages)
+    json_object_set_int_member (file, "page", stack->first + 1);
+  json_object_set_int_member (file, "width", stack->width);
+  json_object_set_int_member (file, "height", stack->height);
+  json_object_set_int_member (file, "frames", stack->pages);
   statistics_to_json (statistics, file);
+}
+
+/* From the reader's page on. */
+static gboolean
+measure_pages (Listing *listing, BatchTask *task, BatchReader *reader, int pages,
+               LinseedEngine *engine)
+{
+  GError **error = &task->result.error;
+  const VipsImage *first = reader->page.image;
+  Stack stack = { reader, reader->index, pages, first->Xsize, first->Ysize };
+  g_auto (Statistics) statistics = { NULL, batch_reader_get_sample (reader), reader->light };
+  g_autoptr (LinseedImage) image =
+      linseed_image_new_from_reader (stack.width, stack.height * pages, first->Bands,
+                                     statistics.sample, statistics.light, read_rows, &stack, error);
+
+  statistics.stats =
+      image != NULL ? linseed_stats_measure (engine, image, NULL, NULL, NULL, error) : NULL;
+  if (statistics.stats == NULL)
+    return FALSE;
+  if (listing->options->json)
+    add_statistics (listing, task, &stack, &statistics);
+  else
+    print_statistics (listing, task, &stack, &statistics);
+  return TRUE;
+}
+
+/* Fills in the task's result. Pages count together if they are alike, and else each by itself. */
+static void
+measure (Listing *listing, BatchTask *task, LinseedEngine *engine)
+{
+  GError **error = &task->result.error;
+  g_auto (BatchFd) fd = -1;
+  g_autoptr (BatchReader) reader = batch_task_open (task, &fd, error);
+  if (reader == NULL)
+    return;
+
+  int together = reader->sizes_differ || reader->kinds_differ ? 1 : reader->pages;
+  for (int i = 0; i < reader->pages; i += together)
+    if ((i > 0 && !batch_reader_open_page (reader, i, error))
+        || !measure_pages (listing, task, reader, together, engine))
+      return;
+  task->result.notes = reader->source.notes & TELLING_NOTES;
 }
 
 static void
@@ -121,26 +168,19 @@ batch_stats (const BatchOptions *options)
     return batch_complain (error);
 
   g_autoptr (JsonObject) json = report_json_new ();
-  JsonArray *files = report_json_add_array (json, "files");
+  Listing listing = { options, report_json_add_array (json, "files") };
   guint measured = 0;
 
   for (guint i = 0; i < worklist->tasks->len; i++)
     {
       BatchTask *task = worklist->tasks->pdata[i];
-      g_auto (Statistics) statistics = { 0 };
 
       if (task->result.error == NULL)
-        statistics = measure (task, g_array_index (engines, BatchEngine, i % engines->len).engine);
+        measure (&listing, task, g_array_index (engines, BatchEngine, i % engines->len).engine);
       say_trouble (task);
-      if (options->json)
-        add_file (files, task, &statistics);
-      else if (statistics.stats != NULL)
-        {
-          if (measured > 0)
-            batch_print ("%s", "");
-          print_file (task, &statistics);
-        }
-      measured += statistics.stats != NULL;
+      if (task->result.error != NULL)
+        batch_json_set_text (add_file (&listing, task), "error", task->result.error->message);
+      measured += task->result.error == NULL;
     }
 
   say_left_out (worklist);

@@ -2,26 +2,37 @@
 
 #include <math.h>
 
-static int
-get_source_bits (const BatchReader *reader)
+gboolean
+batch_adapt_refuse_sizes (const BatchReader *reader, const BatchFormat *format, GError **error)
 {
-  return batch_image_get_int (reader->image, BATCH_META_HEIF_BITS,
-                              8 * (int) vips_format_sizeof (reader->stored));
+  return batch_fail (error, BATCH_ERROR_FAILED,
+                     /* TRANSLATORS: %s is a file format, here and below. */
+                     _ ("its %d pages differ in size, which %s cannot hold; write TIFF"),
+                     reader->pages, format->name);
 }
 
-int
-batch_adapt_get_bits (const BatchReader *reader, const BatchFormat *format)
+gboolean
+batch_adapt_pages (BatchReader *reader, const BatchFormat *format, GError **error)
 {
-  int bits = MIN (get_source_bits (reader), format->bits);
+  gboolean is_collection = reader->source.main_page >= 0;
+  gboolean holds_all = format->holds & BATCH_HOLDS_PAGES
+                       || (format->holds & BATCH_HOLDS_COLLECTION && is_collection)
+                       || (format->holds & BATCH_HOLDS_ANIMATION && !reader->sizes_differ);
 
-  /* libheif 1.15 aborts on a 10-bit AVIF: https://github.com/strukturag/libheif/issues/788 */
-  return format->id == BATCH_AVIF && bits > 8 ? format->bits : bits;
-}
-
-static gboolean
-has_alpha (const VipsImage *image)
-{
-  return image->Bands % 2 == 0;
+  if (!holds_all && is_collection && reader->sizes_differ
+      && !batch_reader_keep_main (reader, error))
+    return FALSE;
+  if (!holds_all && reader->sizes_differ)
+    return batch_adapt_refuse_sizes (reader, format, error);
+  if (!holds_all && reader->pages > 1)
+    return batch_fail (error, BATCH_ERROR_FAILED,
+                       _ ("it has %d frames or pages, and %s holds one; write WebP, GIF or TIFF"),
+                       reader->pages, format->name);
+  return reader->max_side <= format->max_side
+         || batch_fail (error, BATCH_ERROR_FAILED,
+                        _ ("%d x %d pixels is past %s's limit of %d a side; write PNG or TIFF"),
+                        reader->page.image->Xsize, reader->page.image->Ysize, format->name,
+                        format->max_side);
 }
 
 static float
@@ -36,7 +47,7 @@ generate_encoded (VipsRegion *out, void *sequence, void *image, void *unused, gb
   VipsRegion *in = sequence;
   const VipsRect *area = &out->valid;
   int bands = out->im->Bands;
-  int colors = bands - has_alpha (out->im);
+  int colors = bands - batch_image_has_alpha (out->im);
 
   if (vips_region_prepare (in, area) != 0)
     return -1;
@@ -60,36 +71,62 @@ encode_srgb (VipsImage *in, VipsImage **out, void *end)
          || vips_image_generate (*out, vips_start_one, generate_encoded, vips_stop_one, in, NULL);
 }
 
+/* Leaves whole samples. */
 static void
-leave_float (BatchChain *chain, const BatchReader *reader, int bits, BatchNotes *notes)
+fit_samples (BatchChain *chain, BatchReader *reader, const BatchFormat *format, BatchNotes *notes)
 {
-  VipsBandFormat format = bits > 8 ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR;
+  BatchColor *color = &reader->page.color;
+  VipsBandFormat given = chain->image->BandFmt;
+  VipsBandFormat wanted =
+      MIN (reader->page.bits, format->bits) > 8 ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR;
+  /* Integers without a profile mean sRGB, and 8 bits are too few for linear light. */
+  gboolean encodes =
+      reader->light == LINSEED_LIGHT_LINEAR && (color->profile == NULL || format->bits <= 8);
 
+  if (given != VIPS_FORMAT_FLOAT && !encodes)
+    return;
   *notes |= vips_band_format_isuint (reader->stored) ? 0 : BATCH_NOTED (BATCH_NOTE_RANGE);
-  /* Integers without a profile mean sRGB. */
-  if (reader->light == LINSEED_LIGHT_LINEAR && !batch_image_has_profile (chain->image))
+  if (given != VIPS_FORMAT_FLOAT)
+    batch_chain_scale (chain, 1 / batch_full_range (given), VIPS_FORMAT_FLOAT);
+  if (encodes)
     BATCH_APPLY (chain, encode_srgb);
-  batch_chain_scale (chain, batch_full_range (format), format);
+  if (encodes && color->profile != NULL)
+    batch_color_set_srgb_curve (color);
+  batch_chain_scale (chain, batch_full_range (wanted), wanted);
   batch_chain_label (chain);
 }
 
 static void
-fit_profile (BatchChain *chain, const BatchFormat *format, BatchNotes *notes)
+make_gray (BatchChain *chain)
 {
-  gboolean holds_profile = (format->holds & BATCH_HOLDS_PROFILE) != 0;
+  BATCH_APPLY (chain, vips_colourspace,
+               chain->image->BandFmt == VIPS_FORMAT_USHORT ? VIPS_INTERPRETATION_GREY16
+                                                           : VIPS_INTERPRETATION_B_W);
+}
+
+static void
+fit_color (BatchChain *chain, BatchReader *reader, const BatchFormat *format, BatchNotes *notes)
+{
+  BatchColor *color = &reader->page.color;
+  /* An animation has one profile, and pages may each have their own. */
+  gboolean joins_pages =
+      format->holds & BATCH_HOLDS_ANIMATION && reader->pages > 1 && reader->source.delays == NULL;
   gboolean gray_becomes_color = chain->image->Bands < 3 && !(format->holds & BATCH_HOLDS_GRAY);
 
-  if (!batch_image_has_profile (chain->image) || (holds_profile && !gray_becomes_color))
+  if (format->holds & BATCH_HOLDS_PROFILE && !gray_becomes_color && !joins_pages)
     return;
-  /* PNM files are for programs, which want the numbers. */
-  if (!holds_profile && format->id != BATCH_GIF)
+  if (!batch_color_is_srgb (color))
     {
-      *notes |= BATCH_NOTED (BATCH_NOTE_PROFILE);
-      return;
+      *notes |= BATCH_NOTED (BATCH_NOTE_SRGB);
+      batch_chain_set_profile (chain, color->profile);
+      BATCH_APPLY (chain, vips_icc_transform, "srgb", "embedded", TRUE, "depth",
+                   chain->image->BandFmt == VIPS_FORMAT_UCHAR ? 8 : 16);
+      batch_chain_label (chain);
+      /* Gray has become three equal channels. */
+      if (reader->page.colors == 1 && !gray_becomes_color)
+        make_gray (chain);
     }
-  *notes |= BATCH_NOTED (BATCH_NOTE_SRGB);
-  BATCH_APPLY (chain, vips_icc_transform, "srgb", "embedded", TRUE, "depth",
-               chain->image->BandFmt == VIPS_FORMAT_UCHAR ? 8 : 16);
+  batch_color_clear (color);
 }
 
 static void
@@ -107,7 +144,7 @@ fit_channels (BatchChain *chain, const BatchFormat *format, BatchNotes *notes)
 {
   gboolean is_deep = chain->image->BandFmt == VIPS_FORMAT_USHORT;
 
-  if (has_alpha (chain->image) && !(format->holds & BATCH_HOLDS_ALPHA))
+  if (batch_image_has_alpha (chain->image) && !(format->holds & BATCH_HOLDS_ALPHA))
     {
       *notes |= BATCH_NOTED (BATCH_NOTE_ALPHA);
       flatten_on_white (chain);
@@ -115,41 +152,92 @@ fit_channels (BatchChain *chain, const BatchFormat *format, BatchNotes *notes)
   if (chain->image->Bands >= 3 && !(format->holds & BATCH_HOLDS_COLOR))
     {
       *notes |= BATCH_NOTED (BATCH_NOTE_COLOR);
-      BATCH_APPLY (chain, vips_colourspace,
-                   is_deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W);
+      make_gray (chain);
     }
   if (chain->image->Bands < 3 && !(format->holds & BATCH_HOLDS_GRAY))
     BATCH_APPLY (chain, vips_colourspace,
                  is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB);
 }
 
-void
-batch_adapt (BatchChain *chain, const BatchReader *reader, const BatchFormat *format,
-             BatchNotes *notes)
+static void
+fit_pixels (BatchChain *chain, BatchReader *reader, const BatchFormat *format, BatchNotes *notes)
 {
-  int bits = batch_adapt_get_bits (reader, format);
+  BatchPage *page = &reader->page;
+  int bits = MIN (page->bits, format->bits);
 
-  if (format->id == BATCH_TIFF)
-    {
-      if (reader->sample == LINSEED_SAMPLE_FLOAT && vips_band_format_isint (reader->stored))
-        batch_chain_scale (chain, batch_full_range (reader->stored), reader->stored);
-      return;
-    }
-
-  if (bits < get_source_bits (reader))
+  if (bits < page->bits)
     *notes |= BATCH_NOTED (BATCH_NOTE_DEPTH);
-  if (format->id == BATCH_GIF)
-    *notes |= BATCH_NOTED (BATCH_NOTE_PALETTE);
-
-  if (reader->sample == LINSEED_SAMPLE_FLOAT)
-    leave_float (chain, reader, bits, notes);
-  fit_profile (chain, format, notes);
+  fit_samples (chain, reader, format, notes);
+  fit_color (chain, reader, format, notes);
   fit_channels (chain, format, notes);
-
-  /* The savers would drop the low bits without rounding. */
   if (bits <= 8 && chain->image->BandFmt == VIPS_FORMAT_USHORT)
     batch_chain_scale (chain, 1.0 / 257, VIPS_FORMAT_UCHAR);
-  if (bits == 1)
-    BATCH_APPLY (chain, vips_moreeq_const1, 128);
   batch_chain_label (chain);
+  batch_chain_set_profile (chain, NULL);
+  page->bits = bits;
+}
+
+/* EXIF may name colors that the file's own word outranked, or that have been converted since. */
+static void
+overrule_exif (BatchPage *page)
+{
+  int colors = page->image->Bands >= 3 ? 3 : 1;
+  BatchColor named = { 0 };
+
+  if (page->color.profile != NULL || page->color.png_chunks != NULL
+      || page->image->BandFmt == VIPS_FORMAT_FLOAT)
+    return;
+  batch_exif_offer_color (page->metadata.exif, &named, colors, FALSE);
+  if (named.profile != NULL)
+    batch_color_set_srgb_profile (&page->color, colors);
+  batch_color_clear (&named);
+}
+
+static void
+fit_metadata (BatchPage *page, const BatchFormat *format, gboolean strip, BatchNotes *notes)
+{
+  BatchMetadata *metadata = &page->metadata;
+  guint needs =
+      (batch_exif_has_substance (metadata->exif) || metadata->xmp != NULL ? BATCH_HOLDS_EXIF : 0)
+      | (metadata->iptc != NULL ? BATCH_HOLDS_IPTC : 0)
+      | (metadata->jpeg_comments != NULL ? BATCH_HOLDS_JPEG_COMMENTS : 0)
+      | (metadata->png_chunks != NULL ? BATCH_HOLDS_PNG_CHUNKS : 0)
+      | (metadata->resolution.unit > BATCH_UNIT_NONE && !(format->holds & BATCH_HOLDS_RESOLUTION)
+             ? BATCH_HOLDS_EXIF
+             : 0);
+
+  if ((needs & ~format->holds) != 0)
+    *notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
+  if (!(format->holds & BATCH_HOLDS_TIFF_TAGS))
+    batch_exif_remove_tiff_tags (metadata->exif, notes);
+  if (!(format->holds & BATCH_HOLDS_PNG_CHUNKS))
+    g_clear_pointer (&page->color.png_chunks, g_bytes_unref);
+  if (strip)
+    batch_metadata_strip (metadata);
+  else if (!(format->holds & BATCH_HOLDS_RESOLUTION))
+    batch_exif_set_resolution (metadata->exif, metadata->resolution);
+  overrule_exif (page);
+}
+
+gboolean
+batch_adapt_page (BatchReader *reader, const BatchFormat *format, gboolean strip, BatchNotes *notes,
+                  GError **error)
+{
+  g_auto (BatchChain) chain = batch_chain_start (reader->page.image);
+
+  if (batch_format_is_text_grid (format))
+    return TRUE;
+  if (format->bits < 32)
+    fit_pixels (&chain, reader, format, notes);
+  else if (chain.image->BandFmt == VIPS_FORMAT_FLOAT && vips_band_format_isint (reader->stored))
+    batch_chain_scale (&chain, batch_full_range (reader->stored), reader->stored);
+  if (!batch_reader_take (reader, &chain, error))
+    return FALSE;
+
+  if (batch_color_is_hdr (&reader->page.color) && !(format->holds & BATCH_HOLDS_CICP))
+    *notes |= BATCH_NOTED (BATCH_NOTE_HDR);
+  if (reader->source.delays != NULL && !(format->holds & BATCH_HOLDS_ANIMATION))
+    *notes |= BATCH_NOTED (BATCH_NOTE_TIMING);
+  fit_metadata (&reader->page, format, strip, notes);
+  return TRUE;
 }

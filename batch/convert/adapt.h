@@ -1,9 +1,13 @@
-/* Fits filtered pixels to what the output's format can hold. */
+/* Fits a file to what the output's format can hold. */
 #pragma once
 
 #include "convert/reader.h"
 
-/* The bits per sample that the output gets. */
-int batch_adapt_get_bits (const BatchReader *reader, const BatchFormat *format);
-void batch_adapt (BatchChain *chain, const BatchReader *reader, const BatchFormat *format,
-                  BatchNotes *notes);
+/* Refuses a file that the format could hold only in part. */
+gboolean batch_adapt_pages (BatchReader *reader, const BatchFormat *format, GError **error);
+/* Says that the pages differ in size, and returns FALSE. */
+gboolean batch_adapt_refuse_sizes (const BatchReader *reader, const BatchFormat *format,
+                                   GError **error);
+/* The filtered page's pixels, colors and metadata. */
+gboolean batch_adapt_page (BatchReader *reader, const BatchFormat *format, gboolean strip,
+                           BatchNotes *notes, GError **error);

@@ -1,7 +1,7 @@
 batch_sources += files(
   'adapt.c',
+  'focus-map.c',
   'reader.c',
   'stream.c',
   'text-grid.c',
-  'writer.c',
 )

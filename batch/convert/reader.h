@@ -1,36 +1,44 @@
-/* An input file as pixels that the engine takes. */
+/* An input file as pages of pixels that the engine takes. */
 #pragma once
 
-#include "formats/jpeg.h"
-#include "formats/probe.h"
+#include "formats/page.h"
+#include "image/curve.h"
 
 typedef struct
 {
-  const BatchFormat *format;
-  /* The frames one below another, with the file's metadata. Rows can be read once, in order. */
-  VipsImage *image;
-  int width, height, frames; /* the size is one frame's, as stored */
-  int orientation;           /* EXIF's, from 1 to 8 */
-  LinseedSample sample;
-  LinseedLight light;
-  VipsBandFormat stored; /* the file's own samples, if they had to become float */
-  BatchProbe probe;
-  BatchNotes notes;
+  BatchSource source;
+  int first, pages; /* the source's pages that are used */
+  int max_side;
+  gint64 pixels; /* of all pages */
+  guint64 bytes; /* of all their samples, at most */
+  gboolean sizes_differ, kinds_differ;
 
-  GBytes *file;
-  VipsImage *loaded;
-  BatchJpeg *jpeg;
+  /* The page under way: gray or RGB with straight alpha, as stored, in a sample of the engine's. */
+  int index;
+  BatchPage page;
+  LinseedLight light;
+  BatchCurve *curve;     /* NULL if the light says it all */
+  VipsBandFormat stored; /* the file's own samples, if they had to become float */
 } BatchReader;
 
-/* Reads the header. Damage further on shows when the rows are read. The name helps to tell a text
- * grid with a fault from a file that is none. */
+/* Reads the headers, and opens the first page. Damage further on shows when the rows are read. The
+ * name helps to tell a text grid with a fault from a file that is none. */
 BatchReader *batch_reader_open (int fd, const char *name, GError **error);
-/* Says why rows could not be read, and returns FALSE. */
-gboolean batch_reader_fail (const BatchReader *reader, GError **error);
-/* Copies pixels out of the reader's image, or out of one made from it. */
+/* An animation's frames can be read only in order. */
+gboolean batch_reader_open_page (BatchReader *reader, int index, GError **error);
+/* Leaves only the source's main page. */
+gboolean batch_reader_keep_main (BatchReader *reader, GError **error);
+/* Replaces the page's pixels by the chain's, unless it has failed. */
+gboolean batch_reader_take (BatchReader *reader, const BatchChain *chain, GError **error);
+/* Decodes the whole page, after which rows can be read in any order. */
+gboolean batch_reader_hold (BatchReader *reader, GError **error);
+/* Holds the page and turns it upright. */
+gboolean batch_reader_turn (BatchReader *reader, GError **error);
+/* Copies pixels out of an image that was made from the page. */
 gboolean batch_reader_copy (const BatchReader *reader, VipsImage *image, VipsRect rect,
                             guint8 *pixels, gsize stride, GError **error);
-/* Decodes the whole image, after which rows can be read in any order. */
-gboolean batch_reader_hold (BatchReader *reader, GError **error);
+LinseedSample batch_reader_get_sample (const BatchReader *reader);
+/* The held page for the engine, in memory that the page owns. */
+LinseedImage *batch_reader_to_image (BatchReader *reader, GError **error);
 void batch_reader_free (BatchReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BatchReader, batch_reader_free)

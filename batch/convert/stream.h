@@ -1,42 +1,44 @@
-/* The filtered picture as a libvips image: an encoder pulls its rows, the engine renders them a
+/* Filters a file while it is written: an encoder pulls a page's rows, the engine renders them a
  * band at a time, and the engine pulls rows from the reader in turn. */
 #pragma once
 
+#include "convert/focus-map.h"
 #include "convert/reader.h"
 
 /* How far a file is; any thread may read it with atomic loads. */
 typedef struct
 {
   int permille;
-  int kilopixels;
-} BatchGauge;
+  int kilopixels, total_kilopixels; /* of all pages */
+  int filtering;                    /* 1 while the engine computes, and no codec does */
+} BatchFileProgress;
 
 typedef struct
 {
-  VipsImage *image;
-  GError *error; /* why its rows could not be made, or NULL */
-  const LinseedDevice *device;
-  gboolean clipped;
-  double read_ms, filter_ms;
-
+  /* The caller's, which sets these and zeroes the rest. */
   BatchReader *reader;
   LinseedEngine *engine;
-  LinseedRecipe *recipe;
-  BatchGauge *gauge;
-  gboolean turn;
-  int width, height; /* of a filtered frame */
+  const LinseedRecipe *recipe;
+  BatchFocusMap *focus_map; /* may be NULL */
+  gboolean strip;
+  BatchFileProgress *progress;
 
-  int frame_index;
-  VipsImage *frame;
+  /* What became of it. The size is that of the first page, as it is stored in the output. */
+  BatchNotes notes;
+  const LinseedDevice *device;
+  int width, height;
+  double read_ms, filter_ms;
+
+  const BatchFormat *format;
+  GError *failure;    /* why rows could not be made */
+  gint64 pixels_done; /* of all pages */
+  VipsImage *input;
   LinseedJob *job;
   guint8 *band;
   int band_height;        /* the rows that there is room for */
-  int band_top, band_end; /* the rows that it holds, counted in the frame */
+  int band_top, band_end; /* the rows that it holds */
 } BatchStream;
 
-/* With upright, the pixels are turned as the orientation tag says; without, the recipe is. */
-BatchStream *batch_stream_new (BatchReader *reader, LinseedEngine *engine,
-                               const LinseedRecipe *recipe, gboolean upright, BatchGauge *gauge,
-                               GError **error);
-void batch_stream_free (BatchStream *stream);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (BatchStream, batch_stream_free)
+/* The sink comes with its format, its file and its encoder's settings. If this fails with no error,
+ * the sink's write_error has the cause. */
+gboolean batch_stream_write (BatchStream *stream, BatchSink *sink, GError **error);

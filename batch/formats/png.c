@@ -1,246 +1,218 @@
-#include "formats/png.h"
+/* PNG: the pixels straight through libpng, which always checks their sums. */
+#include "formats/png-chunks.h"
 
-#include "metadata/tiff-directory.h"
-
-#include <zlib.h>
-
-#define XMP_KEYWORD "XML:com.adobe.xmp"
-#define RAW_KEYWORD "Raw profile type "
+#include <errno.h>
+#include <png.h>
 
 enum
 {
-  SIGNATURE = 8,
-  /* A chunk is its length, its type, its content and a checksum. */
-  TYPE = 4,
-  CONTENT = 8,
-  FRAME = 12,
-  USUAL_GAMMA = 45455,
-  MAX_TEXT_BYTES = 16 << 20,
-  LEAP_BYTES = 4 << 20,
+  CHUNK_BYTES = 128 << 10,
 };
 
-static gboolean
-is (const BatchBytes *chunk, const char *type)
+/* Either way. libpng reports a failure by a jump. */
+typedef struct
 {
-  return batch_bytes_have (chunk, TYPE, type);
+  png_structp png;
+  png_infop info;
+  char words[200];
+
+  FILE *file;
+  int passes;
+  guint8 *whole; /* an interlaced picture */
+  BatchSink *sink;
+} Codec;
+
+static void
+jump_out (png_structp png, const char *words)
+{
+  Codec *codec = png_get_error_ptr (png);
+
+  g_strlcpy (codec->words, words, sizeof codec->words);
+  png_longjmp (png, 1);
 }
 
-/* The text of a tEXt, zTXt or iTXt chunk; NULL if it is damaged or too long. */
-static char *
-read_text (const BatchBytes *chunk)
+static void
+ignore_warning (png_structp png, const char *words)
 {
-  const char *content = (const char *) chunk->data + CONTENT;
-  gsize size = chunk->size - FRAME;
-  gsize at = strnlen (content, size) + 1;
-  gboolean is_compressed = is (chunk, "zTXt");
-
-  if (is (chunk, "iTXt"))
-    {
-      /* A flag and a method, then a language and the keyword in it. */
-      is_compressed = batch_bytes_get (chunk, CONTENT + at, 1) != 0;
-      at += 2;
-      for (int i = 0; i < 2 && at < size; i++)
-        at += strnlen (content + at, size - at) + 1;
-    }
-  else if (is_compressed)
-    at++;
-  if (at >= size)
-    return NULL;
-  if (!is_compressed)
-    return g_strndup (content + at, size - at);
-
-  g_autofree char *text = g_malloc (MAX_TEXT_BYTES);
-  uLongf length = MAX_TEXT_BYTES;
-  return uncompress ((Bytef *) text, &length, (const Bytef *) content + at, size - at) == Z_OK
-             ? g_strndup (text, length)
-             : NULL;
-}
-
-/* A line with a name, a line with the size, and lines of hexadecimal digits. */
-static GBytes *
-read_raw_profile (const BatchBytes *chunk)
-{
-  g_autofree char *text = read_text (chunk);
-  char *digits = text != NULL && *text != '\0' ? strchr (text + 1, '\n') : NULL;
-  guint64 size = digits != NULL ? g_ascii_strtoull (digits, &digits, 10) : 0;
-  g_autoptr (GByteArray) block = g_byte_array_new ();
-
-  for (; block->len < size; digits += 2)
-    {
-      digits += strspn (digits, " \r\n");
-      if (!g_ascii_isxdigit (digits[0]) || !g_ascii_isxdigit (digits[1]))
-        return NULL;
-      batch_bytes_append (block,
-                          16 * g_ascii_xdigit_value (digits[0]) + g_ascii_xdigit_value (digits[1]),
-                          1, FALSE);
-    }
-  return batch_bytes_keep (block);
 }
 
 static gboolean
-has_keyword (const BatchBytes *chunk, const char *keyword)
+probe_png (const BatchBytes *head)
 {
-  return batch_bytes_have (chunk, CONTENT, keyword)
-         && batch_bytes_get (chunk, CONTENT + strlen (keyword), 1) == 0;
+  return batch_bytes_have (head, 0, "\x89PNG\r\n\x1a\n");
 }
 
-/* Takes the block, which is NULL if it could not be read. */
 static void
-keep_block (BatchProbe *probe, GBytes **place, GBytes *block)
+free_decoder (void *data)
 {
-  if (block == NULL)
-    {
-      probe->notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
-      return;
-    }
-  g_bytes_unref (*place);
-  *place = block;
+  Codec *codec = data;
+
+  png_destroy_read_struct (&codec->png, &codec->info, NULL);
+  g_clear_pointer (&codec->file, fclose);
+  g_free (codec->whole);
+  g_free (codec);
 }
 
-/* libvips wants the signature that the block has in a JPEG. */
-static void
-keep_exif (BatchProbe *probe, BatchBytes bytes)
+static gboolean
+fail_to_decode (const Codec *codec, GError **error)
 {
-  GByteArray *block;
-
-  if (batch_bytes_have (&bytes, 0, "II") || batch_bytes_have (&bytes, 0, "MM"))
-    block = g_byte_array_append (g_byte_array_new (), (const guint8 *) BATCH_EXIF_SIGNATURE,
-                                 sizeof BATCH_EXIF_SIGNATURE);
-  else
-    block = batch_bytes_have (&bytes, 0, BATCH_EXIF_SIGNATURE) ? g_byte_array_new () : NULL;
-  keep_block (probe, &probe->exif,
-              block != NULL ? g_byte_array_free_to_bytes (
-                  g_byte_array_append (block, bytes.data, (guint) bytes.size))
-                            : NULL);
+  if (ferror (codec->file))
+    return batch_fail_errno (error, errno, NULL);
+  if (feof (codec->file))
+    return batch_fail (error, BATCH_ERROR_FAILED, _ ("the file ends early"));
+  if (g_str_has_prefix (codec->words, "CgBI"))
+    return batch_fail_kind (error, &batch_png, _ ("optimized for an iOS app"));
+  return batch_fail_damaged (error, codec->words);
 }
 
-/* GIMP and ImageMagick keep whole blocks, thumbnails and all, as "raw profiles". These are cleaned
- * and written like any other file's. ImageMagick also repeats each EXIF tag as a text. */
-static void
-sort_text (BatchProbe *probe, const BatchBytes *chunk, GByteArray *texts)
+static gboolean
+decode_row (void *data, int y, guint8 *row, GError **error)
 {
-  if (has_keyword (chunk, XMP_KEYWORD))
+  Codec *codec = data;
+  gsize row_size = png_get_rowbytes (codec->png, codec->info);
+  gsize height = png_get_image_height (codec->png, codec->info);
+
+  if (y == 0 && codec->passes > 1 && (codec->whole = g_try_malloc_n (height, row_size)) == NULL)
+    return batch_fail_errno (error, ENOMEM, NULL);
+  if (setjmp (png_jmpbuf (codec->png)) != 0)
+    return fail_to_decode (codec, error);
+  if (codec->passes == 1)
     {
-      char *text = read_text (chunk);
-      keep_block (probe, &probe->xmp, text != NULL ? g_bytes_new_take (text, strlen (text)) : NULL);
+      png_read_row (codec->png, row, NULL);
+      return TRUE;
     }
-  else if (has_keyword (chunk, RAW_KEYWORD "xmp"))
-    keep_block (probe, &probe->xmp, read_raw_profile (chunk));
-  else if (has_keyword (chunk, RAW_KEYWORD "exif") || has_keyword (chunk, RAW_KEYWORD "APP1"))
-    {
-      g_autoptr (GBytes) block = read_raw_profile (chunk);
-      keep_exif (probe, batch_bytes_of (block));
-    }
-  else if (batch_bytes_have (chunk, CONTENT, RAW_KEYWORD))
-    probe->notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
-  else if (!batch_bytes_have (chunk, CONTENT, "exif:"))
-    g_byte_array_append (texts, chunk->data, (guint) chunk->size);
-}
-
-/* Where the next chunk worth a look starts. Encoders cut the pixels into chunks of one size, and
- * visiting each would bring the whole file into memory. */
-static guint64
-find_next (const BatchBytes *bytes, guint64 at, const BatchBytes *chunk)
-{
-  guint64 leap = at + (LEAP_BYTES / chunk->size + 1) * chunk->size;
-
-  return is (chunk, "IDAT")
-                 && batch_bytes_get (bytes, leap, CONTENT) == batch_bytes_get (chunk, 0, CONTENT)
-             ? leap
-             : at + chunk->size;
-}
-
-gboolean
-batch_png_probe (BatchProbe *probe, const BatchBytes *bytes, GError **error)
-{
-  g_autoptr (GByteArray) colors = g_byte_array_new ();
-  g_autoptr (GByteArray) texts = g_byte_array_new ();
-  gboolean overruled = FALSE, unusual = FALSE, has_pixels = FALSE;
-
-  for (guint64 at = SIGNATURE; !batch_bytes_have (bytes, at + TYPE, "IEND");)
-    {
-      const BatchBytes chunk = { bytes->data + at, FRAME + batch_bytes_get (bytes, at, 4) };
-      gboolean is_whole = batch_bytes_cover (bytes, at, chunk.size);
-
-      /* Whether the pixels are all there is for the decoder to say. */
-      has_pixels |= batch_bytes_have (bytes, at + TYPE, "IDAT");
-      if (!is_whole && has_pixels)
-        break;
-      if (!is_whole)
-        return batch_fail_cut (error);
-      at = find_next (bytes, at, &chunk);
-
-      if (is (&chunk, "tEXt") || is (&chunk, "zTXt") || is (&chunk, "iTXt"))
-        sort_text (probe, &chunk, texts);
-      if (is (&chunk, "eXIf"))
-        keep_exif (probe, (BatchBytes){ chunk.data + CONTENT, chunk.size - FRAME });
-      /* Only metadata may follow the pixels. */
-      if (has_pixels)
-        continue;
-
-      gint64 number = (gint64) batch_bytes_get (&chunk, CONTENT, 4);
-      if (is (&chunk, "acTL") && number > 1)
-        return batch_fail (error, BATCH_ERROR_FAILED,
-                           _ ("this is an animated PNG of %u frames, which cannot be read; convert "
-                              "it to WebP or GIF first"),
-                           (guint) number);
-
-      overruled |= is (&chunk, "iCCP") || is (&chunk, "sRGB");
-      unusual |= is (&chunk, "cICP") || (is (&chunk, "gAMA") && ABS (number - USUAL_GAMMA) > 500);
-      if (is (&chunk, "gAMA") || is (&chunk, "cHRM") || is (&chunk, "cICP"))
-        g_byte_array_append (colors, chunk.data, (guint) chunk.size);
-    }
-  probe->png_colors = overruled ? NULL : batch_bytes_keep (colors);
-  probe->png_colors_matter = unusual && !overruled;
-  probe->png_texts = batch_bytes_keep (texts);
+  for (gsize i = 0; y == 0 && i < codec->passes * height; i++)
+    png_read_row (codec->png, codec->whole + i % height * row_size, NULL);
+  memcpy (row, codec->whole + y * row_size, row_size);
   return TRUE;
 }
 
-void
-batch_png_append_xmp (GByteArray *chunks, GBytes *xmp)
+static gboolean
+read_header (Codec *codec, GError **error)
 {
-  /* Not compressed, in no language. */
-  static const char opening[] = "iTXt" XMP_KEYWORD "\0\0\0\0";
-  guint start = chunks->len;
+  png_structp png = codec->png;
 
-  batch_bytes_append (chunks, sizeof opening - 4 + g_bytes_get_size (xmp), 4, FALSE);
-  g_byte_array_append (chunks, (const guint8 *) opening, sizeof opening);
-  batch_bytes_append_block (chunks, xmp);
-  batch_bytes_append (chunks, crc32 (0, chunks->data + start + TYPE, chunks->len - start - TYPE), 4,
-                      FALSE);
+  if (setjmp (png_jmpbuf (png)) != 0)
+    return fail_to_decode (codec, error);
+  png_init_io (png, codec->file);
+  png_set_user_limits (png, G_MAXINT, G_MAXINT);
+  png_set_chunk_malloc_max (png, 0);
+  /* All but the pixels, the palette and its transparency. */
+  png_set_keep_unknown_chunks (png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+  png_read_info (png, codec->info);
+  if (!batch_check_size (png_get_image_width (png, codec->info),
+                         png_get_image_height (png, codec->info), 1, error))
+    return FALSE;
+
+  png_set_expand (png);
+  if (G_BYTE_ORDER == G_LITTLE_ENDIAN)
+    png_set_swap (png);
+  codec->passes = png_set_interlace_handling (png);
+  png_read_update_info (png, codec->info);
+  return TRUE;
+}
+
+static gboolean
+read_png (BatchSource *source, int index, BatchPage *page, GError **error)
+{
+  Codec *codec = g_new0 (Codec, 1);
+
+  codec->png = png_create_read_struct (PNG_LIBPNG_VER_STRING, codec, jump_out, ignore_warning);
+  codec->info = png_create_info_struct (codec->png);
+  codec->file = batch_open_stream (source->fd, "rb");
+  if (!((codec->info != NULL && codec->file != NULL) || batch_fail_errno (error, errno, NULL))
+      || !read_header (codec, error))
+    {
+      free_decoder (codec);
+      return FALSE;
+    }
+
+  page->bits = png_get_bit_depth (codec->png, codec->info);
+
+  BatchShape shape = {
+    (int) png_get_image_width (codec->png, codec->info),
+    (int) png_get_image_height (codec->png, codec->info),
+    png_get_channels (codec->png, codec->info),
+    page->bits == 16 ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR,
+  };
+  return batch_page_decode (page, source, shape, decode_row, codec, free_decoder, error)
+         && batch_png_read_chunks (source, page, error);
 }
 
 static void
-enter_chunk (BatchPngSieve *sieve, GByteArray *kept)
+write_bytes (png_structp png, png_bytep data, size_t size)
 {
-  const BatchBytes head = { sieve->head, sizeof sieve->head };
-
-  sieve->rest = sieve->has_begun ? batch_bytes_get (&head, 0, 4) + FRAME - CONTENT : 0;
-  sieve->is_dropping = sieve->has_exif && is (&head, "eXIf");
-  sieve->has_exif |= is (&head, "eXIf");
-  sieve->has_begun = TRUE;
-  sieve->head_size = 0;
-  if (!sieve->is_dropping)
-    g_byte_array_append (kept, head.data, (guint) head.size);
+  if (!batch_sink_write (png_get_io_ptr (png), data, size))
+    png_error (png, "");
 }
 
-GBytes *
-batch_png_sift (BatchPngSieve *sieve, BatchBytes piece)
+static void
+flush_nothing (png_structp png)
 {
-  GByteArray *kept = g_byte_array_sized_new ((guint) piece.size);
-
-  for (gsize at = 0; at < piece.size;)
-    {
-      gsize size = MIN (sieve->rest, piece.size - at);
-
-      if (!sieve->is_dropping)
-        g_byte_array_append (kept, piece.data + at, (guint) size);
-      sieve->rest -= size;
-      at += size;
-      if (at < piece.size)
-        sieve->head[sieve->head_size++] = piece.data[at++];
-      if (sieve->head_size == sizeof sieve->head)
-        enter_chunk (sieve, kept);
-    }
-  return g_byte_array_free_to_bytes (kept);
 }
+
+static gboolean
+write_header (Codec *codec, BatchBytes chunks, GError **error)
+{
+  static const int types[] = { PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
+                               PNG_COLOR_TYPE_RGBA };
+  const VipsImage *image = codec->sink->page->image;
+  png_structp png = codec->png;
+
+  if (setjmp (png_jmpbuf (png)) != 0)
+    return batch_sink_fail (codec->sink, error, codec->words);
+  png_set_write_fn (png, codec->sink, write_bytes, flush_nothing);
+  png_set_IHDR (png, codec->info, image->Xsize, image->Ysize,
+                image->BandFmt == VIPS_FORMAT_USHORT ? 16 : 8, types[image->Bands - 1],
+                PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  /* On photos this is fast, and mostly smaller than a higher level with no filter. */
+  png_set_compression_level (png, 2);
+  png_set_filter (png, 0, PNG_FILTER_UP);
+  png_set_compression_buffer_size (png, CHUNK_BYTES);
+  png_write_info (png, codec->info);
+  if (G_BYTE_ORDER == G_LITTLE_ENDIAN)
+    png_set_swap (png);
+  return batch_sink_write (codec->sink, chunks.data, chunks.size);
+}
+
+static gboolean
+encode_row (void *data, int y, guint8 *row, GError **error)
+{
+  Codec *codec = data;
+
+  if (setjmp (png_jmpbuf (codec->png)) != 0)
+    return batch_sink_fail (codec->sink, error, codec->words);
+  png_write_row (codec->png, row);
+  if (y == codec->sink->page->image->Ysize - 1)
+    png_write_end (codec->png, NULL);
+  return TRUE;
+}
+
+static gboolean
+write_png (BatchSink *sink, GError **error)
+{
+  g_autoptr (GBytes) chunks = batch_png_make_chunks (sink);
+  Codec codec = { .sink = sink };
+
+  codec.png = png_create_write_struct (PNG_LIBPNG_VER_STRING, &codec, jump_out, ignore_warning);
+  codec.info = png_create_info_struct (codec.png);
+
+  gboolean ok = (codec.info != NULL || batch_fail_errno (error, ENOMEM, NULL))
+                && write_header (&codec, batch_bytes_of (chunks), error)
+                && batch_image_to_rows (sink->page->image, encode_row, &codec, error);
+  png_destroy_write_struct (&codec.png, &codec.info);
+  return ok;
+}
+
+const BatchFormat batch_png = {
+  .name = "PNG",
+  .extensions = { "png" },
+  .probe = probe_png,
+  .read = read_png,
+  .write = write_png,
+  .bits = 16,
+  .max_side = BATCH_MAX_SIDE,
+  .holds = BATCH_HOLDS_GRAY | BATCH_HOLDS_COLOR | BATCH_HOLDS_ALPHA | BATCH_HOLDS_PROFILE
+           | BATCH_HOLDS_CICP | BATCH_HOLDS_RESOLUTION | BATCH_HOLDS_EXIF | BATCH_HOLDS_IPTC
+           | BATCH_HOLDS_PNG_CHUNKS,
+};

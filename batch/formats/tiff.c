@@ -1,137 +1,188 @@
-#include "formats/tiff.h"
+/* TIFF: each page has its own size, samples, colors and metadata. */
+#include "formats/tiff-pixels.h"
+#include "metadata/exif-writer.h"
 
-#include "metadata/tiff-tags.h"
+#include <errno.h>
 
 enum
 {
-  FORMAT_FLOAT = 3,
-  PLANES_SEPARATE = 2,
-  PHOTOMETRIC_GRAY = 1,
-  PHOTOMETRIC_RGB = 2,
-  PHOTOMETRIC_INKS = 5,
-  PHOTOMETRIC_YCBCR = 6,
-  PHOTOMETRIC_LAB = 8,
-  PHOTOMETRIC_ICC_LAB = 9,
-  PHOTOMETRIC_ITU_LAB = 10,
-  COMPRESSION_OLD_JPEG = 6,
-  COMPRESSION_JPEG = 7,
-  ALPHA_NONE = 0,
-  ALPHA_PREMULTIPLIED = 1,
-  ALPHA_STRAIGHT = 2,
+  METAMORPH_PLANES = 33629,
+  STRIP_ROWS = 128,
+  /* Compression can also grow a file, which must stay under 4 GiB. */
+  MAX_PLAIN_MEGABYTES = 2500,
 };
 
-static void
-patch (BatchProbe *probe, const BatchTiff *tiff, guint64 page, guint tag, guint number)
+static gboolean
+probe_tiff (const BatchBytes *head)
 {
-  BatchTiffEntry entry = batch_tiff_find (tiff, page, tag);
-  BatchPatch change = { .offset = entry.offset, .size = entry.unit };
-
-  batch_bytes_put (change.bytes, number, entry.unit, tiff->bytes.little_endian);
-  if (probe->patches == NULL)
-    probe->patches = g_array_new (FALSE, FALSE, sizeof (BatchPatch));
-  g_array_append_val (probe->patches, change);
+  BatchTiff tiff;
+  return batch_tiff_open (&tiff, *head);
 }
 
-/* libvips scrambles separate planes unless it can copy them as they are, which it does for one
- * page of RGB or inks. So gray with alpha passes as RGB. */
+/* The offsets of the directories. Thumbnails and pyramids count only if there is nothing else. */
 static gboolean
-probe_planes (BatchProbe *probe, const BatchTiff *tiff, guint64 page, GError **error)
+list_pages (BatchSource *source, const BatchTiff *tiff, GError **error)
 {
-  guint64 photometric = batch_tiff_get_number (tiff, page, BATCH_TAG_PHOTOMETRIC);
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  GArray *pages = source->state = g_array_new (FALSE, FALSE, sizeof (guint64));
 
-  if (batch_tiff_get_number (tiff, page, BATCH_TAG_PLANES) != PLANES_SEPARATE
-      || batch_tiff_get_number (tiff, page, BATCH_TAG_CHANNELS) <= 1)
-    return TRUE;
-  if (probe->pages > 1
-      || (photometric != PHOTOMETRIC_GRAY && photometric != PHOTOMETRIC_RGB
-          && photometric != PHOTOMETRIC_INKS))
-    return batch_fail (
-        error, BATCH_ERROR_FAILED,
-        _ ("a TIFF file with separate planes is read only as one page of gray, RGB or "
-           "CMYK; save it interleaved"));
-  if (photometric == PHOTOMETRIC_GRAY)
-    patch (probe, tiff, page, BATCH_TAG_PHOTOMETRIC, PHOTOMETRIC_RGB);
+  source->free_state = (GDestroyNotify) g_array_unref;
+  for (guint64 directory = tiff->first;
+       directory != 0 && g_hash_table_add (seen, GSIZE_TO_POINTER (directory));
+       directory = batch_tiff_get_next (tiff, directory))
+    {
+      if (batch_tiff_count_entries (tiff, directory) == 0)
+        return batch_fail_cut (error);
+      if (!batch_tiff_is_secondary (tiff, directory))
+        g_array_append_val (pages, directory);
+      else if (batch_tiff_get_number (tiff, directory, BATCH_TAG_SUBFILE_TYPE) & FILETYPE_MASK)
+        source->notes |= BATCH_NOTED (BATCH_NOTE_EXTRA_IMAGES);
+    }
+  if (pages->len == 0)
+    g_array_append_val (pages, tiff->first);
+  source->pages = (int) pages->len;
   return TRUE;
 }
 
-/* libvips divides by alpha without rounding, and takes 255 for an opaque float. So premultiplied
- * alpha passes as straight, and the reader divides. */
+/* Microscopes' programs put a whole stack behind one directory, each in its own way. */
 static gboolean
-probe_alpha (BatchProbe *probe, const BatchTiff *tiff, guint64 page, GError **error)
+check_slices (const BatchSource *source, const BatchTiff *tiff, GError **error)
 {
-  gboolean is_premultiplied =
-      batch_tiff_get_number (tiff, page, BATCH_TAG_EXTRA_CHANNELS) == ALPHA_PREMULTIPLIED;
+  BatchBytes bytes = batch_tiff_get_bytes (tiff, tiff->first, BATCH_TAG_DESCRIPTION);
+  g_autofree char *description = g_strndup ((const char *) bytes.data, bytes.size);
+  const char *images =
+      g_str_has_prefix (description, "ImageJ=") ? strstr (description, "\nimages=") : NULL;
+  guint64 slices = images != NULL ? g_ascii_strtoull (strchr (images, '=') + 1, NULL, 10) : 0;
+  BatchTiffEntry lengths = batch_tiff_find (tiff, tiff->first, TIFFTAG_STRIPBYTECOUNTS);
 
-  if (page != tiff->first && is_premultiplied != probe->premultiplied)
-    return batch_fail (error, BATCH_ERROR_FAILED, _ ("its pages differ in their kind of alpha"));
-  probe->premultiplied = is_premultiplied;
-  if (is_premultiplied)
-    patch (probe, tiff, page, BATCH_TAG_EXTRA_CHANNELS, ALPHA_STRAIGHT);
-  return TRUE;
+  /* A slice that was cut out of a stack keeps the stack's description. */
+  if (source->pages > 1
+      || slices > tiff->bytes.size
+                          / MAX (batch_bytes_get (&tiff->bytes, lengths.offset, lengths.unit)
+                                     * lengths.count,
+                                 1)
+                      + 1)
+    slices = 0;
+  slices = MAX (slices, batch_tiff_find (tiff, tiff->first, METAMORPH_PLANES).count);
+  slices = MAX (slices, batch_tiff_get_number (tiff, tiff->first, TIFFTAG_IMAGEDEPTH));
+  return (slices <= 1 && strstr (description, "\"truncated\": true") == NULL)
+         || batch_fail_kind (
+             error, &batch_tiff,
+             _ ("a stack of slices in one page; save each slice as a page or a file"));
 }
 
-/* Photoshop keeps a saved selection or a spot color so, and libvips would take it for alpha. */
 static gboolean
-has_spare_channel (const BatchTiff *tiff, guint64 page)
-{
-  return batch_tiff_find (tiff, page, BATCH_TAG_EXTRA_CHANNELS).size > 0
-         && batch_tiff_get_number (tiff, page, BATCH_TAG_EXTRA_CHANNELS) == ALPHA_NONE;
-}
-
-/* libvips hands these samples over as if they were RGB, or Lab's alpha as transparent. */
-static gboolean
-probe_colors (const BatchTiff *tiff, guint64 page, GError **error)
-{
-  guint64 photometric = batch_tiff_get_number (tiff, page, BATCH_TAG_PHOTOMETRIC);
-  guint64 compression = batch_tiff_get_number (tiff, page, BATCH_TAG_COMPRESSION);
-  const char *kind = NULL;
-
-  if (photometric == PHOTOMETRIC_YCBCR && compression != COMPRESSION_JPEG
-      && compression != COMPRESSION_OLD_JPEG)
-    kind = _ ("YCbCr without JPEG compression");
-  else if (photometric == PHOTOMETRIC_ICC_LAB || photometric == PHOTOMETRIC_ITU_LAB)
-    kind = _ ("ICC or ITU Lab");
-  else if (photometric == PHOTOMETRIC_LAB
-           && batch_tiff_get_number (tiff, page, BATCH_TAG_CHANNELS) > 3
-           && !has_spare_channel (tiff, page))
-    kind = _ ("Lab with alpha");
-
-  return kind == NULL
-         || batch_fail (error, BATCH_ERROR_FAILED,
-                        /* TRANSLATORS: %s is a color encoding, such as "Lab with alpha". */
-                        _ ("a TIFF file in %s cannot be read; save it as RGB"), kind);
-}
-
-static char *
-describe_unusual_samples (const BatchTiff *tiff)
-{
-  guint bits = (guint) batch_tiff_get_number (tiff, tiff->first, BATCH_TAG_BITS_PER_SAMPLE);
-
-  if (batch_tiff_get_number (tiff, tiff->first, BATCH_TAG_SAMPLE_FORMAT) == FORMAT_FLOAT)
-    return bits != 32 ? g_strdup_printf (_ ("%u-bit float samples"), bits) : NULL;
-  return bits > 32 || (bits & (bits - 1)) != 0 ? g_strdup_printf (_ ("%u-bit samples"), bits)
-                                               : NULL;
-}
-
-gboolean
-batch_tiff_probe (BatchProbe *probe, const BatchBytes *bytes, GError **error)
+read_tiff (BatchSource *source, int index, BatchPage *page, GError **error)
 {
   BatchTiff tiff;
 
-  batch_tiff_open (&tiff, *bytes);
-  probe->unusual_samples = describe_unusual_samples (&tiff);
-  probe->exif = batch_tiff_tags_get_exif (&tiff, &probe->notes);
-  probe->iptc = batch_tiff_tags_get_iptc (&tiff);
-  probe->is_gray =
-      batch_tiff_find (&tiff, tiff.first, BATCH_TAG_PHOTOMETRIC).size > 0
-      && batch_tiff_get_number (&tiff, tiff.first, BATCH_TAG_PHOTOMETRIC) <= PHOTOMETRIC_GRAY;
-  probe->lacks_alpha = has_spare_channel (&tiff, tiff.first);
-  probe->pages = batch_tiff_count_pages (&tiff);
+  batch_tiff_open (&tiff, batch_bytes_of (source->file));
+  if (source->state == NULL
+      && (!list_pages (source, &tiff, error) || !check_slices (source, &tiff, error)))
+    return FALSE;
 
-  guint64 page = tiff.first;
-  for (int i = 0; i < probe->pages; i++, page = batch_tiff_get_next (&tiff, page))
-    if (!probe_colors (&tiff, page, error) || !probe_planes (probe, &tiff, page, error)
-        || !probe_alpha (probe, &tiff, page, error))
-      return FALSE;
-  return probe->pages > 0 || batch_fail_cut (error);
+  guint64 directory = g_array_index ((GArray *) source->state, guint64, index);
+  batch_metadata_offer_tiff_page (&page->metadata, &tiff, directory, &source->notes);
+  return batch_tiff_decode (source, &tiff, directory, page, error);
 }
+
+static void
+describe_pixels (TIFF *tiff, const VipsImage *image, gboolean is_one_of_many)
+{
+  gboolean is_float = image->BandFmt == VIPS_FORMAT_FLOAT;
+
+  TIFFSetField (tiff, TIFFTAG_IMAGEWIDTH, image->Xsize);
+  TIFFSetField (tiff, TIFFTAG_IMAGELENGTH, image->Ysize);
+  TIFFSetField (tiff, TIFFTAG_SAMPLESPERPIXEL, image->Bands);
+  TIFFSetField (tiff, TIFFTAG_BITSPERSAMPLE, 8 * (int) VIPS_IMAGE_SIZEOF_ELEMENT (image));
+  TIFFSetField (tiff, TIFFTAG_SAMPLEFORMAT,
+                is_float                                   ? SAMPLEFORMAT_IEEEFP
+                : vips_band_format_isuint (image->BandFmt) ? SAMPLEFORMAT_UINT
+                                                           : SAMPLEFORMAT_INT);
+  TIFFSetField (tiff, TIFFTAG_PHOTOMETRIC,
+                image->Bands >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+  TIFFSetField (tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
+  TIFFSetField (tiff, TIFFTAG_ROWSPERSTRIP, STRIP_ROWS);
+  /* LZW is several times faster, but makes deep pictures larger than no compression does. */
+  TIFFSetField (tiff, TIFFTAG_COMPRESSION,
+                image->BandFmt == VIPS_FORMAT_UCHAR ? COMPRESSION_LZW : COMPRESSION_ADOBE_DEFLATE);
+  TIFFSetField (tiff, TIFFTAG_PREDICTOR, is_float ? PREDICTOR_FLOATINGPOINT : PREDICTOR_HORIZONTAL);
+  if (batch_image_has_alpha (image))
+    TIFFSetField (tiff, TIFFTAG_EXTRASAMPLES, 1, (guint16[]){ EXTRASAMPLE_UNASSALPHA });
+  if (is_one_of_many)
+    TIFFSetField (tiff, TIFFTAG_SUBFILETYPE, FILETYPE_PAGE);
+}
+
+/* All that libtiff is not told, as tags. */
+static BatchExif *
+take_tags (BatchPage *page)
+{
+  BatchMetadata *metadata = &page->metadata;
+  BatchExif *tags = g_steal_pointer (&metadata->exif);
+
+  batch_exif_set_resolution (tags, metadata->resolution);
+  /* Says how a JPEG's chroma is placed. */
+  batch_exif_remove (tags, BATCH_EXIF_MAIN, TIFFTAG_YCBCRPOSITIONING);
+  batch_exif_set_bytes (tags, BATCH_TAG_PROFILE, BATCH_TYPE_UNDEFINED, page->color.profile);
+  batch_exif_set_bytes (tags, BATCH_TAG_XMP, BATCH_TYPE_BYTE, metadata->xmp);
+  batch_exif_set_bytes (tags, BATCH_TAG_IPTC, BATCH_TYPE_UNDEFINED, metadata->iptc);
+  batch_exif_set_bytes (tags, BATCH_TAG_PHOTOSHOP, BATCH_TYPE_BYTE, metadata->resources);
+  return tags;
+}
+
+static gboolean
+encode_row (void *tiff, int y, guint8 *row, GError **error)
+{
+  errno = 0;
+  return TIFFWriteScanline (tiff, row, y, 0) > 0;
+}
+
+static gboolean
+write_pages (BatchSink *sink, BatchLibtiff *libtiff, GPtrArray *tags, GError **error)
+{
+  errno = 0;
+  if (!batch_libtiff_open (libtiff, sink->fd, sink->bytes >> 20 > MAX_PLAIN_MEGABYTES ? "w8" : "w"))
+    return FALSE;
+  for (int i = 0; i < sink->pages; i++)
+    {
+      if (i > 0 && !sink->advance (sink->data, error))
+        return FALSE;
+      describe_pixels (libtiff->tiff, sink->page->image, sink->pages > 1);
+      g_ptr_array_add (tags, take_tags (sink->page));
+      if (!batch_image_to_rows (sink->page->image, encode_row, libtiff->tiff, error)
+          || !TIFFWriteDirectory (libtiff->tiff))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+write_tiff (BatchSink *sink, GError **error)
+{
+  g_autoptr (GPtrArray) tags = g_ptr_array_new_with_free_func ((GDestroyNotify) batch_exif_free);
+  g_auto (BatchLibtiff) libtiff = { 0 };
+
+  if (!write_pages (sink, &libtiff, tags, error))
+    {
+      sink->write_error = libtiff.number;
+      return libtiff.complaint != NULL && *error == NULL
+             && batch_sink_fail (sink, error, libtiff.complaint);
+    }
+  batch_libtiff_clear (&libtiff);
+  if (!batch_exif_add_to_tiff (tags, sink->fd, sink->notes))
+    sink->write_error = errno;
+  return sink->write_error == 0;
+}
+
+const BatchFormat batch_tiff = {
+  .name = "TIFF",
+  .extensions = { "tif", "tiff" },
+  .probe = probe_tiff,
+  .read = read_tiff,
+  .write = write_tiff,
+  .bits = 32,
+  .max_side = BATCH_MAX_SIDE,
+  .holds = BATCH_HOLDS_GRAY | BATCH_HOLDS_COLOR | BATCH_HOLDS_ALPHA | BATCH_HOLDS_PAGES
+           | BATCH_HOLDS_PROFILE | BATCH_HOLDS_ORIENTATION | BATCH_HOLDS_RESOLUTION
+           | BATCH_HOLDS_EXIF | BATCH_HOLDS_IPTC | BATCH_HOLDS_TIFF_TAGS,
+};

@@ -5,8 +5,6 @@
 #include "io/input.h"
 #include "metadata/tiff-directory.h"
 
-#define CAMERA_RAW N_ ("camera raw")
-
 static const struct
 {
   const char *name;
@@ -34,11 +32,11 @@ static const struct
   { "Sun raster", 0, "\x59\xa6\x6a\x95" },
   { "Krita", 38, "application/x-krita" },
   { "OpenRaster", 38, "image/openraster" },
-  { CAMERA_RAW, 0, "FUJIFILMCCD-RAW" },
-  { CAMERA_RAW, 4, "ftypcrx " },
-  { CAMERA_RAW, 6, "HEAPCCDR" },
-  { CAMERA_RAW, 0, "IIRO" },
-  { CAMERA_RAW, 0, "FOVb" },
+  { BATCH_CAMERA_RAW, 0, "FUJIFILMCCD-RAW" },
+  { BATCH_CAMERA_RAW, 4, "ftypcrx " },
+  { BATCH_CAMERA_RAW, 6, "HEAPCCDR" },
+  { BATCH_CAMERA_RAW, 0, "IIRO" },
+  { BATCH_CAMERA_RAW, 0, "FOVb" },
 };
 
 /* These have no signature, or one that other files begin with too. */
@@ -47,9 +45,17 @@ static const struct
   const char *name;
   const char *extension;
 } by_extension[] = {
-  { "TGA", "tga" },      { "PCX", "pcx" },      { "ICO", "ico" },      { "ICNS", "icns" },
-  { "SGI", "sgi" },      { "XBM", "xbm" },      { "SVG", "svg" },      { "PICT", "pict" },
-  { CAMERA_RAW, "rw2" }, { CAMERA_RAW, "orf" }, { CAMERA_RAW, "mrw" },
+  { "TGA", "tga" },
+  { "PCX", "pcx" },
+  { "ICO", "ico" },
+  { "ICNS", "icns" },
+  { "SGI", "sgi" },
+  { "XBM", "xbm" },
+  { "SVG", "svg" },
+  { "PICT", "pict" },
+  { BATCH_CAMERA_RAW, "rw2" },
+  { BATCH_CAMERA_RAW, "orf" },
+  { BATCH_CAMERA_RAW, "mrw" },
 };
 
 const char *
@@ -61,7 +67,7 @@ batch_format_name_unread (int fd, const char *name)
   BatchTiff tiff;
 
   if (batch_tiff_open (&tiff, bytes) && batch_tiff_is_camera_raw (&tiff))
-    return _ (CAMERA_RAW);
+    return _ (BATCH_CAMERA_RAW);
   for (gsize i = 0; i < G_N_ELEMENTS (by_content); i++)
     if (batch_bytes_have (&bytes, by_content[i].offset, by_content[i].magic))
       return _ (by_content[i].name);

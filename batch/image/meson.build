@@ -1,6 +1,7 @@
 batch_sources += files(
   'chain.c',
+  'color.c',
+  'curve.c',
   'libvips.c',
   'note.c',
-  'profile.c',
 )

@@ -22,15 +22,14 @@ static const struct
                                                     "assuming a common press profile") },
   [BATCH_NOTE_SRGB] = { "srgb", N_ ("the output cannot hold this color space; colors were "
                                     "converted to sRGB") },
-  [BATCH_NOTE_PROFILE] = { "profile", N_ ("the output cannot hold the color profile or gamma; "
-                                          "colors may look different") },
   [BATCH_NOTE_HDR] = { "hdr", N_ ("HDR samples were kept, under a color profile that shows them at "
                                   "standard range") },
-  [BATCH_NOTE_METADATA] = { "metadata",
-                            N_ ("some metadata does not fit the output and was left out") },
+  [BATCH_NOTE_METADATA] = { "metadata", N_ ("some metadata was left out: it does not fit the "
+                                            "output, or could hold the unfiltered picture") },
   [BATCH_NOTE_EXTRA_IMAGES] = { "extra-images",
-                                N_ ("only the main picture was kept, not the gain map, preview or "
-                                    "other pictures stored with it") },
+                                N_ ("only the main picture was kept, not the gain map, video clip "
+                                    "or other pictures stored with it") },
+  [BATCH_NOTE_LAYERS] = { "layers", N_ ("only the merged picture was kept, not its layers") },
   [BATCH_NOTE_TIMING] = { "timing", N_ ("the output cannot hold an animation; its frames became "
                                         "pages, without their timing") },
   [BATCH_NOTE_CLIPPED] = { "clipped",

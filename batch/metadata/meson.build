@@ -1,5 +1,11 @@
 batch_sources += files(
+  'exif.c',
+  'exif-writer.c',
+  'maker-note.c',
   'metadata.c',
+  'opaque.c',
+  'photoshop.c',
+  'resolution.c',
   'tiff-directory.c',
-  'tiff-tags.c',
+  'xmp.c',
 )

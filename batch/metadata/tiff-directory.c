@@ -6,8 +6,6 @@ enum
   SUBFILE_MASK = 4,
   PHOTOMETRIC_SENSOR = 32803,
   PHOTOMETRIC_LINEAR_RAW = 34892,
-  TYPE_RATIONAL = 5,
-  TYPE_SIGNED_RATIONAL = 10,
 };
 
 gboolean
@@ -64,9 +62,11 @@ batch_tiff_entry_at (const BatchTiff *tiff, guint64 directory, guint index)
     .count = batch_bytes_get (bytes, place + 4, tiff->word),
     .offset = place + 4 + tiff->word,
   };
-  gboolean is_fraction = entry.type == TYPE_RATIONAL || entry.type == TYPE_SIGNED_RATIONAL;
+  gboolean is_fraction =
+      entry.type == BATCH_TYPE_RATIONAL || entry.type == BATCH_TYPE_SIGNED_RATIONAL;
 
-  entry.unit = entry.type < G_N_ELEMENTS (units) ? units[entry.type] : 0;
+  entry.unit =
+      entry.type < G_N_ELEMENTS (units) ? units[entry.type] : entry.type == BATCH_TYPE_UTF8;
   entry.size = MIN (entry.count, bytes->size) * entry.unit * (is_fraction ? 2 : 1);
   if (entry.size > tiff->word)
     entry.offset = batch_bytes_get (bytes, entry.offset, tiff->word);
@@ -85,6 +85,14 @@ batch_tiff_find (const BatchTiff *tiff, guint64 directory, guint tag)
         return entry;
     }
   return (BatchTiffEntry){ 0 };
+}
+
+BatchBytes
+batch_tiff_get_bytes (const BatchTiff *tiff, guint64 directory, guint tag)
+{
+  BatchTiffEntry entry = batch_tiff_find (tiff, directory, tag);
+  return entry.size > 0 ? (BatchBytes){ tiff->bytes.data + entry.offset, entry.size }
+                        : batch_bytes_of (NULL);
 }
 
 guint64
@@ -117,21 +125,9 @@ batch_tiff_is_camera_raw (const BatchTiff *tiff)
              && batch_tiff_get_number (tiff, tiff->first, BATCH_TAG_SUBDIRECTORIES) != 0);
 }
 
-int
-batch_tiff_count_pages (const BatchTiff *tiff)
+gboolean
+batch_tiff_is_secondary (const BatchTiff *tiff, guint64 directory)
 {
-  int pages = 0;
-  guint64 directory = tiff->first;
-
-  /* The count also ends a chain that runs in a circle. */
-  for (int count = 1; directory != 0; count++)
-    {
-      if (batch_tiff_count_entries (tiff, directory) == 0 || count > G_MAXUINT16)
-        return 0;
-      guint64 kind = batch_tiff_get_number (tiff, directory, BATCH_TAG_SUBFILE_TYPE);
-      if (count == 1 || (kind & (SUBFILE_REDUCED | SUBFILE_MASK)) == 0)
-        pages = count;
-      directory = batch_tiff_get_next (tiff, directory);
-    }
-  return pages;
+  guint64 kind = batch_tiff_get_number (tiff, directory, BATCH_TAG_SUBFILE_TYPE);
+  return (kind & (SUBFILE_REDUCED | SUBFILE_MASK)) != 0;
 }

@@ -1,4 +1,4 @@
-/* The directories of a TIFF file or an EXIF block, for what libvips does not tell. */
+/* The directories of a TIFF file or an EXIF block. */
 #pragma once
 
 #include "io/bytes.h"
@@ -10,20 +10,39 @@ enum
 {
   BATCH_TAG_SUBFILE_TYPE = 254,
   BATCH_TAG_WIDTH = 256,
-  BATCH_TAG_BITS_PER_SAMPLE = 258,
-  BATCH_TAG_COMPRESSION = 259,
+  BATCH_TAG_HEIGHT = 257,
   BATCH_TAG_PHOTOMETRIC = 262,
-  BATCH_TAG_CHANNELS = 277,
-  BATCH_TAG_PLANES = 284,
+  BATCH_TAG_DESCRIPTION = 270,
+  BATCH_TAG_ORIENTATION = 274,
+  BATCH_TAG_X_RESOLUTION = 282,
+  BATCH_TAG_Y_RESOLUTION = 283,
+  BATCH_TAG_RESOLUTION_UNIT = 296,
   BATCH_TAG_SUBDIRECTORIES = 330,
-  BATCH_TAG_EXTRA_CHANNELS = 338,
-  BATCH_TAG_SAMPLE_FORMAT = 339,
+  BATCH_TAG_XMP = 700,
   BATCH_TAG_IPTC = 33723,
+  BATCH_TAG_PHOTOSHOP = 34377,
   BATCH_TAG_EXIF = 34665,
+  BATCH_TAG_PROFILE = 34675,
   BATCH_TAG_GPS = 34853,
   BATCH_TAG_MAKER_NOTE = 37500,
+  BATCH_TAG_USER_COMMENT = 37510,
   BATCH_TAG_INTEROPERABILITY = 40965,
   BATCH_TAG_DNG_VERSION = 50706,
+};
+
+enum
+{
+  BATCH_TYPE_BYTE = 1,
+  BATCH_TYPE_ASCII = 2,
+  BATCH_TYPE_SHORT = 3,
+  BATCH_TYPE_LONG = 4,
+  BATCH_TYPE_RATIONAL = 5,
+  BATCH_TYPE_UNDEFINED = 7,
+  BATCH_TYPE_SIGNED_RATIONAL = 10,
+  BATCH_TYPE_DIRECTORY = 13,
+  BATCH_TYPE_LONG8 = 16,
+  BATCH_TYPE_DIRECTORY8 = 18,
+  BATCH_TYPE_UTF8 = 129,
 };
 
 typedef struct
@@ -52,11 +71,13 @@ guint batch_tiff_count_entries (const BatchTiff *tiff, guint64 directory);
 BatchTiffEntry batch_tiff_entry_at (const BatchTiff *tiff, guint64 directory, guint index);
 /* The entry's size is 0 if there is none. */
 BatchTiffEntry batch_tiff_find (const BatchTiff *tiff, guint64 directory, guint tag);
+/* No bytes if there is no such tag. */
+BatchBytes batch_tiff_get_bytes (const BatchTiff *tiff, guint64 directory, guint tag);
 /* The tag's first number, or 0. */
 guint64 batch_tiff_get_number (const BatchTiff *tiff, guint64 directory, guint tag);
 guint64 batch_tiff_get_next (const BatchTiff *tiff, guint64 directory);
 
-/* Most raw formats are TIFF files, of which libvips would read the thumbnail. */
+/* Most raw formats are TIFF files, whose first picture is a thumbnail. */
 gboolean batch_tiff_is_camera_raw (const BatchTiff *tiff);
-/* Leaves out the thumbnails and pyramid levels at the end. 0 if a directory is missing. */
-int batch_tiff_count_pages (const BatchTiff *tiff);
+/* Whether the directory is that of a thumbnail, a pyramid's level or a mask. */
+gboolean batch_tiff_is_secondary (const BatchTiff *tiff, guint64 directory);

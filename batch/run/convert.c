@@ -1,59 +1,85 @@
 #include "run/convert.h"
 
-#include "convert/text-grid.h"
-#include "convert/writer.h"
 #include "io/input.h"
+
+#include <errno.h>
+
+BatchReader *
+batch_task_open (const BatchTask *task, BatchFd *fd, GError **error)
+{
+  vips_error_clear ();
+  *fd = task->spool >= 0 ? dup (task->spool) : batch_input_open (task->input, error);
+  if (*fd < 0 && task->spool >= 0)
+    batch_fail_errno (error, errno, NULL);
+  return *fd >= 0 ? batch_reader_open (*fd, task->input, error) : NULL;
+}
 
 static gboolean
 convert (const BatchTask *task, const BatchOptions *options, LinseedEngine *engine,
-         BatchGauge *gauge, BatchResult *result, GError **error)
+         BatchOutput *output, BatchFileProgress *progress, BatchResult *result)
 {
-  g_auto (BatchFd) fd =
-      task->spool >= 0 ? dup (task->spool) : batch_input_open (task->input, error);
-  g_autoptr (BatchReader) reader =
-      *error == NULL ? batch_reader_open (fd, task->input, error) : NULL;
-  if (reader == NULL || !batch_writer_check (reader, task->format, error)
-      || !batch_grid_suit_reader (reader, task->format, error))
+  GError **error = &result->error;
+  g_auto (BatchFd) fd = -1;
+  g_autoptr (BatchReader) reader = batch_task_open (task, &fd, error);
+  g_autoptr (BatchFocusMap) map = reader != NULL && task->focus_map != NULL
+                                      ? batch_focus_map_open (task->focus_map, error)
+                                      : NULL;
+
+  if (*error != NULL)
     return FALSE;
 
-  g_autoptr (LinseedRecipe) recipe =
-      batch_grid_suit_recipe (options->recipe, reader->format, task->format);
-  /* Turning needs the whole picture at once, so the tag is kept wherever viewers obey it. */
-  gboolean upright = options->strip || !(task->format->holds & BATCH_HOLDS_ORIENTATION);
-  g_autoptr (BatchStream) stream = batch_stream_new (reader, engine, recipe, upright, gauge, error);
-  g_autoptr (BatchOutput) output =
-      stream != NULL ? batch_output_open (task->output, options->overwrite, error) : NULL;
-  BatchNotes notes = reader->notes & ~(options->strip ? BATCH_NOTED (BATCH_NOTE_METADATA) : 0);
+  BatchStream stream = { reader, engine, options->recipe, map, options->strip, progress };
+  BatchSink sink = {
+    .format = task->format,
+    .fd = batch_output_get_fd (output),
+    .quality = (int) (options->quality > 0 ? options->quality : task->format->quality),
+    .is_lossless = options->quality > 0 ? options->quality == 100 : reader->source.is_lossless,
+    .decimals = options->has_decimals ? (int) options->decimals : -1,
+  };
 
-  if (output == NULL || !batch_writer_write (stream, task->format, options, output, &notes, error)
-      || !batch_output_commit (output, error))
-    return FALSE;
-
+  if (!batch_stream_write (&stream, &sink, error))
+    return *error == NULL && batch_output_fail (output, sink.write_error, error);
   *result = (BatchResult){
-    .notes = notes | (stream->clipped ? BATCH_NOTED (BATCH_NOTE_CLIPPED) : 0),
-    .device = stream->device,
-    .width = stream->width,
-    .height = stream->height,
-    .frames = reader->frames,
-    .read_ms = stream->read_ms,
-    .filter_ms = stream->filter_ms,
+    .notes = stream.notes,
+    .device = stream.device,
+    .width = stream.width,
+    .height = stream.height,
+    .frames = reader->pages,
+    .read_ms = stream.read_ms,
+    .filter_ms = stream.filter_ms,
   };
   return TRUE;
 }
 
 BatchResult
 batch_convert (const BatchTask *task, const BatchOptions *options, LinseedEngine *engine,
-               BatchGauge *gauge)
+               BatchOutput *output, BatchFileProgress *progress)
 {
   BatchResult result = { 0 };
-  GError *error = NULL;
   gint64 start = g_get_monotonic_time ();
-
-  vips_error_clear ();
-  gboolean written = convert (task, options, engine, gauge, &result, &error);
+  gboolean written = convert (task, options, engine, output, progress, &result);
 
   result.outcome = written ? BATCH_OUTCOME_WRITTEN : BATCH_OUTCOME_FAILED;
-  result.error = error;
   result.total_ms = (double) (g_get_monotonic_time () - start) / 1000;
   return result;
+}
+
+BatchResult
+batch_inspect (const BatchTask *task, const BatchOptions *options)
+{
+  BatchResult result = { .outcome = BATCH_OUTCOME_FAILED };
+  g_auto (BatchFd) fd = -1;
+  g_autoptr (BatchReader) reader = batch_task_open (task, &fd, &result.error);
+
+  if (reader == NULL)
+    return result;
+
+  const BatchPage *page = &reader->page;
+  gboolean is_sideways = page->metadata.orientation >= 5;
+  return (BatchResult){
+    .width = is_sideways ? page->image->Ysize : page->image->Xsize,
+    .height = is_sideways ? page->image->Xsize : page->image->Ysize,
+    .frames = reader->pages,
+    .date_taken = batch_metadata_get_date (&page->metadata),
+  };
 }

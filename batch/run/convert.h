@@ -1,9 +1,16 @@
 #pragma once
 
 #include "convert/stream.h"
+#include "io/file.h"
+#include "io/output.h"
 #include "run/options.h"
 #include "run/task.h"
 
-/* Reads, filters and writes one file. Any thread may call it. */
+/* Reads and filters one file into an empty output, which it does not commit. Any thread may call
+ * it. */
 BatchResult batch_convert (const BatchTask *task, const BatchOptions *options,
-                           LinseedEngine *engine, BatchGauge *gauge);
+                           LinseedEngine *engine, BatchOutput *output, BatchFileProgress *progress);
+/* Reads only the headers, for the date and for the size as it is seen. */
+BatchResult batch_inspect (const BatchTask *task, const BatchOptions *options);
+/* The descriptor must outlive the reader. */
+BatchReader *batch_task_open (const BatchTask *task, BatchFd *fd, GError **error);

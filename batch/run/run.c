@@ -25,7 +25,7 @@ typedef struct
   GThread *thread;
   LinseedEngine *engine;
   BatchTask *task; /* atomic */
-  BatchGauge gauge;
+  BatchFileProgress gauge;
 } Worker;
 
 struct Run
@@ -79,6 +79,21 @@ take_delivery (void *data)
   return G_SOURCE_REMOVE;
 }
 
+static BatchResult
+convert (const BatchTask *task, Worker *worker)
+{
+  const BatchOptions *options = worker->run->options;
+  BatchResult result = { BATCH_OUTCOME_FAILED };
+  g_autoptr (BatchOutput) output =
+      batch_output_open (task->output, options->overwrite, &result.error);
+
+  if (output != NULL)
+    result = batch_convert (task, options, worker->engine, output, &worker->gauge);
+  if (result.error == NULL && !batch_output_commit (output, &result.error))
+    result.outcome = BATCH_OUTCOME_FAILED;
+  return result;
+}
+
 static void *
 work (void *data)
 {
@@ -91,8 +106,7 @@ work (void *data)
       BatchTask *task = run->tasks->pdata[i];
 
       g_atomic_pointer_set (&worker->task, task);
-      *delivery = (Delivery){ run, task,
-                              batch_convert (task, run->options, worker->engine, &worker->gauge) };
+      *delivery = (Delivery){ run, task, convert (task, worker) };
       g_atomic_int_set (&worker->gauge.permille, 0);
       g_atomic_int_set (&worker->gauge.kilopixels, 0);
       g_idle_add_full (G_PRIORITY_HIGH, take_delivery, delivery, NULL);

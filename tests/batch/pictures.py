@@ -137,3 +137,14 @@ def write_tiff(path, *pages):
 
 def profile_chunk(profile):
     return png_chunk(b"iCCP", b"made\0\0" + zlib.compress(profile))
+
+
+def make_xmp(attributes="", elements=""):
+    return (
+        '<?xpacket begin="" id="W5M0MpCehiHzreSzNTczkc9d"?><x:xmpmeta xmlns:x="adobe:ns:meta/">'
+        '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+        '<rdf:Description rdf:about="" xmlns:xmp="http://ns.adobe.com/xap/1.0/"'
+        ' xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:tiff="http://ns.adobe.com/tiff/1.0/"'
+        f' xmp:Rating="4"{attributes}>{elements}<dc:rights>Größe</dc:rights></rdf:Description>'
+        '</rdf:RDF></x:xmpmeta><?xpacket end="w"?>'
+    ).encode()

@@ -14,9 +14,6 @@ from PIL import Image, ImageCms
 
 REFUSED = {
     "jpeg/testorig12.jpg": "precision 12",
-    "tiff/12bit.cropped.tiff": "12-bit samples",
-    "tiff/gradient-1c-64b-float.tiff": "64-bit float samples",
-    "tiff/random-fp16.tiff": "16-bit float samples",
     "avif-heic/colors-animated-8bpc.avif": "animated AVIF",
     "png-extra/ball.png": "animated PNG of 20 frames",
 }
@@ -39,6 +36,7 @@ FOLDERS = [
     "png-extra",
     "pngsuite",
     "pnm",
+    "subjects",
     "tiff",
     "webp",
 ]
@@ -56,8 +54,7 @@ def copies(build, corpus, tmp_path_factory):
 def test_only_the_known_files_are_refused_and_each_with_its_cause(copies):
     failed = {name: file["error"] for name, file in copies.items() if file["outcome"] != "written"}
     assert len(copies) >= 262 and {name.split("/")[0] for name in copies} == set(FOLDERS)
-    # A newer libvips reads half floats.
-    assert set(REFUSED) - {"tiff/random-fp16.tiff"} <= set(failed) <= set(REFUSED)
+    assert set(failed) == set(REFUSED)
     assert all(REFUSED[name] in error for name, error in failed.items())
 
 
@@ -84,7 +81,7 @@ def check_log_luminance(source, copy):
 
 def check_jpeg(source, copy):
     with Image.open(source) as original, Image.open(copy) as result:
-        assert result.tag_v2[274] == original.getexif().get(274, 1)
+        assert result.tag_v2.get(274, 1) == original.getexif().get(274, 1)
         assert result.info.get("icc_profile") == original.info.get("icc_profile")
         stored = np.atleast_3d(original)
     magick(copy, "-strip", copy.with_suffix(".ppm"))
@@ -159,7 +156,7 @@ def test_a_phone_photo_loses_its_thumbnail_and_gain_map(linseed, corpus):
     assert read("out.jpg").shape == read(source).shape
 
 
-@pytest.mark.parametrize("extension", ["jpg", "png", "webp", "avif", "heic", "gif", "pnm"])
+@pytest.mark.parametrize("extension", ["jpg", "png", "webp", "avif", "heic", "jxl", "gif", "pnm"])
 def test_each_kind_of_sample_can_be_written_in_each_format(linseed, corpus, extension):
     patterns = [
         "avif-heic/*_10_*",

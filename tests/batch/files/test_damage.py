@@ -81,13 +81,17 @@ QUIRKS = {
     "an unknown JFIF version": lambda data: set_bytes(data, b"JFIF", 5, b"\2"),
     "padding before the end": lambda data: data[:-2] + bytes(900) + data[-2:],
     "no end marker": lambda data: data[:-2],
-    "a video after the end": lambda data: data + b"\0\0\0\x18ftypmp42" * 500,
+    "a phone's data after the end": lambda data: data + b"Time1600000000SEFT" * 9,
+    "a phone's data in place of the end": lambda data: data[:-2] + b"Time1600000000SEFT" * 9,
 }
 
 
-@pytest.mark.parametrize("quirk", QUIRKS)
-def test_a_jpeg_with_a_harmless_quirk_is_read(linseed, quirk):
-    Path("odd.jpg").write_bytes(QUIRKS[quirk](noise_jpeg("in.jpg").read_bytes()))
+@pytest.mark.parametrize(
+    ("quirk", "progressive"), [(q, False) for q in QUIRKS] + [(q, True) for q in QUIRKS if "end" in q]
+)
+def test_a_jpeg_with_a_harmless_quirk_is_read(linseed, quirk, progressive):
+    data = noise_jpeg("in.jpg", progressive=progressive).read_bytes()
+    Path("odd.jpg").write_bytes(QUIRKS[quirk](data))
     assert linseed.copy("odd.jpg -o out.png").lines == []
     assert np.array_equal(read("out.png"), read("in.jpg"))
 

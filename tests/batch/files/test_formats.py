@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 import struct
 import subprocess
 from pathlib import Path
@@ -14,7 +13,6 @@ from pictures import (
     difference,
     magick,
     noise,
-    png_chunk,
     profile_chunk,
     read,
     read_like,
@@ -44,13 +42,13 @@ def test_lossless_formats_return_every_sample(linseed, extension, channels, dtyp
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
-@pytest.mark.parametrize("extension", ["webp", "avif", "heic"])
+@pytest.mark.parametrize("extension", ["webp", "avif", "heic", "jxl"])
 def test_lossy_formats_keep_the_picture_and_its_alpha(linseed, extension, channels, dtype):
     pixels = smooth(channels=channels, dtype=dtype)
     write_png("in.png", pixels)
     notes = linseed.notes(f"in.png -o out.{extension}")
     linseed.copy(f"out.{extension} -o back.png")
-    assert notes == ({"depth"} if dtype == np.uint16 else set())
+    assert notes == ({"depth"} if dtype == np.uint16 and extension != "jxl" else set())
     assert difference(read_rgba("back.png"), read_rgba("in.png")).mean() < 2 * 257
 
 
@@ -192,7 +190,7 @@ def test_channels_beyond_alpha_are_left_out_with_a_note(linseed):
     assert np.array_equal(read("out.png"), pixels[..., :4])
 
 
-@pytest.mark.parametrize(("gamma", "middle"), [(1, 32768), (2.2, 48192)])
+@pytest.mark.parametrize(("gamma", "middle"), [(1, 32768), (2.2, 47818)])
 @pytest.mark.parametrize("channels", [1, 3])
 def test_the_profile_says_whether_samples_are_linear(linseed, channels, gamma, middle):
     stripes = np.tile(np.uint16([0, 65535]), (40, 20))[..., None].repeat(channels, 2)
@@ -203,20 +201,12 @@ def test_the_profile_says_whether_samples_are_linear(linseed, channels, gamma, m
     assert Image.open("out.png").info["icc_profile"] == profile
 
 
-@pytest.mark.parametrize(("extension", "channels"), [("gif", 3), ("webp", 1)])
+@pytest.mark.parametrize(("extension", "channels"), [("gif", 3), ("ppm", 3), ("pgm", 1), ("webp", 1)])
 def test_colors_become_srgb_where_their_profile_cannot_go(linseed, extension, channels):
-    profile = make_profile(1, gray=channels == 1)
+    profile = make_profile(1.5, gray=channels == 1)
     write_png("in.png", np.full((16, 16, channels), 128, np.uint8), profile_chunk(profile))
     assert "srgb" in linseed.notes(f"in.png -o out.{extension}")
-    assert difference(read(f"out.{extension}")[8, 8], np.full(3, 188)).max() <= 2
-
-
-def test_a_pngs_gamma_stays_in_png_and_its_loss_is_noted_elsewhere(linseed):
-    write_png("in.png", noise(), png_chunk(b"gAMA", struct.pack(">I", 70000)))
-    assert linseed.notes("in.png -o out.png") == set()
-    assert linseed.notes("in.png -o out.tif") == {"profile"}
-    assert Image.open("out.png").info["gamma"] == 0.7
-    assert np.array_equal(read("out.png"), noise())
+    assert np.abs(read(f"out.{extension}")[8, 8] - 161.0).max() <= 2
 
 
 @pytest.mark.parametrize("source", ["in.jpg", "in.tif"])
@@ -236,7 +226,7 @@ def test_lab_becomes_srgb(linseed):
     lab = ImageCms.profileToProfile(Image.fromarray(smooth()), *spaces, outputMode="LAB")
     lab.save("in.tif")
     assert linseed.notes("in.tif -o out.png") == {"srgb"}
-    assert difference(read("out.png"), smooth()).mean() < 8
+    assert difference(read("out.png"), smooth()).mean() < 1
     assert b"Lab " not in Image.open("out.png").info.get("icc_profile", b"")[:24]
 
 
@@ -309,9 +299,11 @@ def test_an_animated_png_is_refused_by_name(linseed):
     )
 
 
-def test_pages_of_different_sizes_are_refused(linseed):
+def test_pages_of_different_sizes_make_no_animation(linseed):
     write_tiff("in.tif", noise(), noise(20, 20))
-    assert "2 pages differ" in linseed.refuse("sobel in.tif -o out.tif")
+    assert "2 pages differ" in linseed.refuse("sobel in.tif -o out.webp")
+    write_tiff("turned.tif", noise(), (noise(), {274: 6}))
+    assert "2 pages differ" in linseed.refuse("sobel turned.tif -o out.gif")
 
 
 def test_a_tiffs_thumbnail_is_no_page(linseed):
@@ -365,9 +357,11 @@ def test_text_bits_need_no_spaces_between_them(linseed):
     ]
 
 
-def test_a_run_of_pictures_in_one_pnm_file_is_refused(linseed):
-    Path("two.ppm").write_bytes(save("one.ppm").read_bytes() * 2)
-    assert "several pictures" in linseed.refuse("sobel two.ppm -o out.tif")
+def test_a_run_of_pictures_in_one_pnm_file_is_pages(linseed):
+    pages = noise(), noise(seed=2)
+    Path("two.ppm").write_bytes(b"".join(save("one.ppm", page).read_bytes() for page in pages))
+    linseed.copy("two.ppm -o out.tif")
+    assert np.array_equal(read_like("out.tif", noise()), np.vstack(pages))
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
@@ -378,11 +372,6 @@ def test_separate_planes_are_put_together(linseed, channels, dtype):
     linseed.copy("in.tif -o out.png")
     assert np.array_equal(read_like("out.png", pixels), pixels)
     assert Path("in.tif").read_bytes() == original
-
-
-def test_separate_planes_that_would_be_scrambled_are_refused(linseed):
-    write_tiff("in.tif", *[(noise(), {284: 2})] * 2)
-    assert "separate planes" in linseed.refuse("sobel in.tif -o out.tif")
 
 
 @pytest.mark.parametrize("channels", [2, 4])
@@ -436,30 +425,10 @@ def test_a_gray_tiff_with_more_channels_stays_gray(linseed, extras, kept):
     assert np.array_equal(read("out.png"), pixels[..., :kept])
 
 
-@pytest.mark.parametrize(
-    ("channels", "tags", "named"),
-    [(3, {262: 6}, "YCbCr"), (3, {262: 9}, "ICC or ITU Lab"), (4, {262: 8, 338: 2}, "with alpha")],
-)
-def test_tiff_colors_that_would_be_misread_are_refused(linseed, channels, tags, named):
+@pytest.mark.parametrize(("channels", "tags"), [(3, {262: 10}), (2, {262: 5})])
+def test_tiff_colors_that_would_be_misread_are_refused(linseed, channels, tags):
     write_tiff("in.tif", (noise(channels=channels), tags))
-    assert named in linseed.refuse("sobel in.tif -o out.png")
-
-
-@pytest.fixture
-def moved_libvips(tmp_path):
-    """The name of the modules' folder beside a copy of libvips, and an environment that uses it."""
-    home = Path(subprocess.getoutput("pkg-config --variable=libdir vips"))
-    shutil.copy(home / "libvips.so.42", tmp_path)
-    search = os.pathsep.join(filter(None, [str(tmp_path), os.getenv("LD_LIBRARY_PATH")]))
-    modules = tmp_path / next(home.glob("vips-modules-*")).name
-    return modules, os.environ | {"LD_LIBRARY_PATH": search}
-
-
-def test_modules_are_found_away_from_the_library(linseed, moved_libvips):
-    _, environment = moved_libvips
-    linseed.copy(save("in.png"), "-o out.avif", env=environment)
-    linseed.copy("out.avif -o back.png", env=environment)
-    assert read("back.png").shape == read("in.png").shape
+    assert "neither gray, RGB nor CMYK" in linseed.refuse("sobel in.tif -o out.png")
 
 
 @pytest.mark.parametrize(("kind", "package"), [("avif", "aomenc"), ("heic", "x265")])
@@ -467,12 +436,3 @@ def test_a_missing_encoder_is_named(linseed, build, monkeypatch, kind, package):
     sanitizer = os.environ.get("LINSEED_SANITIZER", "")
     monkeypatch.setenv("LD_PRELOAD", f"{sanitizer} {build}/tests/batch/files/libno-encoders.so")
     assert f"libheif-plugin-{package}" in linseed.refuse("sobel", save("in.png"), f"-o a.{kind}")
-
-
-def test_a_missing_module_is_named_and_the_file_not_blamed(linseed, moved_libvips):
-    modules, environment = moved_libvips
-    modules.mkdir()
-    linseed.copy(save("in.png"), "-o good.avif")
-    for files in ("good.avif -o out.png", "in.png -o out.avif"):
-        line = linseed.refuse("sobel", files, env=environment)
-        assert "vips-heif.so" in line and "damaged" not in line

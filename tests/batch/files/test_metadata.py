@@ -11,6 +11,7 @@ from pictures import (
     add_jpeg_segment,
     difference,
     magick,
+    make_xmp,
     noise,
     png_chunk,
     read,
@@ -27,7 +28,7 @@ from PIL import Image, ImageOps, IptcImagePlugin
 ORIENTATION, MAKE, EXIF, GPS, TAKEN, LATITUDE = 274, 271, 34665, 34853, 36867, 2
 XMP = b"http://ns.adobe.com/xap/1.0/\0"
 TAGGED = ["jpg", "png", "tif", "webp", "avif", "heic"]
-SHARP = b"\xff\xd8\xff the unfiltered picture \xff\xd9"
+SHARP = b"\xff\xd8\xff\xdb the unfiltered picture \xff\xd9"
 CAPTION = b"\x1c\x02\x78\x00\x07Harbour"
 
 
@@ -37,14 +38,6 @@ def make_exif(orientation=1):
     exif[EXIF] = {TAKEN: "2020:01:02 03:04:05"}
     exif[GPS] = {LATITUDE: (48.0, 51.0, 30.5)}
     return exif.tobytes()
-
-
-def make_xmp(attributes="", elements=""):
-    return (
-        '<?xpacket begin="" id="W5M0MpCehiHzreSzNTczkc9d"?>'
-        f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF><rdf:Description xmp:Rating="4"{attributes}>'
-        f"{elements}<dc:rights>Größe</dc:rights></rdf:Description></rdf:RDF></x:xmpmeta>"
-    ).encode()
 
 
 def make_resource(number, data):
@@ -117,8 +110,8 @@ def test_a_large_profile_survives_stripping(linseed):
 
 
 def test_what_a_format_cannot_hold_is_noted(linseed):
-    assert linseed.notes(make_photo(), "-o out.ppm") == {"profile", "metadata"}
-    assert linseed.notes("in.jpg --strip -o stripped.ppm") == {"profile"}
+    assert linseed.notes(make_photo(), "-o out.ppm") == {"srgb", "metadata"}
+    assert linseed.notes("in.jpg --strip -o stripped.ppm") == {"srgb"}
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -177,10 +170,10 @@ def make_exif_with_previews():
 def test_no_thumbnail_or_gain_map_carries_the_unfiltered_picture(linseed, extension):
     photo = save("in.jpg", exif=make_exif_with_previews())
     xmp = make_xmp(
-        ' xmlns:hdrgm="g" hdrgm:Version="1.0" GImage:Data=\'unfiltered\'',
-        "<xmp:Thumbnails><rdf:li><xmpGImg:image>unfiltered</xmpGImg:image></rdf:li></xmp:Thumbnails>"
-        '<Container:Directory>\n<Container:Item Item:Semantic="GainMap"/></Container:Directory>'
-        '<GDepth:Data rdf:resource="unfiltered"/>',
+        ' xmlns:hdrgm="http://ns.adobe.com/hdr-gain-map/1.0/" hdrgm:Version="1.0"'
+        ' xmlns:g="http://ns.google.com/photos/1.0/image/" g:Data="unfiltered"',
+        "<xmp:Thumbnails><rdf:li>unfiltered</rdf:li></xmp:Thumbnails>"
+        '<Directory xmlns="http://ns.google.com/photos/1.0/container/">unfiltered</Directory>',
     )
     add_jpeg_segment(photo, 0xE1, XMP + xmp)
     add_jpeg_segment(photo, 0xED, b"Photoshop 3.0\0" + make_resource(0x040C, SHARP))
@@ -190,11 +183,12 @@ def test_no_thumbnail_or_gain_map_carries_the_unfiltered_picture(linseed, extens
     assert "extra-images" in linseed.notes(photo, f"-o out.{extension}")
     data = Path(f"out.{extension}").read_bytes()
     assert b"unfiltered" not in data and b"MPF" not in data
-    assert b"Obscura" in data and make_xmp() in data
+    assert b"hdrgm" not in data
+    assert b"Obscura" in data and "<dc:rights>Größe<".encode() in data
 
 
 def test_blocks_kept_as_png_text_are_dropped_and_other_text_is_kept(linseed):
-    hidden = b"Raw profile type 8bim\0\0" + zlib.compress(SHARP.hex().encode())
+    hidden = b"Raw profile type APP12\0\0" + zlib.compress(SHARP.hex().encode())
     write_png(
         "in.png", noise(), png_chunk(b"zTXt", hidden) + png_chunk(b"tEXt", b"Creation Time\0Noon")
     )
@@ -267,7 +261,7 @@ def test_iptc_goes_from_jpeg_to_tiff_and_back(linseed):
     for source, output in [("in.jpg", "a.jpg"), ("in.jpg", "b.tif"), ("b.tif", "c.jpg")]:
         assert linseed.notes(source, "-o", output) == set()
         assert IptcImagePlugin.getiptcinfo(Image.open(output)) == {(2, 120): b"Harbour"}
-    assert linseed.notes("in.jpg -o d.png") == {"metadata"}
+    assert linseed.notes("in.jpg -o d.webp") == {"metadata"}
 
 
 def test_exif_in_a_tiff_leaves_its_pages_whole(linseed):

@@ -1,41 +1,67 @@
-/* The command's own reading of containers and metadata stays within the bytes that it is given. */
+/* The command's own reading and writing of containers and metadata stays within its bytes. */
 #include "fuzz.h"
 
-#include "formats/magick.h"
-#include "formats/probe.h"
-#include "metadata/metadata.h"
+#include "convert/reader.h"
+#include "metadata/exif-writer.h"
+
+enum
+{
+  MAX_DECODED_BYTES = 1 << 16,
+};
 
 static void
-clean_as_metadata (const guint8 *data, gsize size)
+rewrite (BatchMetadata *metadata)
 {
-  static gboolean started;
   BatchNotes notes = 0;
 
-  started = started || batch_libvips_start (NULL);
-  VipsImage *image = vips_image_new ();
-  batch_image_set_block (image, VIPS_META_XMP_NAME, data, size);
-  batch_image_set_block (image, VIPS_META_IPTC_NAME, data, size);
-  batch_metadata_clean (image, batch_format_for_extension (size % 2 ? "jpg" : "tif"), &notes);
-  g_object_unref (image);
+  batch_metadata_get_date (metadata);
+  batch_metadata_turn (metadata, 6, &notes);
+  batch_exif_set_resolution (metadata->exif, metadata->resolution);
+  g_bytes_unref (batch_exif_write_block (metadata->exif, 500, &notes));
+}
+
+static void
+read_as_metadata (BatchBytes bytes)
+{
+  g_auto (BatchPage) page = { 0 };
+  BatchNotes notes = 0;
+
+  batch_page_init (&page);
+  batch_metadata_offer_xmp (&page.metadata, bytes, &notes);
+  batch_metadata_offer_iptc (&page.metadata, bytes, &notes);
+  batch_metadata_offer_exif (&page.metadata, bytes, &notes);
+  batch_metadata_settle (&page.metadata);
+  rewrite (&page.metadata);
+}
+
+static void
+read_as_picture (int fd)
+{
+  static guint8 pixels[MAX_DECODED_BYTES];
+  g_autoptr (BatchReader) reader = batch_reader_open (fd, "picture.png", NULL);
+  VipsImage *image = reader != NULL ? reader->page.image : NULL;
+
+  if (reader == NULL)
+    return;
+  rewrite (&reader->page.metadata);
+  if (reader->bytes <= MAX_DECODED_BYTES && VIPS_IMAGE_SIZEOF_IMAGE (image) <= MAX_DECODED_BYTES)
+    batch_reader_copy (reader, image, (VipsRect){ 0, 0, image->Xsize, image->Ysize }, pixels,
+                       VIPS_IMAGE_SIZEOF_LINE (image), NULL);
 }
 
 int
 LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 {
+  static gboolean started;
   int fd = make_file (data, size);
   const BatchFormat *format = batch_format_sniff (fd, NULL);
-  g_autoptr (GBytes) file = g_bytes_new_static (data, size);
-  BatchProbe probe;
 
+  started = started || batch_libvips_start (NULL);
+  /* These are libheif's and libjxl's to read. */
+  if (format != NULL && format != &batch_avif && format != &batch_heic && format != &batch_jxl)
+    read_as_picture (fd);
+  else
+    read_as_metadata ((BatchBytes){ data, size });
   close (fd);
-  if (format == NULL)
-    clean_as_metadata (data, size);
-  /* HEIF is libheif's to read. */
-  else if (format->id != BATCH_AVIF && format->id != BATCH_HEIC)
-    {
-      batch_probe (&probe, format, file, NULL);
-      batch_magick_prepare (format, &file, &probe.white, NULL);
-      batch_probe_clear (&probe);
-    }
   return 0;
 }

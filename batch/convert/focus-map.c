@@ -1,0 +1,68 @@
+#include "convert/focus-map.h"
+
+#include "io/input.h"
+
+struct BatchFocusMap
+{
+  BatchReader *reader;
+  int orientation; /* that its page is stored under */
+  LinseedImage *image;
+};
+
+/* A map is its numbers, whatever profile it has. Where it is transparent there is no subject. */
+static gboolean
+reduce_to_gray (BatchReader *reader, GError **error)
+{
+  g_auto (BatchChain) chain = batch_chain_start (reader->page.image);
+  VipsBandFormat format = chain.image->BandFmt;
+
+  if (batch_image_has_alpha (chain.image))
+    BATCH_APPLY (&chain, vips_flatten, "max_alpha", batch_full_range (format));
+  if (chain.image->Bands == 3)
+    batch_chain_to_brightness (&chain);
+  BATCH_APPLY (&chain, vips_cast, format);
+  batch_color_clear (&reader->page.color);
+  g_clear_pointer (&reader->curve, g_free);
+  return batch_reader_take (reader, &chain, error);
+}
+
+BatchFocusMap *
+batch_focus_map_open (const char *path, GError **error)
+{
+  g_autoptr (BatchFocusMap) map = g_new0 (BatchFocusMap, 1);
+  g_auto (BatchFd) fd = batch_input_open (path, error);
+
+  map->orientation = 1;
+  if (fd >= 0 && (map->reader = batch_reader_open (fd, path, error)) != NULL
+      && reduce_to_gray (map->reader, error) && batch_reader_turn (map->reader, error)
+      && (map->image = batch_reader_to_image (map->reader, error)) != NULL)
+    return g_steal_pointer (&map);
+  g_prefix_error (error, _ ("the focus map %s: "), path);
+  return NULL;
+}
+
+LinseedImage *
+batch_focus_map_get (BatchFocusMap *map, int orientation, GError **error)
+{
+  if (orientation == map->orientation)
+    return map->image;
+
+  g_auto (BatchChain) chain = batch_chain_start (map->reader->page.image);
+
+  /* Each turn but the two quarter turns undoes itself. */
+  batch_chain_turn (&chain, map->orientation);
+  batch_chain_turn (&chain, orientation == 6 ? 8 : orientation == 8 ? 6 : orientation);
+  map->orientation = orientation;
+  g_clear_pointer (&map->image, linseed_image_unref);
+  if (batch_reader_take (map->reader, &chain, error))
+    map->image = batch_reader_to_image (map->reader, error);
+  return map->image;
+}
+
+void
+batch_focus_map_free (BatchFocusMap *map)
+{
+  g_clear_pointer (&map->image, linseed_image_unref);
+  g_clear_pointer (&map->reader, batch_reader_free);
+  g_free (map);
+}

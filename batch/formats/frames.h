@@ -1,0 +1,14 @@
+/* The formats that libvips codes. It has an animation as one image, each frame below the last. */
+#pragma once
+
+#include "formats/page.h"
+
+/* Calls the loader on these bytes, for all frames if asked to. The first few may be left out. */
+gboolean batch_frames_load (BatchSource *source, const char *loader, GBytes *file,
+                            gboolean all_frames, int skipped, GError **error);
+/* Gives the page the pixels of a frame. */
+gboolean batch_frames_get (BatchSource *source, int index, BatchPage *page, GError **error);
+
+/* The sink's pages with their timing, for a saver; NULL after a failure. The error is set later if
+ * a page fails, and must outlive the image. */
+VipsImage *batch_frames_stack (BatchSink *sink, GError **error);
