@@ -30,16 +30,11 @@ static const LsKernel strips_kernel = { .settings_size = sizeof (LsBox),
                                         .nanoseconds = 0.15,
                                         LS_ROUTINES (ls_box_strips) };
 static const LsKernel down_kernel = { .settings_size = sizeof (LsBox),
-                                      .nanoseconds = 0.5,
-                                      LS_ROUTINES (ls_box_down) };
-static const LsKernel across_kernel = { .settings_size = sizeof (LsBox),
-                                        .nanoseconds = 0.5,
+                                      .serial = &ls_box_down_serial,
+                                      .gpu = &ls_box_down_gpu };
+static const LsKernel across_kernel = { .settings_size = sizeof (LsBoxBlur),
+                                        .nanoseconds = 0.8,
                                         LS_ROUTINES (ls_box_across) };
-
-typedef struct
-{
-  LsBox down, across;
-} Passes;
 
 /* Enough to keep the darkest step of a colour apart under the faintest alpha, and three to spare.
  * The sRGB curve is 13 times as steep near black. */
@@ -69,7 +64,7 @@ find_units (const LsBox *box, int range_bits, int bits, LsBoxUnits *down, LsBoxU
     }
 }
 
-static Passes
+static LsBoxBlur
 describe_blur (LsFormat format, int radius, gboolean linear)
 {
   gboolean floats = format.sample == LS_FLOAT;
@@ -93,7 +88,7 @@ describe_blur (LsFormat format, int radius, gboolean linear)
   box.base = ldexpf (1, bits);
   box.per_base = 1 / box.base;
 
-  Passes blur = { box, box };
+  LsBoxBlur blur = { box, box };
 
   blur.down.shift = MAX (bits + side_bits - limb_bits, 0);
   find_units (&blur.down, color_range, bits, &blur.down.units, &blur.across.units);
@@ -111,7 +106,7 @@ plan_box_blur (LsPlan *plan, const double *values)
   if (radius == 0)
     return;
 
-  Passes blur = describe_blur (shape.format, radius, values[LIGHT] == LS_LIGHT_LINEAR);
+  LsBoxBlur blur = describe_blur (shape.format, radius, values[LIGHT] == LS_LIGHT_LINEAR);
   LsShape sums = ls_working_shape (image, LS_WORDS * shape.format.channels);
 
   sums.height = (shape.height - 1) / LS_STRIP + 1;
@@ -121,14 +116,18 @@ plan_box_blur (LsPlan *plan, const double *values)
                      (LsInput){ image, .down = { .finer = LS_STRIP_SHIFT, .last = LS_STRIP - 1 } });
   blur.down.strips = strips != NULL;
 
-  LsPass *pass =
+  LsReach strips_down = { .coarser = LS_STRIP_SHIFT, -(radius / LS_STRIP), radius / LS_STRIP };
+  LsPass *down =
       ls_plan_add (plan, &down_kernel, &blur.down, ls_working_shape (image, shape.format.channels),
                    ls_input_around (image, 0, radius));
+  LsPass *across =
+      ls_plan_add (plan, &across_kernel, &blur, shape, ls_input_around (down, radius, 0));
 
-  pass->in[1] = (LsInput){ strips,
-                           pass->in[0].across,
-                           { .coarser = LS_STRIP_SHIFT, -(radius / LS_STRIP), radius / LS_STRIP } };
-  ls_plan_add (plan, &across_kernel, &blur.across, shape, ls_input_around (pass, radius, 0));
+  down->in[1] = (LsInput){ strips, .down = strips_down };
+  /* On "cpu" the plane between the two would cost more than all the arithmetic, so they are fused.
+   */
+  across->in[1] = ls_input_around (image, radius, radius);
+  across->in[2] = (LsInput){ strips, across->in[1].across, strips_down };
 }
 
 const LinseedFilter ls_box_blur_filter = {

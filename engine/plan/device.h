@@ -34,6 +34,8 @@ typedef struct
   gpointer (*begin) (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits);
   void (*end) (gpointer session);
 
+  /* Optional: whether the pass is fused into the one that reads it, and so needs no plane. */
+  gboolean (*is_fused) (gpointer session, const LsPass *pass);
   /* Optional: the most rows that it would take at a time, of a request of this size. */
   int (*chunk_height) (int width, int request_height);
   /* The bytes that the session itself would hold, besides the planes. */

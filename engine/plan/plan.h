@@ -13,7 +13,7 @@ typedef struct
   double gpu_threads; /* how many such threads a GPU is worth, if that is far from usual */
   const LsGpuRoutine *gpu;
   const LsRoutine *serial;
-  const LsRoutine *cpu[LS_N_ISAS];
+  const LsRoutine *cpu[LS_N_ISAS]; /* NULL if there the pass is fused into the one that reads it */
 } LsKernel;
 
 /* Defines name_kernel from the routines of this name. */

@@ -7,7 +7,7 @@
 typedef struct
 {
   LsPlane plane;
-  gboolean borrowed;        /* the plane is the caller's memory */
+  gboolean borrowed;        /* the plane is the caller's memory, or none for a fused pass */
   gboolean double_buffered; /* it has a band more, which is copied in or out while kernels use the
                                rest */
   gboolean at_once; /* its pass needs whole columns, so all of the area is made in one chunk */

@@ -119,6 +119,8 @@ fit_rings (const LsTiler *tiler, LsRing *rings, LsRect request)
         rings[i].borrowed = on_host && source_of (tiler, i)->read == NULL;
         rings[i].double_buffered = !on_host;
       }
+    else if (tiler->table->is_fused != NULL)
+      rings[i].borrowed = tiler->table->is_fused (tiler->session, tiler->plan->passes->pdata[i]);
   result->borrowed = on_host && (!result->at_once || request.height == area.height);
   result->double_buffered = !on_host;
 
@@ -270,8 +272,8 @@ reduce (LsTiler *tiler, int end, guint8 *accumulator, LsProgress *progress, GErr
          && tiler->table->deliver (tiler->session, plane, all, accumulator, all.width, error);
 }
 
-/* Lets kernels read the sources that are in memory where they lie. Returns whether every pass but
- * the last is such a source. */
+/* Lets kernels read the sources that are in memory where they lie. Returns whether that leaves only
+ * the last pass to make. */
 static gboolean
 borrow_sources (LsTiler *tiler)
 {
@@ -281,13 +283,14 @@ borrow_sources (LsTiler *tiler)
     {
       const LinseedImage *source = source_of (tiler, i);
       LsRing *ring = &tiler->rings[i];
+      LsRect whole = { 0, 0, ring->plane.layout.width, ring->plane.layout.height };
 
       all &= ring->borrowed;
       if (!ring->borrowed)
         continue;
-      borrow (ring, source->pixels, (LsRect){ 0, 0, source->shape.width, source->shape.height },
-              source->stride);
-      ring->made = source->shape.height;
+      borrow (ring, source != NULL ? source->pixels : NULL, whole,
+              source != NULL ? source->stride : 0);
+      ring->made = whole.height;
     }
   return all;
 }

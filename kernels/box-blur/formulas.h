@@ -44,6 +44,12 @@ typedef struct
   LsBoxUnits units, alpha_units;
 } LsBox;
 
+/* The settings of the pass across. The processor makes both means in that one. */
+typedef struct
+{
+  LsBox down, across;
+} LsBoxBlur;
+
 typedef struct
 {
   LsWords w[LS_WORDS];

@@ -81,9 +81,9 @@ scan (LS_SHARED uint32_t *lines, LsWindow *change, LsBox box)
 }
 
 LS_INLINE void
-box_across (const LsTask *task, const LsBox *given)
+box_across (const LsTask *task, const LsBoxBlur *given)
 {
-  LsBox box = assume (task, given);
+  LsBox box = assume (task, &given->across);
   LS_SHARED uint32_t *lines = (LS_SHARED uint32_t *) task->shared;
   int left = task->tile.x, end = left + task->tile.width, y = task->tile.y;
   LsWindow window = { 0 };
@@ -118,4 +118,5 @@ box_across (const LsTask *task, const LsBox *given)
 #define BOX_ENTRY(name, from, to) LS_ENTRY (LsBox, name, from, to)
 LS_BOX_STRIPS_VARIANTS (BOX_ENTRY)
 LS_BOX_DOWN_VARIANTS (BOX_ENTRY)
-LS_BOX_ACROSS_VARIANTS (BOX_ENTRY)
+#define ACROSS_ENTRY(name, from, to) LS_ENTRY (LsBoxBlur, name, from, to)
+LS_BOX_ACROSS_VARIANTS (ACROSS_ENTRY)

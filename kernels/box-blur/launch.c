@@ -38,7 +38,7 @@ static LsLaunch
 shape_across (const LsWork *work, LsRect rect, LsGpuLimits limits)
 {
   static const LsVariant variants[] = { LS_BOX_ACROSS_VARIANTS (LS_VARIANT) };
-  const LsBox *box = work->settings;
+  const LsBox *box = &((const LsBoxBlur *) work->settings)->across;
   LsLaunch launch = { ls_pick_variant (variants, work, 1), ls_pick_threads (limits, 64, 1) };
 
   launch.shared = 4 * box->working.channels * LS_WORDS * ls_box_line (launch.threads);

@@ -18,9 +18,8 @@ sum_strips (const LsWork *work, LsRect tile, void *scratch)
 }
 
 static void
-slide (const LsWork *work, LsWindow *window, int x, int y, int across)
+slide (const LsWork *work, LsWindow *window, int x, int y, int across, const LsBox *box)
 {
-  const LsBox *box = work->settings;
   LsValues mean = ls_window_slide (window, &work->in[0], x, y, across, *box);
 
   ls_store_pixel (&work->out, x, y, ls_from_working (mean, work->out.layout.format, box->working));
@@ -43,7 +42,7 @@ slide_down (const LsWork *work, LsRect tile, void *scratch)
                                    tile.y + box->radius, *box);
   for (int y = tile.y; y < tile.y + tile.height; y++)
     for (int x = 0; x < tile.width; x++)
-      slide (work, &windows[x], tile.x + x, y, 0);
+      slide (work, &windows[x], tile.x + x, y, 0, box);
 }
 
 static LsTiling
@@ -55,7 +54,7 @@ tile_across (const LsWork *work)
 static void
 slide_across (const LsWork *work, LsRect tile, void *scratch)
 {
-  const LsBox *box = work->settings;
+  const LsBox *box = &((const LsBoxBlur *) work->settings)->across;
 
   for (int y = tile.y; y < tile.y + tile.height; y++)
     {
@@ -64,7 +63,7 @@ slide_across (const LsWork *work, LsRect tile, void *scratch)
       for (int x = tile.x - box->radius; x < tile.x + box->radius; x++)
         ls_window_add (&window, ls_box_values (&work->in[0], x, y, *box), 1, *box);
       for (int x = tile.x; x < tile.x + tile.width; x++)
-        slide (work, &window, x, y, 1);
+        slide (work, &window, x, y, 1, box);
     }
 }
 

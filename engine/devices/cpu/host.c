@@ -32,6 +32,12 @@ routine_of (const Session *session, const LsPass *pass)
   return session->serial ? pass->kernel->serial : pass->kernel->cpu[session->limits.isa];
 }
 
+static gboolean
+is_fused (gpointer session, const LsPass *pass)
+{
+  return routine_of (session, pass) == NULL;
+}
+
 static gpointer
 begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits)
 {
@@ -42,8 +48,9 @@ begin (const LinseedDevice *device, const LsPlan *plan, const LsLimits *limits)
     {
       const LsPass *pass = plan->passes->pdata[i];
       LsWork work = ls_pass_describe (pass);
-      LsTiling tiling =
-          pass->kernel != NULL ? routine_of (session, pass)->tiling (&work) : (LsTiling){ 0 };
+      LsTiling tiling = pass->kernel != NULL && !is_fused (session, pass)
+                            ? routine_of (session, pass)->tiling (&work)
+                            : (LsTiling){ 0 };
 
       session->scratch_size = MAX (session->scratch_size, (tiling.scratch + 63) / 64 * 64);
     }
@@ -175,6 +182,7 @@ static const LsDeviceTable table = {
   .shares_memory = TRUE,
   .begin = begin,
   .end = end,
+  .is_fused = is_fused,
   .overhead = overhead,
   .prepare = prepare,
   .allocate = allocate,

@@ -218,7 +218,7 @@ test_checkerboards (void)
 }
 
 static void
-test_odd_floats (void)
+test_outliers (void)
 {
   static const float odd[] = { NAN, INFINITY, -INFINITY, 3e38f, 1e12f, 131072, 131071, -40000 };
   static const int radii[] = { 2, 16, 17, 100 };
@@ -252,6 +252,6 @@ main (int argc, char **argv)
                         test_bytes);
   g_test_add_func ("/box-blur/16-bit-samples-are-rounded-to-the-nearest", test_deep_samples);
   g_test_add_func ("/box-blur/opaque-tiles-match-the-others", test_checkerboards);
-  g_test_add_func ("/box-blur/odd-floats-leave-no-trace-outside-their-windows", test_odd_floats);
+  g_test_add_func ("/box-blur/outliers-leave-no-trace-outside-their-windows", test_outliers);
   return g_test_run ();
 }
