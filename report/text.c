@@ -2,21 +2,6 @@
 
 #include <math.h>
 
-GBytes *
-text_decode (GBytes *file, GError **error)
-{
-  gsize size;
-  const char *bytes = g_bytes_get_data (file, &size);
-
-  if (size >= 3 && memcmp (bytes, "\xef\xbb\xbf", 3) == 0)
-    return g_bytes_new_from_bytes (file, 3, size - 3);
-  if (size < 2 || (memcmp (bytes, "\xff\xfe", 2) != 0 && memcmp (bytes, "\xfe\xff", 2) != 0))
-    return g_bytes_ref (file);
-
-  char *text = g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, &size, error);
-  return text != NULL ? g_bytes_new_take (text, size) : NULL;
-}
-
 static int
 count_columns (gunichar c)
 {

@@ -7,12 +7,14 @@ const BatchCommand batch_commands[] = {
   /* TRANSLATORS: in usage lines translate only the words in capitals. */
   { NULL, N_ ("FILTER [SETTING...] [then FILTER [SETTING...]]... INPUT... -o OUTPUT"),
     N_ ("Filter files or folders"),
-    BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES | BATCH_TAKES_FOLDERS, G_MAXUINT,
-    batch_run },
+    BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES | BATCH_TAKES_RESULT_FLAGS
+        | BATCH_TAKES_FOLDERS,
+    G_MAXUINT, batch_run },
   { "run", N_ ("run PRESET-OR-RECIPE-FILE INPUT... -o OUTPUT"),
     N_ ("Filter with a preset or a recipe file"),
-    BATCH_TAKES_PRESET | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES | BATCH_TAKES_FOLDERS, G_MAXUINT,
-    batch_run },
+    BATCH_TAKES_PRESET | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES | BATCH_TAKES_RESULT_FLAGS
+        | BATCH_TAKES_FOLDERS,
+    G_MAXUINT, batch_run },
   { "bench", N_ ("bench FILTER [SETTING...] [then ...] [INPUT]"),
     N_ ("Time filters, or stats in their place, on each device"),
     BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_TIMING | BATCH_TAKES_RESULTS
@@ -24,8 +26,9 @@ const BatchCommand batch_commands[] = {
     batch_list_filters },
   { "devices", "devices", N_ ("List the processors and GPUs"), BATCH_TAKES_JSON, 0,
     batch_list_devices },
-  { "selftest", "selftest", N_ ("Compare each device's pixels with those of 'serial'"),
-    BATCH_TAKES_DEVICE | BATCH_TAKES_JSON, 0, batch_selftest },
+  { "selftest", N_ ("selftest [FILTER...]"),
+    N_ ("Compare each device's pixels with those of 'serial'"),
+    BATCH_TAKES_FILTER_NAMES | BATCH_TAKES_DEVICE | BATCH_TAKES_JSON, G_MAXUINT, batch_selftest },
   { 0 },
 };
 

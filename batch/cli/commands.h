@@ -12,8 +12,10 @@ typedef enum
   BATCH_TAKES_FILES = 1 << 3,
   BATCH_TAKES_TIMING = 1 << 4,
   BATCH_TAKES_JSON = 1 << 5,
-  BATCH_TAKES_RESULTS = 1 << 6, /* of timings: where they come from and go */
-  BATCH_TAKES_FOLDERS = 1 << 7, /* and lists of inputs */
+  BATCH_TAKES_RESULTS = 1 << 6,      /* of timings: where they come from and go */
+  BATCH_TAKES_FOLDERS = 1 << 7,      /* and lists of inputs */
+  BATCH_TAKES_RESULT_FLAGS = 1 << 8, /* which change what a file holds, so --resume compares them */
+  BATCH_TAKES_FILTER_NAMES = 1 << 9, /* in place of inputs */
 } BatchTakes;
 
 typedef struct

@@ -174,11 +174,13 @@ offer_plain_words (const Place *place, Stem stem)
       if (command->name != NULL)
         offer (stem, command->name, _ (command->help));
 
-  if (place->command == NULL || place->wanted == BATCH_TAKES_FILTERS)
+  if (place->command == NULL || place->wanted == BATCH_TAKES_FILTERS
+      || (place->command->takes & BATCH_TAKES_FILTER_NAMES))
     {
       for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
         offer (stem, linseed_filter_get_name (filter), linseed_filter_get_help (filter));
-      if (place->command != NULL && (place->command->takes & BATCH_TAKES_TIMING)
+      if (place->command != NULL
+          && (place->command->takes & (BATCH_TAKES_TIMING | BATCH_TAKES_FILTER_NAMES))
           && place->filter == NULL)
         offer (stem, "stats", "");
     }

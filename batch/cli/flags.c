@@ -2,6 +2,7 @@
 
 #include "formats/format.h"
 #include "report/timing/study.h"
+#include "run/names.h"
 #include "text-grid/printer.h"
 
 #include <math.h>
@@ -57,10 +58,16 @@ read_decimals (const BatchFlag *flag, const char *value, BatchOptions *options, 
 }
 
 static gboolean
-read_device (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+read_another (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
 {
-  g_ptr_array_add (options->devices, (char *) value);
+  g_ptr_array_add (G_STRUCT_MEMBER (GPtrArray *, options, flag->offset), (char *) value);
   return TRUE;
+}
+
+static gboolean
+read_template (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  return read_path (flag, value, options, error) && batch_template_check (value, error);
 }
 
 static gboolean
@@ -130,39 +137,46 @@ read_longest (const BatchFlag *flag, const char *value, BatchOptions *options, G
   return study_read_longest (value, &options->longest, error);
 }
 
-static gboolean
-read_from (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
-{
-  g_ptr_array_add (options->from, (char *) value);
-  return TRUE;
-}
-
 const BatchFlag batch_flags[] = {
   /* TRANSLATORS: words in capitals stand for a flag's value. */
   { "--output", "-o", N_ ("OUTPUT"), N_ ("A file, a folder, or - for standard output"),
     BATCH_TAKES_FILES, read_path, FIELD (output) },
+  { "--name", NULL, N_ ("TEMPLATE"),
+    /* TRANSLATORS: keep the words in braces. */
+    N_ ("The outputs' names, with {name}, {n}, {n:04}, {date}, {width}, {height} and {preset}"),
+    BATCH_TAKES_FILES, read_template, FIELD (name) },
   { "--format", NULL, N_ ("EXTENSION"),
-    N_ ("Write jpg, png, tif, webp, avif, heic, gif, pnm, txt or csv"), BATCH_TAKES_FILES,
+    N_ ("Write jpg, png, tif, webp, avif, heic, jxl, gif, pnm, txt or csv"), BATCH_TAKES_FILES,
     read_format },
-  { "--quality", NULL, "N", N_ ("From 1 to 100, for JPEG, WebP, AVIF and HEIC"), BATCH_TAKES_FILES,
-    read_count, FIELD (quality), 100 },
+  { "--quality", NULL, "N", N_ ("From 1 to 100, for JPEG, WebP, AVIF and HEIC"),
+    BATCH_TAKES_RESULT_FLAGS, read_count, FIELD (quality), 100 },
   { "--decimals", NULL, "N", N_ ("How many decimals the numbers of a text chart get"),
-    BATCH_TAKES_FILES, read_decimals },
-  { "--strip", NULL, NULL, N_ ("Drop all metadata but the color profile"), BATCH_TAKES_FILES,
+    BATCH_TAKES_RESULT_FLAGS, read_decimals },
+  { "--strip", NULL, NULL, N_ ("Drop all metadata but the color profile"), BATCH_TAKES_RESULT_FLAGS,
     read_switch, FIELD (strip) },
+  { "--keep-times", NULL, NULL, N_ ("Give each output its input's time of modification"),
+    BATCH_TAKES_RESULT_FLAGS, read_switch, FIELD (keep_times) },
   { "--focus-map", NULL, N_ ("FILE"),
     N_ ("A picture that is white on the subject, or a folder of them named as the inputs"),
     BATCH_TAKES_FILES, read_path, FIELD (focus_map) },
   { "--recursive", NULL, NULL, N_ ("Go into subfolders, and keep their structure"),
     BATCH_TAKES_FOLDERS, read_switch, FIELD (recursive) },
+  { "--exclude", NULL, N_ ("GLOB"),
+    N_ ("Leave out files and folders of such a name; may be repeated"), BATCH_TAKES_FOLDERS,
+    read_another, FIELD (excludes) },
   { "--files-from", NULL, N_ ("FILE"), N_ ("Read inputs from a file, one a line, or from -"),
     BATCH_TAKES_FOLDERS, read_path, FIELD (files_from) },
   { "--overwrite", NULL, NULL, N_ ("Replace outputs that exist"), BATCH_TAKES_FILES, read_switch,
     FIELD (overwrite) },
-  { "--skip-existing", NULL, NULL, N_ ("Leave outputs that exist, to resume a run"),
-    BATCH_TAKES_FILES, read_switch, FIELD (skip_existing) },
+  { "--resume", NULL, NULL, N_ ("Skip outputs that are up to date, and redo those that are not"),
+    BATCH_TAKES_FILES, read_switch, FIELD (resume) },
+  { "--skip-existing", NULL, NULL, N_ ("Leave outputs that exist"), BATCH_TAKES_FILES, read_switch,
+    FIELD (skip_existing) },
   { "--jobs", NULL, "N", N_ ("How many files to work on at once"), BATCH_TAKES_FILES, read_count,
-    FIELD (jobs), 1024 },
+    FIELD (jobs), BATCH_MAX_JOBS },
+  { "--timeout", NULL, N_ ("SECONDS"),
+    N_ ("How long a codec may make no progress before its file fails"), BATCH_TAKES_FILES,
+    read_count, FIELD (timeout), 1000000 },
   { "--shard", NULL, "K/N", N_ ("Do only part K of N, counted from 0"), BATCH_TAKES_FILES,
     read_shard },
   { "--report", NULL, N_ ("FILE"), N_ ("Write each file's outcome and times as JSON"),
@@ -180,13 +194,13 @@ const BatchFlag batch_flags[] = {
   { "--longest", NULL, N_ ("SECONDS"), N_ ("Estimate from a crop where one run would take longer"),
     BATCH_TAKES_TIMING, read_longest },
   { "--from", NULL, N_ ("REPORT"), N_ ("Time nothing, and merge the JSON reports that follow"),
-    BATCH_TAKES_RESULTS, read_from },
+    BATCH_TAKES_RESULTS, read_another, FIELD (from) },
   { "--csv", NULL, NULL, N_ ("Print the timings as CSV"), BATCH_TAKES_RESULTS, read_switch,
     FIELD (csv) },
   { "--plot", NULL, N_ ("FILE"), N_ ("Draw the timings into a .svg or .png file"),
     BATCH_TAKES_RESULTS, read_path, FIELD (plot) },
   { "--device", NULL, N_ ("NAME"), N_ ("auto, or a name from 'linseed devices'; may be repeated"),
-    BATCH_TAKES_DEVICE, read_device },
+    BATCH_TAKES_DEVICE, read_another, FIELD (devices) },
   { "--threads", NULL, "N", N_ ("How many threads filter, in all"), BATCH_TAKES_DEVICE, read_count,
     FIELD (threads), 1024 },
   { "--memory", NULL, N_ ("SIZE"), N_ ("The filters' memory in all, such as 512M or 2G"),

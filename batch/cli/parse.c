@@ -1,8 +1,10 @@
 #include "cli/parse.h"
 
 #include "cli/flags.h"
+#include "formats/format.h"
 #include "io/file.h"
 #include "report/timing/study.h"
+#include "run/memory.h"
 
 typedef struct
 {
@@ -10,7 +12,7 @@ typedef struct
   BatchOptions *options;
   const char *const *words;
   BatchTakes wanted; /* what the next plain word must be: FILTERS, PRESET or 0 for an input */
-  GSList *given;     /* of BatchFlag */
+  GHashTable *given; /* each BatchFlag, with its last value */
 } Parser;
 
 static gboolean
@@ -30,7 +32,7 @@ take_flag (Parser *parser, const BatchFlag *flag, GError **error)
   if (flag->value != NULL && (value == NULL || *value == '\0'))
     return batch_fail (error, BATCH_ERROR_USAGE, _ ("%s needs a value"), word);
 
-  parser->given = g_slist_prepend (parser->given, (BatchFlag *) flag);
+  g_hash_table_insert (parser->given, (BatchFlag *) flag, (char *) (value != NULL ? value : ""));
   return flag->read (flag, value, parser->options, error);
 }
 
@@ -76,6 +78,16 @@ take_preset (BatchOptions *options, const char *name, GError **error)
   return TRUE;
 }
 
+static void
+add_to_recipe_name (BatchOptions *options, const char *word)
+{
+  g_autofree char *before = options->recipe_name, *name = g_path_get_basename (word);
+
+  if (g_str_has_suffix (name, ".linseed"))
+    *strrchr (name, '.') = '\0';
+  options->recipe_name = before != NULL ? g_strconcat (before, "+", name, NULL) : g_strdup (name);
+}
+
 static gboolean
 take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
 {
@@ -103,6 +115,8 @@ take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
       options->statistics = TRUE;
       return TRUE;
     }
+  if (wanted != 0)
+    add_to_recipe_name (options, word);
   if (wanted == BATCH_TAKES_FILTERS)
     return linseed_recipe_append (options->recipe, word, error);
   if (wanted == BATCH_TAKES_PRESET)
@@ -146,7 +160,7 @@ static gboolean
 check_merge (const Parser *parser, GError **error)
 {
   for (const BatchFlag *flag = batch_flags; flag->help != NULL; flag++)
-    if (g_slist_find (parser->given, flag) != NULL
+    if (g_hash_table_contains (parser->given, flag)
         && (flag->group & (BATCH_TAKES_TIMING | BATCH_TAKES_DEVICE)))
       return batch_fail (error, BATCH_ERROR_USAGE, _ ("--from times nothing, so it takes no %s"),
                          flag->name);
@@ -169,7 +183,7 @@ check_whole (const Parser *parser, GError **error)
                        _ ("a preset or a recipe file is missing; see 'linseed run --help'"));
 
   for (const BatchFlag *flag = batch_flags; flag->help != NULL; flag++)
-    if (g_slist_find (parser->given, flag) != NULL && (flag->group & ~parser->command->takes) != 0)
+    if (g_hash_table_contains (parser->given, flag) && (flag->group & ~parser->command->takes) != 0)
       return batch_fail (error, BATCH_ERROR_USAGE,
                          _ ("%s does not go with this command; see 'linseed --help'"), flag->name);
 
@@ -187,25 +201,118 @@ check_whole (const Parser *parser, GError **error)
   return options->from->len == 0 || check_merge (parser, error);
 }
 
+/* Whether the one input's result is text. */
+static gboolean
+makes_grid (const BatchOptions *options)
+{
+  const char *extension = options->extension != NULL || options->inputs->len == 0
+                              ? options->extension
+                              : batch_path_get_extension (options->inputs->pdata[0]);
+
+  return batch_format_is_text_grid (batch_format_for_extension (extension));
+}
+
+static gboolean
+check_file_output (const BatchOptions *options, GError **error)
+{
+  const char *output = options->output;
+
+  if (options->name != NULL)
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _ ("--name needs a folder for the outputs, not '%s'"), output);
+  if (g_str_equal (output, "-"))
+    {
+      if (g_strcmp0 (options->report, "-") == 0)
+        return batch_fail (error, BATCH_ERROR_USAGE,
+                           _ ("the image and the report cannot both go to standard output"));
+      return !isatty (STDOUT_FILENO) || makes_grid (options)
+             || batch_fail (error, BATCH_ERROR_USAGE,
+                            _ ("an image is not written to a terminal; redirect standard output"));
+    }
+
+  const BatchFormat *format = batch_format_for_writing (batch_path_get_extension (output), error);
+  if (format == NULL)
+    {
+      g_prefix_error (error, "%s: ", output);
+      return FALSE;
+    }
+  if (options->extension != NULL && batch_format_for_extension (options->extension) != format)
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("--format %s contradicts the name '%s'"),
+                       options->extension, output);
+  return TRUE;
+}
+
+static gboolean
+check_focus (const LinseedRecipe *recipe, GError **error)
+{
+  g_autoptr (GString) known = g_string_new (NULL);
+  const LinseedFilter *filter;
+
+  for (guint step = 0; (filter = linseed_recipe_filter_at (recipe, step)) != NULL; step++)
+    if (linseed_filter_has_focus (filter))
+      return TRUE;
+  for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
+    if (linseed_filter_has_focus (filter))
+      g_string_append_printf (known, "%s%s", known->len > 0 ? ", " : "",
+                              linseed_filter_get_name (filter));
+  return batch_fail (error, BATCH_ERROR_USAGE,
+                     _ ("--focus-map needs a filter that has a focus: %s"), known->str);
+}
+
+/* In the table's order, whatever the command line's. */
+static char *
+list_result_flags (const Parser *parser)
+{
+  GString *text = g_string_new (NULL);
+
+  for (const BatchFlag *flag = batch_flags; flag->help != NULL; flag++)
+    if ((flag->group & BATCH_TAKES_RESULT_FLAGS) && g_hash_table_contains (parser->given, flag))
+      g_string_append_printf (text, "%s=%s ", flag->name,
+                              (const char *) g_hash_table_lookup (parser->given, flag));
+  return g_string_free (text, FALSE);
+}
+
+/* Fills in what follows from the words, and checks that. */
+static gboolean
+complete_options (const Parser *parser, GError **error)
+{
+  BatchOptions *options = parser->options;
+  const char *output = options->output;
+
+  if (options->help || options->version)
+    return TRUE;
+  options->result_flags = list_result_flags (parser);
+  options->writes_one_file =
+      output != NULL
+      && (g_str_equal (output, "-")
+          || (!batch_path_is_folder (output) && batch_path_get_extension (output) != NULL));
+  /* The other half is for the codecs, and for other programs. */
+  if (options->memory == 0)
+    options->memory = batch_memory_find_limit ("/") / 2;
+  if (options->report != NULL && batch_path_is_open_as (options->report, STDOUT_FILENO))
+    options->report = "-";
+  return (!options->writes_one_file || check_file_output (options, error))
+         && (options->focus_map == NULL || check_focus (options->recipe, error));
+}
+
 BatchOptions *
 batch_options_parse (const char *const *words, const BatchCommand **command, GError **error)
 {
   g_autoptr (BatchOptions) options = g_new0 (BatchOptions, 1);
   options->recipe = linseed_recipe_new ();
   options->inputs = g_ptr_array_new ();
+  options->excludes = g_ptr_array_new ();
   options->devices = g_ptr_array_new ();
   options->sizes = g_array_new (FALSE, FALSE, sizeof (StudySize));
   options->blocks = g_array_new (FALSE, FALSE, sizeof (guint));
   options->from = g_ptr_array_new ();
 
-  Parser parser = { .options = options, .words = words };
-  gboolean understood = take_words (&parser, error) && check_whole (&parser, error);
+  g_autoptr (GHashTable) given = g_hash_table_new (NULL, NULL);
+  Parser parser = { .options = options, .words = words, .given = given };
 
-  g_slist_free (parser.given);
-  if (!understood)
+  if (!take_words (&parser, error) || !check_whole (&parser, error)
+      || !complete_options (&parser, error))
     return NULL;
-  if (options->report != NULL && batch_path_is_open_as (options->report, STDOUT_FILENO))
-    options->report = "-";
   *command = parser.command;
   return g_steal_pointer (&options);
 }
@@ -214,7 +321,10 @@ void
 batch_options_free (BatchOptions *options)
 {
   linseed_recipe_free (options->recipe);
+  g_free (options->recipe_name);
+  g_free (options->result_flags);
   g_ptr_array_unref (options->inputs);
+  g_ptr_array_unref (options->excludes);
   g_ptr_array_unref (options->devices);
   g_array_unref (options->sizes);
   g_array_unref (options->blocks);

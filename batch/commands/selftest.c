@@ -30,11 +30,31 @@ test_filter (const BatchEngine *entry, const LinseedFilter *filter, JsonArray *r
   return cases > 0;
 }
 
+static gboolean
+is_wanted (const BatchOptions *options, const char *name)
+{
+  return options->inputs->len == 0
+         || g_ptr_array_find_with_equal_func (options->inputs, name, g_str_equal, NULL);
+}
+
+static gboolean
+check_names (const GPtrArray *names, GError **error)
+{
+  for (guint i = 0; i < names->len; i++)
+    if (linseed_filter_find (names->pdata[i]) == NULL && !g_str_equal (names->pdata[i], "stats"))
+      return batch_fail (error, BATCH_ERROR_USAGE,
+                         _ ("there is no filter '%s'; see 'linseed filters'"),
+                         (const char *) names->pdata[i]);
+  return TRUE;
+}
+
 BatchExit
 batch_selftest (const BatchOptions *options)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GArray) engines = batch_engines_open (options, BATCH_ENGINES_ALL, &error);
+  g_autoptr (GArray) engines = check_names (options->inputs, &error)
+                                   ? batch_engines_open (options, BATCH_ENGINES_ALL, &error)
+                                   : NULL;
   if (engines == NULL)
     return batch_complain (error);
 
@@ -51,8 +71,10 @@ batch_selftest (const BatchOptions *options)
       if (options->devices->len == 0 && g_str_equal (entry->name, "serial"))
         continue;
       for (guint f = 0; (filter = linseed_filter_at (f)) != NULL; f++)
-        passed &= test_filter (entry, filter, results, !options->json);
-      passed &= test_filter (entry, NULL, statistics, !options->json);
+        if (is_wanted (options, linseed_filter_get_name (filter)))
+          passed &= test_filter (entry, filter, results, !options->json);
+      if (is_wanted (options, "stats"))
+        passed &= test_filter (entry, NULL, statistics, !options->json);
     }
 
   json_object_set_boolean_member (json, "passed", passed);

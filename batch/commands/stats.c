@@ -136,8 +136,11 @@ measure (Listing *listing, BatchTask *task, LinseedEngine *engine)
 static void
 say_trouble (const BatchTask *task)
 {
-  if (task->result.error != NULL)
-    batch_say ("%s: %s", task->input, task->result.error->message);
+  g_autofree char *cause =
+      task->result.error != NULL ? batch_error_explain (task->result.error) : NULL;
+
+  if (cause != NULL)
+    batch_say ("%s: %s", task->input, cause);
   for (BatchNote note = 0; note < BATCH_NOTE_COUNT && task->result.error == NULL; note++)
     if (task->result.notes & BATCH_NOTED (note))
       batch_say (_ ("%s: note: %s"), task->input, batch_note_get_text (note));
@@ -146,6 +149,7 @@ say_trouble (const BatchTask *task)
 static void
 say_left_out (const BatchWorklist *worklist)
 {
+  batch_worklist_say_unread (worklist);
   if (worklist->passed_over > 0)
     batch_say (ngettext ("%u file passed over as not an image",
                          "%u files passed over as not images", worklist->passed_over),

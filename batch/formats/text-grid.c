@@ -11,12 +11,11 @@ read_grid (BatchSource *source, int index, BatchPage *page, GError **error)
     return FALSE;
 
   g_auto (BatchChain) chain = {
-    .image = vips_image_new_from_memory (grid->cells, (gsize) grid->width * grid->height,
-                                         grid->width, grid->height, 1, VIPS_FORMAT_UCHAR),
+    .image = vips_image_new_from_memory (grid->cells, sizeof (float) * grid->width * grid->height,
+                                         grid->width, grid->height, 1, VIPS_FORMAT_FLOAT),
   };
 
   g_object_set_data_full (G_OBJECT (chain.image), "grid", grid, (GDestroyNotify) batch_grid_free);
-  BATCH_APPLY (&chain, vips_cast, VIPS_FORMAT_FLOAT);
   page->image = g_object_ref (chain.image);
   page->colors = 1;
   return batch_chain_check (&chain, error);

@@ -47,3 +47,17 @@ batch_path_is_open_as (const char *path, int fd)
   return stat (path, &named) == 0 && fstat (fd, &opened) == 0 && named.st_dev == opened.st_dev
          && named.st_ino == opened.st_ino && (!S_ISCHR (opened.st_mode) || isatty (fd));
 }
+
+gboolean
+batch_path_is_folder (const char *path)
+{
+  return !g_str_equal (path, "-") && g_file_test (path, G_FILE_TEST_IS_DIR);
+}
+
+gboolean
+batch_path_is_taken (const char *path)
+{
+  struct stat status;
+
+  return !g_str_equal (path, "-") && lstat (path, &status) == 0;
+}

@@ -1,6 +1,6 @@
 #include "io/input.h"
 
-#include "report/text.h"
+#include "io/bytes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,6 +34,17 @@ batch_input_map (int fd, GError **error)
   return file != NULL ? g_mapped_file_get_bytes (file) : NULL;
 }
 
+char *
+batch_input_decode (GBytes *file, gsize *length, GError **error)
+{
+  BatchBytes bytes = batch_bytes_of (file);
+  char *text = linseed_text_decode (bytes.data, bytes.size, length);
+
+  if (text == NULL)
+    batch_fail (error, BATCH_ERROR_FAILED, _ ("the text is damaged; save it again as UTF-8"));
+  return text;
+}
+
 /* Spaces around a name are an editor's, unless a file really has them. */
 static char *
 trim_name (char *name)
@@ -46,23 +57,22 @@ batch_input_read_list (const char *path, GError **error)
 {
   g_auto (BatchFd) fd = batch_input_open (path, error);
   g_autoptr (GBytes) file = fd >= 0 ? batch_input_map (fd, error) : NULL;
-  g_autoptr (GBytes) decoded = file != NULL ? text_decode (file, error) : NULL;
+  gsize size;
+  g_autofree char *text = file != NULL ? batch_input_decode (file, &size, error) : NULL;
 
-  if (decoded == NULL)
+  if (text == NULL)
     {
       g_prefix_error (error, "%s: ", path);
       return NULL;
     }
 
-  g_autoptr (GString) text =
-      g_string_new_len (g_bytes_get_data (decoded, NULL), (gssize) g_bytes_get_size (decoded));
   /* In a list from "find -print0" a line end is part of a name. */
-  const char *separators = strlen (text->str) < text->len ? "" : "\r\n";
+  const char *separators = strlen (text) < size ? "" : "\r\n";
   GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
 
-  for (gsize start = 0, length; start < text->len; start += length + 1)
+  for (gsize start = 0, length; start < size; start += length + 1)
     {
-      const char *name = text->str + start;
+      const char *name = text + start;
       length = strcspn (name, separators);
       if (strspn (name, " \t") < length)
         g_ptr_array_add (names, trim_name (g_strndup (name, length)));

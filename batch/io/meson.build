@@ -1,4 +1,5 @@
 batch_sources += files(
+  'entry.c',
   'file.c',
   'input.c',
   'message.c',

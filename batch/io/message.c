@@ -78,14 +78,28 @@ batch_say (const char *format, ...)
   va_end (arguments);
 }
 
+gboolean
+batch_error_is_usage (const GError *error)
+{
+  return g_error_matches (error, BATCH_ERROR, BATCH_ERROR_USAGE)
+         || g_error_matches (error, LINSEED_ERROR, LINSEED_ERROR_USAGE);
+}
+
+char *
+batch_error_explain (const GError *error)
+{
+  return g_error_matches (error, LINSEED_ERROR, LINSEED_ERROR_MEMORY)
+             ? g_strdup_printf (_ ("%s; --memory sets the budget"), error->message)
+             : g_strdup (error->message);
+}
+
 BatchExit
 batch_complain (const GError *error)
 {
-  batch_say ("%s", error->message);
-  return g_error_matches (error, BATCH_ERROR, BATCH_ERROR_USAGE)
-                 || g_error_matches (error, LINSEED_ERROR, LINSEED_ERROR_USAGE)
-             ? BATCH_EXIT_USAGE
-             : BATCH_EXIT_FAILED;
+  g_autofree char *message = batch_error_explain (error);
+
+  batch_say ("%s", message);
+  return batch_error_is_usage (error) ? BATCH_EXIT_USAGE : BATCH_EXIT_FAILED;
 }
 
 void

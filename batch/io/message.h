@@ -33,6 +33,10 @@ gboolean batch_fail_errno (GError **error, int number, const char *name);
 /* Says that the file is damaged or ends early, and returns FALSE. */
 gboolean batch_fail_cut (GError **error);
 
+gboolean batch_error_is_usage (const GError *error);
+/* The message, with the flag that is the way out of an engine's error. */
+char *batch_error_explain (const GError *error);
+
 /* Each prints one line, with whatever a terminal would act on spelled out as \xNN. batch_print()
  * writes to standard output; batch_say() to standard error, after the command's name. */
 void batch_print (const char *format, ...) G_GNUC_PRINTF (1, 2);

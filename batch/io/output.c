@@ -5,7 +5,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
 /* A temporary name is ".linseed-DIGEST-RANDOM.part", with a digest of the final name, since that
  * may already be as long as a name can be. */
@@ -19,10 +21,8 @@ struct BatchOutput
   char *temporary; /* NULL for a stream, and once committed */
   int fd;
   gboolean replace;
+  mode_t mode; /* the permissions that it will get */
 };
-
-static GRecMutex unfinished_lock;
-static GSList *unfinished;
 
 static char *
 get_temporary_stem (const char *path)
@@ -40,12 +40,17 @@ batch_output_is_temporary (const char *name)
   return g_str_has_prefix (name, PREFIX) && g_str_has_suffix (name, SUFFIX);
 }
 
+static gboolean
+fail_to_write (const char *path, int number, GError **error)
+{
+  return batch_fail (error, BATCH_ERROR_FAILED, _ ("cannot write %s: %s"),
+                     g_str_equal (path, "-") ? _ ("standard output") : path, g_strerror (number));
+}
+
 gboolean
 batch_output_fail (const BatchOutput *output, int number, GError **error)
 {
-  return batch_fail (error, BATCH_ERROR_FAILED, _ ("cannot write %s: %s"),
-                     g_str_equal (output->path, "-") ? _ ("standard output") : output->path,
-                     g_strerror (number));
+  return fail_to_write (output->path, number, error);
 }
 
 gboolean
@@ -62,28 +67,52 @@ batch_output_check (const char *path, gboolean replace, GError **error)
                         _ ("%s exists; --overwrite replaces it, --skip-existing leaves it"), path);
 }
 
+void
+batch_output_restrict (BatchOutput *output, int model)
+{
+  struct stat own, other;
+
+  if (output->temporary == NULL || fstat (model, &other) != 0 || !S_ISREG (other.st_mode)
+      || fstat (output->fd, &own) != 0)
+    return;
+
+  gboolean group_reads = (other.st_mode & S_IRGRP) != 0, all_read = (other.st_mode & S_IROTH) != 0;
+
+  /* Under an access list the group's bits are only an upper limit. */
+  if (own.st_gid != other.st_gid || fgetxattr (model, "system.posix_acl_access", NULL, 0) > 0)
+    group_reads = all_read = group_reads && all_read;
+  output->mode &= S_IRWXU | (group_reads ? S_IRWXG : 0) | (all_read ? S_IRWXO : 0);
+  /* Until it is sealed it must be writable, to take attributes. */
+  fchmod (output->fd, output->mode | S_IWUSR);
+}
+
 static gboolean
 open_temporary (BatchOutput *output, GError **error)
 {
   g_autofree char *folder = g_path_get_dirname (output->path);
   g_autofree char *stem = get_temporary_stem (output->path);
   g_autofree char *temporary = g_strconcat (stem, RANDOM_PART, NULL);
-  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&unfinished_lock);
-  struct stat old;
+  struct stat status;
+  gboolean replaces =
+      output->replace && stat (output->path, &status) == 0 && S_ISREG (status.st_mode);
 
   if (g_mkdir_with_parents (folder, 0777) == 0)
-    output->fd = g_mkstemp_full (temporary, O_RDWR | O_CLOEXEC, 0666);
+    output->fd = g_mkstemp_full (temporary, O_RDWR | O_CLOEXEC, replaces ? 0600 : 0666);
   if (output->fd < 0)
     return batch_output_fail (output, errno, error);
 
-  /* A private file stays private. Not every file system has owners and modes, so these may fail. */
-  if (output->replace && stat (output->path, &old) == 0)
-    {
-      G_GNUC_UNUSED int ignored = fchown (output->fd, old.st_uid, old.st_gid);
-      fchmod (output->fd, old.st_mode & 0777);
-    }
   output->temporary = g_steal_pointer (&temporary);
-  unfinished = g_slist_prepend (unfinished, output);
+  output->mode = replaces || fstat (output->fd, &status) == 0 ? status.st_mode & 0777 : 0600;
+  if (replaces)
+    {
+      g_auto (BatchFd) old = open (output->path, O_RDONLY | O_CLOEXEC);
+      /* Only root may give a file away, and not every file system has owners. */
+      G_GNUC_UNUSED gboolean owned = fchown (output->fd, status.st_uid, status.st_gid) == 0
+                                     || fchown (output->fd, (uid_t) -1, status.st_gid) == 0;
+
+      output->mode &= old >= 0 ? 0777 : S_IRWXU;
+      batch_output_restrict (output, old);
+    }
   return TRUE;
 }
 
@@ -109,23 +138,47 @@ batch_output_open_stream (const char *path, GError **error)
   return output->fd >= 0 ? g_steal_pointer (&output) : NULL;
 }
 
+BatchOutput *
+batch_output_open_in_memory (GError **error)
+{
+  g_autoptr (BatchOutput) output = g_new (BatchOutput, 1);
+
+  *output = (BatchOutput){ .path = g_strdup ("-"), .fd = memfd_create ("linseed", MFD_CLOEXEC) };
+  return output->fd >= 0 || batch_output_fail (output, errno, error) ? g_steal_pointer (&output)
+                                                                     : NULL;
+}
+
 int
 batch_output_get_fd (const BatchOutput *output)
 {
   return output->fd;
 }
 
-static gboolean
-give_final_name (const BatchOutput *output, GError **error)
+char *
+batch_output_seal (BatchOutput *output, GError **error)
 {
-  if (!output->replace
-      && renameat2 (AT_FDCWD, output->temporary, AT_FDCWD, output->path, RENAME_NOREPLACE) == 0)
+  /* Not every file system has modes. */
+  if (!(output->mode & S_IWUSR))
+    fchmod (output->fd, output->mode);
+  /* Without the sync, a power cut could leave an empty file under the final name. */
+  if (fsync (output->fd) == 0 && close (g_steal_fd (&output->fd)) == 0)
+    return g_steal_pointer (&output->temporary);
+  batch_output_fail (output, errno, error);
+  return NULL;
+}
+
+gboolean
+batch_output_publish (const char *part, const char *path, gboolean replace, GError **error)
+{
+  if (!replace && renameat2 (AT_FDCWD, part, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
     return TRUE;
 
   /* Either the name is taken, or the file system (NFS) cannot refuse to replace by itself. */
-  return batch_output_check (output->path, output->replace, error)
-         && (rename (output->temporary, output->path) == 0
-             || batch_output_fail (output, errno, error));
+  if (batch_output_check (path, replace, error)
+      && (rename (part, path) == 0 || fail_to_write (path, errno, error)))
+    return TRUE;
+  unlink (part);
+  return FALSE;
 }
 
 static gboolean
@@ -148,16 +201,8 @@ batch_output_commit (BatchOutput *output, GError **error)
   if (output->temporary == NULL)
     return copy_to_stream (output, error);
 
-  /* Without the sync, a power cut could leave an empty file under the final name. */
-  if (fsync (output->fd) != 0 || close (g_steal_fd (&output->fd)) != 0)
-    return batch_output_fail (output, errno, error);
-
-  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&unfinished_lock);
-  if (!give_final_name (output, error))
-    return FALSE;
-  unfinished = g_slist_remove (unfinished, output);
-  g_clear_pointer (&output->temporary, g_free);
-  return TRUE;
+  g_autofree char *part = batch_output_seal (output, error);
+  return part != NULL && batch_output_publish (part, output->path, output->replace, error);
 }
 
 void
@@ -166,22 +211,10 @@ batch_output_free (BatchOutput *output)
   if (output->fd >= 0)
     close (output->fd);
   if (output->temporary != NULL)
-    {
-      G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&unfinished_lock);
-      unlink (output->temporary);
-      unfinished = g_slist_remove (unfinished, output);
-    }
+    unlink (output->temporary);
   g_free (output->temporary);
   g_free (output->path);
   g_free (output);
-}
-
-void
-batch_output_abandon_all (void)
-{
-  g_rec_mutex_lock (&unfinished_lock);
-  for (const GSList *link = unfinished; link != NULL; link = link->next)
-    unlink (((const BatchOutput *) link->data)->temporary);
 }
 
 static void

@@ -1,5 +1,17 @@
 #include "run/engines.h"
 
+enum
+{
+  /* Without --jobs, fewer files run at once than would each get less than this. */
+  MIN_JOB_MEMORY = 64 << 20,
+};
+
+static guint
+count_threads (const BatchOptions *options)
+{
+  return options->threads > 0 ? options->threads : linseed_count_processors ();
+}
+
 static void
 clear_engine (void *entry)
 {
@@ -72,7 +84,7 @@ batch_engines_open (const BatchOptions *options, BatchEnginesDefault otherwise, 
 void
 batch_engines_share (GArray *engines, const BatchOptions *options, guint jobs)
 {
-  guint threads = MAX (1, batch_engines_count_threads (options) / jobs);
+  guint threads = MAX (1, count_threads (options) / jobs);
 
   for (guint i = 0; i < engines->len; i++)
     {
@@ -82,8 +94,18 @@ batch_engines_share (GArray *engines, const BatchOptions *options, guint jobs)
     }
 }
 
+/* Codecs use one thread each and outweigh most filters, so whole files are the best parallel work.
+ */
 guint
-batch_engines_count_threads (const BatchOptions *options)
+batch_engines_count_jobs (const BatchOptions *options, guint devices)
 {
-  return options->threads > 0 ? options->threads : linseed_count_processors ();
+  guint64 jobs =
+      MIN (MAX (count_threads (options), devices), MAX (options->memory / MIN_JOB_MEMORY, 1));
+
+  if (options->jobs > 0)
+    jobs = options->jobs;
+  /* Every job filters on a thread of its own. */
+  if (options->threads > 0)
+    jobs = MIN (jobs, options->threads);
+  return (guint) MIN (jobs, BATCH_MAX_JOBS);
 }

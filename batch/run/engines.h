@@ -22,5 +22,5 @@ GArray *batch_engines_open (const BatchOptions *options, BatchEnginesDefault oth
                             GError **error);
 /* Gives each of this many jobs at once its share of --threads and --memory. */
 void batch_engines_share (GArray *engines, const BatchOptions *options, guint jobs);
-/* --threads, or else the processors that this process may use. */
-guint batch_engines_count_threads (const BatchOptions *options);
+/* How many files to work on at once. */
+guint batch_engines_count_jobs (const BatchOptions *options, guint devices);

@@ -1,10 +1,16 @@
 batch_sources += files(
   'convert.c',
   'engines.c',
-  'gather.c',
+  'frames.c',
+  'memory.c',
+  'names.c',
+  'outputs.c',
   'progress.c',
+  'record.c',
   'run-report.c',
   'run.c',
-  'task.c',
+  'splitter.c',
+  'supervisor.c',
+  'worker.c',
   'worklist.c',
 )

@@ -72,6 +72,7 @@ batch_progress_start (BatchProgress *progress, const BatchWorklist *worklist,
     .counts[BATCH_OUTCOME_PENDING] = worklist->tasks->len,
   };
 
+  batch_worklist_say_unread (worklist);
   for (guint i = 0; i < worklist->tasks->len; i++)
     {
       const BatchTask *task = worklist->tasks->pdata[i];
@@ -87,20 +88,21 @@ batch_progress_finish_task (BatchProgress *progress, const BatchTask *task)
 {
   const BatchResult *result = &task->result;
 
-  progress->bytes_done += (double) task->bytes;
+  /* Skipping takes next to no time. */
+  if (result->outcome == BATCH_OUTCOME_SKIPPED)
+    progress->bytes -= (double) task->bytes;
+  else
+    progress->bytes_done += (double) task->bytes;
   progress->megapixels += 1e-6 * result->width * result->height * result->frames;
   count_task (progress, task);
 }
 
 void
-batch_progress_say_notice (BatchProgress *progress, LinseedEngine *engine)
+batch_progress_say (BatchProgress *progress, const char *line)
 {
-  g_autofree char *notice = linseed_engine_take_notice (engine);
-
-  if (notice == NULL)
-    return;
-  erase_bar (progress);
-  batch_say ("%s", notice);
+  if (progress != NULL)
+    erase_bar (progress);
+  batch_say ("%s", line);
 }
 
 double
@@ -118,23 +120,38 @@ format_duration (double seconds)
                        : g_strdup_printf ("%d:%02d", whole / 60, whole % 60);
 }
 
+static char *
+format_bar (const BatchProgress *progress, double bytes, double megapixels)
+{
+  double seconds = batch_progress_get_seconds (progress);
+  double share = CLAMP ((progress->bytes_done + bytes) / MAX (progress->bytes, 1), 0, 1);
+  g_autofree char *filled = g_strnfill ((gsize) (share * BAR_COLUMNS), '#');
+  g_autofree char *left =
+      share > 0 ? format_duration (seconds * (1 - share) / share) : g_strdup ("-:--");
+
+  /* TRANSLATORS: a bar, files done of all, megapixels a second, and a time. */
+  return g_strdup_printf (_ ("[%-*s] %3d%%  %u/%u  %.1f MP/s  %s left"), BAR_COLUMNS, filled,
+                          (int) (100 * share), count_finished (progress),
+                          progress->worklist->tasks->len,
+                          (progress->megapixels + megapixels) / seconds, left);
+}
+
+static char *
+format_frames (const BatchProgress *progress, int frames)
+{
+  return g_strdup_printf (
+      ngettext ("%d frame (%.1f a second)", "%d frames (%.1f a second)", frames), frames,
+      frames / batch_progress_get_seconds (progress));
+}
+
 void
-batch_progress_draw (BatchProgress *progress, double bytes, double megapixels)
+batch_progress_draw (BatchProgress *progress, double bytes, double megapixels, int frames)
 {
   if (!progress->has_bar)
     return;
 
-  double seconds = batch_progress_get_seconds (progress);
-  double share = CLAMP ((progress->bytes_done + bytes) / progress->bytes, 0, 1);
-  g_autofree char *filled = g_strnfill ((gsize) (share * BAR_COLUMNS), '#');
-  g_autofree char *left =
-      share > 0 ? format_duration (seconds * (1 - share) / share) : g_strdup ("-:--");
   g_autofree char *line =
-      /* TRANSLATORS: a bar, files done of all, megapixels a second, and a time. */
-      g_strdup_printf (_ ("[%-*s] %3d%%  %u/%u  %.1f MP/s  %s left"), BAR_COLUMNS, filled,
-                       (int) (100 * share), count_finished (progress),
-                       progress->worklist->tasks->len,
-                       (progress->megapixels + megapixels) / seconds, left);
+      frames > 0 ? format_frames (progress, frames) : format_bar (progress, bytes, megapixels);
 
   /* A line that wrapped could not be erased. */
   struct winsize window;
@@ -157,19 +174,29 @@ static void G_GNUC_PRINTF (3, 4) add_count (GString *summary, guint count, const
 }
 
 void
-batch_progress_sum_up (BatchProgress *progress, gboolean stopped)
+batch_progress_sum_up (BatchProgress *progress)
 {
   const BatchWorklist *worklist = progress->worklist;
   guint pending = progress->counts[BATCH_OUTCOME_PENDING];
   guint written = progress->counts[BATCH_OUTCOME_WRITTEN];
   guint skipped = progress->counts[BATCH_OUTCOME_SKIPPED];
   guint failed = progress->counts[BATCH_OUTCOME_FAILED];
+  gboolean stopped = pending > 0 && !progress->options->dry_run;
   double seconds = batch_progress_get_seconds (progress);
   g_autoptr (GString) summary = g_string_new (NULL);
 
   erase_bar (progress);
-  if (progress->options->quiet || (worklist->is_single && skipped == 0))
+  if (progress->options->quiet)
     return;
+  if (worklist->is_single && worklist->tasks->len == 1 && skipped == 0)
+    {
+      const BatchTask *task = worklist->tasks->pdata[0];
+      g_autofree char *frames = format_frames (progress, task->result.frames);
+
+      if (task->is_stream && written > 0 && task->result.frames > 1)
+        batch_say ("%s", frames);
+      return;
+    }
 
   if (progress->options->dry_run)
     /* TRANSLATORS: this and the next few count files, and are joined with commas. */
@@ -183,6 +210,10 @@ batch_progress_sum_up (BatchProgress *progress, gboolean stopped)
   add_count (summary, skipped,
              ngettext ("%u skipped as existing", "%u skipped as existing", skipped), skipped);
   add_count (summary, failed, ngettext ("%u failed", "%u failed", failed), failed);
+  add_count (summary, worklist->unread->len,
+             ngettext ("%u in a format that is not read", "%u in formats that are not read",
+                       worklist->unread->len),
+             worklist->unread->len);
   add_count (summary, worklist->passed_over,
              ngettext ("%u passed over as not images", "%u passed over as not images",
                        worklist->passed_over),
@@ -191,11 +222,14 @@ batch_progress_sum_up (BatchProgress *progress, gboolean stopped)
              ngettext ("%u subfolder left out (see --recursive)",
                        "%u subfolders left out (see --recursive)", worklist->folders_unread),
              worklist->folders_unread);
+  add_count (summary, worklist->folders_hidden,
+             ngettext ("%u hidden or system folder left out",
+                       "%u hidden or system folders left out", worklist->folders_hidden),
+             worklist->folders_hidden);
   add_count (summary, stopped ? pending : 0, ngettext ("%u not done", "%u not done", pending),
              pending);
-  /* After --overwrite, an output that exists may be an old one. */
-  if (stopped && !progress->options->overwrite)
+  if (stopped)
     /* TRANSLATORS: ends the list of counts. */
-    g_string_append (summary, _ ("; --skip-existing resumes"));
+    g_string_append (summary, _ ("; --resume does the rest"));
   batch_say ("%s", summary->str);
 }

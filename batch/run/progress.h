@@ -1,8 +1,7 @@
-/* What a run says on standard error. Only the main thread calls these. */
+/* What a run says on standard error. */
 #pragma once
 
-#include "run/options.h"
-#include "run/task.h"
+#include "run/worklist.h"
 
 typedef struct
 {
@@ -21,9 +20,9 @@ typedef struct
 void batch_progress_start (BatchProgress *progress, const BatchWorklist *worklist,
                            const BatchOptions *options);
 void batch_progress_finish_task (BatchProgress *progress, const BatchTask *task);
-/* Says why the engine has done without its GPU, if it has. */
-void batch_progress_say_notice (BatchProgress *progress, LinseedEngine *engine);
-/* The amounts are those done of the files under way. */
-void batch_progress_draw (BatchProgress *progress, double bytes, double megapixels);
+/* Prints a line in place of the bar. progress may be NULL. */
+void batch_progress_say (BatchProgress *progress, const char *line);
+/* The amounts are those done of the files under way; frames are those of a stream. */
+void batch_progress_draw (BatchProgress *progress, double bytes, double megapixels, int frames);
 double batch_progress_get_seconds (const BatchProgress *progress);
-void batch_progress_sum_up (BatchProgress *progress, gboolean stopped);
+void batch_progress_sum_up (BatchProgress *progress);

@@ -36,6 +36,12 @@ is_stream (const char *path)
              || !g_file_test (path, G_FILE_TEST_IS_REGULAR));
 }
 
+gboolean
+batch_report_awaits_reader (const BatchOptions *options)
+{
+  return is_stream (options->report) && !g_file_test (options->report, G_FILE_TEST_IS_REGULAR);
+}
+
 static BatchOutput *
 open_report (const BatchOptions *options, GError **error)
 {
@@ -76,7 +82,7 @@ describe_task (const BatchTask *task)
 
   if (result->outcome == BATCH_OUTCOME_WRITTEN)
     {
-      json_object_set_string_member (object, "device", linseed_device_get_name (result->device));
+      json_object_set_string_member (object, "device", result->device_name);
       json_object_set_int_member (object, "width", result->width);
       json_object_set_int_member (object, "height", result->height);
       json_object_set_int_member (object, "frames", result->frames);
@@ -106,6 +112,16 @@ describe_run (const BatchProgress *progress)
   for (BatchOutcome outcome = 0; outcome < BATCH_OUTCOME_COUNT; outcome++)
     json_object_set_int_member (object, outcome_names[outcome], progress->counts[outcome]);
   json_object_set_int_member (object, "passed_over", progress->worklist->passed_over);
+
+  JsonArray *unread = report_json_add_array (object, "unread");
+  for (guint i = 0; i < progress->worklist->unread->len; i++)
+    {
+      const BatchUnread *picture = &g_array_index (progress->worklist->unread, BatchUnread, i);
+      JsonObject *entry = report_json_add_object (unread);
+
+      batch_json_set_path (entry, "input", picture->path);
+      batch_json_set_text (entry, "kind", picture->kind);
+    }
   return report_json_to_string (object, FALSE);
 }
 

@@ -1,11 +1,14 @@
 #include "text-grid/grid.h"
 
 #include "image/limits.h"
-#include "report/text.h"
+#include "io/input.h"
 #include "text-grid/row.h"
 
 #include <errno.h>
+#include <math.h>
 
+/* A line of sizes may go on with the least and the largest number. */
+#define MAX_SIZES 4
 #define SNIFFED_BYTES 4096
 
 /* Returns whether the cell holds anything. */
@@ -69,21 +72,46 @@ check_row (const BatchRow *row, const BatchRow *model, GError **error)
                               row->cells, model->line, model->cells);
 }
 
+/* The first two numbers of a first row that could give the sizes; a single one is a square's side.
+ */
+static gboolean
+read_sizes (const BatchGrid *grid, const BatchRow *first, guint64 sizes[2])
+{
+  for (gsize i = 0; i < MIN (first->cells, 2); i++)
+    {
+      float size = grid->cells[i];
+
+      if (size < 1 || size > (float) G_MAXINT || size != floorf (size))
+        return FALSE;
+      sizes[i] = sizes[1] = (guint64) size;
+    }
+  return first->cells <= MAX_SIZES;
+}
+
 /* Decides what a short first row is, now that the others are known. */
 static gboolean
 settle_first_row (BatchGrid *grid, const BatchRow *first, const BatchRow *second, GError **error)
 {
   guint64 sizes[2] = { 0 }, width = second->cells, height = grid->height - 1;
-  gboolean could_be_sizes = batch_row_read_sizes (first, sizes) && MAX (width, first->cells) > 1;
+  gboolean could_be_sizes = read_sizes (grid, first, sizes) && MAX (width, first->cells) > 1;
 
   if (could_be_sizes
       && ((sizes[0] == width && sizes[1] == height) || (sizes[0] == height && sizes[1] == width)))
     {
-      memmove (grid->cells, grid->cells + first->cells, width * height);
+      if (first->cells == width)
+        return batch_row_refuse (first, 0, error,
+                                 /* TRANSLATORS: %zu %zu%s is a line of numbers. */
+                                 _ ("the row could be the size or numbers; if it is the size, "
+                                    "delete it, and if not, put the line '%zu %zu%s' above it"),
+                                 (gsize) height + 1, (gsize) width, width == 2 ? " 0 1" : "");
+      memmove (grid->cells, grid->cells + first->cells, width * height * sizeof *grid->cells);
       grid->height--;
       return TRUE;
     }
-  if (could_be_sizes && first->cells != width && MAX (sizes[0], sizes[1]) > 1)
+  gboolean lacks_cell =
+      first->cells + 1 == width && (first->indent > second->indent || first->spare_tabs);
+
+  if (could_be_sizes && !lacks_cell && first->cells != width && MAX (sizes[0], sizes[1]) > 1)
     return batch_row_refuse (
         first, 0, error,
         _ ("the size is given as %zu by %zu, but the numbers below are %zu wide and %zu "
@@ -93,23 +121,24 @@ settle_first_row (BatchGrid *grid, const BatchRow *first, const BatchRow *second
 }
 
 static gboolean
-read_rows (BatchGrid *grid, BatchText text, GError **error)
+read_rows (BatchGrid *grid, BatchText text, BatchMarks *marks, GError **error)
 {
   BatchRow first = { 0 }, model = { 0 };
   gsize total = 0;
 
+  grid->height = 0;
   for (gsize line = 1; text.at < text.end; line++)
     {
       BatchRow row = { line, .text = batch_text_take_line (&text) };
       guint64 sizes[2];
 
-      if (!batch_row_read (&row, grid->cells + total, error))
+      if (!batch_row_read (&row, marks, grid->cells + total, error))
         return FALSE;
       if (row.cells == 0)
         continue;
       if (grid->height == 0)
         first = row;
-      if (grid->height == 0 || (grid->height == 1 && batch_row_read_sizes (&first, sizes)))
+      if (grid->height == 0 || (grid->height == 1 && read_sizes (grid, &first, sizes)))
         model = row;
       if (!check_row (&row, &model, error))
         return FALSE;
@@ -126,31 +155,45 @@ read_rows (BatchGrid *grid, BatchText text, GError **error)
   return model.line == first.line || settle_first_row (grid, &first, &model, error);
 }
 
-static BatchText
-text_of (GBytes *bytes)
+/* Reads the rows again if doubtful numbers turn out to be thousands. */
+static gboolean
+read_grid (BatchGrid *grid, BatchText text, GError **error)
 {
-  gsize size;
-  const char *data = g_bytes_get_data (bytes, &size), *start = size > 0 ? data : "";
+  BatchMarks marks = { 0 };
+  const BatchRow *doubt = &marks.first_doubt;
 
-  return (BatchText){ start, start + size };
+  if (!read_rows (grid, text, &marks, error))
+    return FALSE;
+  if (doubt->line > 0 && !marks.decimal_point && !marks.decimal_comma)
+    return batch_row_refuse (doubt, doubt->cells, error,
+                             _ ("'%.*s' could have decimals or thousands; save the numbers with no "
+                                "thousands separator, and not with three decimals"),
+                             (int) (doubt->text.end - doubt->text.at), doubt->text.at);
+  if (marks.doubtful_point && marks.decimal_comma && !marks.decimal_point)
+    marks.grouping = '.';
+  else if (marks.doubtful_comma && marks.decimal_point && !marks.decimal_comma)
+    marks.grouping = ',';
+  return marks.grouping == 0 || read_rows (grid, text, &marks, error);
 }
 
 BatchGrid *
 batch_grid_parse (GBytes *file, GError **error)
 {
-  g_autoptr (GBytes) text = text_decode (file, error);
+  gsize length;
+  g_autofree char *text = batch_input_decode (file, &length, error);
   if (text == NULL)
     return NULL;
 
   /* A cell and what follows it take two bytes at least. */
   g_autoptr (BatchGrid) grid = g_new0 (BatchGrid, 1);
-  grid->cells = g_try_malloc (g_bytes_get_size (text) / 2 + 1);
+  grid->cells = g_try_new (float, length / 2 + 1);
   if (grid->cells == NULL)
     {
       batch_fail_errno (error, ENOMEM, NULL);
       return NULL;
     }
-  return read_rows (grid, text_of (text), error) ? g_steal_pointer (&grid) : NULL;
+  return read_grid (grid, (BatchText){ text, text + length }, error) ? g_steal_pointer (&grid)
+                                                                     : NULL;
 }
 
 void
@@ -165,13 +208,13 @@ batch_grid_sniff (int fd)
 {
   char head[SNIFFED_BYTES];
   gssize size = pread (fd, head, sizeof head, 0);
-  g_autoptr (GBytes) file = g_bytes_new_static (head, MAX (size, 0));
-  g_autoptr (GBytes) decoded = text_decode (file, NULL);
+  gsize length;
+  g_autofree char *decoded = linseed_text_decode (head, MAX (size, 0), &length);
 
   if (decoded == NULL)
     return FALSE;
 
-  for (BatchText text = text_of (decoded); text.at < text.end;)
+  for (BatchText text = { decoded, decoded + length }; text.at < text.end;)
     {
       BatchText line = batch_text_take_line (&text);
 

@@ -1,4 +1,4 @@
-/* Text grids: rows of numbers, of which those above 0 are inside. */
+/* Text grids: rows of numbers. */
 #pragma once
 
 #include "io/message.h"
@@ -6,7 +6,7 @@
 typedef struct
 {
   int width, height;
-  guint8 *cells; /* 1 for inside, or else 0 */
+  float *cells;
 } BatchGrid;
 
 /* Whether a file starts with a number, as a text grid does. */

@@ -1,7 +1,8 @@
 #include "text-grid/row.h"
 
-/* A line of sizes may go on with the least and the largest number. */
-#define MAX_SIZES 4
+#include <float.h>
+#include <math.h>
+
 #define LONGEST_QUOTE 20
 #define SEARCHED_BYTES 1024
 
@@ -14,6 +15,12 @@ measure_space (const char *at, const char *end)
     return 1;
   return *at == '\xc2' && end - at > 1 && at[1] == '\xa0' ? 2 : 0;
 }
+
+typedef struct
+{
+  gboolean decimal_commas;
+  gboolean semicolons, tabs; /* whether the row has them between cells */
+} CellStyle;
 
 typedef struct
 {
@@ -63,40 +70,131 @@ has_decimal_commas (BatchText line)
   return FALSE;
 }
 
-/* Returns whether there were any, and notes any but 0. */
+/* A space groups thousands only where it cannot be what parts the cells. */
+static CellStyle
+find_style (BatchText line)
+{
+  gsize length = line.end - line.at;
+  const char *semicolon = memchr (line.at, ';', length);
+  BatchText after = { semicolon != NULL ? semicolon : line.end, line.end };
+
+  skip_gap (&after);
+  return (CellStyle){
+    .decimal_commas = has_decimal_commas (line),
+    .semicolons = after.at < after.end,
+    .tabs = memchr (line.at, '\t', length) != NULL,
+  };
+}
+
 static inline gboolean
-skip_digits (BatchText *text, int *nonzero)
+skip_string (BatchText *text, const char *wanted)
+{
+  gsize length = strlen (wanted);
+  gboolean found =
+      (gsize) (text->end - text->at) >= length && memcmp (text->at, wanted, length) == 0;
+
+  text->at += found ? length : 0;
+  return found;
+}
+
+/* Appends them to the number, and returns how many there were. */
+static inline gsize
+read_digits (BatchText *text, double *number)
 {
   const char *start = text->at;
 
   for (; text->at < text->end && g_ascii_isdigit (*text->at); text->at++)
-    *nonzero |= *text->at != '0';
-  return text->at > start;
+    *number = 10 * *number + (*text->at - '0');
+  return text->at - start;
 }
 
-/* Returns whether the number is above 0, or -1 if the word is none. Only the sign matters, so of a
- * point and a comma either may be the one that groups the thousands. */
-static inline int
-read_cell (BatchText *text, gboolean decimal_commas)
+/* Skips a point, a comma or what else groups thousands, which is returned as a space. Else 0. */
+static inline char
+skip_mark (BatchText *text, CellStyle style, gboolean may_group)
 {
-  gboolean quoted = batch_text_skip (text, '"');
-  gboolean negative = !batch_text_skip (text, '+') && batch_text_skip (text, '-');
-  gboolean point = FALSE, comma = !decimal_commas && !quoted;
-  int nonzero = 0, unused = 0;
-  gboolean valid = skip_digits (text, &nonzero);
+  BatchText after = *text;
+  double unused = 0;
 
-  while ((!point && (point = batch_text_skip (text, '.')))
-         || (!comma && !ends_word (*text, TRUE) && (comma = batch_text_skip (text, ','))))
-    valid |= skip_digits (text, &nonzero);
+  if (batch_text_skip (text, '.'))
+    return '.';
+  if (style.decimal_commas && !ends_word (*text, TRUE) && batch_text_skip (text, ','))
+    return ',';
+  if (!may_group
+      || !(batch_text_skip (&after, '\'') || skip_string (&after, "\u2019")
+           || skip_string (&after, "\u202f") || (style.semicolons && batch_text_skip (&after, ' '))
+           || ((style.semicolons || style.tabs) && skip_string (&after, "\u00a0")))
+      || read_digits (&(BatchText){ after.at, after.end }, &unused) != 3)
+    return 0;
+  *text = after;
+  return ' ';
+}
+
+/* Reads digits and marks as one whole number, and returns how many digits are decimals, or -1. */
+static inline int
+read_mantissa (BatchText *text, CellStyle style, BatchMarks *marks, double *number)
+{
+  const char *start = text->at;
+  gsize first = read_digits (text, number);
+  gboolean may_group = first >= 1 && first <= 3 && *start != '0';
+  char mark = skip_mark (text, style, may_group), next;
+
+  if (mark == 0)
+    return first > 0 ? 0 : -1;
+
+  gsize digits = read_digits (text, number);
+  guint groups = 1;
+
+  for (; (next = skip_mark (text, style, mark == ' ')) == mark && digits == 3; groups++)
+    digits = read_digits (text, number);
+  may_group &= digits == 3;
+
+  if (next != 0 || groups > 1 || mark == ' ')
+    {
+      if (!may_group || next == mark)
+        return -1;
+      marks->decimal_point |= next == '.' || mark == ',';
+      marks->decimal_comma |= next == ',' || mark == '.';
+      return next != 0 ? (int) read_digits (text, number) : 0;
+    }
+  if (may_group && (text->at == text->end || g_ascii_tolower (*text->at) != 'e'))
+    {
+      marks->doubtful = mark;
+      return mark == marks->grouping ? 0 : 3;
+    }
+  marks->decimal_point |= mark == '.';
+  marks->decimal_comma |= mark == ',';
+  return first + digits > 0 ? (int) digits : -1;
+}
+
+/* Returns whether the word is a number. One too small for a float keeps its sign. */
+static inline gboolean
+read_cell (BatchText *text, CellStyle style, BatchMarks *marks, float *cell)
+{
+  static const double tens[] = { 1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8 };
+  gboolean quoted = batch_text_skip (text, '"');
+  gboolean negative =
+      !batch_text_skip (text, '+') && (batch_text_skip (text, '-') || skip_string (text, "\u2212"));
+  double number = 0, exponent = 0;
+  int decimals = read_mantissa (text, quoted ? (CellStyle){ TRUE, TRUE } : style, marks, &number);
+  gboolean valid = decimals >= 0;
+
   if (batch_text_skip (text, 'e') || batch_text_skip (text, 'E'))
     {
-      if (!batch_text_skip (text, '+'))
-        batch_text_skip (text, '-');
-      valid &= skip_digits (text, &unused);
+      gboolean falls = !batch_text_skip (text, '+') && batch_text_skip (text, '-');
+
+      valid &= read_digits (text, &exponent) > 0;
+      exponent = falls ? -exponent : exponent;
     }
-  return valid && (!quoted || batch_text_skip (text, '"')) && ends_word (*text, decimal_commas)
-             ? nonzero && !negative
-             : -1;
+  if (number > 0 && (decimals > 0 || exponent != 0))
+    {
+      number = exponent == 0 && decimals < (int) G_N_ELEMENTS (tens)
+                   ? number / tens[decimals]
+                   : number * pow (10, exponent - decimals);
+      number = MAX (number, FLT_MIN);
+    }
+  *cell = (float) (negative ? -number : number);
+  return valid && isfinite (*cell) && (!quoted || batch_text_skip (text, '"'))
+         && ends_word (*text, style.decimal_commas);
 }
 
 gboolean
@@ -133,7 +231,7 @@ batch_row_refuse_empty (const BatchRow *row, gsize cell, GError **error)
 /* Most text grids are 0s and 1s with the same one byte between them. After a cell, this takes as
  * many of those as it can, four at a time, and returns their number. */
 static inline gsize
-read_bits (BatchText *text, guint8 *cells)
+read_bits (BatchText *text, float *cells)
 {
   const guint64 each_pair = 0x0001000100010001;
   const char *at = text->at;
@@ -145,21 +243,18 @@ read_bits (BatchText *text, guint8 *cells)
       pairs = GUINT64_FROM_LE (pairs) ^ (each_pair * ('0' << 8 | (*text->at & 0x7f)));
       if ((pairs & ~(each_pair << 8)) != 0)
         break;
-
-      guint32 four = GUINT32_TO_LE ((guint32) ((pairs >> 8 | pairs >> 16) & 0x0101)
-                                    | (guint32) ((pairs >> 24 | pairs >> 32) & 0x01010000));
-
-      memcpy (cells + count, &four, sizeof four);
+      for (int i = 0; i < 4; i++)
+        cells[count + i] = (float) (at[2 * i + 1] & 1);
     }
   text->at = at;
   return count;
 }
 
 gboolean
-batch_row_read (BatchRow *row, guint8 *cells, GError **error)
+batch_row_read (BatchRow *row, BatchMarks *marks, float *cells, GError **error)
 {
   BatchText text = row->text;
-  gboolean decimal_commas = has_decimal_commas (text);
+  CellStyle style = find_style (text);
   Gap gap = skip_gap (&text);
 
   row->indent = gap.commas + gap.semicolons;
@@ -167,11 +262,17 @@ batch_row_read (BatchRow *row, guint8 *cells, GError **error)
   while (text.at < text.end)
     {
       BatchText word = text;
-      int inside = read_cell (&text, decimal_commas);
 
-      if (inside < 0)
-        return refuse_word (row, word, decimal_commas, error);
-      cells[row->cells++] = (guint8) inside;
+      marks->doubtful = 0;
+      if (!read_cell (&text, style, marks, &cells[row->cells]))
+        return refuse_word (row, word, style.decimal_commas, error);
+      if (marks->doubtful != 0 && (marks->doubtful == ',' || style.semicolons)
+          && marks->first_doubt.line == 0)
+        marks->first_doubt =
+            (BatchRow){ row->line, row->cells, row->indent, .text = { word.at, text.at } };
+      marks->doubtful_point |= marks->doubtful == '.';
+      marks->doubtful_comma |= marks->doubtful == ',';
+      row->cells++;
       row->cells += read_bits (&text, cells + row->cells);
       gap = skip_gap (&text);
       row->spare_tabs |= gap.tabs > 1;
@@ -228,29 +329,8 @@ batch_text_is_blank (BatchText line)
 gboolean
 batch_text_starts_with_number (BatchText line)
 {
+  float unused;
+
   skip_gap (&line);
-  return read_cell (&line, FALSE) >= 0;
-}
-
-gboolean
-batch_row_read_sizes (const BatchRow *row, guint64 sizes[2])
-{
-  BatchText text = row->text;
-
-  for (gsize i = 0; i < MIN (row->cells, 2); i++)
-    {
-      skip_gap (&text);
-      batch_text_skip (&text, '"');
-
-      g_autofree char *number = g_strndup (text.at, MIN (text.end - text.at, LONGEST_QUOTE));
-      char *end;
-      double size = g_ascii_strtod (number, &end);
-
-      if (!(size >= 1 && size <= G_MAXUINT32) || size != (double) (guint64) size)
-        return FALSE;
-      sizes[i] = sizes[1] = (guint64) size;
-      text.at += end - number;
-      batch_text_skip (&text, '"');
-    }
-  return row->cells <= MAX_SIZES;
+  return read_cell (&line, (CellStyle){ 0 }, &(BatchMarks){ 0 }, &unused);
 }

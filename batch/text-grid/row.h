@@ -17,6 +17,16 @@ typedef struct
   BatchText text;
 } BatchRow;
 
+/* 1,234 and 1.234 are doubtful: only the file's other numbers tell whether they are thousands. */
+typedef struct
+{
+  char grouping;                         /* the mark that is known to group thousands, or 0 */
+  gboolean decimal_point, decimal_comma; /* whether a number leaves no doubt of it */
+  gboolean doubtful_point, doubtful_comma;
+  char doubtful;        /* the mark of the last number, if that is doubtful */
+  BatchRow first_doubt; /* of those that need an answer; its text is the number */
+} BatchMarks;
+
 static inline gboolean
 batch_text_skip (BatchText *text, char wanted)
 {
@@ -32,10 +42,8 @@ BatchText batch_text_take_line (BatchText *text);
 gboolean batch_text_is_blank (BatchText line);
 gboolean batch_text_starts_with_number (BatchText line);
 
-/* Wants the line and the text set. Writes 1 for each number above 0, and else 0. */
-gboolean batch_row_read (BatchRow *row, guint8 *cells, GError **error);
-/* The first two numbers of a row that could give the sizes; a single one is a square's side. */
-gboolean batch_row_read_sizes (const BatchRow *row, guint64 sizes[2]);
+/* Wants the line and the text set. */
+gboolean batch_row_read (BatchRow *row, BatchMarks *marks, float *cells, GError **error);
 
 /* These fail with the line and the column of a cell, which is counted from 0. */
 gboolean batch_row_refuse (const BatchRow *row, gsize cell, GError **error, const char *format, ...)

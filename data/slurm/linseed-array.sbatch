@@ -2,6 +2,7 @@
 #SBATCH --job-name=linseed
 #SBATCH --ntasks=1
 #SBATCH --output=linseed-%A-%a.log
+#SBATCH --open-mode=append
 #
 # Runs one shard of a linseed command in each task of a Slurm job array:
 #
@@ -18,15 +19,7 @@ fi
 shards=$1
 shift
 
-# A task that is requeued or submitted again goes on where it stopped.
-existing=--skip-existing
-for word; do
-  case $word in
-  --) break ;;
-  --overwrite) existing=--overwrite ;;
-  esac
-done
-
-exec "${LINSEED:-linseed}" --shard "$SLURM_ARRAY_TASK_ID/$shards" "$existing" \
+# A task that is requeued or submitted again does only what is missing or out of date.
+exec "${LINSEED:-linseed}" --shard "$SLURM_ARRAY_TASK_ID/$shards" --resume \
   --threads "${SLURM_CPUS_PER_TASK:-$SLURM_CPUS_ON_NODE}" \
   --report "linseed-$SLURM_ARRAY_JOB_ID-$SLURM_ARRAY_TASK_ID.json" "$@"

@@ -28,13 +28,11 @@ static gboolean G_GNUC_PRINTF (2, 3) refuse (GError **error, const char *format,
 static char *
 decode (GBytes *file)
 {
-  g_autoptr (GBytes) decoded = text_decode (file, NULL);
-  if (decoded == NULL)
-    return NULL;
+  gsize length;
+  g_autofree char *text =
+      linseed_text_decode (g_bytes_get_data (file, NULL), g_bytes_get_size (file), &length);
 
-  gsize size = g_bytes_get_size (decoded);
-  const char *text = size > 0 ? g_bytes_get_data (decoded, NULL) : "";
-  return g_utf8_validate_len (text, size, NULL) ? g_strndup (text, size) : NULL;
+  return text != NULL && g_utf8_validate_len (text, length, NULL) ? g_steal_pointer (&text) : NULL;
 }
 
 /* json-glib would recurse without end, and take one object of several in silence. */

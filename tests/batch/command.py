@@ -1,6 +1,7 @@
 """Runs the command and checks its exit status."""
 
 import json
+import signal
 import subprocess
 from pathlib import Path
 
@@ -8,10 +9,11 @@ from pathlib import Path
 class Command:
     def __init__(self, path):
         self.path = path
+        self.wrapper = []
 
     def words(self, arguments):
         """Strings are split at spaces; a Path is one word."""
-        words = [str(self.path)]
+        words = [*self.wrapper, str(self.path)]
         for argument in arguments:
             words += argument.split() if isinstance(argument, str) else [str(argument)]
         return words
@@ -24,6 +26,15 @@ class Command:
 
     def start(self, *arguments, **options):
         return subprocess.Popen(self.words(arguments), **options)
+
+    def start_stoppable(self, *arguments, **options):
+        """With its messages in a pipe, and no signal ignored, however the tests were started."""
+
+        def heed_signals():
+            for number in (signal.SIGINT, signal.SIGHUP):
+                signal.signal(number, signal.SIG_DFL)
+
+        return self.start(*arguments, stderr=subprocess.PIPE, preexec_fn=heed_signals, **options)
 
     def json(self, *arguments):
         printed = json.loads(self(*arguments, "--json").stdout)
@@ -49,3 +60,9 @@ class Command:
 
 def snapshot():
     return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+def files_in(folder):
+    """All but the records of --resume, which only some file systems need files for."""
+    paths = (path for path in Path(folder).rglob("*") if ".linseed-records" not in path.parts)
+    return sorted(str(path.relative_to(folder)) for path in paths if path.is_file())

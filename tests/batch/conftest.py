@@ -1,5 +1,7 @@
 """The command, run in an empty folder with an empty configuration."""
 
+import os
+
 import pytest
 from command import Command
 
@@ -12,3 +14,10 @@ def linseed(build, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     return command
+
+
+@pytest.fixture
+def faults(build, linseed):
+    """Preloads runs/faults.c into the command."""
+    shim = (build / "tests/batch/runs/libfaults.so").resolve(strict=True)
+    linseed.wrapper = ["env", f"LD_PRELOAD={os.environ.get('LINSEED_SANITIZER', '')} {shim}"]

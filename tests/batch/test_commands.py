@@ -17,7 +17,7 @@ def picture(linseed):
     ("words", "named"),
     [
         ("", "filter"),
-        ("sharpen in.png -o out.png", "sharpen"),
+        ("shrapen in.png -o out.png", "shrapen"),
         ("sobel then -o out.png", "filter"),
         ("sobel --radius 3 in.png -o out.png", "radius"),
         ("--gain 2 sobel in.png -o out.png", "--gain"),
@@ -48,6 +48,7 @@ def picture(linseed):
         ("sobel . -o out.png", "folder"),
         ("sobel - - -o out", "once"),
         ("sobel in.png -o out --report in.png", "in.png"),
+        ("sobel in.png -o out.png --focus-map in.png", "focus"),
         ("run", "preset"),
         ("run no-such-preset in.png -o out.png", "no-such-preset"),
         ("filters sobel", "sobel"),
@@ -149,6 +150,12 @@ def test_selftest_passes_every_filter_on_the_processor(linseed):
     assert report["passed"]
     assert [r["filter"] for r in report["results"] if r["passed"] and r["cases"] > 0] == names
     assert [(r["device"], r["passed"]) for r in report["statistics"]] == [("cpu", True)]
+
+
+def test_selftest_takes_the_names_of_filters(linseed):
+    report = linseed.json("selftest sobel --device cpu")
+    assert [r["filter"] for r in report["results"] + report["statistics"]] == ["sobel"]
+    assert "sobbel" in linseed.refuse("selftest sobbel", status=2)
 
 
 def test_a_full_standard_output_is_a_failure(linseed):

@@ -41,6 +41,23 @@ def test_a_named_gpu_that_fails_writes_nothing(linseed, two_cards, monkeypatch):
     assert "cuLaunchKernel" in linseed.refuse("sobel", save("in.png"), "-o out.png --device cuda")
 
 
+def test_a_dead_cards_files_go_to_the_others(linseed, two_cards, monkeypatch):
+    for number in range(20):
+        save(f"in/{number}.png", noise(seed=number))
+    linseed("sobel in -o serial --device serial")
+    monkeypatch.setenv("STAND_IN_CUDA", "devices=2,fail=cuLaunchKernel,fail-at=10,fatal=1,code=702")
+
+    (line,) = linseed("sobel in -o out --device cuda --quiet").lines
+    assert "other devices" in line
+    for name in os.listdir("in"):
+        assert np.array_equal(read(f"out/{name}"), read(f"serial/{name}"))
+
+    done = linseed("sobel in -o alone --device cuda:0 --quiet --report -", status=1)
+    (line,), report = done.lines, json.loads(done.stdout)
+    assert "no device is left" in line and report["pending"] > 0 == report["failed"]
+    assert report["written"] == len(list(Path("alone").iterdir()))
+
+
 def test_bench_gives_a_gpus_phases(linseed, two_cards):
     (result,) = linseed.json("bench sobel --device cuda:1 --sizes 64x64 --runs 1")["results"]
     assert result["device"] == "cuda:1" and "stand-in" in result["description"].lower()

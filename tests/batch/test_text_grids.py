@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import resource
 from pathlib import Path
 
@@ -48,6 +49,8 @@ FAULTS = {
     "0 1e\n": "line 1, column 2: '1e' is not a number",
     "0 - 1\n": "line 1, column 2: '-' is not a number",
     "0,1\n1,#N/A\n": "line 2, column 2: '#N/A' is not a number",
+    ",20,30\n1,2,3\n": "line 1, column 1: the cell is empty",
+    "\t20\t30\n1\t2\t3\n": "line 1, column 1: the cell is empty",
     "0,,1\n": "line 1, column 2: the cell is empty",
     "1,1,\n,1,1\n": "line 2, column 1: the cell is empty",
     "1\t1\t\n\t1\t1\n": "line 2, column 1: the cell is empty",
@@ -56,6 +59,11 @@ FAULTS = {
     "0 1\r0 1\r\n0 x\n": "line 3, column 2: 'x' is not a number",
     "4 5\n" + CHART: "line 1, column 1: the size is given as 4 by 5, but the numbers below are 5",
     "1 " * 1000001: "line 1, column 1: a text chart has at most 1000000 numbers a side",
+    "3,3,3\n3,3,3\n0,1,1\n0,1,1\n": "line 1, column 1: the row could be the size or numbers",
+    "7\t1,234\n": "line 1, column 2: '1,234' could have decimals or thousands",
+    "7;1.234\n": "line 1, column 2: '1.234' could have decimals or thousands",
+    "1;12,34.5\n": "line 1, column 2: '12,34.5' is not a number",
+    "1 1e40\n": "line 1, column 2: '1e40' is not a number",
     " \n": "the text chart has no numbers",
     "": "the text chart has no numbers",
 }
@@ -90,7 +98,36 @@ def test_a_fault_is_named_by_line_and_column(linseed, text):
 
 @pytest.mark.parametrize("text", ["1\n1\n", "1 1\n1 1\n", "2 1\n1 1\n1 1\n", "1 1\n"])
 def test_a_short_first_row_need_not_be_sizes(linseed, text):
-    assert linseed("distance - -o -", input=text.encode()).stdout.decode() == text.replace("2", "1")
+    assert linseed.copy("- -o -", input=text.encode()).stdout.decode() == text
+
+
+@pytest.mark.parametrize("text", ["3 3 3\n3 3 3\n0 1 1\n0 1 1\n", "2 1\n5 6\n"])
+def test_the_way_out_of_an_ambiguous_first_row_works(linseed, text):
+    line = linseed.refuse("distance - -o -", input=text.encode())
+    sized = re.search("'(.*)' above", line)[1] + "\n" + text
+    assert linseed.copy("- -o -", input=sized.encode()).stdout.decode() == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1234 -0.5 1234567.5\n",
+        "1.234e3,-.5,12345675E-1\n",
+        '"1,234",\u22120.5,"1,234,567.50"\n',
+        "1.234;-0,5;1.234.567,5\n",
+        "1,234\t-0.5\t1234567.5\n",
+        "1 234;-0,500;1\u00a0234\u00a0567,5\n",
+        "1\u202f234\t-0,5\t1'234'567.5\n",
+    ],
+)
+def test_numbers_keep_their_values(linseed, text):
+    assert linseed.copy("- -o -", input=text.encode()).stdout == b"1234 -0.5 1234567.5\n"
+
+
+def test_statistics_and_filters_get_the_values(linseed):
+    Path("in.csv").write_text("10,20,30\n40,50,60\n70,80,90\n")
+    assert linseed.json("stats in.csv")["files"][0]["channels"][0]["mean"] == 50
+    assert linseed("box-blur --radius 1 in.csv -o -").stdout.split()[1].split(b",")[1] == b"50"
 
 
 @pytest.mark.parametrize("decimals", [0, 1, 4, 5, 8])
@@ -135,7 +172,7 @@ def test_long_rows_of_zeros_and_ones_keep_their_places(linseed, separator, decim
     cells = np.random.default_rng(2).choice([0, 1, 10], (40, 203), p=[0.49, 0.49, 0.02])
     cells[::3, 20:150] = 0
     np.savetxt("in.txt", cells, "%d", separator)
-    np.savetxt("expected.txt", cells > 0, f"%.{decimals}f")
+    np.savetxt("expected.txt", cells, f"%.{decimals}f")
 
     linseed.copy(f"in.txt --decimals {decimals} -o out.txt")
 

@@ -316,7 +316,7 @@ def test_a_raw_file_is_never_read_as_its_thumbnail(linseed, tags):
     save("in/a.jpg")
     write_tiff("in/a.nef", (noise(), tags))
     assert "camera raw" in linseed.refuse("sobel in/a.nef -o out.jpg")
-    assert "1 passed over" in linseed("sobel in -o out").lines[-1]
+    assert "1 in a format that is not read" in linseed("sobel in -o out").lines[-1]
 
 
 def test_a_size_past_the_limit_is_refused_from_the_header(linseed):

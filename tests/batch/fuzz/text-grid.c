@@ -17,14 +17,17 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
   GString *text = g_string_new (NULL);
   gsize cells = (gsize) grid->width * grid->height;
 
+  /* So that the first row cannot pass for the size. */
+  g_string_printf (text, "%d %d%s\n", grid->height, grid->width, grid->width == 2 ? " 0 1" : "");
   for (gsize i = 0; i < cells; i++)
-    g_string_append_printf (text, "%d%c", grid->cells[i], (i + 1) % grid->width ? ' ' : '\n');
+    g_string_append_printf (text, "%.9e%c", grid->cells[i], (i + 1) % grid->width ? ' ' : '\n');
 
   g_autoptr (GBytes) plain = g_string_free_to_bytes (text);
   g_autoptr (BatchGrid) again = batch_grid_parse (plain, &error);
 
   g_assert_no_error (error);
   g_assert_cmpint (again->width, ==, grid->width);
-  g_assert_cmpmem (again->cells, (gsize) again->width * again->height, grid->cells, cells);
+  g_assert_cmpmem (again->cells, (gsize) again->width * again->height * sizeof (float), grid->cells,
+                   cells * sizeof (float));
   return 0;
 }

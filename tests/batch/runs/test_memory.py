@@ -4,6 +4,7 @@ import os
 import resource
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from pictures import noise, save
@@ -15,7 +16,7 @@ pytestmark = pytest.mark.skipif(
 # A process inherits the peak of the one that starts it, so a small one stands between.
 MEASURE = """
 import os, sys
-_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+_, status, usage = os.wait4(os.spawnvp(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
 print(usage.ru_maxrss)
 sys.exit(status != 0)
 """
@@ -49,3 +50,16 @@ def test_5000_files_take_the_memory_and_descriptors_of_500(linseed):
 
     # What may grow is the list of names and outcomes, at under a kilobyte a file.
     assert peaks[1] - peaks[0] < 4.5
+
+
+def test_a_long_stream_takes_the_memory_of_a_short_one(linseed):
+    frame = save("frame.ppm", noise(320, 240)).read_bytes()
+    peaks = []
+    for count in (30, 300):
+        Path("in").write_bytes(frame * count)
+        words = ["sh", "-c", '"$0" sobel - -o - --jobs 2 <in >out', linseed.path]
+        peaks.append(int(subprocess.check_output([sys.executable, "-S", "-c", MEASURE, *words])))
+        assert os.path.getsize("out") >= count * 320 * 240 * 3
+
+    # In kilobytes; the further frames hold 62,000.
+    assert peaks[1] - peaks[0] < 10000

@@ -12,16 +12,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from command import files_in
 from pictures import noise, read, save
 from waiting import wait_for
 
 TREE = ["a.png", "b.jpg", "trip/c.png", "trip/day 2/d.tif"]
 # Slow enough that a run is always caught with files under way.
 SLOW = "oil-paint --radius 127 --device serial"
-
-
-def files_in(folder):
-    return sorted(str(p.relative_to(folder)) for p in Path(folder).rglob("*") if p.is_file())
 
 
 def load_report(path="report.json"):
@@ -89,8 +86,9 @@ def test_an_existing_output_is_replaced_only_on_request(linseed):
 
 
 def test_overwriting_the_input_is_safe_and_keeps_its_mode(linseed):
-    save("in/a.png", noise(300, 900)).chmod(0o600)
+    save("in/a.png", noise(300, 900)).chmod(0o644)
     linseed("gaussian-blur in/a.png -o expected.png", umask=0o027)
+    os.chmod("in/a.png", 0o600)
     linseed("gaussian-blur in -o in --overwrite")
     assert np.array_equal(read("in/a.png"), read("expected.png"))
     assert [os.stat(p).st_mode & 0o777 for p in ("in/a.png", "expected.png")] == [0o600, 0o640]
@@ -147,6 +145,81 @@ def test_a_file_named_twice_is_filtered_once(linseed):
     assert "1 written" in linseed("sobel", save("a.png"), "./a.png -o out").lines[-1]
 
 
+def test_a_folder_with_two_names_is_filtered_in_place_once(linseed):
+    linseed("noise", save("in/2024/a.png"), "-o once.png")
+    os.symlink("2024", "in/latest")
+    assert "1 written" in linseed("noise in --recursive -o in --overwrite").lines[-1]
+    assert Path("in/2024/a.png").read_bytes() == Path("once.png").read_bytes()
+
+
+def test_two_names_for_one_output_never_cost_a_result(linseed):
+    save("in/a/x.png")
+    save("in/b/x.png", noise())
+    os.mkdir("out")
+    os.symlink("a", "out/b")
+    words = "sobel in --recursive -o out --overwrite --jobs 1"
+    assert "another name" in linseed(words, status=1).lines[1]
+    assert read("out/a/x.png").shape == read("in/a/x.png").shape
+    assert "both" in linseed.refuse(words, status=2)
+
+
+def test_hidden_folders_wastebaskets_and_previews_are_left_out_unless_named(linseed):
+    folders = ["@eaDir/a.png", "#recycle", ".Trash-1000", "x/.AppleDouble", "$Recycle.Bin"]
+    for folder in [*folders, "#1 hits", "@home"]:
+        save(f"in/{folder}/a.png", noise(4, 4))
+    save("in/.trashed-17-a.png")
+    assert "5 hidden" in linseed("sobel in --recursive -o out").lines[-1]
+    assert files_in("out") == ["#1 hits/a.png", "@home/a.png"]
+    assert "1 written" in linseed("sobel in/#recycle -o found").lines[-1]
+
+
+def test_a_picture_in_a_format_that_is_not_read_is_named(linseed):
+    save("in/a.png")
+    save("in/b.tga")
+    Path("in/notes.txt").write_text("No picture")
+    (line,) = linseed("sobel in -o out --quiet --report report.json").lines
+    assert "in/b.tga" in line and "TGA" in line and line in linseed("stats in").lines
+    report = load_report()
+    assert report["unread"] == [{"input": "in/b.tga", "kind": "TGA"}] and report["passed_over"] == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "expected"),
+    [
+        (0o600, None, 0o600),
+        (0o640, None, 0o640),
+        (0o444, None, 0o644),
+        (0o777, None, 0o644),
+        (0o600, 0o644, 0o600),
+        (0o644, 0o640, 0o640),
+        (0o644, 0o444, 0o444),
+    ],
+)
+def test_no_more_may_read_an_output_than_its_input_or_the_old_file(linseed, source, old, expected):
+    save("in.png").chmod(source)
+    if old:
+        save("out.png").chmod(old)
+    linseed("sobel in.png -o out.png --overwrite", umask=0o022)
+    assert os.stat("out.png").st_mode & 0o777 == expected
+
+
+def test_standard_input_is_as_private_as_the_file_behind_it(linseed):
+    save("in.png").chmod(0o600)
+    with open("in.png") as file:
+        linseed("sobel - -o a.png", stdin=file, umask=0o022)
+    linseed("sobel - -o b.png", input=Path("in.png").read_bytes(), umask=0o022)
+    assert [os.stat(name).st_mode & 0o777 for name in ("a.png", "b.png")] == [0o600, 0o644]
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can give a file to any group")
+def test_a_groups_right_to_read_does_not_pass_to_another_group(linseed):
+    save("in.png").chmod(0o640)
+    os.chown("in.png", 0, 4321)
+    linseed("sobel in.png -o out.png", umask=0o022)
+    linseed("sobel in.png -o in.png --overwrite")
+    assert [os.stat(name).st_mode & 0o777 for name in ("out.png", "in.png")] == [0o600, 0o640]
+
+
 def test_a_run_into_its_own_folder_resumes(linseed):
     linseed("sobel", save("in/a.tif"), "-o in --format png")
     save("in/b.tif")
@@ -184,15 +257,7 @@ def start_slow_run(linseed, *flags):
     save("in/a.png", noise(4, 4))
     save("in/b.png", noise(1000, 1000))
     save("in/c.png", noise(4, 4))
-    process = linseed.start(
-        SLOW,
-        "in -o out --jobs 1",
-        *flags,
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: [
-            signal.signal(s, signal.SIG_DFL) for s in (signal.SIGINT, signal.SIGHUP)
-        ],
-    )
+    process = linseed.start_stoppable(SLOW, "in -o out --jobs 1", *flags)
     process.stderr.readline()
     wait_for(lambda: len(files_in("out")) == 2)
     return process
@@ -384,6 +449,16 @@ def test_a_file_too_large_for_its_share_of_memory_gets_all_of_it(linseed):
         f"oil-paint --radius 100 in/a.png --threads 2 -o alone.png --memory {needed // 2}", status=1
     )
     assert "memory" in line.lines[0]
+
+
+@pytest.mark.parametrize(
+    "slurm", [{"SLURM_MEM_PER_NODE": "6"}, {"SLURM_MEM_PER_CPU": "2", "SLURM_CPUS_ON_NODE": "3"}]
+)
+def test_the_memory_budget_is_half_of_what_there_is(linseed, slurm):
+    words = "pixel-sort --full --direction y", save("in.png", noise(2000, 1000)), "-o out.jpg"
+    line = linseed.refuse(*words, env=os.environ | slurm)
+    assert "3.0 MiB" in line.replace("\xa0", " ") and "--memory" in line
+    linseed(*words, "--memory 200M", env=os.environ | slurm)
 
 
 def test_a_terminal_gets_a_bar_with_rate_and_time_left(linseed):

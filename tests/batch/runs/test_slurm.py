@@ -141,6 +141,19 @@ def test_an_array_does_each_file_once_and_a_failed_task_can_be_submitted_again(l
         assert np.array_equal(read("out" / inner), read("alone" / inner))
 
 
+def test_an_array_redoes_stale_outputs_and_filters_in_place_only_once(linseed, cluster):
+    for seed in range(4):
+        save(f"in/{seed}.png", noise(seed=seed))
+    linseed("gaussian-blur --sigma 1 in -o out")
+    linseed("gaussian-blur --sigma 3 in -o expected")
+
+    for output in (["out"], ["in", "--overwrite"], ["in", "--overwrite"]):
+        words = ["2", "gaussian-blur", "--sigma", "3", "in", "-o", *output]
+        assert submit(cluster, linseed, "0-1", *words)[0] == 0
+        for name in os.listdir("expected"):
+            assert Path(output[0], name).read_bytes() == Path("expected", name).read_bytes()
+
+
 def test_a_timing_array_leaves_a_report_for_each_size_and_they_merge(linseed, cluster):
     words = ["20x10,10000,30x1", "sobel", "--device", "cpu", "--runs", "1"]
     script = SCRIPT.with_name("linseed-bench.sbatch")

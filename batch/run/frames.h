@@ -1,0 +1,7 @@
+/* Pictures that follow one another in a pipe, as ffmpeg sends the frames of a video. */
+#pragma once
+
+#include "run/worker.h"
+
+/* Filters them to standard output, several at a time and in order. The first that fails ends it. */
+BatchResult batch_frames_filter (const BatchTask *task, const BatchJob *job);

@@ -1,0 +1,29 @@
+/* What an output was made from, for --resume.
+ *
+ * The record is an extended attribute of the output, set before the file gets its name, so neither
+ * a signal nor another shard can part the two. Where the file system has no such attributes, it is
+ * a line in a hidden folder beside the output, written ahead of the renaming. Either way it counts
+ * only while the output has the digest that it states, and it holds nothing but digests. */
+#pragma once
+
+#include "run/options.h"
+#include "run/task.h"
+
+#define BATCH_RECORD_FOLDER ".linseed-records"
+
+typedef struct
+{
+  BatchPlacement placement;
+  guint64 settings; /* Linseed's version, the recipe, the flags and the focus map */
+  guint64 input;    /* 0 in place, where the input is gone */
+  guint64 output;
+} BatchRecord;
+
+/* The record that the task's output should have, but for the output's own digest. */
+gboolean batch_record_expect (const BatchTask *task, const BatchOptions *options, int input,
+                              BatchRecord *record, GError **error);
+/* Returns whether the file at the path is an output that has not been changed since. */
+gboolean batch_record_read (const char *path, BatchRecord *record);
+/* Completes the record with the open output, which will get this path, and stores it. */
+gboolean batch_record_write (BatchRecord *record, int output, const char *path,
+                             gboolean may_use_folder, GError **error);

@@ -1,0 +1,452 @@
+#include "run/supervisor.h"
+
+#include "io/output.h"
+#include "run/engines.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum
+{
+  TICKS_PER_SECOND = 5,
+  /* A file that makes no progress for this long has hung. While the worker computes, it gets more
+   * for its size, since an encoder may take a whole picture and then be silent for minutes. */
+  PATIENCE_SECONDS = 30,
+  SECONDS_PER_MEGAPIXEL = 60,
+  /* A stream has one more than its jobs. */
+  SLOTS = BATCH_MAX_JOBS + 1,
+};
+
+/* What the supervisor knows of a slot. */
+typedef struct
+{
+  BatchTask *task; /* or NULL */
+  const char *device;
+  int turn, kilopixels; /* as last seen */
+  guint stalled;        /* in ticks, which a suspended run does not count as a clock would */
+} Watch;
+
+struct BatchSupervisor
+{
+  const BatchOptions *options;
+  BatchWorkFunc work;
+  BatchProgress *progress;
+  BatchFinishFunc finish;
+  void *data;
+
+  GQueue waiting;
+  GQueue retries;     /* done last, one at a time */
+  gboolean retrying;  /* the task under way is one of those */
+  GPtrArray *devices; /* the names of those in use, interned */
+  guint jobs, under_way;
+  BatchSlot *slots;
+  Watch watches[SLOTS];
+
+  pid_t worker; /* 0 if there is none */
+  int socket;
+  gboolean has_lost_device;
+  gint64 cpu_time; /* the worker's, as last seen */
+  guint idle;      /* the ticks for which it has used none */
+};
+
+static G_NORETURN void
+become_worker (const BatchSupervisor *self, int socket, pid_t parent)
+{
+  BatchOptions options = *self->options;
+
+  prctl (PR_SET_PDEATHSIG, SIGKILL);
+  options.devices = self->devices;
+  if (getppid () == parent)
+    batch_worker_serve (socket, self->work, &options, self->slots);
+  exit (0);
+}
+
+/* Returns its wait status. */
+static int
+reap_worker (BatchSupervisor *self)
+{
+  int status = 0;
+
+  close (self->socket);
+  TEMP_FAILURE_RETRY (waitpid (self->worker, &status, 0));
+  self->worker = 0;
+  return status;
+}
+
+/* Also removes the files that it was writing. */
+static int
+kill_worker (BatchSupervisor *self)
+{
+  g_autoptr (GPtrArray) outputs = g_ptr_array_new ();
+
+  kill (self->worker, SIGKILL);
+  int status = reap_worker (self);
+
+  for (guint i = 0; i < self->jobs; i++)
+    if (self->watches[i].task != NULL && self->watches[i].task->output != NULL)
+      g_ptr_array_add (outputs, self->watches[i].task->output);
+  batch_output_sweep (outputs);
+  return status;
+}
+
+static char *
+describe_crash (int status)
+{
+  if (WIFSIGNALED (status) && WTERMSIG (status) == SIGKILL)
+    return g_strdup (_ ("the work was killed, perhaps for want of memory"));
+  return g_strdup_printf (_ ("the work crashed (%s)"),
+                          WIFSIGNALED (status) ? g_strsignal (WTERMSIG (status)) : "exit");
+}
+
+static gboolean
+receive (const BatchSupervisor *self, BatchReply *reply)
+{
+  return TEMP_FAILURE_RETRY (recv (self->socket, reply, sizeof *reply, 0)) == sizeof *reply;
+}
+
+static gboolean
+start_worker (BatchSupervisor *self, GError **error)
+{
+  pid_t parent = getpid ();
+  int ends[2];
+  BatchReply reply;
+
+  if (socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+    return batch_fail_errno (error, errno, NULL);
+  if (self->jobs > 0)
+    memset (self->slots, 0, SLOTS * sizeof *self->slots);
+  fflush (NULL);
+
+  pid_t worker = fork ();
+  int number = errno;
+
+  close (ends[worker == 0 ? 0 : 1]);
+  if (worker == 0)
+    become_worker (self, ends[1], parent);
+  if (worker < 0)
+    {
+      close (ends[0]);
+      return batch_fail_errno (error, number, NULL);
+    }
+  self->worker = worker;
+  self->socket = ends[0];
+  self->has_lost_device = FALSE;
+
+  if (!receive (self, &reply))
+    {
+      g_autofree char *cause = describe_crash (kill_worker (self));
+      return batch_fail (error, BATCH_ERROR_FAILED, "%s", cause);
+    }
+  if (reply.fault != BATCH_FAULT_NONE)
+    return batch_fail (error,
+                       reply.fault == BATCH_FAULT_USAGE ? BATCH_ERROR_USAGE : BATCH_ERROR_FAILED,
+                       "%s", reply.text);
+
+  g_auto (GStrv) names = g_strsplit (reply.text, " ", 0);
+
+  g_ptr_array_set_size (self->devices, 0);
+  for (char **name = names; *name != NULL; name++)
+    g_ptr_array_add (self->devices, (char *) g_intern_string (*name));
+  return TRUE;
+}
+
+/* A request that the worker did not live to get is found among the others under way. */
+static void
+hand_out (BatchSupervisor *self, GQueue *queue, guint slot)
+{
+  const char *device = self->devices->pdata[slot % self->devices->len];
+  BatchRequest request = { g_queue_peek_head (queue), slot, self->retrying ? 1 : self->jobs,
+                           queue->length };
+
+  g_strlcpy (request.device, device, sizeof request.device);
+  self->watches[slot] = (Watch){ g_queue_pop_head (queue), device };
+  self->under_way++;
+  TEMP_FAILURE_RETRY (send (self->socket, &request, sizeof request, MSG_NOSIGNAL));
+}
+
+static gboolean
+fill_slots (BatchSupervisor *self, GError **error)
+{
+  if (self->waiting.length == 0 && (self->under_way > 0 || self->retries.length == 0))
+    return TRUE;
+  if (self->worker == 0 && !start_worker (self, error))
+    return FALSE;
+
+  self->retrying = self->waiting.length == 0;
+  if (self->retrying)
+    hand_out (self, &self->retries, 0);
+  for (guint i = 0; i < self->jobs && self->waiting.length > 0; i++)
+    if (self->watches[i].task == NULL)
+      hand_out (self, &self->waiting, i);
+  return TRUE;
+}
+
+static BatchTask *
+vacate (BatchSupervisor *self, guint slot)
+{
+  self->under_way--;
+  g_atomic_int_set (&self->slots[slot].file.permille, 0);
+  g_atomic_int_set (&self->slots[slot].file.kilopixels, 0);
+  return g_steal_pointer (&self->watches[slot].task);
+}
+
+/* cause is NULL unless the task has failed. */
+static void
+finish_task (BatchSupervisor *self, BatchTask *task, const char *cause)
+{
+  if (cause != NULL)
+    {
+      task->result.outcome = BATCH_OUTCOME_FAILED;
+      batch_fail (&task->result.error, BATCH_ERROR_FAILED, "%s", cause);
+    }
+  if (self->finish != NULL)
+    self->finish (task, self->data);
+}
+
+/* After the worker's end. The task in the slot of the culprit, if that is known, is not retried;
+ * nor is a stream, which cannot be read again. */
+static void
+take_back_tasks (BatchSupervisor *self, const char *cause, const Watch *culprit)
+{
+  for (guint i = 0; i < self->jobs; i++)
+    {
+      if (self->watches[i].task == NULL)
+        continue;
+
+      BatchTask *task = vacate (self, i);
+      int frames = self->slots[0].frames;
+      g_autofree char *in_frame =
+          frames > 0 ? g_strdup_printf (_ ("frame %d: %s"), frames + 1, cause) : NULL;
+
+      if (task->is_stream || self->retrying || culprit == &self->watches[i])
+        finish_task (self, task, in_frame != NULL ? in_frame : cause);
+      else
+        g_queue_push_tail (&self->retries, task);
+    }
+}
+
+/* After a fault on one card, CUDA may fail all work in the process. So only the first device to
+ * fail is retired, and any other gets a new process to prove itself in. */
+static gboolean
+retire_device (BatchSupervisor *self, const char *device, const char *cause, GError **error)
+{
+  if (!g_ptr_array_find (self->devices, device, NULL))
+    return TRUE;
+  if (self->has_lost_device)
+    {
+      kill_worker (self);
+      for (guint i = 0; i < self->jobs; i++)
+        if (self->watches[i].task != NULL)
+          g_queue_push_head (&self->waiting, vacate (self, i));
+      return TRUE;
+    }
+
+  self->has_lost_device = TRUE;
+  g_ptr_array_remove (self->devices, (char *) device);
+  if (self->devices->len == 0)
+    return batch_fail (error, BATCH_ERROR_FAILED, _ ("%s has failed, and no device is left: %s"),
+                       device, cause);
+
+  g_autofree char *line = g_strdup_printf (
+      _ ("%s has failed, and its files go to the other devices: %s"), device, cause);
+  batch_progress_say (self->progress, line);
+  return TRUE;
+}
+
+static gboolean
+take_reply (BatchSupervisor *self, GError **error)
+{
+  BatchReply reply;
+
+  if (!receive (self, &reply))
+    {
+      g_autofree char *cause = describe_crash (kill_worker (self));
+      take_back_tasks (self, cause, NULL);
+      return TRUE;
+    }
+
+  BatchTask *task = vacate (self, reply.slot);
+  gboolean was_alone = self->retrying || self->jobs == 1;
+
+  if (reply.notice[0] != '\0')
+    batch_progress_say (self->progress, reply.notice);
+  if (reply.fault == BATCH_FAULT_DEVICE && !task->is_stream)
+    {
+      g_queue_push_head (self->retrying ? &self->retries : &self->waiting, task);
+      return retire_device (self, self->watches[reply.slot].device, reply.text, error);
+    }
+  if (reply.fault == BATCH_FAULT_SHARED && !was_alone)
+    {
+      g_queue_push_tail (&self->retries, task);
+      return TRUE;
+    }
+
+  task->result = reply.result;
+  task->result.device = NULL;
+  task->result.device_name = g_intern_string (reply.device);
+  if (reply.fault == BATCH_FAULT_NONE && reply.text[0] != '\0')
+    task->result.part = g_strdup (reply.text);
+  finish_task (self, task, reply.fault != BATCH_FAULT_NONE ? reply.text : NULL);
+  return TRUE;
+}
+
+static void
+count_idle_ticks (BatchSupervisor *self)
+{
+  clockid_t clock;
+  struct timespec time;
+
+  if (clock_getcpuclockid (self->worker, &clock) != 0 || clock_gettime (clock, &time) != 0)
+    return;
+
+  gint64 now = time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
+  self->idle = now == self->cpu_time ? self->idle + 1 : 0;
+  self->cpu_time = now;
+}
+
+static gboolean
+has_hung (BatchSupervisor *self, guint index)
+{
+  Watch *watch = &self->watches[index];
+  BatchSlot *slot = &self->slots[index];
+  int turn = g_atomic_int_get (&slot->turn), kilopixels = g_atomic_int_get (&slot->file.kilopixels);
+  gboolean moves = turn % 2 == 0 || turn != watch->turn || kilopixels != watch->kilopixels
+                   || (g_atomic_int_get (&slot->file.filtering) && self->idle == 0);
+  double megapixels = g_atomic_int_get (&slot->file.total_kilopixels) / 1000.0;
+  double megabytes = watch->task != NULL ? (double) watch->task->bytes / 1e6 : 0;
+  double patience = PATIENCE_SECONDS;
+
+  if (self->options->timeout > 0)
+    patience = self->options->timeout;
+  else if (self->idle < PATIENCE_SECONDS * TICKS_PER_SECOND)
+    patience += SECONDS_PER_MEGAPIXEL * megapixels + megabytes;
+
+  watch->turn = turn;
+  watch->kilopixels = kilopixels;
+  watch->stalled = moves ? 0 : watch->stalled + 1;
+  return watch->stalled > patience * TICKS_PER_SECOND;
+}
+
+static void
+look_for_hang (BatchSupervisor *self)
+{
+  const Watch *hung = NULL;
+  guint suspects = 0;
+
+  count_idle_ticks (self);
+  for (guint i = 0; i < SLOTS; i++)
+    if (has_hung (self, i))
+      hung = &self->watches[i];
+  if (hung == NULL)
+    return;
+
+  /* One file can block others, through a lock in a library. */
+  for (guint i = 0; i < SLOTS; i++)
+    suspects += self->watches[i].stalled > hung->stalled / 2;
+
+  g_autofree char *cause =
+      g_strdup_printf (_ ("the work made no progress for %u s; --timeout allows more"),
+                       hung->stalled / TICKS_PER_SECOND);
+
+  kill_worker (self);
+  take_back_tasks (self, cause, suspects == 1 ? hung : NULL);
+}
+
+static void
+redraw (const BatchSupervisor *self)
+{
+  double bytes = 0, megapixels = 0;
+
+  for (guint i = 0; i < self->jobs; i++)
+    {
+      const BatchTask *task = self->watches[i].task;
+      BatchFileProgress *file = &self->slots[i].file;
+
+      if (task != NULL)
+        bytes += (double) task->bytes * g_atomic_int_get (&file->permille) / 1000;
+      megapixels += g_atomic_int_get (&file->kilopixels) / 1000.0;
+    }
+  batch_progress_draw (self->progress, bytes, megapixels,
+                       g_atomic_int_get (&self->slots[0].frames));
+}
+
+gboolean
+batch_supervisor_run (BatchSupervisor *self, int stop_fd, BatchProgress *progress,
+                      BatchFinishFunc finish, void *data, GError **error)
+{
+  const gint64 tick = G_USEC_PER_SEC / TICKS_PER_SECOND;
+  gint64 next_tick = g_get_monotonic_time () + tick;
+  gboolean ok;
+
+  self->progress = progress;
+  self->finish = finish;
+  self->data = data;
+  while ((ok = fill_slots (self, error)) && self->under_way > 0)
+    {
+      struct pollfd events[] = { { stop_fd, POLLIN }, { self->socket, POLLIN } };
+
+      poll (events, G_N_ELEMENTS (events),
+            (int) MAX ((next_tick - g_get_monotonic_time ()) / 1000 + 1, 0));
+      if (events[0].revents != 0 || (events[1].revents != 0 && !(ok = take_reply (self, error))))
+        break;
+      if (self->worker != 0 && g_get_monotonic_time () >= next_tick)
+        {
+          next_tick = g_get_monotonic_time () + tick;
+          if (progress != NULL)
+            redraw (self);
+          look_for_hang (self);
+        }
+    }
+  if (self->worker != 0 && self->under_way > 0)
+    kill_worker (self);
+  return ok;
+}
+
+BatchSupervisor *
+batch_supervisor_new (const GPtrArray *tasks, const BatchOptions *options, BatchWorkFunc work,
+                      GError **error)
+{
+  BatchSlot *slots =
+      mmap (NULL, SLOTS * sizeof *slots, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (slots == MAP_FAILED)
+    {
+      batch_fail_errno (error, errno, NULL);
+      return NULL;
+    }
+
+  g_autoptr (BatchSupervisor) self = g_new0 (BatchSupervisor, 1);
+
+  self->options = options;
+  self->work = work;
+  self->slots = slots;
+  self->devices = g_ptr_array_copy (options->devices, NULL, NULL);
+  /* If it were ignored, as it may be by inheritance, a crash would have no status. */
+  signal (SIGCHLD, SIG_DFL);
+  if (!start_worker (self, error))
+    return NULL;
+
+  for (guint i = 0; i < tasks->len; i++)
+    if (((const BatchTask *) tasks->pdata[i])->result.outcome == BATCH_OUTCOME_PENDING)
+      g_queue_push_tail (&self->waiting, tasks->pdata[i]);
+  self->jobs = MIN (batch_engines_count_jobs (options, self->devices->len), self->waiting.length);
+  return g_steal_pointer (&self);
+}
+
+void
+batch_supervisor_free (BatchSupervisor *self)
+{
+  if (self->worker != 0)
+    reap_worker (self);
+  g_queue_clear (&self->waiting);
+  g_queue_clear (&self->retries);
+  g_ptr_array_unref (self->devices);
+  munmap (self->slots, SLOTS * sizeof *self->slots);
+  g_free (self);
+}
