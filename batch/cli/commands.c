@@ -7,14 +7,17 @@ const BatchCommand batch_commands[] = {
   /* TRANSLATORS: in usage lines translate only the words in capitals. */
   { NULL, N_ ("FILTER [SETTING...] [then FILTER [SETTING...]]... INPUT... -o OUTPUT"),
     N_ ("Filter files or folders"),
-    BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES | BATCH_TAKES_RESULT_FLAGS
-        | BATCH_TAKES_FOLDERS,
+    BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_OUTPUT | BATCH_TAKES_FILES
+        | BATCH_TAKES_RESULT_FLAGS | BATCH_TAKES_FOLDERS,
     G_MAXUINT, batch_run },
   { "run", N_ ("run PRESET-OR-RECIPE-FILE INPUT... -o OUTPUT"),
     N_ ("Filter with a preset or a recipe file"),
-    BATCH_TAKES_PRESET | BATCH_TAKES_DEVICE | BATCH_TAKES_FILES | BATCH_TAKES_RESULT_FLAGS
-        | BATCH_TAKES_FOLDERS,
+    BATCH_TAKES_PRESET | BATCH_TAKES_DEVICE | BATCH_TAKES_OUTPUT | BATCH_TAKES_FILES
+        | BATCH_TAKES_RESULT_FLAGS | BATCH_TAKES_FOLDERS,
     G_MAXUINT, batch_run },
+  { "sheet", N_ ("sheet [PRESET-OR-FILTER [SETTING...]]... INPUT -o SHEET"),
+    N_ ("Draw every preset, or those named, on a contact sheet"),
+    BATCH_TAKES_CELLS | BATCH_TAKES_DEVICE | BATCH_TAKES_OUTPUT, 1, batch_sheet },
   { "bench", N_ ("bench FILTER [SETTING...] [then ...] [INPUT]"),
     N_ ("Time filters, or stats in their place, on each device"),
     BATCH_TAKES_FILTERS | BATCH_TAKES_DEVICE | BATCH_TAKES_TIMING | BATCH_TAKES_RESULTS

@@ -16,6 +16,8 @@ typedef enum
   BATCH_TAKES_FOLDERS = 1 << 7,      /* and lists of inputs */
   BATCH_TAKES_RESULT_FLAGS = 1 << 8, /* which change what a file holds, so --resume compares them */
   BATCH_TAKES_FILTER_NAMES = 1 << 9, /* in place of inputs */
+  BATCH_TAKES_OUTPUT = 1 << 10,
+  BATCH_TAKES_CELLS = 1 << 11, /* any number of recipes, for a sheet */
 } BatchTakes;
 
 typedef struct

@@ -76,9 +76,11 @@ pass_plain_word (Place *place, const char *word)
         return;
     }
 
-  if (place->wanted == BATCH_TAKES_FILTERS)
+  if ((place->command->takes & BATCH_TAKES_CELLS) && batch_word_names_recipe (word))
+    place->wanted = BATCH_TAKES_FILTERS;
+  if (place->wanted == BATCH_TAKES_FILTERS && linseed_filter_find (word) != NULL)
     place->filter = linseed_filter_find (word);
-  else if (place->wanted == BATCH_TAKES_PRESET)
+  else if (place->wanted != 0)
     place->filter = last_filter_of_preset (word);
   place->wanted = place->filter != NULL && g_str_equal (word, "then") ? BATCH_TAKES_FILTERS : 0;
 }
@@ -167,36 +169,31 @@ offer_flags (const Place *place, Stem stem)
 static void
 offer_plain_words (const Place *place, Stem stem)
 {
+  BatchTakes takes = place->command != NULL ? place->command->takes : 0;
+  gboolean wants_step = place->command == NULL || place->wanted == BATCH_TAKES_FILTERS;
+  gboolean has_cells = (takes & BATCH_TAKES_CELLS) != 0;
+  g_auto (GStrv) presets = linseed_preset_list ();
   const LinseedFilter *filter;
 
   if (place->command == NULL)
     for (const BatchCommand *command = batch_commands; command->help != NULL; command++)
       if (command->name != NULL)
         offer (stem, command->name, _ (command->help));
+  if (wants_step || has_cells || (takes & BATCH_TAKES_FILTER_NAMES))
+    for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
+      offer (stem, linseed_filter_get_name (filter), linseed_filter_get_help (filter));
+  if (wants_step || has_cells || place->wanted == BATCH_TAKES_PRESET)
+    for (char **name = presets; *name != NULL; name++)
+      offer (stem, *name, "");
+  if ((wants_step && (takes & BATCH_TAKES_TIMING) && place->filter == NULL)
+      || (takes & BATCH_TAKES_FILTER_NAMES))
+    offer (stem, "stats", "");
 
-  if (place->command == NULL || place->wanted == BATCH_TAKES_FILTERS
-      || (place->command->takes & BATCH_TAKES_FILTER_NAMES))
-    {
-      for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
-        offer (stem, linseed_filter_get_name (filter), linseed_filter_get_help (filter));
-      if (place->command != NULL
-          && (place->command->takes & (BATCH_TAKES_TIMING | BATCH_TAKES_FILTER_NAMES))
-          && place->filter == NULL)
-        offer (stem, "stats", "");
-    }
-  else if (place->wanted == BATCH_TAKES_PRESET)
-    {
-      g_auto (GStrv) names = linseed_preset_list ();
-      for (char **name = names; *name != NULL; name++)
-        offer (stem, *name, "");
-      offer_files ();
-    }
-  else if (place->command->max_inputs > 0)
-    {
-      if (place->filter != NULL)
-        offer (stem, "then", _ ("Add another filter"));
-      offer_files ();
-    }
+  if (wants_step || (takes & BATCH_TAKES_FILTER_NAMES) || place->command->max_inputs == 0)
+    return;
+  if (place->filter != NULL)
+    offer (stem, "then", _ ("Add another filter"));
+  offer_files ();
 }
 
 BatchExit

@@ -140,13 +140,13 @@ read_longest (const BatchFlag *flag, const char *value, BatchOptions *options, G
 const BatchFlag batch_flags[] = {
   /* TRANSLATORS: words in capitals stand for a flag's value. */
   { "--output", "-o", N_ ("OUTPUT"), N_ ("A file, a folder, or - for standard output"),
-    BATCH_TAKES_FILES, read_path, FIELD (output) },
+    BATCH_TAKES_OUTPUT, read_path, FIELD (output) },
   { "--name", NULL, N_ ("TEMPLATE"),
     /* TRANSLATORS: keep the words in braces. */
     N_ ("The outputs' names, with {name}, {n}, {n:04}, {date}, {width}, {height} and {preset}"),
     BATCH_TAKES_FILES, read_template, FIELD (name) },
   { "--format", NULL, N_ ("EXTENSION"),
-    N_ ("Write jpg, png, tif, webp, avif, heic, jxl, gif, pnm, txt or csv"), BATCH_TAKES_FILES,
+    N_ ("Write jpg, png, tif, webp, avif, heic, jxl, gif, pnm, txt or csv"), BATCH_TAKES_OUTPUT,
     read_format },
   { "--quality", NULL, "N", N_ ("From 1 to 100, for JPEG, WebP, AVIF and HEIC"),
     BATCH_TAKES_RESULT_FLAGS, read_count, FIELD (quality), 100 },
@@ -166,7 +166,7 @@ const BatchFlag batch_flags[] = {
     read_another, FIELD (excludes) },
   { "--files-from", NULL, N_ ("FILE"), N_ ("Read inputs from a file, one a line, or from -"),
     BATCH_TAKES_FOLDERS, read_path, FIELD (files_from) },
-  { "--overwrite", NULL, NULL, N_ ("Replace outputs that exist"), BATCH_TAKES_FILES, read_switch,
+  { "--overwrite", NULL, NULL, N_ ("Replace outputs that exist"), BATCH_TAKES_OUTPUT, read_switch,
     FIELD (overwrite) },
   { "--resume", NULL, NULL, N_ ("Skip outputs that are up to date, and redo those that are not"),
     BATCH_TAKES_FILES, read_switch, FIELD (resume) },
@@ -185,6 +185,8 @@ const BatchFlag batch_flags[] = {
     BATCH_TAKES_FILES, read_switch, FIELD (dry_run) },
   { "--quiet", NULL, NULL, N_ ("Print only failures"), BATCH_TAKES_FILES, read_switch,
     FIELD (quiet) },
+  { "--vary", NULL, N_ ("SETTING=LIST"), N_ ("Draw each value of a setting, as in radius=4,8,16"),
+    BATCH_TAKES_CELLS, read_path, FIELD (vary) },
   { "--runs", NULL, "N", N_ ("How many timed runs follow the warm-up"), BATCH_TAKES_TIMING,
     read_runs },
   { "--sizes", NULL, N_ ("LIST"), N_ ("Sizes to time, such as 640x480,1000000, or sweep"),

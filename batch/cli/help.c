@@ -56,6 +56,8 @@ print_overview (void)
   for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
     batch_describe_row (linseed_filter_get_name (filter), linseed_filter_get_help (filter));
 
+  print_heading (_ ("A preset's name works as a filter's; 'linseed run --help' lists them."));
+
   print_flags (groups);
   print_heading (_ ("Exit status: 0 all done, 1 some input or device failed, 2 wrong usage."));
 }
@@ -78,7 +80,7 @@ batch_help (const BatchCommand *command, const BatchOptions *options)
       batch_print ("%s", "");
       batch_describe_filter (filter);
     }
-  if (command->takes & BATCH_TAKES_PRESET)
+  if (command->takes & (BATCH_TAKES_PRESET | BATCH_TAKES_CELLS))
     print_presets ();
   print_flags (command->takes);
   return BATCH_EXIT_DONE;

@@ -1,6 +1,7 @@
 #include "cli/parse.h"
 
 #include "cli/flags.h"
+#include "commands/commands.h"
 #include "formats/format.h"
 #include "io/file.h"
 #include "report/timing/study.h"
@@ -12,6 +13,7 @@ typedef struct
   BatchOptions *options;
   const char *const *words;
   BatchTakes wanted; /* what the next plain word must be: FILTERS, PRESET or 0 for an input */
+  GString *label;    /* the words of the recipe under way */
   GHashTable *given; /* each BatchFlag, with its last value */
 } Parser;
 
@@ -55,8 +57,18 @@ take_setting (Parser *parser, GError **error)
                        _ ("unknown flag '%s'; a setting goes after its filter"), word);
 
   guint used = linseed_recipe_read_setting (parser->options->recipe, parser->words, error);
-  parser->words += used;
+  for (guint i = 0; i < used; i++)
+    g_string_append_printf (parser->label, " %s", *parser->words++);
   return used > 0;
+}
+
+gboolean
+batch_word_names_recipe (const char *word)
+{
+  g_auto (GStrv) presets = linseed_preset_list ();
+
+  return linseed_filter_find (word) != NULL || g_str_has_suffix (word, ".linseed")
+         || g_strv_contains ((const char *const *) presets, word);
 }
 
 LinseedRecipe *
@@ -88,6 +100,20 @@ add_to_recipe_name (BatchOptions *options, const char *word)
   options->recipe_name = before != NULL ? g_strconcat (before, "+", name, NULL) : g_strdup (name);
 }
 
+/* Moves the recipe under way, if there is one, to the sheet's. */
+static void
+end_cell (Parser *parser)
+{
+  BatchOptions *options = parser->options;
+
+  if (!has_filter (parser))
+    return;
+  g_array_append_vals (options->cells,
+                       &(BatchCell){ g_strdup (parser->label->str), options->recipe }, 1);
+  options->recipe = linseed_recipe_new ();
+  g_string_truncate (parser->label, 0);
+}
+
 static gboolean
 take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
 {
@@ -115,10 +141,19 @@ take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
       options->statistics = TRUE;
       return TRUE;
     }
+  if (wanted == 0 && !after_dashes && (parser->command->takes & BATCH_TAKES_CELLS)
+      && batch_word_names_recipe (word))
+    {
+      end_cell (parser);
+      wanted = g_str_has_suffix (word, ".linseed") ? BATCH_TAKES_PRESET : BATCH_TAKES_FILTERS;
+    }
   if (wanted != 0)
-    add_to_recipe_name (options, word);
+    {
+      add_to_recipe_name (options, word);
+      g_string_append_printf (parser->label, "%s%s", has_filter (parser) ? " then " : "", word);
+    }
   if (wanted == BATCH_TAKES_FILTERS)
-    return linseed_recipe_append (options->recipe, word, error);
+    return linseed_recipe_append_named (options->recipe, word, error);
   if (wanted == BATCH_TAKES_PRESET)
     return take_preset (options, word, error);
 
@@ -126,6 +161,11 @@ take_plain_word (Parser *parser, gboolean after_dashes, GError **error)
     parser->wanted = BATCH_TAKES_FILTERS;
   else if (options->inputs->len < parser->command->max_inputs)
     g_ptr_array_add (options->inputs, (char *) word);
+  else if (parser->command->takes & BATCH_TAKES_CELLS)
+    return batch_fail (
+        error, BATCH_ERROR_USAGE,
+        _ ("a sheet has one input, but neither '%s' nor '%s' is a filter or a preset"),
+        (const char *) options->inputs->pdata[0], word);
   else
     return batch_fail (error, BATCH_ERROR_USAGE, _ ("'%s' is one word too many for 'linseed %s'"),
                        word, parser->command->name);
@@ -187,10 +227,10 @@ check_whole (const Parser *parser, GError **error)
       return batch_fail (error, BATCH_ERROR_USAGE,
                          _ ("%s does not go with this command; see 'linseed --help'"), flag->name);
 
-  if ((parser->command->takes & BATCH_TAKES_FOLDERS) && options->inputs->len == 0
-      && options->files_from == NULL)
+  if ((parser->command->takes & (BATCH_TAKES_FOLDERS | BATCH_TAKES_CELLS))
+      && options->inputs->len == 0 && options->files_from == NULL)
     return batch_fail (error, BATCH_ERROR_USAGE, _ ("an input is missing: a file, a folder or -"));
-  if ((parser->command->takes & BATCH_TAKES_FILES) && options->output == NULL)
+  if ((parser->command->takes & BATCH_TAKES_OUTPUT) && options->output == NULL)
     return batch_fail (error, BATCH_ERROR_USAGE,
                        _ ("the output is missing: give -o and a file, a folder or -"));
   if (options->overwrite && options->skip_existing)
@@ -274,13 +314,15 @@ list_result_flags (const Parser *parser)
 
 /* Fills in what follows from the words, and checks that. */
 static gboolean
-complete_options (const Parser *parser, GError **error)
+complete_options (Parser *parser, GError **error)
 {
   BatchOptions *options = parser->options;
   const char *output = options->output;
 
   if (options->help || options->version)
     return TRUE;
+  if (parser->command->takes & BATCH_TAKES_CELLS)
+    end_cell (parser);
   options->result_flags = list_result_flags (parser);
   options->writes_one_file =
       output != NULL
@@ -301,6 +343,7 @@ batch_options_parse (const char *const *words, const BatchCommand **command, GEr
   g_autoptr (BatchOptions) options = g_new0 (BatchOptions, 1);
   options->recipe = linseed_recipe_new ();
   options->inputs = g_ptr_array_new ();
+  options->cells = batch_cells_new ();
   options->excludes = g_ptr_array_new ();
   options->devices = g_ptr_array_new ();
   options->sizes = g_array_new (FALSE, FALSE, sizeof (StudySize));
@@ -308,7 +351,8 @@ batch_options_parse (const char *const *words, const BatchCommand **command, GEr
   options->from = g_ptr_array_new ();
 
   g_autoptr (GHashTable) given = g_hash_table_new (NULL, NULL);
-  Parser parser = { .options = options, .words = words, .given = given };
+  g_autoptr (GString) label = g_string_new (NULL);
+  Parser parser = { .options = options, .words = words, .label = label, .given = given };
 
   if (!take_words (&parser, error) || !check_whole (&parser, error)
       || !complete_options (&parser, error))
@@ -325,6 +369,7 @@ batch_options_free (BatchOptions *options)
   g_free (options->result_flags);
   g_ptr_array_unref (options->inputs);
   g_ptr_array_unref (options->excludes);
+  g_array_unref (options->cells);
   g_ptr_array_unref (options->devices);
   g_array_unref (options->sizes);
   g_array_unref (options->blocks);

@@ -11,3 +11,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (BatchOptions, batch_options_free)
 
 /* What "run" makes of its argument: a recipe file or a preset. */
 LinseedRecipe *batch_recipe_named (const char *name, GError **error);
+/* Whether the word is a filter, a preset or a recipe file, and so no input of a sheet. */
+gboolean batch_word_names_recipe (const char *word);

@@ -4,5 +4,6 @@ batch_sources += files(
   'devices.c',
   'filters.c',
   'selftest.c',
+  'sheet.c',
   'stats.c',
 )

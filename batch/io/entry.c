@@ -62,3 +62,11 @@ batch_entry_equal (const void *a, const void *b)
              && lstat (second->path, &other) == 0 && one.st_ino == other.st_ino
              && one.st_nlink == 1);
 }
+
+gboolean
+batch_paths_are_one_entry (const char *a, const char *b)
+{
+  g_autofree BatchEntry *first = batch_entry_new (a), *second = batch_entry_new (b);
+
+  return batch_entry_equal (first, second);
+}

@@ -17,3 +17,4 @@ BatchEntry *batch_entry_new (const char *path);
 BatchEntry *batch_entry_follow (const BatchEntry *entry);
 guint batch_entry_hash (const void *entry);
 gboolean batch_entry_equal (const void *a, const void *b);
+gboolean batch_paths_are_one_entry (const char *a, const char *b);

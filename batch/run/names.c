@@ -1,5 +1,6 @@
 #include "run/names.h"
 
+#include "io/entry.h"
 #include "io/input.h"
 
 #include <limits.h>
@@ -271,6 +272,10 @@ batch_tasks_find_focus_maps (const GPtrArray *tasks, const BatchOptions *options
           is_folder ? find_in_folder (index, task, maps, &task->result.error) : g_strdup (maps);
       if (task->focus_map == NULL)
         task->result.outcome = BATCH_OUTCOME_FAILED;
+      else if (is_folder && batch_paths_are_one_entry (task->focus_map, task->input))
+        return batch_fail (error, BATCH_ERROR_USAGE,
+                           _ ("%s would be its own focus map; keep the maps in another folder"),
+                           task->input);
     }
   return TRUE;
 }

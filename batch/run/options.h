@@ -5,12 +5,21 @@
 
 #define BATCH_MAX_JOBS 1024
 
+/* A picture on a contact sheet. */
+typedef struct
+{
+  char *label;
+  LinseedRecipe *recipe;
+} BatchCell;
+
 /* Constant strings point into the arguments. A number that was not given is 0. */
 typedef struct
 {
   LinseedRecipe *recipe;
   char *recipe_name;  /* the filters and presets that were named, joined by + */
   char *result_flags; /* those that change what is written, for the record of --resume */
+  GArray *cells;      /* of BatchCell: the recipes that were named for a sheet */
+  const char *vary;
   GPtrArray *inputs;
   GPtrArray *excludes;
   GPtrArray *devices;

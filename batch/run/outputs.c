@@ -15,21 +15,13 @@ entry_table_new (void)
   return g_hash_table_new_full (batch_entry_hash, batch_entry_equal, g_free, NULL);
 }
 
-static gboolean
-is_same_entry (const char *a, const char *b)
-{
-  g_autofree BatchEntry *first = batch_entry_new (a), *second = batch_entry_new (b);
-
-  return batch_entry_equal (first, second);
-}
-
 /* Two names for one file are one file. */
 static gboolean
 is_same_input (const BatchTask *a, const BatchTask *b)
 {
   struct stat first, second;
 
-  return is_same_entry (a->input, b->input)
+  return batch_paths_are_one_entry (a->input, b->input)
          || (stat (a->input, &first) == 0 && stat (b->input, &second) == 0
              && first.st_dev == second.st_dev && first.st_ino == second.st_ino);
 }
@@ -125,9 +117,10 @@ check_outputs_differ (BatchWorklist *worklist, const BatchOptions *options, GErr
 
       if (rival != NULL)
         {
-          BatchTask **loser = is_same_entry (tasks[i]->input, path) ? &tasks[i] : rival;
+          BatchTask **loser = batch_paths_are_one_entry (tasks[i]->input, path) ? &tasks[i] : rival;
 
-          if (!is_same_entry ((*loser)->input, path) || !is_earlier_result (*loser, options))
+          if (!batch_paths_are_one_entry ((*loser)->input, path)
+              || !is_earlier_result (*loser, options))
             return batch_fail (error, BATCH_ERROR_USAGE,
                                _ ("%s and %s would both be written to %s; nothing was done"),
                                (*rival)->input, tasks[i]->input, path);

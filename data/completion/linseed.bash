@@ -22,10 +22,11 @@ _linseed() {
   COMPREPLY=()
   while IFS=$'\t' read -r offer _; do
     if [[ $offer == :files ]]; then
-      # This also makes Bash quote a preset's name.
       compopt -o filenames
       mapfile -t -O ${#COMPREPLY[@]} COMPREPLY < <(compgen -f -- "$2")
     else
+      # This makes Bash quote a preset's name.
+      if [[ $offer == *[![:alnum:]=:_-]* ]]; then compopt -o filenames; fi
       COMPREPLY+=("${offer#"$cut"}")
     fi
   done < <("${1/#\~/$HOME}" --complete "${words[@]:1}" 2>/dev/null)

@@ -106,6 +106,10 @@ LINSEED_API char *linseed_recipe_to_string (const LinseedRecipe *recipe);
 
 LINSEED_API gboolean linseed_recipe_append (LinseedRecipe *recipe, const char *filter,
                                             GError **error);
+/* Appends the filter of this name or, if there is none, the steps of the preset, as a name in
+ * recipe text does. A preset that includes itself is LINSEED_ERROR_USAGE. */
+LINSEED_API gboolean linseed_recipe_append_named (LinseedRecipe *recipe, const char *name,
+                                                  GError **error);
 LINSEED_API const LinseedFilter *linseed_recipe_filter_at (const LinseedRecipe *recipe, guint step);
 
 /* A NULL value returns the setting to its default, or to following its leader. */
@@ -211,8 +215,8 @@ LINSEED_API void linseed_image_set_curve (LinseedImage *image, LinseedCurveFunc 
  * settings. The map has one channel, is in memory and is white on the subject. It is stretched over
  * the image, which keeps a reference. NULL removes it.
  *
- * The ellipse is centred on "focus-x" and "focus-y". Its width is "focus-size" times the image's, and
- * so is its height. The focus is whole within it, and fades to none at 1.6 times that size. */
+ * The ellipse is centred on "focus-x" and "focus-y". Its width is "focus-size" times the image's,
+ * and so is its height. The focus is whole within it, and fades to none at 1.6 times that size. */
 LINSEED_API void linseed_image_set_focus (LinseedImage *image, LinseedImage *map);
 
 LINSEED_API LinseedImage *linseed_image_ref (LinseedImage *image);

@@ -53,21 +53,91 @@ linseed_recipe_read_setting (LinseedRecipe *recipe, const char *const *words, GE
   return parts[1] != NULL ? 1 : 2;
 }
 
-/* Reads a filter's name and its settings, and returns what follows them; NULL on error. */
-static const char *const *
-read_step (LinseedRecipe *recipe, const char *const *words, GError **error)
+/* The preset of this name or, failing that, of this name in another case; else NULL. */
+static char *
+find_preset (const char *name)
+{
+  g_auto (GStrv) names = linseed_preset_list ();
+
+  if (g_strv_contains ((const char *const *) names, name))
+    return g_strdup (name);
+  for (char **other = names; *other != NULL; other++)
+    if (g_ascii_strcasecmp (name, *other) == 0)
+      return g_strdup (*other);
+  return NULL;
+}
+
+/* A preset may name others, so this is called again from within. */
+static LinseedRecipe *
+load_preset (char *name, GError **error)
+{
+  static _Thread_local GSList *loading;
+
+  if (g_slist_find_custom (loading, name, (GCompareFunc) strcmp) != NULL)
+    {
+      ls_fail (error, LINSEED_ERROR_USAGE, _ ("the preset \"%s\" includes itself"), name);
+      return NULL;
+    }
+  loading = g_slist_prepend (loading, name);
+  LinseedRecipe *preset = linseed_preset_load (name, error);
+  loading = g_slist_delete_link (loading, loading);
+  return preset;
+}
+
+static gboolean
+append_copy (LinseedRecipe *recipe, const LinseedRecipe *other, guint step, GError **error)
+{
+  const LinseedFilter *filter = linseed_recipe_filter_at (other, step);
+  guint last = count_steps (recipe);
+  gboolean ok = linseed_recipe_append (recipe, filter->name, error);
+
+  for (const LinseedSetting *setting = filter->settings; ok && setting->name != NULL; setting++)
+    {
+      LinseedUnit unit;
+      double number = linseed_recipe_get_number (other, step, setting->name, &unit);
+
+      if (linseed_recipe_is_set (other, step, setting->name))
+        ok = linseed_recipe_set_number (recipe, last, setting->name, number, unit, error);
+    }
+  return ok;
+}
+
+gboolean
+linseed_recipe_append_named (LinseedRecipe *recipe, const char *name, GError **error)
+{
+  g_autofree char *lower = g_ascii_strdown (name, -1);
+  g_autofree char *preset_name = linseed_filter_find (lower) == NULL ? find_preset (name) : NULL;
+
+  if (preset_name == NULL)
+    return linseed_recipe_append (recipe, lower, error);
+
+  g_autoptr (LinseedRecipe) preset = load_preset (preset_name, error);
+  gboolean ok = preset != NULL;
+
+  for (guint step = 0; ok && linseed_recipe_filter_at (preset, step) != NULL; step++)
+    ok = append_copy (recipe, preset, step, error);
+  return ok;
+}
+
+/* Reads a filter's or a preset's name and its settings, and returns what follows them; NULL on
+ * error. */
+static char **
+read_step (LinseedRecipe *recipe, char **words, GError **error)
 {
   if (*words == NULL)
     {
       ls_fail (error, LINSEED_ERROR_USAGE, _ ("\"then\" must be followed by a filter"));
       return NULL;
     }
-  if (!linseed_recipe_append (recipe, *words++, error))
+  if (!linseed_recipe_append_named (recipe, *words++, error))
     return NULL;
 
-  while (*words != NULL && !g_str_equal (*words, "then"))
+  while (*words != NULL && g_ascii_strcasecmp (*words, "then") != 0)
     {
-      guint used = linseed_recipe_read_setting (recipe, words, error);
+      g_autofree char *setting = g_ascii_strdown (words[0], -1);
+      g_autofree char *value = words[1] != NULL ? g_ascii_strdown (words[1], -1) : NULL;
+      guint used =
+          linseed_recipe_read_setting (recipe, (const char *[]){ setting, value, NULL }, error);
 
       if (used == 0)
         return NULL;
@@ -84,8 +154,7 @@ linseed_recipe_parse (const char *text, GError **error)
   g_auto (GStrv) words = NULL;
   /* The shell's rules know no carriage return, see a comment only after a space or a newline, and
    * end it only at a newline. */
-  g_autofree char *lower = g_ascii_strdown (text, -1);
-  g_autofree char *lines = g_strconcat (lower, "\n", NULL);
+  g_autofree char *lines = g_strconcat (text, "\n", NULL);
 
   g_strdelimit (g_strdelimit (lines, "\r", '\n'), "\t", ' ');
   if (!g_shell_parse_argv (lines, NULL, &words, &shell_error))
@@ -97,8 +166,7 @@ linseed_recipe_parse (const char *text, GError **error)
       return NULL;
     }
 
-  for (const char *const *next = (const char *const *) words;
-       (next = read_step (recipe, next, error)) != NULL; next++)
+  for (char **next = words; (next = read_step (recipe, next, error)) != NULL; next++)
     if (*next == NULL)
       return g_steal_pointer (&recipe);
   return NULL;

@@ -1,5 +1,6 @@
 """The command line, and the commands that write no picture."""
 
+import json
 import os
 from pathlib import Path
 
@@ -180,6 +181,19 @@ def test_run_takes_a_recipe_file_or_a_preset(linseed, picture):
 def test_a_setting_after_a_preset_changes_its_last_filter(linseed, picture):
     linseed("run backdrop --sigma 0 in.png -o out.png")
     assert np.array_equal(read("out.png"), read("in.png"))
+
+
+def test_a_preset_stands_wherever_a_filter_does(linseed, picture):
+    presets = Path(os.environ["XDG_CONFIG_HOME"], "linseed", "presets")
+    presets.mkdir(parents=True)
+    for name, text in {"edges": "sobel", "sobel": "noise", "stats": "noise", "loop": "loop"}.items():
+        (presets / f"{name}.linseed").write_text(text)
+
+    words = "backdrop --sigma 1 then edges --gain 2 then sobel then stats in.png -o out --report -"
+    recipe = "gaussian-blur --sigma 1 then sobel --gain 2 then sobel then noise"
+    assert json.loads(linseed(words).stdout)["recipe"] == recipe
+    assert b"pixels" in linseed("stats in.png").stdout
+    assert "includes itself" in linseed.refuse("loop in.png -o other.png", status=2)
 
 
 def test_a_bad_recipe_file_is_named(linseed, picture):

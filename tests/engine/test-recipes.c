@@ -72,6 +72,44 @@ test_refusals (void)
 }
 
 static void
+write_preset (const char *name, const char *text)
+{
+  g_autofree char *folder = g_build_filename (g_get_user_config_dir (), "linseed/presets", NULL);
+  g_autofree char *path = g_strdup_printf ("%s/%s.linseed", folder, name);
+
+  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
+  g_assert_true (g_file_set_contents (path, text, -1, NULL));
+}
+
+static void
+test_presets_as_filters (void)
+{
+  write_preset ("Soft", "gaussian-blur --sigma 1.5%");
+  write_preset ("soft", "box-blur");
+  write_preset ("My Edges", "Soft then sobel --no-gray --direction x");
+  write_preset ("sobel", "noise");
+
+  assert_reads_as ("noise THEN 'my edges' --GAIN 2 then soft then soft",
+                   "noise then gaussian-blur --sigma 1.5% then sobel --direction x --gain 2 "
+                   "--no-gray then box-blur then box-blur");
+}
+
+static void
+test_cycles (void)
+{
+  g_autoptr (GError) error = NULL;
+
+  write_preset ("hen", "sobel then egg");
+  write_preset ("egg", "HEN");
+  g_assert_null (linseed_recipe_parse ("hen", &error));
+  g_assert_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE);
+  g_assert_true (g_str_has_suffix (error->message, "\"hen\" includes itself"));
+
+  write_preset ("egg", "noise");
+  assert_reads_as ("hen", "sobel then noise");
+}
+
+static void
 test_too_many_steps (void)
 {
   g_autoptr (LinseedRecipe) recipe = linseed_recipe_new ();
@@ -171,9 +209,11 @@ test_descriptors (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, NULL);
+  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add_func ("/recipes/every-spelling-has-one-written-form", test_spellings);
   g_test_add_func ("/recipes/wrong-text-is-refused-with-its-cause", test_refusals);
+  g_test_add_func ("/recipes/a-preset-stands-wherever-a-filter-does", test_presets_as_filters);
+  g_test_add_func ("/recipes/a-cycle-of-presets-is-refused", test_cycles);
   g_test_add_func ("/recipes/steps-are-limited", test_too_many_steps);
   g_test_add_func ("/recipes/numbers-come-back-from-text", test_numbers_come_back);
   g_test_add_func ("/recipes/percentages-follow-the-shorter-side", test_percentages);

@@ -84,6 +84,8 @@ def shell(request, environment):
         ("sobel -o my", "my holiday.jpg"),
         ("sobel --report=my", "--report=my holiday.jpg"),
         ("sobel --gain my", "my"),
+        ("sobel then wet", "wet paint"),
+        ("sheet in.png wet\\ paint --rad", "--radius"),
         ("run wet", "wet paint"),
         ("run 'wet paint' --rad", "--radius"),
         ("run wet\\ paint --rad", "--radius"),
