@@ -11,10 +11,12 @@ preview_renderer_sources = files('preview/patch.c', 'preview/renderer.c', 'previ
 plugin_sources = preview_renderer_sources + files(
   'dialog/device-picker.c',
   'dialog/dialog.c',
+  'dialog/focus-picker.c',
   'dialog/preset-bar.c',
   'dialog/stats-dialog.c',
   'host/apply.c',
   'host/drawable.c',
+  'host/focus-map.c',
   'host/last-values.c',
   'host/nearest-filter.c',
   'preview/canvas.c',

@@ -4,6 +4,35 @@
 
 #include <glib/gi18n-lib.h>
 
+typedef struct
+{
+  IccCurve *curve;
+  LinseedLight light;
+} Measured;
+
+/* An operation asks for each chunk, so a profile is measured once. */
+void
+pixel_format_set_profile (PixelFormat *format, const void *profile, gsize size)
+{
+  static GMutex lock;
+  static GHashTable *known;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  g_autoptr (GBytes) bytes = g_bytes_new (profile, size);
+
+  if (known == NULL)
+    known = g_hash_table_new (g_bytes_hash, g_bytes_equal);
+
+  Measured *measured = g_hash_table_lookup (known, bytes);
+  if (measured == NULL)
+    {
+      measured = g_new (Measured, 1);
+      measured->curve = icc_curve_new (bytes, &measured->light);
+      g_hash_table_insert (known, g_bytes_ref (bytes), measured);
+    }
+  format->curve = measured->curve;
+  format->light = measured->light;
+}
+
 PixelFormat
 pixel_format_for (const Babl *native)
 {
@@ -29,14 +58,18 @@ pixel_format_for (const Babl *native)
     .sample = type == babl_type ("u8")    ? LINSEED_SAMPLE_U8
               : type == babl_type ("u16") ? LINSEED_SAMPLE_U16
                                           : LINSEED_SAMPLE_FLOAT,
-    .light = follows_srgb || (follows_space && babl_space_get_gamma (space) != 1.0)
-                 ? LINSEED_LIGHT_ENCODED
-                 : LINSEED_LIGHT_LINEAR,
+    .light = follows_srgb || follows_space ? LINSEED_LIGHT_ENCODED : LINSEED_LIGHT_LINEAR,
   };
 
   const char *model = models[follows_srgb ? 2 : follows_space][format.channels - 1];
   g_autofree char *encoding = g_strjoin (" ", model, types[format.sample], NULL);
   format.babl = babl_format_with_space (encoding, space);
+
+  int size;
+  const char *profile =
+      follows_space && space != babl_space ("sRGB") ? babl_space_get_icc (space, &size) : NULL;
+  if (profile != NULL)
+    pixel_format_set_profile (&format, profile, size);
   return format;
 }
 
@@ -74,9 +107,22 @@ read_pixels (int x, int y, int width, int height, void *pixels, gsize stride, vo
 LinseedImage *
 source_new_image (const Source *source, GError **error)
 {
-  return linseed_image_new_from_reader (source->extent.width, source->extent.height,
-                                        source->format.channels, source->format.sample,
-                                        source->format.light, read_pixels, (void *) source, error);
+  const PixelFormat *format = &source->format;
+  const FocusMap *map = &source->focus_map;
+  LinseedImage *image = linseed_image_new_from_reader (
+      source->extent.width, source->extent.height, format->channels, format->sample, format->light,
+      read_pixels, (void *) source, error);
+
+  if (image != NULL && format->curve != NULL)
+    linseed_image_set_curve (image, icc_curve_decode, format->curve);
+  if (image != NULL && map->pixels != NULL)
+    {
+      g_autoptr (LinseedImage) focus =
+          linseed_image_new_from_memory (map->width, map->height, 1, LINSEED_SAMPLE_U8,
+                                         LINSEED_LIGHT_LINEAR, map->pixels, map->width, NULL);
+      linseed_image_set_focus (image, focus);
+    }
+  return image;
 }
 
 LinseedJob *

@@ -1,6 +1,8 @@
 /* GEGL's and GIMP's pixels as the engine's image. They travel in bands, in their own format. */
 #pragma once
 
+#include "color/icc-curve.h"
+
 #include <gegl.h>
 #include <linseed.h>
 
@@ -10,11 +12,21 @@ typedef struct
   int channels;
   LinseedSample sample;
   LinseedLight light;
+  IccCurve *curve; /* NULL if the light says it all; never freed, like babl's formats */
 } PixelFormat;
 
 /* The format in which the engine gets pixels that are stored as native. It keeps their primaries
  * and curve; half, double and 32-bit integer samples travel as float. */
 PixelFormat pixel_format_for (const Babl *native);
+/* Takes the light and the curve from an ICC profile. */
+void pixel_format_set_profile (PixelFormat *format, const void *profile, gsize size);
+
+/* Where the subject is: rows of bytes, 255 on the subject, stretched over the image. */
+typedef struct
+{
+  guint8 *pixels; /* NULL for no map */
+  int width, height;
+} FocusMap;
 
 /* Bands end on multiples of this many rows, so that each of GIMP's tiles is written once. */
 #define SOURCE_TILE_ROWS 128
@@ -31,6 +43,8 @@ struct Source
   void (*write) (const Source *source, const GeglRectangle *region, const void *pixels,
                  gsize stride);
   void *data;
+
+  FocusMap focus_map;
 };
 
 /* Reads a part of the buffer, and writes to the same place in target, which is NULL if nothing will

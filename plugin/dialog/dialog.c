@@ -4,8 +4,10 @@
 
 #include "plugin/common/arguments.h"
 #include "plugin/dialog/device-picker.h"
+#include "plugin/dialog/focus-picker.h"
 #include "plugin/dialog/preset-bar.h"
 #include "plugin/host/apply.h"
+#include "plugin/host/focus-map.h"
 #include "plugin/preview/preview.h"
 #include "plugin/timing/timing-dialog.h"
 #include "plugin/widgets/recipe-editor.h"
@@ -30,6 +32,7 @@ typedef struct
 
   GtkWidget *window, *editor, *copy_button, *compare_button, *status, *warning;
   PresetBar *presets;
+  FocusPicker *focus;
   Preview *preview;
   gboolean noticed; /* the status line holds a notice, until the next change */
 } Dialog;
@@ -72,10 +75,32 @@ on_frame (const Frame *frame, void *data)
   show_status (dialog, text, frame->problem != NULL);
 }
 
+static const char *
+get_focus_map (const Dialog *dialog)
+{
+  return recipe_has_focus (dialog->editing.recipe) ? dialog->last->focus_map : NULL;
+}
+
+static void
+on_dragged (const Ellipse *ellipse, void *data)
+{
+  const Dialog *dialog = data;
+
+  focus_picker_move_ellipse (dialog->focus, ellipse);
+}
+
 static void
 update (Dialog *dialog)
 {
-  const char *problem = dialog->mistake != NULL ? dialog->mistake : dialog->device_problem;
+  g_autoptr (GError) error = NULL;
+  Ellipse ellipse = focus_picker_follow (dialog->focus, dialog->mistake == NULL);
+
+  preview_set_ellipse (dialog->preview, &ellipse);
+  preview_set_focus_map (dialog->preview, get_focus_map (dialog), &error);
+
+  const char *problem = dialog->mistake != NULL ? dialog->mistake
+                        : error != NULL         ? error->message
+                                                : dialog->device_problem;
 
   gtk_dialog_set_response_sensitive (GTK_DIALOG (dialog->window), GTK_RESPONSE_OK, !problem);
   gtk_widget_set_sensitive (dialog->copy_button, dialog->mistake == NULL);
@@ -150,8 +175,9 @@ copy_command (Dialog *dialog)
 
   /* A recipe's words and a device's name come from the engine, and none needs quotes. */
   g_autofree char *recipe = linseed_recipe_to_string (dialog->editing.recipe);
-  g_autofree char *command = g_strconcat ("linseed ", recipe, names_device ? " --device " : "",
-                                          names_device ? device : "", " INPUT -o OUTPUT", NULL);
+  g_autofree char *command =
+      g_strconcat ("linseed ", recipe, names_device ? " --device " : "", names_device ? device : "",
+                   get_focus_map (dialog) ? " --focus-map MAP" : "", " INPUT -o OUTPUT", NULL);
 
   GtkClipboard *clipboard = gtk_clipboard_get (GDK_SELECTION_CLIPBOARD);
   gtk_clipboard_set_text (clipboard, command, -1);
@@ -204,7 +230,11 @@ sidebar_new (Dialog *dialog)
                                     (PresetCallbacks){ replace_recipe, show_problem });
   pack (sidebar, preset_bar_get_widget (dialog->presets));
   pack (sidebar, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
-  dialog->editor = pack_stretched (sidebar, column_new (0));
+  dialog->editor = column_new (0);
+  dialog->focus = focus_picker_new (gimp_item_get_image (dialog->item), &dialog->last->focus_map,
+                                    &dialog->editing, dialog->editor);
+  pack (sidebar, focus_picker_get_widget (dialog->focus));
+  pack_stretched (sidebar, dialog->editor);
   pack (sidebar, status_line_new (dialog));
   pack (sidebar, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
   pack (sidebar, device_picker_new (&dialog->last->device, dialog->editing.labels, on_device_chosen,
@@ -249,7 +279,7 @@ static void
 open_dialog (Dialog *dialog, const char *title)
 {
   dialog->window = window_new (title, dialog->last);
-  dialog->preview = preview_new (dialog->item, &dialog->last->split, on_frame, dialog);
+  dialog->preview = preview_new (dialog->item, &dialog->last->split, on_frame, on_dragged, dialog);
 
   const GeglRectangle *layer = preview_get_extent (dialog->preview);
   dialog->editing = (Editing){
@@ -281,6 +311,8 @@ close_dialog (Dialog *dialog)
   gtk_window_set_focus (GTK_WINDOW (dialog->window), NULL);
   gtk_window_get_size (GTK_WINDOW (dialog->window), &last->width, &last->height);
   last->recipe = dialog->editing.recipe;
+  if (!recipe_has_focus (last->recipe))
+    g_clear_pointer (&last->focus_map, g_free);
 
   gtk_widget_hide (dialog->window);
   gdk_display_flush (gdk_display_get_default ());
@@ -301,7 +333,10 @@ dialog_run (const char *title, const LinseedFilter *filter, HostItem item, LastV
   host_ui_init ();
   open_dialog (&dialog, title);
   while ((response = gimp_dialog_run (GIMP_DIALOG (dialog.window))) == RESPONSE_RESET)
-    replace_recipe (default_recipe (filter), &dialog);
+    {
+      g_clear_pointer (&last->focus_map, g_free);
+      replace_recipe (default_recipe (filter), &dialog);
+    }
   close_dialog (&dialog);
 
   g_autoptr (LinseedEngine) engine = dialog.engine;

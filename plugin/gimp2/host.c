@@ -5,6 +5,19 @@
 
 #include <glib/gi18n-lib.h>
 
+HostItem *
+host_list_layers (HostImage image, HostItem group, int *count)
+{
+  return group != HOST_NO_ITEM ? gimp_item_get_children (group, count)
+                               : gimp_image_get_layers (image, count);
+}
+
+HostItem *
+host_list_channels (HostImage image, int *count)
+{
+  return gimp_image_get_channels (image, count);
+}
+
 gboolean
 host_is_vector_or_link_layer (HostItem item)
 {

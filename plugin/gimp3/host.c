@@ -6,6 +6,26 @@
 #include <glib/gi18n-lib.h>
 #include <gmodule.h>
 
+static HostItem *
+count_items (void *items, int *count)
+{
+  *count = (int) gimp_core_object_array_get_length (items);
+  return items;
+}
+
+HostItem *
+host_list_layers (HostImage image, HostItem group, int *count)
+{
+  return group != HOST_NO_ITEM ? count_items (gimp_item_get_children (group), count)
+                               : count_items (gimp_image_get_layers (image), count);
+}
+
+HostItem *
+host_list_channels (HostImage image, int *count)
+{
+  return count_items (gimp_image_get_channels (image), count);
+}
+
 /* These came with GIMP 3.2, which also runs a plug-in that was built for 3.0. So their types and
  * the function are looked up by name. */
 gboolean

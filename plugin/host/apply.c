@@ -3,6 +3,7 @@
 #include "plugin/host/apply.h"
 
 #include "plugin/host/drawable.h"
+#include "plugin/host/focus-map.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -116,11 +117,10 @@ render_shadow (const Drawable *drawable, LinseedEngine *engine, const LinseedRec
 }
 
 static gboolean
-merge_shadows (HostImage image, const GPtrArray *drawables, GError **error)
+merge_shadows (const GPtrArray *drawables, GError **error)
 {
   gboolean merged = TRUE;
 
-  gimp_image_undo_group_start (image);
   for (guint i = 0; merged && i < drawables->len; i++)
     {
       const Drawable *drawable = drawables->pdata[i];
@@ -131,13 +131,26 @@ merge_shadows (HostImage image, const GPtrArray *drawables, GError **error)
       gimp_drawable_update (drawable->item, changed->x, changed->y, changed->width,
                             changed->height);
     }
-  gimp_image_undo_group_end (image);
+  return merged;
+}
+
+/* GIMP merges only what is selected, so the selection is put aside meanwhile. */
+static gboolean
+merge_shadows_whole (HostImage image, const GPtrArray *drawables, GError **error)
+{
+  HostItem selection = (HostItem) gimp_image_get_selection (image);
+  HostItem saved = (HostItem) gimp_channel_copy (selection);
+
+  gimp_selection_none (image);
+  gboolean merged = merge_shadows (drawables, error);
+  gimp_channel_combine_masks (selection, saved, GIMP_CHANNEL_OP_REPLACE, 0, 0);
+  gimp_item_delete (saved);
   return merged;
 }
 
 gboolean
-apply_recipe (LinseedEngine *engine, const LinseedRecipe *recipe, HostImage image,
-              const HostItem *drawables, guint count, GError **error)
+apply_recipe (LinseedEngine *engine, const LinseedRecipe *recipe, const char *focus_map,
+              HostImage image, const HostItem *drawables, guint count, GError **error)
 {
   /* The image stays editable while a dialog is open. */
   if (!apply_check (image, drawables, count, error))
@@ -149,6 +162,8 @@ apply_recipe (LinseedEngine *engine, const LinseedRecipe *recipe, HostImage imag
   for (Progress progress = { 0, count }; progress.done < count; progress.done++)
     {
       g_autoptr (Drawable) drawable = drawable_open_to_replace (drawables[progress.done]);
+      if (!drawable_set_focus_map (drawable, focus_map, error))
+        return FALSE;
       if (gegl_rectangle_is_empty (&drawable->selected))
         continue;
       if (!render_shadow (drawable, engine, recipe, &progress, error))
@@ -156,5 +171,13 @@ apply_recipe (LinseedEngine *engine, const LinseedRecipe *recipe, HostImage imag
       g_ptr_array_add (rendered, g_steal_pointer (&drawable));
     }
 
-  return rendered->len == 0 || merge_shadows (image, rendered, error);
+  if (rendered->len == 0)
+    return TRUE;
+
+  gimp_image_undo_group_start (image);
+  gboolean merged = focus_map_is_selection (focus_map)
+                        ? merge_shadows_whole (image, rendered, error)
+                        : merge_shadows (rendered, error);
+  gimp_image_undo_group_end (image);
+  return merged;
 }

@@ -10,6 +10,7 @@ gboolean apply_check_present (const HostItem *drawables, guint count, GError **e
 /* Says why one of the drawables cannot be filtered. */
 gboolean apply_check (HostImage image, const HostItem *drawables, guint count, GError **error);
 
-/* Filters the selected part of each drawable, as one undo step, or fails and changes none. */
-gboolean apply_recipe (LinseedEngine *engine, const LinseedRecipe *recipe, HostImage image,
-                       const HostItem *drawables, guint count, GError **error);
+/* Filters the selected part of each drawable, as one undo step, or fails and changes none.
+ * focus_map is a name as in focus-map.h, or NULL. */
+gboolean apply_recipe (LinseedEngine *engine, const LinseedRecipe *recipe, const char *focus_map,
+                       HostImage image, const HostItem *drawables, guint count, GError **error);

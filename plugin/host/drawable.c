@@ -1,16 +1,33 @@
 #include "plugin/host/drawable.h"
 
-/* GIMP 2.10's pixel formats say nothing of the profile, whose curves may be straight. */
-static gboolean
-has_linear_profile (HostItem item)
+#include "plugin/host/focus-map.h"
+
+/* GIMP 2.10's pixel formats say nothing of the profile, nor do GIMP 3's if it is made of tables. */
+static void
+follow_profile (PixelFormat *format, HostItem item)
 {
   if (!gimp_item_is_layer (item)
-      || !(babl_get_model_flags (gimp_drawable_get_format (item)) & BABL_MODEL_FLAG_NONLINEAR))
-    return FALSE;
+      || !(babl_get_model_flags (format->babl) & BABL_MODEL_FLAG_NONLINEAR))
+    return;
 
   g_autoptr (GObject) profile =
       (GObject *) gimp_image_get_color_profile (gimp_item_get_image (item));
-  return profile != NULL && gimp_color_profile_is_linear (GIMP_COLOR_PROFILE (profile));
+  if (profile == NULL)
+    return;
+
+  gsize size;
+  const guint8 *bytes = gimp_color_profile_get_icc_profile (GIMP_COLOR_PROFILE (profile), &size);
+  pixel_format_set_profile (format, bytes, size);
+}
+
+static GeglRectangle
+find_selected (const Drawable *drawable)
+{
+  GeglRectangle part;
+
+  return gimp_drawable_mask_intersect (drawable->item, &part.x, &part.y, &part.width, &part.height)
+             ? part
+             : (GeglRectangle){ 0 };
 }
 
 static Drawable *
@@ -18,18 +35,13 @@ describe (HostItem item)
 {
   Drawable *drawable = g_new0 (Drawable, 1);
   Source *source = &drawable->source;
-  GeglRectangle selected;
 
   drawable->item = item;
   source->extent.width = host_drawable_get_width (item);
   source->extent.height = host_drawable_get_height (item);
   source->format = pixel_format_for (gimp_drawable_get_format (item));
-  if (has_linear_profile (item))
-    source->format.light = LINSEED_LIGHT_LINEAR;
-
-  if (gimp_drawable_mask_intersect (item, &selected.x, &selected.y, &selected.width,
-                                    &selected.height))
-    drawable->selected = selected;
+  follow_profile (&source->format, item);
+  drawable->selected = find_selected (drawable);
   return drawable;
 }
 
@@ -75,10 +87,21 @@ drawable_open_to_replace (HostItem item)
   return drawable;
 }
 
+gboolean
+drawable_set_focus_map (Drawable *drawable, const char *name, GError **error)
+{
+  Source *source = &drawable->source;
+
+  g_clear_pointer (&source->focus_map.pixels, g_free);
+  drawable->selected = focus_map_is_selection (name) ? source->extent : find_selected (drawable);
+  return name == NULL || focus_map_read (name, drawable->item, &source->focus_map, error);
+}
+
 void
 drawable_close (Drawable *drawable)
 {
   g_clear_object (&drawable->source.buffer);
   g_clear_pointer (&drawable->source.data, drawable->free_data);
+  g_free (drawable->source.focus_map.pixels);
   g_free (drawable);
 }

@@ -15,6 +15,9 @@ typedef struct
 Drawable *drawable_open (HostItem item);
 /* Its source writes to the drawable's shadow, and may have no buffer. */
 Drawable *drawable_open_to_replace (HostItem item);
+/* name is as in focus-map.h, or NULL for none. A selection that is the map no longer limits what
+ * will change. */
+gboolean drawable_set_focus_map (Drawable *drawable, const char *name, GError **error);
 void drawable_close (Drawable *drawable);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Drawable, drawable_close)

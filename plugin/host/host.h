@@ -36,6 +36,11 @@ typedef void *HostItem;
  * Free the source's data with g_free(). */
 gboolean host_open_direct_tiles (HostItem item, Source *source);
 
+/* The layers directly in a group, or for HOST_NO_ITEM in the image; and the image's channels. Free
+ * the arrays with g_free(). */
+HostItem *host_list_layers (HostImage image, HostItem group, int *count);
+HostItem *host_list_channels (HostImage image, int *count);
+
 /* Whether the item is drawn from shapes or from a linked file, which filtering would sever. */
 gboolean host_is_vector_or_link_layer (HostItem item);
 

@@ -14,6 +14,7 @@ void
 last_values_clear (LastValues *last)
 {
   g_clear_pointer (&last->recipe, linseed_recipe_free);
+  g_clear_pointer (&last->focus_map, g_free);
   g_clear_pointer (&last->device, g_free);
 }
 
@@ -51,6 +52,7 @@ last_values_load (const char *procedure, const LinseedFilter *filter, LastValues
   *last = (LastValues){
     .recipe = recipe && recipe_suits (recipe, filter) ? g_steal_pointer (&recipe)
                                                       : default_recipe (filter),
+    .focus_map = g_key_file_get_string (file, procedure, "focus-map", NULL),
     .device = g_key_file_get_string (file, SHARED, "device", NULL),
     .width = g_key_file_get_integer (file, SHARED, "width", NULL),
     .height = g_key_file_get_integer (file, SHARED, "height", NULL),
@@ -65,6 +67,9 @@ last_values_save (const char *procedure, const LastValues *last)
   g_autofree char *text = linseed_recipe_to_string (last->recipe);
 
   g_key_file_set_string (file, procedure, "recipe", text);
+  g_key_file_remove_key (file, procedure, "focus-map", NULL);
+  if (last->focus_map != NULL)
+    g_key_file_set_string (file, procedure, "focus-map", last->focus_map);
   g_key_file_set_string (file, SHARED, "device", last->device ? last->device : "auto");
   g_key_file_set_integer (file, SHARED, "width", last->width);
   g_key_file_set_integer (file, SHARED, "height", last->height);

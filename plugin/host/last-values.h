@@ -8,6 +8,7 @@
 typedef struct
 {
   LinseedRecipe *recipe;
+  char *focus_map;   /* its name, or NULL */
   char *device;      /* NULL is "auto" */
   int width, height; /* of the dialog, or 0 */
   gboolean split;    /* whether the preview shows before beside after */

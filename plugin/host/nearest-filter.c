@@ -27,6 +27,11 @@ static const NearestFilter nearest_filters[] = {
   { "noise",
     "gegl:noise-rgb",
     { { "red", "amount" }, { "green", "amount" }, { "blue", "amount" } } },
+  { "median", "gegl:median-blur", { { "radius", "radius" } } },
+  { "surface-blur", "gegl:gaussian-blur-selective", { { "blur-radius", "radius" } } },
+  { "sharpen", "gegl:unsharp-mask", { { "std-dev", "sigma" }, { "scale", "amount" } } },
+  { "pencil-sketch", "gegl:photocopy" },
+  { "line-art", "gegl:difference-of-gaussians" },
 };
 
 static const NearestFilter *

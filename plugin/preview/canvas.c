@@ -13,25 +13,33 @@
 #define CAPTION_GAP 8
 #define CAPTION_PADDING 4
 
+/* A drag leaves enough to take hold of. */
+#define MIN_ELLIPSE_SIZE 0.02
+
 typedef enum
 {
   DRAG_NOTHING,
   DRAG_PICTURE,
   DRAG_SPLIT,
+  DRAG_ELLIPSE,
+  DRAG_ELLIPSE_EDGE,
 } Drag;
 
 struct Canvas
 {
   GtkWidget *widget;
   CanvasMovedFunc moved;
+  EllipseFunc dragged;
   void *data;
 
   Viewport viewport;
   Frame *frame;
   CanvasShow show;
   double split; /* as a share of the window's width */
+  Ellipse ellipse;
   Drag drag;
   int pointer_x, pointer_y;
+  double grip_x, grip_y; /* from the ellipse's center to where it was taken hold of */
 };
 
 /* Drawing ------------------------------------------------------------------------------------ */
@@ -102,6 +110,28 @@ paint_caption (const Canvas *canvas, cairo_t *cr, const char *text, int x, int s
   pango_cairo_show_layout (cr, layout);
 }
 
+/* White on dark, which shows on any picture. */
+static void
+stroke_guide (cairo_t *cr)
+{
+  cairo_set_source_rgba (cr, 0, 0, 0, 0.6);
+  cairo_set_line_width (cr, 3);
+  cairo_stroke_preserve (cr);
+  cairo_set_source_rgb (cr, 1, 1, 1);
+  cairo_set_line_width (cr, 1);
+  cairo_stroke (cr);
+}
+
+static void
+paint_grip (cairo_t *cr, double x, double y)
+{
+  cairo_arc (cr, x, y, GRIP_REACH - 2, 0, 2 * G_PI);
+  cairo_set_source_rgb (cr, 1, 1, 1);
+  cairo_fill_preserve (cr);
+  cairo_set_source_rgba (cr, 0, 0, 0, 0.6);
+  cairo_stroke (cr);
+}
+
 static void
 paint_divider (const Canvas *canvas, cairo_t *cr, int x)
 {
@@ -110,20 +140,52 @@ paint_divider (const Canvas *canvas, cairo_t *cr, int x)
 
   cairo_move_to (cr, x + 0.5, top);
   cairo_line_to (cr, x + 0.5, canvas->viewport.height - top);
-  cairo_set_source_rgba (cr, 0, 0, 0, 0.6);
-  cairo_set_line_width (cr, 3);
-  cairo_stroke_preserve (cr);
-  cairo_set_source_rgb (cr, 1, 1, 1);
-  cairo_set_line_width (cr, 1);
-  cairo_stroke (cr);
-
-  cairo_arc (cr, x + 0.5, canvas->viewport.height / 2.0, GRIP_REACH - 2, 0, 2 * G_PI);
-  cairo_fill_preserve (cr);
-  cairo_set_source_rgba (cr, 0, 0, 0, 0.6);
-  cairo_stroke (cr);
+  stroke_guide (cr);
+  paint_grip (cr, x + 0.5, canvas->viewport.height / 2.0);
 
   paint_caption (canvas, cr, _ ("Before"), x, -1);
   paint_caption (canvas, cr, _ ("After"), x, 1);
+}
+
+static gboolean
+has_ellipse (const Canvas *canvas)
+{
+  return canvas->ellipse.size > 0 && canvas->show != CANVAS_SHOW_BEFORE;
+}
+
+/* Where the whole image is in the window. */
+static Box
+locate_image (const Canvas *canvas)
+{
+  const Viewport *viewport = &canvas->viewport;
+
+  return (Box){ viewport->left, viewport->top, viewport->image_width * viewport->zoom,
+                viewport->image_height * viewport->zoom };
+}
+
+static void
+paint_ellipse (const Canvas *canvas, cairo_t *cr)
+{
+  Box image = locate_image (canvas);
+  double x = image.x + canvas->ellipse.x * image.width,
+         y = image.y + canvas->ellipse.y * image.height;
+  double across = canvas->ellipse.size / 2 * image.width,
+         down = canvas->ellipse.size / 2 * image.height;
+
+  cairo_save (cr);
+  cairo_translate (cr, x, y);
+  cairo_scale (cr, across, down);
+  cairo_new_path (cr);
+  cairo_arc (cr, 0, 0, 1, 0, 2 * G_PI);
+  cairo_restore (cr);
+  stroke_guide (cr);
+
+  paint_grip (cr, x, y);
+  for (int side = -1; side <= 1; side += 2)
+    {
+      paint_grip (cr, x + side * across, y);
+      paint_grip (cr, x, y + side * down);
+    }
 }
 
 static int
@@ -155,6 +217,8 @@ draw (cairo_t *cr, void *data)
     paint_picture (canvas, cr, frame->after, boundary, width);
   if (show == CANVAS_SHOW_SPLIT)
     paint_divider (canvas, cr, boundary);
+  if (has_ellipse (canvas))
+    paint_ellipse (canvas, cr);
 }
 
 void
@@ -169,6 +233,13 @@ void
 canvas_show (Canvas *canvas, CanvasShow show)
 {
   canvas->show = show;
+  gtk_widget_queue_draw (canvas->widget);
+}
+
+void
+canvas_set_ellipse (Canvas *canvas, const Ellipse *ellipse)
+{
+  canvas->ellipse = *ellipse;
   gtk_widget_queue_draw (canvas->widget);
 }
 
@@ -237,10 +308,61 @@ on_configure (GtkWidget *widget, GdkEventConfigure *event, Canvas *canvas)
   return FALSE;
 }
 
-static gboolean
-is_on_divider (const Canvas *canvas, double x)
+/* From the ellipse's center to a point of the window, in shares of the image. */
+static void
+measure_from_center (const Canvas *canvas, double x, double y, double *right, double *down)
 {
-  return canvas->show == CANVAS_SHOW_SPLIT && fabs (x - split_position (canvas)) <= GRIP_REACH;
+  Box image = locate_image (canvas);
+
+  *right = (x - image.x) / image.width - canvas->ellipse.x;
+  *down = (y - image.y) / image.height - canvas->ellipse.y;
+}
+
+static Drag
+find_ellipse_drag (const Canvas *canvas, double x, double y)
+{
+  Box image = locate_image (canvas);
+  double right, down;
+
+  measure_from_center (canvas, x, y, &right, &down);
+  double pixels = hypot (right * image.width, down * image.height);
+  if (pixels <= GRIP_REACH / 2.0)
+    return DRAG_ELLIPSE;
+
+  double to_edge = pixels * (canvas->ellipse.size / 2 / hypot (right, down) - 1);
+  if (fabs (to_edge) <= GRIP_REACH)
+    return DRAG_ELLIPSE_EDGE;
+
+  /* Where the picture can be panned, the ellipse moves only by its middle. */
+  gboolean can_pan =
+      image.width > canvas->viewport.width + 1 || image.height > canvas->viewport.height + 1;
+  return to_edge > 0 && (!can_pan || pixels <= 2 * GRIP_REACH) ? DRAG_ELLIPSE : DRAG_PICTURE;
+}
+
+/* What a drag from this point would move. */
+static Drag
+find_drag (const Canvas *canvas, double x, double y)
+{
+  if (canvas->show == CANVAS_SHOW_SPLIT && fabs (x - split_position (canvas)) <= GRIP_REACH)
+    return DRAG_SPLIT;
+  return has_ellipse (canvas) ? find_ellipse_drag (canvas, x, y) : DRAG_PICTURE;
+}
+
+static void
+drag_ellipse (Canvas *canvas, double x, double y)
+{
+  Ellipse ellipse = canvas->ellipse;
+  double right, down;
+
+  measure_from_center (canvas, x, y, &right, &down);
+  if (canvas->drag == DRAG_ELLIPSE_EDGE)
+    ellipse.size = CLAMP (2 * hypot (right, down), MIN_ELLIPSE_SIZE, 1);
+  else
+    {
+      ellipse.x = CLAMP (ellipse.x + right - canvas->grip_x, 0, 1);
+      ellipse.y = CLAMP (ellipse.y + down - canvas->grip_y, 0, 1);
+    }
+  canvas->dragged (&ellipse, canvas->data);
 }
 
 static gboolean
@@ -250,7 +372,8 @@ on_press (GtkWidget *widget, GdkEventButton *event, Canvas *canvas)
   if (event->type == GDK_2BUTTON_PRESS)
     zoom_at (canvas, canvas->viewport.zoom == 1 ? 0 : 1, event->x, event->y);
 
-  canvas->drag = is_on_divider (canvas, event->x) ? DRAG_SPLIT : DRAG_PICTURE;
+  canvas->drag = find_drag (canvas, event->x, event->y);
+  measure_from_center (canvas, event->x, event->y, &canvas->grip_x, &canvas->grip_y);
   canvas->pointer_x = (int) event->x;
   canvas->pointer_y = (int) event->y;
   return TRUE;
@@ -275,15 +398,25 @@ set_cursor (GtkWidget *widget, GdkCursorType type)
 static gboolean
 on_motion (GtkWidget *widget, GdkEventMotion *event, Canvas *canvas)
 {
+  static const GdkCursorType cursors[] = {
+    [DRAG_PICTURE] = GDK_FLEUR,
+    [DRAG_SPLIT] = GDK_SB_H_DOUBLE_ARROW,
+    [DRAG_ELLIPSE] = GDK_HAND1,
+    [DRAG_ELLIPSE_EDGE] = GDK_SIZING,
+  };
   int x = (int) event->x, y = (int) event->y;
 
   switch (canvas->drag)
     {
     case DRAG_NOTHING:
-      set_cursor (widget, is_on_divider (canvas, x) ? GDK_SB_H_DOUBLE_ARROW : GDK_FLEUR);
+      set_cursor (widget, cursors[find_drag (canvas, x, y)]);
       break;
     case DRAG_PICTURE:
       pan (canvas, x - canvas->pointer_x, y - canvas->pointer_y);
+      break;
+    case DRAG_ELLIPSE:
+    case DRAG_ELLIPSE_EDGE:
+      drag_ellipse (canvas, event->x, event->y);
       break;
     case DRAG_SPLIT:
       canvas->split = fmin (fmax (event->x / canvas->viewport.width, 0), 1);
@@ -347,7 +480,7 @@ canvas_free (void *data)
 
 Canvas *
 canvas_new (const GeglRectangle *image, const GeglRectangle *part, CanvasMovedFunc moved,
-            void *data)
+            EllipseFunc dragged, void *data)
 {
   Canvas *canvas = g_new (Canvas, 1);
   GtkWidget *widget = host_canvas_new (draw, canvas);
@@ -355,6 +488,7 @@ canvas_new (const GeglRectangle *image, const GeglRectangle *part, CanvasMovedFu
   *canvas = (Canvas){
     .widget = widget,
     .moved = moved,
+    .dragged = dragged,
     .data = data,
     .viewport = { image->width, image->height, .zoom = 1, .fitted = *part },
     .show = CANVAS_SHOW_AFTER,

@@ -63,7 +63,7 @@ patch_new (const PreviewInput *input, const View *view)
   patch_read_rows (patch, input->source.buffer, 0, view->area.height, patch->pixels);
   patch->picture = show (patch, patch->pixels);
 
-  if (input->selection != NULL)
+  if (input->selection != NULL && !input->ignores_selection)
     {
       GeglRectangle area = view->area;
       area.x += (int) lround (input->offset_x * view->scale);

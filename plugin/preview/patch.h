@@ -10,8 +10,9 @@
 typedef struct
 {
   Source source;
-  GeglBuffer *selection;  /* NULL if nothing is selected */
-  int offset_x, offset_y; /* of the source within the selection */
+  GeglBuffer *selection;      /* NULL if nothing is selected */
+  int offset_x, offset_y;     /* of the source within the selection */
+  gboolean ignores_selection; /* because it is the focus */
   gboolean alpha_locked;
   GimpColorTransform *display; /* NULL to leave the conversion to babl */
 } PreviewInput;

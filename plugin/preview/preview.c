@@ -3,7 +3,7 @@
 #include "plugin/preview/preview.h"
 
 #include "plugin/host/drawable.h"
-#include "plugin/preview/canvas.h"
+#include "plugin/host/focus-map.h"
 #include "plugin/widgets/widgets.h"
 
 #include <glib/gi18n-lib.h>
@@ -11,10 +11,12 @@
 struct Preview
 {
   PreviewFrameFunc shown;
+  EllipseFunc dragged;
   void *data;
   gboolean *split;
 
   Drawable *drawable;
+  char *focus_map;
   PreviewInput input;
   Renderer *renderer;
   LinseedEngine *engine;
@@ -92,6 +94,14 @@ on_moved (const Viewport *viewport, void *data)
 }
 
 static void
+on_dragged (const Ellipse *ellipse, void *data)
+{
+  const Preview *preview = data;
+
+  preview->dragged (ellipse, preview->data);
+}
+
+static void
 on_toggled (Preview *preview)
 {
   gboolean filtered = gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (preview->preview_toggle));
@@ -151,19 +161,21 @@ toolbar_new (Preview *preview)
 }
 
 Preview *
-preview_new (HostItem item, gboolean *split, PreviewFrameFunc shown, void *data)
+preview_new (HostItem item, gboolean *split, PreviewFrameFunc shown, EllipseFunc dragged,
+             void *data)
 {
   Preview *preview = g_new0 (Preview, 1);
   Drawable *drawable = drawable_open (item);
   const GeglRectangle *whole = &drawable->source.extent;
 
   preview->shown = shown;
+  preview->dragged = dragged;
   preview->data = data;
   preview->split = split;
   preview->drawable = drawable;
   preview->canvas = canvas_new (
       whole, gegl_rectangle_is_empty (&drawable->selected) ? whole : &drawable->selected, on_moved,
-      preview);
+      on_dragged, preview);
 
   GtkWidget *picture = canvas_get_widget (preview->canvas);
   gtk_widget_set_size_request (picture, 320, 240);
@@ -190,6 +202,30 @@ preview_resume (Preview *preview)
   request_frames (preview);
 }
 
+gboolean
+preview_set_focus_map (Preview *preview, const char *name, GError **error)
+{
+  if (g_strcmp0 (name, preview->focus_map) == 0)
+    return TRUE;
+
+  preview_pause (preview);
+  gboolean done = drawable_set_focus_map (preview->drawable, name, error);
+  g_free (preview->focus_map);
+  preview->focus_map = done ? g_strdup (name) : NULL;
+  preview->input.source.focus_map = preview->drawable->source.focus_map;
+  preview->input.ignores_selection = focus_map_is_selection (preview->focus_map);
+  if (preview->input.ignores_selection)
+    canvas_zoom_fit (preview->canvas);
+  preview->renderer = renderer_new (&preview->input, on_frame, preview);
+  return done;
+}
+
+void
+preview_set_ellipse (Preview *preview, const Ellipse *ellipse)
+{
+  canvas_set_ellipse (preview->canvas, ellipse);
+}
+
 void
 preview_free (Preview *preview)
 {
@@ -199,6 +235,7 @@ preview_free (Preview *preview)
   g_clear_pointer (&preview->recipe, linseed_recipe_free);
   g_clear_object (&preview->input.selection);
   g_clear_object (&preview->input.display);
+  g_free (preview->focus_map);
   drawable_close (preview->drawable);
   g_free (preview);
 }

@@ -4,8 +4,7 @@
  * says why. */
 #pragma once
 
-#include "plugin/host/host.h"
-#include "plugin/preview/renderer.h"
+#include "plugin/preview/canvas.h"
 
 typedef struct Preview Preview;
 
@@ -13,7 +12,8 @@ typedef struct Preview Preview;
 typedef void (*PreviewFrameFunc) (const Frame *frame, void *data);
 
 /* split says whether before stands beside after, and is kept up to date. */
-Preview *preview_new (HostItem item, gboolean *split, PreviewFrameFunc shown, void *data);
+Preview *preview_new (HostItem item, gboolean *split, PreviewFrameFunc shown, EllipseFunc dragged,
+                      void *data);
 /* Destroys the widget too. */
 void preview_free (Preview *preview);
 GtkWidget *preview_get_widget (const Preview *preview);
@@ -22,6 +22,10 @@ const GeglRectangle *preview_get_extent (const Preview *preview);
 /* In between, nothing is rendered and the caller may call GIMP. */
 void preview_pause (Preview *preview);
 void preview_resume (Preview *preview);
+
+/* name is as in focus-map.h, or NULL. It counts from the next update. */
+gboolean preview_set_focus_map (Preview *preview, const char *name, GError **error);
+void preview_set_ellipse (Preview *preview, const Ellipse *ellipse);
 
 /* With no engine, the drawable is shown as it is. */
 void preview_update (Preview *preview, LinseedEngine *engine, const LinseedRecipe *recipe);

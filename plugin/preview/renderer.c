@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* A larger view is reduced further for its draft. */
+/* A view that is larger, with its margins, is reduced further for its draft. */
 #define MAX_DRAFT_PIXELS 600000.0
 /* How long a draft may hold up a newer request. */
 #define MAX_DRAFT_DELAY (250 * G_TIME_SPAN_MILLISECOND)
@@ -158,34 +158,80 @@ on_draft_progress (double fraction, void *data)
     linseed_job_cancel (draft->job);
 }
 
+static void
+read_reduced (const Source *source, const GeglRectangle *region, void *pixels, gsize stride)
+{
+  const View *view = source->data;
+
+  gegl_buffer_get (source->buffer, region, view->scale, source->format.babl, pixels, (int) stride,
+                   GEGL_ABYSS_CLAMP);
+}
+
+/* Keeps one pixel in so many each way, since the engine would average them all for every draft. */
+static FocusMap
+subsample (const FocusMap *map, int spacing)
+{
+  FocusMap small = { NULL, MAX (map->width / spacing, 1), MAX (map->height / spacing, 1) };
+  guint8 *pixel = small.pixels = g_malloc_n (small.height, small.width);
+  int left = MIN (spacing, map->width) / 2, top = MIN (spacing, map->height) / 2;
+
+  for (int y = 0; y < small.height; y++)
+    for (int x = 0; x < small.width; x++)
+      *pixel++ =
+          map->pixels[(gsize) (top + y * spacing) * map->width + (gsize) (left + x * spacing)];
+  return small;
+}
+
+/* The patch is rendered as a part of the whole reduced picture, which puts the focus in its place.
+ */
 static gboolean
 filter_patch (Renderer *renderer, const Patch *patch, const Request *request, guint8 *filtered,
               GError **error)
 {
-  const Source *source = &patch->input->source;
-  const PixelFormat *format = &source->format;
-  int width = patch->view.area.width, height = patch->view.area.height;
-  gsize stride = (gsize) width * babl_format_get_bytes_per_pixel (format->babl);
+  const Source *whole = &patch->input->source;
+  View view = patch->view;
+  Source reduced = { whole->buffer, scale_area (&whole->extent, view.scale, 0),
+                     whole->format, read_reduced,
+                     .data = &view, .focus_map = whole->focus_map };
+  G_GNUC_UNUSED g_autofree guint8 *map_pixels = NULL;
 
-  g_autoptr (LinseedRecipe) recipe =
-      scale_recipe (request->recipe, &source->extent, patch->view.scale);
-  g_autoptr (LinseedImage) image = linseed_image_new_from_memory (
-      width, height, format->channels, format->sample, format->light, patch->pixels, stride, error);
-  g_autoptr (LinseedJob) job =
-      image ? linseed_job_new (request->engine, recipe, image, error) : NULL;
+  gegl_rectangle_bounding_box (&reduced.extent, &reduced.extent, &view.area);
+  if (whole->focus_map.pixels != NULL && view.scale <= 0.5)
+    {
+      reduced.focus_map = subsample (&whole->focus_map, (int) (1 / view.scale));
+      map_pixels = reduced.focus_map.pixels;
+    }
+
+  g_autoptr (LinseedRecipe) recipe = scale_recipe (request->recipe, &whole->extent, view.scale);
+  g_autoptr (LinseedJob) job = source_new_job (&reduced, request->engine, recipe, error);
   if (job == NULL)
     return FALSE;
 
+  gsize stride = (gsize) view.area.width * babl_format_get_bytes_per_pixel (whole->format.babl);
   Draft draft = { renderer, job, g_get_monotonic_time () + MAX_DRAFT_DELAY };
   linseed_job_set_progress (job, on_draft_progress, &draft);
-  return linseed_job_render (job, 0, 0, width, height, filtered, stride, error);
+  return linseed_job_render (job, view.area.x, view.area.y, view.area.width, view.area.height,
+                             filtered, stride, error);
+}
+
+/* Those of the view and its margins, at the view's scale. */
+static double
+count_pixels_read (const Renderer *renderer, const Request *request)
+{
+  const GeglRectangle *extent = &renderer->input->source.extent;
+  const View *view = &request->view;
+  int across, down;
+
+  linseed_recipe_get_margin (request->recipe, extent->width, extent->height, &across, &down);
+  return fmin (view->area.width + 2.0 * across * view->scale, extent->width * view->scale)
+         * fmin (view->area.height + 2.0 * down * view->scale, extent->height * view->scale);
 }
 
 static gboolean
 render_draft (Renderer *renderer, const Request *request)
 {
   const GeglRectangle *area = &request->view.area;
-  double factor = fmin (1, sqrt (MAX_DRAFT_PIXELS / area->width / area->height));
+  double factor = fmin (1, sqrt (MAX_DRAFT_PIXELS / count_pixels_read (renderer, request)));
   View view = { request->view.scale * factor, scale_area (area, factor, 0) };
   const Patch *patch = find_patch (renderer, &renderer->draft_patch, &view);
 
@@ -207,6 +253,7 @@ filter_region (Renderer *renderer, const Request *request, const GeglRectangle *
   const Source *whole = &renderer->input->source;
   g_autoptr (GeglBuffer) result = gegl_buffer_new (&whole->extent, whole->format.babl);
   Source source = source_for_buffer (whole->buffer, &whole->extent, whole->format, result);
+  source.focus_map = whole->focus_map;
   g_autoptr (LinseedJob) job = source_new_job (&source, request->engine, request->recipe, error);
   if (job == NULL)
     return NULL;

@@ -5,6 +5,7 @@
 #include "plugin/common/arguments.h"
 #include "plugin/dialog/dialog.h"
 #include "plugin/host/apply.h"
+#include "plugin/host/focus-map.h"
 #include "plugin/host/last-values.h"
 #include "plugin/procedures/script-text.h"
 
@@ -121,15 +122,27 @@ procedure_find (const char *name)
 static gboolean
 read_arguments (const Procedure *procedure, const Call *call, LastValues *last, GError **error)
 {
+  const GOptionEntry flags[] = {
+    { "device", .arg = G_OPTION_ARG_FILENAME, &last->device },
+    { "focus-map", .arg = G_OPTION_ARG_FILENAME, &last->focus_map },
+    { 0 },
+  };
+
   if (procedure->filter == NULL)
-    last->recipe = script_text_read_recipe (call->text, &last->device, error);
+    last->recipe = script_text_read_recipe (call->text, flags, error);
   else
     last->recipe =
         arguments_to_recipe (procedure->filter, procedure->arguments, call->values, error);
+  if (last->recipe == NULL
+      || (procedure->filter != NULL
+          && !script_text_read_options (call->text, last->recipe, flags, error)))
+    return FALSE;
 
-  return last->recipe != NULL
-         && (procedure->filter == NULL
-             || script_text_read_options (call->text, last->recipe, &last->device, error));
+  if (last->focus_map == NULL || recipe_has_focus (last->recipe))
+    return TRUE;
+  g_set_error_literal (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,
+                       _ ("--focus-map needs a filter that has a focus"));
+  return FALSE;
 }
 
 gboolean
@@ -163,7 +176,8 @@ procedure_run (const Procedure *procedure, const Call *call, GError **error)
     last_values_save (procedure->name, &last);
 
   gimp_progress_init (procedure->title);
-  if (!apply_recipe (engine, last.recipe, call->image, call->drawables, call->n_drawables, error))
+  if (!apply_recipe (engine, last.recipe, last.focus_map, call->image, call->drawables,
+                     call->n_drawables, error))
     return FALSE;
 
   g_autofree char *notice = linseed_engine_take_notice (engine);

@@ -4,10 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-/* As a file name, the value is not converted from the locale's character set. */
-#define DEVICE_FLAG(device)                                                                        \
-  ((const GOptionEntry[]){ { "device", .arg = G_OPTION_ARG_FILENAME, device }, { 0 } })
-
 static char **
 refuse (const GError *problem, GError **error)
 {
@@ -42,13 +38,7 @@ split (const char *text, const GOptionEntry *entries, GError **error)
 }
 
 LinseedRecipe *
-script_text_read_recipe (const char *text, char **device, GError **error)
-{
-  return script_text_read_recipe_with (text, DEVICE_FLAG (device), error);
-}
-
-LinseedRecipe *
-script_text_read_recipe_with (const char *text, const GOptionEntry *flags, GError **error)
+script_text_read_recipe (const char *text, const GOptionEntry *flags, GError **error)
 {
   g_auto (GStrv) words = split (text, flags, error);
   if (words == NULL)
@@ -64,9 +54,10 @@ script_text_read_recipe_with (const char *text, const GOptionEntry *flags, GErro
 }
 
 gboolean
-script_text_read_options (const char *text, LinseedRecipe *recipe, char **device, GError **error)
+script_text_read_options (const char *text, LinseedRecipe *recipe, const GOptionEntry *flags,
+                          GError **error)
 {
-  g_auto (GStrv) words = split (text, DEVICE_FLAG (device), error);
+  g_auto (GStrv) words = split (text, flags, error);
   if (words == NULL)
     return FALSE;
 
@@ -83,7 +74,8 @@ script_text_read_options (const char *text, LinseedRecipe *recipe, char **device
 gboolean
 script_text_read_device (const char *text, char **device, GError **error)
 {
-  g_auto (GStrv) words = split (text, DEVICE_FLAG (device), error);
+  const GOptionEntry flags[] = { { "device", .arg = G_OPTION_ARG_FILENAME, device }, { 0 } };
+  g_auto (GStrv) words = split (text, flags, error);
 
   if (words != NULL && words[1] != NULL)
     g_set_error (error, LINSEED_ERROR, LINSEED_ERROR_USAGE,

@@ -80,7 +80,7 @@ run_script (const Call *call, GError **error)
     { "longest", .arg = G_OPTION_ARG_FILENAME, &flags.longest },
     { 0 },
   };
-  LinseedRecipe *recipe = script_text_read_recipe_with (call->text, entries, error);
+  LinseedRecipe *recipe = script_text_read_recipe (call->text, entries, error);
 
   if (recipe == NULL)
     return FALSE;

@@ -55,9 +55,13 @@ read_drawable (HostItem item, void **pixels, GError **error)
     }
   gegl_buffer_get (source->buffer, &source->extent, 1, format.babl, *pixels, (int) stride,
                    GEGL_ABYSS_NONE);
-  return linseed_image_new_from_memory (source->extent.width, source->extent.height,
-                                        format.channels, format.sample, format.light, *pixels,
-                                        stride, error);
+
+  LinseedImage *image =
+      linseed_image_new_from_memory (source->extent.width, source->extent.height, format.channels,
+                                     format.sample, format.light, *pixels, stride, error);
+  if (image != NULL && format.curve != NULL)
+    linseed_image_set_curve (image, icc_curve_decode, format.curve);
+  return image;
 }
 
 gboolean

@@ -130,6 +130,8 @@ text_field_new (Editor *editor)
 
   GtkWidget *field = scroller_new (view);
   gtk_scrolled_window_set_shadow_type (GTK_SCROLLED_WINDOW (field), GTK_SHADOW_IN);
+  /* The text wraps, so no bar shows. With GTK_POLICY_NEVER a long line would widen the field. */
+  g_object_set (field, "hscrollbar-policy", GTK_POLICY_AUTOMATIC, NULL);
   gtk_widget_set_size_request (field, -1, TEXT_HEIGHT);
   return field;
 }

@@ -307,3 +307,28 @@ settings_panel_new (const Editing *editing, guint step)
     }
   return panel;
 }
+
+static Control *
+find_control (GtkWidget *widget, guint step, const char *name)
+{
+  Control *control = g_object_get_data (G_OBJECT (widget), name);
+  if (control != NULL || !GTK_IS_CONTAINER (widget))
+    return control != NULL && control->step == step ? control : NULL;
+
+  g_autoptr (GList) children = gtk_container_get_children (GTK_CONTAINER (widget));
+  for (const GList *child = children; control == NULL && child != NULL; child = child->next)
+    control = find_control (child->data, step, name);
+  return control;
+}
+
+void
+settings_panel_enter (GtkWidget *widget, guint step, const char *name, double value)
+{
+  gtk_adjustment_set_value (find_control (widget, step, name)->adjustment, value);
+}
+
+void
+settings_panel_set_sensitive (GtkWidget *widget, guint step, const char *name, gboolean sensitive)
+{
+  gtk_widget_set_sensitive (find_control (widget, step, name)->row, sensitive);
+}

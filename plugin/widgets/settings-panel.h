@@ -16,3 +16,9 @@ typedef struct
 
 /* What editing points to must outlive the widget. */
 GtkWidget *settings_panel_new (const Editing *editing, guint step);
+
+/* These act on a number's control, in whichever panel under the widget has it. Entering a value is
+ * as if the user had. */
+void settings_panel_enter (GtkWidget *widget, guint step, const char *name, double value);
+void settings_panel_set_sensitive (GtkWidget *widget, guint step, const char *name,
+                                   gboolean sensitive);

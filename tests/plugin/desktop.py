@@ -86,15 +86,15 @@ class Desktop:
         left, top, right, bottom = bounds
         return np.array(self._screen[top:bottom, left:right])
 
-    def shows(self, pixels: np.ndarray) -> bool:
-        """Whether these RGB pixels are anywhere on the screen."""
+    def locate(self, pixels: np.ndarray) -> tuple[int, int] | None:
+        """The left and top of these RGB pixels, if they are on the screen."""
         screen = self.look()
         height, width, _ = pixels.shape
         rows, columns = np.nonzero((screen[:-height, :-width] == pixels[0, 0]).all(axis=2))
         for y, x in np.linspace((0, 0), (height - 1, width - 1), 20, dtype=int):
             alike = (screen[rows + y, columns + x] == pixels[y, x]).all(axis=1)
             rows, columns = rows[alike], columns[alike]
-        return any(
-            np.array_equal(screen[y : y + height, x : x + width], pixels)
-            for y, x in zip(rows, columns, strict=True)
-        )
+        for y, x in zip(rows, columns, strict=True):
+            if np.array_equal(screen[y : y + height, x : x + width], pixels):
+                return int(x), int(y)
+        return None

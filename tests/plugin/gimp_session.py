@@ -198,11 +198,13 @@ class Gimp:
         self.call(f"plug-in-linseed-{name}", mode, image, self.drawables(drawable), *arguments)
 
     def start_dialog(self, name: str, *drawables: int) -> None:
-        procedure = f"plug-in-linseed-{name}"
+        self.start_unscripted(f"plug-in-linseed-{name}", INTERACTIVE, *drawables)
+
+    def start_unscripted(self, procedure: str, mode: int, *drawables: int) -> None:
         image = self.call("gimp-item-get-image", drawables[0])
         # Script-Fu in 2.10 wants every argument, even those that a dialog ignores.
         ignored = [blank for _, blank in self.arguments(procedure)[3:]] if self.version == 2 else []
-        self.start(procedure, INTERACTIVE, image, self.drawables(*drawables), *ignored)
+        self.start(procedure, mode, image, self.drawables(*drawables), *ignored)
 
     def arguments(self, procedure: str) -> list[tuple[str, Any]]:
         """The names of a procedure's arguments in GIMP 2.10, each with a value of its type."""
@@ -262,3 +264,23 @@ class Gimp:
     def read(self, drawable: int, like: np.ndarray) -> np.ndarray:
         self.call("linseed-probe", "save", drawable, self.home / "pixels")
         return np.fromfile(self.home / "pixels", like.dtype).reshape(*like.shape[:2], -1)
+
+    def render(self, image: int, like: np.ndarray) -> np.ndarray:
+        """The colors that the canvas shows."""
+        visible = self.call("gimp-layer-new-from-visible", image, image, "Visible")
+        self.call("gimp-image-insert-layer", image, visible, 0, 0)
+        pixels = self.read(visible, like)[..., :3]
+        self.call("gimp-image-remove-layer", image, visible)
+        return pixels
+
+    def read_effects(self, layer: int) -> dict[str, list[str]]:
+        """By operation, from the top down, each setting's name and value."""
+        self.call("linseed-probe", "effects", layer, self.home / "effects")
+        lines = (line.split(", ") for line in (self.home / "effects").read_text().splitlines())
+        return {operation: settings for operation, *settings in lines}
+
+    def set_profile(self, image: int, icc: bytes) -> None:
+        path = self.home / "profile.icc"
+        path.write_bytes(icc)
+        named = path.as_uri() if self.version == 2 else path
+        self.call("gimp-image-set-color-profile-from-file", image, named)

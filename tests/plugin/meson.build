@@ -25,6 +25,15 @@ if gegl_dep.found()
   test('labels', test_labels, protocol: 'tap', suite: 'plugin')
 endif
 
+test(
+  'released',
+  python,
+  args: pytest + files('../released/test_command.py'),
+  env: test_environment,
+  suite: 'batch',
+  depends: linseed_command,
+)
+
 foreach gimp, built : plugins
   test(
     gimp + '-preview',
@@ -43,6 +52,8 @@ foreach gimp, built : plugins
   scripts = {
     'headless': files('test_pixels.py', 'test_refusals.py'),
     'dialogs': files('test_dialogs.py'),
+    'focus': files('test_focus.py'),
+    'released': files('../released/test_in_gimp.py'),
     'stats': files('test_stats.py'),
     'timing': files('test_timing.py'),
     'languages': files('test_languages.py'),

@@ -1,5 +1,6 @@
 """Test pictures, and what the command makes of them."""
 
+import struct
 import subprocess
 from pathlib import Path
 
@@ -22,10 +23,21 @@ def picture(channels=3, dtype="uint8", width=301, height=203, seed=0):
     return pixels.astype(dtype)
 
 
-def run_command(build: Path, folder: Path, recipe, pixels, linear=False):
-    """The command's result. A file tells it of linear light by its profile."""
+def make_srgb_curve_profile(gray):
+    profile = bytearray(make_profile(1, gray))
+    numbers = (2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045)
+    curve = b"para" + struct.pack(">IHH5i", 0, 3, 0, *(round(n * 65536) for n in numbers))
+    for tag in [b"kTRC"] if gray else [b"rTRC", b"gTRC", b"bTRC"]:
+        struct.pack_into(">II", profile, profile.index(tag) + 4, len(profile), len(curve))
+    struct.pack_into(">I", profile, 0, len(profile) + len(curve))
+    return bytes(profile + curve)
+
+
+def run_command(build: Path, folder: Path, recipe, pixels, linear=False, icc=None):
+    """The command's result. A file tells it of the light by its profile."""
     channels = pixels.shape[2]
-    icc = make_profile(1 if linear else 2.2, gray=channels < 3)
+    gray = channels < 3
+    icc = icc or (make_profile(1, gray) if linear else make_srgb_curve_profile(gray))
     tifffile.imwrite(
         folder / "in.tif",
         pixels if channels > 1 else pixels[..., 0],

@@ -4,7 +4,7 @@
  *
  * "save" and "load" copy the pixels, in the drawable's own format, to and from the file.
  * "round-trip" sends them through the shadow unchanged, as any filter must at the least.
- * "effect" (GIMP 3) writes the settings of the top layer effect to the file. */
+ * "effects" (GIMP 3) writes a line with the settings of each layer effect to the file. */
 #include "plugin/host/host.h"
 
 #define NAME "linseed-probe"
@@ -121,25 +121,37 @@ struct _Probe
 
 G_DEFINE_TYPE (Probe, probe, GIMP_TYPE_PLUG_IN)
 
-static GimpPDBStatusType
-save_effect (GimpDrawable *drawable, const char *path)
+static void
+describe_effect (GString *text, GimpDrawableFilter *effect)
 {
-  g_autofree GimpDrawableFilter **effects = gimp_drawable_get_filters (drawable);
-  if (effects[0] == NULL)
-    return GIMP_PDB_EXECUTION_ERROR;
-
-  GObject *config = G_OBJECT (gimp_drawable_filter_get_config (effects[0]));
+  GObject *config = G_OBJECT (gimp_drawable_filter_get_config (effect));
+  g_autofree char *operation = gimp_drawable_filter_get_operation_name (effect);
   guint count;
   g_autofree GParamSpec **properties =
       g_object_class_list_properties (G_OBJECT_GET_CLASS (config), &count);
-  g_autoptr (GString) text = g_string_new (NULL);
+
+  g_string_append (text, operation);
   for (guint i = 0; i < count; i++)
     {
       g_auto (GValue) value = G_VALUE_INIT;
       g_object_get_property (config, properties[i]->name, &value);
-      g_autofree char *contents = g_strdup_value_contents (&value);
-      g_string_append_printf (text, "%s %s\n", properties[i]->name, contents);
+      g_autofree char *contents =
+          G_VALUE_HOLDS_DOUBLE (&value)   ? g_strdup_printf ("%g", g_value_get_double (&value))
+          : G_VALUE_HOLDS_STRING (&value) ? g_value_dup_string (&value)
+                                          : g_strdup_value_contents (&value);
+      g_string_append_printf (text, ", %s %s", properties[i]->name, contents);
     }
+  g_string_append_c (text, '\n');
+}
+
+static GimpPDBStatusType
+save_effects (GimpDrawable *drawable, const char *path)
+{
+  g_autofree GimpDrawableFilter **effects = gimp_drawable_get_filters (drawable);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (GimpDrawableFilter **effect = effects; *effect != NULL; effect++)
+    describe_effect (text, *effect);
   return g_file_set_contents (path, text->str, -1, NULL) ? GIMP_PDB_SUCCESS
                                                          : GIMP_PDB_EXECUTION_ERROR;
 }
@@ -151,10 +163,11 @@ run (GimpProcedure *procedure, GimpProcedureConfig *config, void *data)
   g_autoptr (GimpDrawable) drawable = NULL;
 
   g_object_get (config, "action", &action, "drawable", &drawable, "path", &path, NULL);
-  return gimp_procedure_new_return_values (
-      procedure,
-      g_str_equal (action, "effect") ? save_effect (drawable, path) : act (action, drawable, path),
-      NULL);
+  return gimp_procedure_new_return_values (procedure,
+                                           g_str_equal (action, "effects")
+                                               ? save_effects (drawable, path)
+                                               : act (action, drawable, path),
+                                           NULL);
 }
 
 static GimpProcedure *

@@ -2,6 +2,7 @@
 #include "buffers.h"
 
 #include <gegl-plugin.h>
+#include <math.h>
 
 static const GeglRectangle extent = { -70, 33, 611, 397 };
 
@@ -150,6 +151,34 @@ test_change (void)
   assert_renders (blur, picture, "gaussian-blur --sigma 6", LINSEED_LIGHT_ENCODED);
 }
 
+/* Black and white lines become the gray of half the light, which is 0.5 ^ (1 / gamma). */
+static void
+test_curve (void)
+{
+  const struct
+  {
+    const char *space;
+    double gamma;
+  } spaces[] = { { "ProPhoto", 1.8 }, { "Adobish", 2.2 }, { "ACEScg", 1 } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (spaces); i++)
+    {
+      const Babl *format = babl_format_with_space ("R'G'B' u16", babl_space (spaces[i].space));
+      g_autoptr (GeglBuffer) lines = gegl_buffer_new (GEGL_RECTANGLE (0, 0, 1, 100), format);
+      g_autoptr (GeglNode) graph = gegl_node_new ();
+      GeglNode *blur = link_operation (graph, lines, "linseed:gaussian-blur");
+      guint16 pixel[] = { 65535, 65535, 65535 };
+
+      for (int y = 0; y < 100; y += 2)
+        gegl_buffer_set (lines, GEGL_RECTANGLE (0, y, 1, 1), 0, format, pixel, GEGL_AUTO_ROWSTRIDE);
+      gegl_node_set (blur, "sigma", 3.0, NULL);
+      gegl_node_blit (blur, 1, GEGL_RECTANGLE (0, 50, 1, 1), format, pixel, GEGL_AUTO_ROWSTRIDE,
+                      GEGL_BLIT_DEFAULT);
+      g_assert_cmpfloat_with_epsilon (pixel[1] / 65535.0, pow (0.5, 1 / spaces[i].gamma),
+                                      0.5 / 255);
+    }
+}
+
 static void
 test_out_of_range (void)
 {
@@ -242,6 +271,7 @@ main (int argc, char **argv)
   g_test_add_func ("/operations/chunks-join-without-seams", test_chunks);
   g_test_add_func ("/operations/each-joins-up-and-follows-a-change", test_each);
   g_test_add_func ("/operations/a-change-to-the-input-spreads-by-the-margin", test_change);
+  g_test_add_func ("/operations/linear-light-follows-the-curve-of-the-space", test_curve);
   g_test_add_func ("/operations/sizes-out-of-range-are-held-to-it", test_out_of_range);
   g_test_add_func ("/operations/a-large-margin-gets-regions-several-margins-wide", test_cells);
   g_test_add_func ("/operations/a-failure-shows-checks-and-none-of-the-input", test_failure);

@@ -40,6 +40,7 @@ tear_down (Fixture *fixture, const void *data)
   linseed_engine_unref (fixture->engine);
   g_object_unref (fixture->input.source.buffer);
   g_clear_object (&fixture->input.selection);
+  g_free (fixture->input.source.focus_map.pixels);
 }
 
 static void
@@ -187,6 +188,44 @@ test_selection (Fixture *fixture, const void *view)
   assert_shows (last_frame (fixture)->after, merged, view);
 }
 
+/* The next frame is the draft, unless the real result has overtaken it, which the serial device
+ * makes rare. It must hold for both. */
+static void
+assert_draft_spares (Fixture *fixture, const char *recipe, int x, int y)
+{
+  static const View view = { 0.5, { 300, 200, 200, 150 } };
+
+  linseed_engine_unref (fixture->engine);
+  fixture->engine = linseed_engine_new ("serial", NULL);
+  request (fixture, recipe, &view);
+
+  const Frame *frame = next_frame (fixture);
+  const guint32 *before = (guint32 *) cairo_image_surface_get_data (frame->before);
+  const guint32 *after = (guint32 *) cairo_image_surface_get_data (frame->after);
+  int subject = (y / 2 - view.area.y) * view.area.width + x / 2 - view.area.x;
+  int middle = view.area.height / 2 * view.area.width + view.area.width / 2;
+
+  g_assert_cmpmem (after + subject, 20, before + subject, 20);
+  g_assert_cmpint (memcmp (after + middle, before + middle, 20), !=, 0);
+}
+
+static void
+test_draft_focus (Fixture *fixture, const void *data)
+{
+  g_autofree guint8 *map = g_malloc0_n (extent.height, extent.width);
+
+  assert_draft_spares (fixture,
+                       "gaussian-blur --sigma 20 --focus-x 0.44 --focus-y 0.45 --focus-size 0.04",
+                       660, 450);
+  renderer_free (fixture->renderer);
+
+  memset (map + (gsize) 620 * extent.width, 255, (gsize) 40 * extent.width);
+  fixture->input.source.focus_map =
+      (FocusMap){ g_steal_pointer (&map), extent.width, extent.height };
+  fixture->renderer = renderer_new (&fixture->input, keep_frame, fixture->frames);
+  assert_draft_spares (fixture, "gaussian-blur --sigma 20", 900, 640);
+}
+
 static void
 test_locked_alpha (Fixture *fixture, const void *data)
 {
@@ -296,6 +335,7 @@ main (int argc, char **argv)
   add ("/preview/a-new-request-stops-the-one-before", test_stale_work, &whole);
   add ("/preview/a-new-request-stops-a-slow-draft", test_slow_draft, NULL);
   add ("/preview/changes-only-what-is-selected", test_selection, &crop);
+  add ("/preview/a-draft-of-a-part-has-the-focus-in-its-place", test_draft_focus, NULL);
   add ("/preview/keeps-locked-alpha", test_locked_alpha, &crop);
   add ("/preview/a-failure-is-told-over-the-unfiltered-layer", test_problem, &crop);
   g_test_add_func ("/viewport/a-fitted-image-stays-fitted", test_fit);

@@ -2,6 +2,7 @@
 
 import pytest
 from gimp_session import REPLACE_MODE, SCRIPTED, GimpError, Word
+from icc import make_profile
 from pictures import assert_same, picture
 
 PIXELS = picture()
@@ -39,15 +40,6 @@ def test_arguments_go_by_name_and_have_defaults(gimp, command):
     assert_same(gimp.read(layer, PIXELS), command("oil-paint --radius 10 --levels 8", PIXELS))
 
 
-def render(gimp, image, like):
-    """What the canvas shows."""
-    visible = gimp.call("gimp-layer-new-from-visible", image, image, "Visible")
-    gimp.call("gimp-image-insert-layer", image, visible, 0, 0)
-    pixels = gimp.read(visible, like)[..., :3]
-    gimp.call("gimp-image-remove-layer", image, visible)
-    return pixels
-
-
 def test_a_layer_effect_reopens_with_its_settings_and_renders_the_same(gimp, command, tmp_path):
     image, layer = gimp.open(PIXELS)
     settings = ("radius", 2.5, "levels", 9, "unit", "percent")
@@ -61,17 +53,15 @@ def test_a_layer_effect_reopens_with_its_settings_and_renders_the_same(gimp, com
         *settings,
     )
     painted = command("oil-paint --radius 2.5% --levels 9", PIXELS)
-    assert_same(render(gimp, image, PIXELS), painted)
+    assert_same(gimp.render(image, PIXELS), painted)
 
     gimp.call("gimp-xcf-save", SCRIPTED, image, tmp_path / "effect.xcf")
     reopened = gimp.call("gimp-xcf-load", SCRIPTED, tmp_path / "effect.xcf")
     layer = gimp.top_layer(reopened)
-    assert_same(render(gimp, reopened, PIXELS), painted)
+    assert_same(gimp.render(reopened, PIXELS), painted)
     assert_same(gimp.read(layer, PIXELS), PIXELS)
 
-    gimp.call("linseed-probe", "effect", layer, tmp_path / "settings")
-    stored = (tmp_path / "settings").read_text().splitlines()
-    assert stored == ["radius 2.500000", "levels 9", 'unit "percent"']
+    assert gimp.read_effects(layer) == {"linseed:oil-paint": ["radius 2.5", "levels 9", "unit percent"]}
 
 
 @pytest.mark.parametrize(
@@ -92,6 +82,28 @@ def test_a_merged_layer_effect_gives_the_commands_pixels(gimp, command, channels
         12.0,
     )
     assert_same(gimp.read(layer, pixels), command("gaussian-blur --sigma 12", pixels, linear))
+
+
+def add_effect(gimp, layer, name, *settings):
+    gimp.call("gimp-drawable-append-new-filter", layer, f"linseed:{name}", "", REPLACE_MODE, 1.0, *settings)
+
+
+@pytest.mark.parametrize("gamma", [1, 1.8])
+def test_a_layer_effect_follows_the_profiles_curve(gimp, command, gamma):
+    pixels = picture(3, "uint16")
+    image, layer = gimp.open(pixels)
+    gimp.set_profile(image, make_profile(gamma))
+    add_effect(gimp, layer, "gaussian-blur", "sigma", 4.0)
+    gimp.call("gimp-drawable-merge-filters", layer)
+    expected = command("gaussian-blur --sigma 4", pixels, icc=make_profile(gamma))
+    assert_same(gimp.read(layer, pixels)[..., :3], expected)
+
+
+def test_a_layer_effect_has_the_ellipse(gimp, command):
+    image, layer = gimp.open(PIXELS)
+    add_effect(gimp, layer, "gaussian-blur", "sigma", 5.0, "focus-x", 0.25, "focus-size", 0.375)
+    expected = command("gaussian-blur --sigma 5 --focus-x 0.25 --focus-size 0.375", PIXELS)
+    assert_same(gimp.render(image, PIXELS), expected)
 
 
 def test_the_menu_adds_a_layer_effect_that_previews_on_the_canvas(user, command):

@@ -72,19 +72,16 @@ def test_odd_shapes_are_filtered_whole(gimp, command, width, height):
     assert_same(gimp.read(layer, pixels), command(CHAIN, pixels))
 
 
-@pytest.mark.parametrize("gamma", [1, 2.2])
-@pytest.mark.parametrize("channels", [1, 3])
-def test_a_profile_tells_the_light_and_converts_nothing(gimp, command, tmp_path, channels, gamma):
-    pixels = picture(channels, "uint16")
+@pytest.mark.parametrize("gamma", [1, 1.8, 2.2])
+@pytest.mark.parametrize(("channels", "dtype"), [(1, "uint16"), (3, "uint8"), (4, "float32")])
+def test_linear_light_follows_the_profiles_curve(gimp, command, channels, dtype, gamma):
+    pixels, icc = picture(channels, dtype), make_profile(gamma, gray=channels < 3)
     image = gimp.new_image(pixels)
-    icc = tmp_path / "own.icc"
-    icc.write_bytes(make_profile(gamma, gray=channels < 3))
-    gimp.call(
-        "gimp-image-set-color-profile-from-file", image, icc.as_uri() if gimp.version == 2 else icc
-    )
+    gimp.set_profile(image, icc)
     layer = gimp.new_layer(image, pixels)
     gimp.filter("recipe", layer, BLUR)
-    assert_same(gimp.read(layer, pixels), command(BLUR, pixels, linear=gamma == 1))
+    assert_same(gimp.read(layer, pixels), command(BLUR, pixels, icc=icc))
+    assert not np.array_equal(gimp.read(layer, pixels), command(BLUR, pixels))
 
 
 def test_a_mask_is_filtered_as_linear_gray_and_its_layer_is_not(gimp, command):

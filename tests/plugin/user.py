@@ -48,8 +48,8 @@ class User(Desktop):
         self.press("alt+m")
         return wait_for(lambda: self.run("xclip", "-out", "-selection", "clipboard"), "a command")
 
-    def sees(self, pixels: np.ndarray) -> None:
-        wait_for(lambda: self.shows(pixels), "the picture to appear")
+    def sees(self, pixels: np.ndarray) -> tuple[int, int]:
+        return wait_for(lambda: self.locate(pixels), "the picture to appear")
 
     def waits_until(self, layer: int, pixels: np.ndarray) -> None:
         wait_for(lambda: np.array_equal(self.gimp.read(layer, pixels), pixels), "the layer")

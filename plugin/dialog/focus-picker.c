@@ -1,0 +1,153 @@
+#include "config.h"
+
+#include "plugin/dialog/focus-picker.h"
+
+#include "plugin/host/focus-map.h"
+
+#include <glib/gi18n-lib.h>
+
+#define FIRST_ELLIPSE_SIZE 0.5
+
+enum
+{
+  ENTRY_NONE,
+  ENTRY_ELLIPSE,
+  ENTRY_FIRST_MAP,
+};
+
+struct FocusPicker
+{
+  char **map;
+  const Editing *editing;
+  GtkWidget *editor;
+
+  char **maps; /* the names behind the entries from ENTRY_FIRST_MAP on */
+  GtkWidget *row, *combo;
+};
+
+static const char *const ellipse_settings[] = { "focus-x", "focus-y", "focus-size" };
+
+/* Moves on to a step that has a focus, if there is one from here on. */
+static gboolean
+find_step (const FocusPicker *picker, guint *step)
+{
+  const LinseedFilter *filter;
+
+  while ((filter = linseed_recipe_filter_at (picker->editing->recipe, *step)) != NULL
+         && !linseed_filter_has_focus (filter))
+    ++*step;
+  return filter != NULL;
+}
+
+static Ellipse
+get_ellipse (const FocusPicker *picker, guint step)
+{
+  const LinseedRecipe *recipe = picker->editing->recipe;
+
+  return (Ellipse){ linseed_recipe_get_number (recipe, step, "focus-x", NULL),
+                    linseed_recipe_get_number (recipe, step, "focus-y", NULL),
+                    linseed_recipe_get_number (recipe, step, "focus-size", NULL) };
+}
+
+void
+focus_picker_move_ellipse (FocusPicker *picker, const Ellipse *ellipse)
+{
+  const double values[] = { ellipse->x, ellipse->y, ellipse->size };
+
+  for (guint step = 0; find_step (picker, &step); step++)
+    for (gsize i = 0; i < G_N_ELEMENTS (values) && get_ellipse (picker, step).size > 0; i++)
+      settings_panel_enter (picker->editor, step, ellipse_settings[i], values[i]);
+}
+
+static void
+on_chosen (GtkComboBox *combo, FocusPicker *picker)
+{
+  int entry = gtk_combo_box_get_active (combo);
+
+  g_free (*picker->map);
+  *picker->map = entry >= ENTRY_FIRST_MAP ? g_strdup (picker->maps[entry - ENTRY_FIRST_MAP]) : NULL;
+  for (guint step = 0; find_step (picker, &step); step++)
+    if (entry == ENTRY_NONE)
+      settings_panel_enter (picker->editor, step, "focus-size", 0);
+    else if (entry == ENTRY_ELLIPSE && get_ellipse (picker, step).size == 0)
+      settings_panel_enter (picker->editor, step, "focus-size", FIRST_ELLIPSE_SIZE);
+  picker->editing->changed (picker->editing->data);
+}
+
+Ellipse
+focus_picker_follow (FocusPicker *picker, gboolean is_editable)
+{
+  gboolean has_map = *picker->map != NULL;
+  Ellipse first = { 0 };
+
+  for (guint step = 0; find_step (picker, &step); step++)
+    {
+      if (first.size == 0)
+        first = get_ellipse (picker, step);
+      for (gsize i = 0; i < G_N_ELEMENTS (ellipse_settings); i++)
+        settings_panel_set_sensitive (picker->editor, step, ellipse_settings[i], !has_map);
+    }
+
+  int entry = first.size > 0 ? ENTRY_ELLIPSE : ENTRY_NONE;
+  for (int i = 0; picker->maps[i] != NULL; i++)
+    if (g_strcmp0 (picker->maps[i], *picker->map) == 0)
+      entry = ENTRY_FIRST_MAP + i;
+
+  g_signal_handlers_block_by_func (picker->combo, on_chosen, picker);
+  gtk_combo_box_set_active (GTK_COMBO_BOX (picker->combo), entry);
+  g_signal_handlers_unblock_by_func (picker->combo, on_chosen, picker);
+  gtk_widget_set_sensitive (picker->row, is_editable);
+  gtk_widget_set_visible (picker->row, recipe_has_focus (picker->editing->recipe));
+  return is_editable && !has_map ? first : (Ellipse){ 0 };
+}
+
+static void
+picker_free (void *data)
+{
+  FocusPicker *picker = data;
+
+  g_strfreev (picker->maps);
+  g_free (picker);
+}
+
+FocusPicker *
+focus_picker_new (HostImage image, char **map, const Editing *editing, GtkWidget *editor)
+{
+  FocusPicker *picker = g_new (FocusPicker, 1);
+  GtkWidget *combo =
+      combo_new (_ ("Where the subject is. In a channel or a layer, white is the subject. With the "
+                    "selection as the focus, the whole layer is filtered."));
+  GtkComboBoxText *list = GTK_COMBO_BOX_TEXT (combo);
+
+  *picker = (FocusPicker){ map,
+                           editing,
+                           editor,
+                           focus_map_list (image),
+                           labelled_row_new (_ ("Focus"), combo, editing->labels),
+                           combo };
+  /* TRANSLATORS: no focus. */
+  gtk_combo_box_text_append_text (list, _ ("None"));
+  gtk_combo_box_text_append_text (list, _ ("An ellipse on the preview"));
+  for (char **name = picker->maps; *name != NULL; name++)
+    {
+      g_autofree char *label = focus_map_get_label (*name);
+      gtk_combo_box_text_append_text (list, label);
+    }
+
+  /* It was remembered from another image. */
+  if (*map != NULL && !g_strv_contains ((const char *const *) picker->maps, *map))
+    g_clear_pointer (map, g_free);
+
+  g_signal_connect (combo, "changed", G_CALLBACK (on_chosen), picker);
+  g_object_set_data_full (G_OBJECT (picker->row), "picker", picker, picker_free);
+  gtk_widget_show_all (picker->row);
+  gtk_widget_hide (picker->row);
+  gtk_widget_set_no_show_all (picker->row, TRUE);
+  return picker;
+}
+
+GtkWidget *
+focus_picker_get_widget (const FocusPicker *picker)
+{
+  return picker->row;
+}
