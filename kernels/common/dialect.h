@@ -99,6 +99,7 @@ ls_sqrt (float value)
 #define LS_INLINE static inline __attribute__ ((always_inline))
 #define LS_TABLE static const
 #define LS_GLOBAL
+#define LS_SHARED
 #define LS_UNROLL _Pragma ("GCC unroll 32")
 
 #endif

@@ -65,10 +65,10 @@ add_grain_as (LsFormat format, const float *z, float amount, ptrdiff_t count, in
     {
       LsFloats value = ls_noise_add (ls_load (samples + x), ls_load_floats (z + x), format, amount);
 
-      ls_store (samples + x, format.linear ? ls_bits (value) : ls_noise_sample (value, format));
+      ls_store (samples + x, format.linear ? ls_bits (value) : ls_encoded_sample (value, format));
     }
   for (ptrdiff_t x = 0; x < count && format.linear; x += LS_LANES)
-    ls_store (samples + x, ls_noise_sample (ls_from_bits (ls_load (samples + x)), format));
+    ls_store (samples + x, ls_encoded_sample (ls_from_bits (ls_load (samples + x)), format));
 }
 
 static void

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "common/pixel.h"
+#include "common/encoded.h"
 #include "noise/philox.h"
 
 enum
@@ -58,22 +58,7 @@ ls_noise_normal (LsFloats u, LsFloats w)
 LS_INLINE LsFloats
 ls_noise_add (LsInts sample, LsFloats z, LsFormat format, float amount)
 {
-  LsWorking encoded = { 0, 0, 0, 0 };
-
-  return ls_into_light (ls_sample_value (sample, format), format, encoded)
-         + z * (amount * ls_white (format, encoded));
-}
-
-/* And that value's sample. */
-LS_INLINE LsInts
-ls_noise_sample (LsFloats value, LsFormat format)
-{
-  LsWorking encoded = { 0, 0, 0, 0 };
-
-  /* For integers the curve is known only up to white. */
-  if (format.linear && format.sample != LS_FLOAT)
-    value = ls_at_most (value, 1.0f);
-  return ls_value_sample (ls_out_of_light (value, format, encoded), format);
+  return ls_encoded_value (sample, format) + z * (amount * ls_encoded_white (format));
 }
 
 #ifndef LS_ISA
@@ -101,7 +86,7 @@ ls_noise_pixel (LsPixel pixel, LsPhilox words, int odd, LsFormat format, LsNoise
           if (noise.distribution == LS_NOISE_GAUSSIAN)
             z = ls_noise_normal (z, ls_noise_rarity (z));
         }
-      pixel.c[c] = ls_noise_sample (ls_noise_add (pixel.c[c], z, format, noise.amount), format);
+      pixel.c[c] = ls_encoded_sample (ls_noise_add (pixel.c[c], z, format, noise.amount), format);
     }
   return pixel;
 }

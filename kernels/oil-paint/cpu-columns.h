@@ -73,7 +73,7 @@ place_votes (const Tile *tile, LsFormat format, Row row, int field_bits)
       LsPixel pixel = ls_load_samples (samples + x, (int) pitch, format);
       LsWords fields[3] = { 0 };
       LsInts bin = ls_oil_bin (pixel, format, levels);
-      LsInts weight = ls_oil_weight (pixel, format);
+      LsInts weight = ls_votes (pixel, format);
       LsInts byte = ls_multiply_small (bin, key_size);
 
       ls_store (row.count_at + x, ls_multiply_small (byte & -LS_VECTOR_SIZE, (int) pitch)

@@ -3,7 +3,7 @@
  * All of it is integer arithmetic, so the order of the sums cannot matter. */
 #pragma once
 
-#include "common/pixel.h"
+#include "common/histogram/votes.h"
 
 typedef struct
 {
@@ -23,17 +23,6 @@ ls_oil_bin (LsPixel pixel, LsFormat format, int levels)
   format.sample = LS_U8;
   format.linear = 0;
   return ls_multiply_small (ls_brightness (pixel, format), levels) >> 8;
-}
-
-/* Float alpha counts in 16 bits. The largest window's votes then just fit 32 bits. */
-LS_INLINE LsInts
-ls_oil_weight (LsPixel pixel, LsFormat format)
-{
-  if (!ls_has_alpha (format))
-    return ls_ints (1);
-  if (format.sample != LS_FLOAT)
-    return ls_alpha_sample (pixel, format);
-  return ls_round (ls_clip (ls_from_bits (ls_alpha_sample (pixel, format)), 1.0f) * 65535.0f);
 }
 
 /* A float sample is summed as two signed integers, worth 2^-7 and 2^-38, since a running float

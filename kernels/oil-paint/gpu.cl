@@ -42,7 +42,7 @@ LS_INLINE int
 vote (const Strip *strip, int column, LsPacked packed, int sign)
 {
   LsPixel pixel = ls_unpack (packed, strip->format);
-  int weight = ls_oil_weight (pixel, strip->format) * sign;
+  int weight = ls_votes (pixel, strip->format) * sign;
   int bin = ls_oil_bin (pixel, strip->format, strip->levels) - strip->first_bin;
 
   if (bin < 0 || bin >= strip->bins)

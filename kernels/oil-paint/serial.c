@@ -77,8 +77,8 @@ run (const LsWork *work, LsRect tile, void *scratch)
       {
         LsPixel pixel = ls_load_pixel (&work->in[0], tile.x - radius + x, tile.y - radius + y);
 
-        votes[y * pitch + x] = (Vote){ ls_oil_bin (pixel, format, settings->levels),
-                                       ls_oil_weight (pixel, format), pixel };
+        votes[y * pitch + x] =
+            (Vote){ ls_oil_bin (pixel, format, settings->levels), ls_votes (pixel, format), pixel };
       }
 
   for (int y = 0; y < tile.height; y++)

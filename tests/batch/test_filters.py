@@ -5,7 +5,7 @@ import pytest
 from pictures import difference, noise, read, read_like, save, smooth, write_png
 from PIL import Image
 
-EXACT, CLOSE = "exact", "close"
+EXACT, CLOSE, LEVEL = "exact", "close", "within a level"
 CASES = [
     ("oil-paint", {"radius": 3}, EXACT),
     ("oil-paint", {"radius": 9, "levels": 256}, EXACT),
@@ -17,6 +17,11 @@ CASES = [
     ("sobel", {}, CLOSE),
     ("sobel", {"direction": "y", "gain": 0.4, "gray": True, "invert": True}, CLOSE),
     ("sobel", {"light": "linear", "gain": 0.1768}, CLOSE),
+    ("median", {}, EXACT),
+    ("median", {"radius": 11}, EXACT),
+    ("surface-blur", {"radius": 2}, LEVEL),
+    ("surface-blur", {"radius": 9, "threshold": 7.5}, LEVEL),
+    ("sharpen", {"sigma": 2, "amount": 1.5, "threshold": 3}, LEVEL),
 ]
 
 
@@ -46,7 +51,7 @@ def test_serial_follows_the_formulas(linseed, reference, name, settings, accurac
         assert error.max() == 0
     if has_alpha:
         error[..., :-1] *= expected[..., -1:] / np.iinfo(dtype).max
-    assert error.max() <= (1 if dtype == np.uint8 else 257 / 2)
+    assert error.max() <= (1 if dtype == np.uint8 else 257 if accuracy == LEVEL else 257 / 2)
 
 
 @pytest.mark.parametrize(

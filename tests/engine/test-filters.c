@@ -193,6 +193,11 @@ test_hidden_color_has_no_effect (void)
                                          "brush-strokes",
                                          "brush-strokes --size 9",
                                          "box-blur",
+                                         "median",
+                                         "median --radius 6",
+                                         "surface-blur --radius 2",
+                                         "surface-blur --radius 7",
+                                         "sharpen",
                                          "noise" };
 
   for (guint i = 1; i < LS_N_FORMATS; i += 2)
@@ -243,6 +248,11 @@ test_nan_stays_within_reach (void)
                                          "sobel --smooth 1",
                                          "oilify",
                                          "box-blur --radius 35",
+                                         "median",
+                                         "median --radius 6",
+                                         "surface-blur --radius 2",
+                                         "surface-blur --radius 7",
+                                         "sharpen",
                                          "noise" };
   g_autoptr (LinseedImage) image =
       linseed_image_new_generated (150, 150, 3, LINSEED_SAMPLE_FLOAT, TRUE, NULL);

@@ -53,9 +53,18 @@ test_odd_floats (gconstpointer isa)
     SIDE = 96,
     SAMPLES = SIDE * SIDE * 4
   };
-  static const char *const recipes[] = { "oil-paint --radius 2",      "gaussian-blur --sigma 1",
-                                         "gaussian-blur --sigma 3.5", "sobel --smooth 1",
-                                         "box-blur --radius 2",       "noise" };
+  static const char *const recipes[] = { "oil-paint --radius 2",
+                                         "gaussian-blur --sigma 1",
+                                         "gaussian-blur --sigma 3.5",
+                                         "sobel --smooth 1",
+                                         "box-blur --radius 2",
+                                         "median",
+                                         "median --radius 6",
+                                         "surface-blur --radius 2",
+                                         "surface-blur --radius 7",
+                                         "sharpen",
+                                         "oilify",
+                                         "noise" };
   static const float odd[] = { NAN, INFINITY, -INFINITY, -2, 1e30f, 1e-40f };
   static float pixels[SAMPLES], results[2][SAMPLES];
   g_autoptr (GRand) rand = g_rand_new_with_seed (3);

@@ -159,6 +159,8 @@ test_every_filter (void)
             (LsShape){ { LS_U8, 3 }, 40, 20 });
   run_case (rand, linseed_recipe_parse ("box-blur --radius 96", NULL),
             (LsShape){ { LS_FLOAT, 2 }, 16, 40 });
+  run_case (rand, linseed_recipe_parse ("surface-blur --radius 6 --threshold 1", NULL),
+            (LsShape){ { LS_U16, 2 }, 40, 20 });
   test_curve (rand);
   test_stats ();
 

@@ -1,5 +1,7 @@
 #include "formulas.h"
 
+#include "common/pixel.h"
+
 #include <stdlib.h>
 
 static Picture *
@@ -61,6 +63,35 @@ picture_render (const char *device, const LinseedRecipe *recipe, LinseedImage *i
   linseed_job_render (job, 0, 0, shape.width, shape.height, result->owned, result->stride, &error);
   g_assert_no_error (error);
   return picture_from_image (result);
+}
+
+Picture *
+picture_run (const char *device, const char *text, LinseedImage *image)
+{
+  g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (text, NULL);
+
+  g_assert_nonnull (recipe);
+  return picture_render (device, recipe, image);
+}
+
+LinseedImage *
+image_from_function (LsShape shape, double (*sample) (int x, int y, int channel))
+{
+  LsFormat format = shape.format;
+  LinseedImage *image = ls_image_new_blank (shape.width, shape.height, format.channels,
+                                            format.sample, format.linear, NULL);
+  LsPlane plane = ls_whole_plane (shape, image->owned, image->stride);
+
+  for (int y = 0; y < shape.height; y++)
+    for (int x = 0; x < shape.width; x++)
+      {
+        LsPixel pixel = { 0 };
+
+        for (int c = 0; c < format.channels; c++)
+          pixel.c[c] = ls_value_sample ((float) (sample (x, y, c) * ls_full (format)), format);
+        ls_store_pixel (&plane, x, y, pixel);
+      }
+  return image;
 }
 
 double
@@ -199,7 +230,6 @@ formula_oilify (const Picture *in, const LinseedRecipe *recipe)
   return out;
 }
 
-/* Cut at 7 sigma. */
 /* An infinite sigma makes a box. */
 static void
 blur_along (Picture *picture, double sigma, int radius, int step_x, int step_y)
@@ -363,5 +393,79 @@ formula_sobel (const Picture *in, const LinseedRecipe *recipe)
             picture_at (out, x, y)[c] = relight (invert ? 1 - edge : edge, FALSE, format.linear);
           }
       }
+  return out;
+}
+
+/* An integer holds no more than the range. */
+static double
+stored_value (double encoded, LsFormat format)
+{
+  return relight (format.sample == LS_FLOAT ? encoded : CLAMP (encoded, 0, 1), FALSE,
+                  format.linear);
+}
+
+Picture *
+formula_surface_blur (const Picture *in, const LinseedRecipe *recipe)
+{
+  LsFormat format = in->shape.format;
+  int radius = (int) setting (in, recipe, "radius");
+  double slope = 255 / (2.5 * setting (in, recipe, "threshold"));
+  g_autoptr (Picture) encoded = picture_new (in->shape);
+  Picture *out = picture_new (in->shape);
+
+  for (int i = 0; i < 4 * in->shape.width * in->shape.height; i++)
+    encoded->samples[i] = i % 4 == 3 ? alpha_of (in->samples + i - 3, format)
+                                     : relight (in->samples[i], format.linear, FALSE);
+
+  for (int y = 0; y < in->shape.height; y++)
+    for (int x = 0; x < in->shape.width; x++)
+      {
+        const double *own = picture_at (encoded, x, y);
+        double sums[3] = { 0 }, totals[3] = { 0 };
+
+        for (int v = y - radius; v <= y + radius; v++)
+          for (int u = x - radius; u <= x + radius; u++)
+            {
+              const double *tap = picture_at (encoded, u, v);
+
+              for (int c = 0; c < ls_colors (format); c++)
+                {
+                  double weight = tap[3] * MAX (1 - fabs (tap[c] - own[c]) * slope, 0);
+
+                  sums[c] += weight * tap[c];
+                  totals[c] += weight;
+                }
+            }
+        memcpy (picture_at (out, x, y), picture_at (in, x, y), 4 * sizeof (double));
+        for (int c = 0; c < ls_colors (format); c++)
+          if (totals[c] > 0)
+            picture_at (out, x, y)[c] = stored_value (sums[c] / totals[c], format);
+      }
+  return out;
+}
+
+Picture *
+formula_sharpen (const Picture *in, const LinseedRecipe *recipe)
+{
+  LsFormat format = in->shape.format;
+  double sigma = setting (in, recipe, "sigma"), amount = setting (in, recipe, "amount");
+  double threshold = setting (in, recipe, "threshold") / 255;
+  Picture *out = blurred_values (in, FALSE, FALSE, sigma, sigma);
+
+  for (int i = 0; i < 4 * in->shape.width * in->shape.height; i += 4)
+    {
+      double spread = alpha_of (out->samples + i, format);
+
+      if (ls_has_alpha (format))
+        out->samples[i + format.channels - 1] = alpha_of (in->samples + i, format);
+      for (int c = 0; c < ls_colors (format); c++)
+        {
+          double value = relight (in->samples[i + c], format.linear, FALSE);
+          double detail = spread > 0 ? value - out->samples[i + c] / spread : 0;
+
+          out->samples[i + c] = stored_value (
+              value + amount * copysign (MAX (fabs (detail) - threshold, 0), detail), format);
+        }
+    }
   return out;
 }

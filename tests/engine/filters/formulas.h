@@ -14,8 +14,12 @@ typedef struct
 Picture *picture_from_image (const LinseedImage *image);
 /* Runs the recipe on a device, and fails the test if that fails. */
 Picture *picture_render (const char *device, const LinseedRecipe *recipe, LinseedImage *image);
+/* The same for a recipe's text. */
+Picture *picture_run (const char *device, const char *text, LinseedImage *image);
 void picture_free (Picture *picture);
 double *picture_at (const Picture *picture, int x, int y);
+/* An image whose samples, as shares of the full range, come from a function. */
+LinseedImage *image_from_function (LsShape shape, double (*sample) (int x, int y, int channel));
 
 double srgb_encode (double linear);
 double srgb_decode (double encoded);
@@ -25,5 +29,7 @@ Picture *formula_gaussian_blur (const Picture *in, const LinseedRecipe *recipe);
 Picture *formula_box_blur (const Picture *in, const LinseedRecipe *recipe);
 Picture *formula_oilify (const Picture *in, const LinseedRecipe *recipe);
 Picture *formula_sobel (const Picture *in, const LinseedRecipe *recipe);
+Picture *formula_surface_blur (const Picture *in, const LinseedRecipe *recipe);
+Picture *formula_sharpen (const Picture *in, const LinseedRecipe *recipe);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Picture, picture_free)

@@ -9,6 +9,7 @@ typedef struct
   /* In levels of 1/255, on encoded values, rounding included. */
   double (*tolerance) (const LinseedRecipe *recipe, LsFormat format);
   gboolean weighed_by_alpha;
+  gboolean is_slow; /* to work out, so it gets fewer cases */
 } Subject;
 
 static double
@@ -29,6 +30,18 @@ sobel_tolerance (const LinseedRecipe *recipe, LsFormat format)
   return linseed_recipe_get_number (recipe, 0, "smooth", NULL) > 0
              ? 1 + linseed_recipe_get_number (recipe, 0, "gain", NULL)
              : close_enough (recipe, format);
+}
+
+static double
+one_level (const LinseedRecipe *recipe, LsFormat format)
+{
+  return 1;
+}
+
+static double
+sharpen_tolerance (const LinseedRecipe *recipe, LsFormat format)
+{
+  return 1 + linseed_recipe_get_number (recipe, 0, "amount", NULL);
 }
 
 static double
@@ -77,7 +90,7 @@ test_follows_formula (gconstpointer data)
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
   double worst[3] = { 0 };
 
-  for (guint i = 0; i < (g_test_thorough () ? 300 : 20) * LS_N_FORMATS; i++)
+  for (guint i = 0; i < (g_test_thorough () ? 300 : subject->is_slow ? 7 : 20) * LS_N_FORMATS; i++)
     {
       LsFormat format = ls_format_at (i);
       g_autoptr (LinseedRecipe) recipe = linseed_recipe_new ();
@@ -102,6 +115,9 @@ static const Subject oil_paint = { "oil-paint", formula_oil_paint, exact };
 static const Subject gaussian_blur = { "gaussian-blur", formula_gaussian_blur, close_enough, TRUE };
 static const Subject box_blur = { "box-blur", formula_box_blur, close_enough, TRUE };
 static const Subject sobel = { "sobel", formula_sobel, sobel_tolerance };
+static const Subject surface_blur = { "surface-blur", formula_surface_blur, one_level,
+                                      .is_slow = TRUE };
+static const Subject sharpen = { "sharpen", formula_sharpen, sharpen_tolerance, TRUE };
 
 /* Within half a step of the true value is the same as rounded exactly, since no root of a whole
  * number ends in a half. Low contrast keeps the gradients from clipping. */
@@ -267,6 +283,8 @@ main (int argc, char **argv)
   g_test_add_data_func ("/gaussian-blur/follows-the-formula", &gaussian_blur, test_follows_formula);
   g_test_add_data_func ("/box-blur/follows-the-formula", &box_blur, test_follows_formula);
   g_test_add_data_func ("/sobel/follows-the-formula", &sobel, test_follows_formula);
+  g_test_add_data_func ("/surface-blur/follows-the-formula", &surface_blur, test_follows_formula);
+  g_test_add_data_func ("/sharpen/follows-the-formula", &sharpen, test_follows_formula);
   g_test_add_func ("/sobel/is-exact-for-opaque-integers", test_sobel_is_exact);
   g_test_add_func ("/sobel/gain-shows-no-rounding-of-brightness", test_gain_on_brightness);
   g_test_add_func ("/gaussian-blur/is-close-on-white-bars", test_grid_on_bars);

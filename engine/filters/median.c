@@ -1,0 +1,41 @@
+#include "filters/filters.h"
+#include "median/network.h"
+
+enum
+{
+  RADIUS,
+};
+
+static const LinseedSetting settings[] = {
+  { .name = "radius",
+    .label = N_ ("_Radius"),
+    .help = N_ ("How far the square reaches; specks up to about this size vanish"),
+    .kind = LINSEED_SETTING_SIZE,
+    .fallback = "2",
+    .whole = TRUE,
+    .min = 1,
+    .max = 127,
+    .slider_max = 50 },
+  { 0 },
+};
+
+LS_DEFINE_KERNEL (ls_median, LsMedian, 0.4);
+
+static void
+plan_median (LsPlan *plan, const double *values)
+{
+  const LsPass *image = ls_plan_last (plan);
+  LsMedian median = { (int) values[RADIUS] };
+  LsPass *pass = ls_plan_add (plan, &ls_median_kernel, &median, image->out,
+                              ls_input_around (image, median.radius, median.radius));
+
+  pass->effort = median.radius > LS_MAX_NETWORK_RADIUS ? 10 : 1;
+}
+
+const LinseedFilter ls_median_filter = {
+  .name = "median",
+  .label = N_ ("_Median"),
+  .help = N_ ("Remove specks and small details, and keep edges sharp"),
+  .settings = settings,
+  .plan = plan_median,
+};

@@ -1,0 +1,81 @@
+#include "filters/filters.h"
+#include "surface-blur/formulas.h"
+
+/* Up to here, summing the taps is faster than a histogram. */
+#define MAX_SMALL_RADIUS 5
+
+enum
+{
+  RADIUS,
+  THRESHOLD,
+};
+
+static const LinseedSetting settings[] = {
+  { .name = "radius",
+    .label = N_ ("_Radius"),
+    .help = N_ ("How far the blur reaches"),
+    .kind = LINSEED_SETTING_SIZE,
+    .fallback = "0.25%",
+    .whole = TRUE,
+    .min = 1,
+    .max = 127,
+    .slider_max = 100 },
+  { .name = "threshold",
+    .label = N_ ("T_hreshold"),
+    .help = N_ ("How many levels of 255 shades may differ by, and still be blurred together"),
+    .kind = LINSEED_SETTING_NUMBER,
+    .fallback = "15",
+    .min = 1,
+    .max = 255,
+    .slider_max = 100 },
+  { 0 },
+};
+
+LS_DEFINE_KERNEL (ls_surface_ballot, LsSurface, 0.6);
+LS_DEFINE_KERNEL (ls_surface_small, LsSurface, 4);
+LS_DEFINE_KERNEL (ls_surface, LsSurface, 12);
+
+/* As many as let a full square fit 31 bits, and one ballot's be exact in a float. */
+static float
+count_unit (int radius)
+{
+  double unit = 65535 * 64;
+
+  while (pow (2 * radius + 1, 2) * (unit + 1) > G_MAXINT32)
+    unit /= 2;
+  return (float) floor (unit);
+}
+
+static void
+plan_surface_blur (LsPlan *plan, const double *values)
+{
+  const LsPass *image = ls_plan_last (plan);
+  LsFormat format = image->out.format;
+  gboolean is_float = format.sample == LS_FLOAT;
+  /* Floats have bins from -0.125 to 1.87 encoded, which is over four times white's light. Integers
+   * have empty ones at both ends. */
+  LsSurface surface = { .radius = (int) values[RADIUS],
+                        .bins = is_float ? LS_SURFACE_MAX_BINS : 256 + LS_GROUP,
+                        .is_whole = format.sample == LS_U8 && !format.linear,
+                        .black = is_float ? 32 : 2,
+                        .reach = (float) (2.5 * values[THRESHOLD]) };
+
+  surface.unit = surface.is_whole ? 255 : count_unit (surface.radius);
+
+  const LsPass *ballots =
+      ls_plan_stencil (plan, &ls_surface_ballot_kernel, &surface.stencil,
+                       ls_working_shape (image, ls_colors (format) + 1), LS_INPUTS (image));
+
+  surface.stencil.margins[0] = surface.radius;
+  ls_plan_stencil (
+      plan, surface.radius <= MAX_SMALL_RADIUS ? &ls_surface_small_kernel : &ls_surface_kernel,
+      &surface.stencil, image->out, LS_INPUTS (ballots, image));
+}
+
+const LinseedFilter ls_surface_blur_filter = {
+  .name = "surface-blur",
+  .label = N_ ("S_urface Blur"),
+  .help = N_ ("Smooth skin, skies and grain, and keep the edges"),
+  .settings = settings,
+  .plan = plan_surface_blur,
+};
