@@ -65,6 +65,21 @@ def painterly(recipe: str, radius: int, target: float, typical: bool = False) ->
     return Case(recipe, [peer], target, typical, shrunk(4), "a quarter as wide")
 
 
+def median(radius: int, target: float, typical: bool = False) -> Case:
+    return Case(f"median --radius {radius}", [opencv.median_blur(radius)], target, typical)
+
+
+def selective_blur(radius: float) -> Contender:
+    return gegl.operation("gegl:gaussian-blur-selective", "blur-radius", float(radius))
+
+
+def unsharp_mask(sigma: float, amount: float) -> Contender:
+    return gegl.operation("gegl:unsharp-mask", "std-dev", float(sigma), "scale", float(amount))
+
+
+# Filters whose cost should be flat in the radius, and stay near it in 16 bits.
+FLAT_IN_RADIUS = ["surface-blur", "median"]
+
 CASES = [
     oil_paint(4, 45),
     oil_paint(8, 60, typical=True),
@@ -87,11 +102,13 @@ CASES = [
     Case("distance", [opencv.distance_transform()], 1.5, source=specks(1e-6), note="a few specks"),
     Case("pixel-sort --full", [arrays.stable_sort(1)], 3, typical=True),
     Case("pixel-sort --full --direction y", [arrays.stable_sort(0)], 3),
-    Case("box-blur --light encoded --radius 1", [opencv.blur(1)], 1.2),
-    Case("box-blur --light encoded --radius 4", [opencv.blur(4)], 1.2, typical=True),
-    Case("box-blur --light encoded --radius 50", [opencv.blur(50)], 1.2),
-    Case("box-blur --light encoded --radius 1000", [opencv.blur(1000)], 1.2),
-    Case("box-blur --radius 4", [opencv.blur(4)], typical=True),
+    Case("surface-blur --radius 20", [selective_blur(20)], 150, typical=True),
+    median(1, 1),
+    median(2, 1, typical=True),
+    median(8, 2, typical=True),
+    median(30, 2),
+    Case("sharpen", [vips.sharpen(1)], 5, typical=True),
+    Case("sharpen", [unsharp_mask(1, 0.8)], 5, note="beside GEGL"),
     Case("noise", [opencv.noise(0.1)], 3, typical=True),
     Case("stats", [opencv.statistics()], 1.5, True, work=Engine.stats, needs="stats_measure"),
 ]

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from . import pictures
-from .cases import Case
+from .cases import FLAT_IN_RADIUS, Case
 from .duels import Duel
 from .linseed import Engine
 from .peers import gegl, gmic, magick, vips
@@ -23,6 +23,7 @@ from .report import Report, figure
 # The longest that one run of a peer should take, in seconds; a slower one gets a crop.
 PEER_SECONDS, TARGET_PEER_SECONDS = 0.2, 1.5
 TWO_THREADS_LEAST, TENFOLD_MOST = 1.8, 1.3
+WIDE_RADIUS_MOST, DEEP_MOST = 2, 5
 
 
 @dataclass
@@ -140,6 +141,28 @@ def formats(bench: Bench) -> None:
     bench.report.row("formats", cells)
 
 
+def radii(bench: Bench) -> None:
+    chosen = {case.recipe.split()[0] for case in bench.cases}
+    deep = pictures.deep(bench.photo)
+    for name in (name for name in FLAT_IN_RADIUS if name in chosen):
+        runners = [
+            bench.ours(Case(f"{name} --radius {radius}", []), pixels)
+            for pixels in (bench.photo, deep)
+            for radius in (8, 100)
+        ]
+        race(runners, bench.seconds, least_rounds=2)
+        plain, *others = (runner.nanoseconds for runner in runners)
+        wide, sixteen, both = (time / plain for time in others)
+        cells = {
+            "Filter": f"`{name}`",
+            "Radius 8, ns a pixel": figure(plain),
+            "Radius 100": bench.report.judge(figure(wide), wide <= WIDE_RADIUS_MOST),
+            "16 bits": bench.report.judge(figure(sixteen), sixteen <= DEEP_MOST),
+            "Both": figure(both),
+        }
+        bench.report.row("radii", cells)
+
+
 def side_by_side(runners: list[Runner], pool: ThreadPoolExecutor) -> Runner:
     """Jobs that share nothing, so only the machine holds them back."""
     return Runner(
@@ -222,5 +245,5 @@ def commands(bench: Bench) -> None:
 
 TABLES: dict[str, Callable[[Bench], None]] = {
     table.__name__: table
-    for table in (machine, photo, noise, formats, threads, sizes, vectors, commands)
+    for table in (machine, photo, noise, formats, radii, threads, sizes, vectors, commands)
 }

@@ -62,10 +62,12 @@ def distance_transform() -> Contender:
     return Contender(NAME, prepare)
 
 
-def blur(radius: int) -> Contender:
-    def prepare(pixels: Pixels) -> Work:
-        result, side = np.ones_like(pixels), 2 * radius + 1
-        return lambda: cv2.blur(pixels, (side, side), result, borderType=cv2.BORDER_REPLICATE)
+def median_blur(radius: int) -> Contender:
+    def prepare(pixels: Pixels) -> Work | None:
+        if pixels.dtype != np.uint8 and radius > 2:
+            return None
+        result = np.ones_like(pixels)
+        return lambda: cv2.medianBlur(pixels, 2 * radius + 1, result)
 
     return Contender(NAME, prepare)
 

@@ -69,3 +69,8 @@ def default_gaussblur(sigma: float) -> Contender:
 def sobel() -> Contender:
     """Adds the two gradients' sizes, in 8 bits."""
     return operation("sobel", rough=True)
+
+
+def sharpen(sigma: float) -> Contender:
+    """Sharpens lightness alone, and converts to Lab and back for that."""
+    return operation("sharpen", "sigma", float(sigma))
