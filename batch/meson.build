@@ -31,6 +31,7 @@ batch_archive = static_library(
   'batch',
   batch_sources,
   c_args: '-D_GNU_SOURCE',
+  include_directories: root_include,
   dependencies: [linseed_dep, math_dep, batch_deps],
 )
 batch_dep = declare_dependency(

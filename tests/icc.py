@@ -3,13 +3,13 @@
 import struct
 
 
-def make_profile(gamma, gray=False):
+def make_profile(gamma, gray=False, illuminant=(0.9642, 1, 0.8249)):
     """An ICC profile with Adobe RGB's primaries, or a gray one, and a plain power curve."""
 
     def xyz(*numbers):
         return b"XYZ \0\0\0\0" + b"".join(struct.pack(">i", round(n * 65536)) for n in numbers)
 
-    white = xyz(0.9642, 1, 0.8249)
+    white = xyz(*illuminant)
     curve = b"curv" + struct.pack(">IIHH", 0, 1, round(gamma * 256), 0)
     tags = {b"wtpt": white, b"kTRC": curve}
     if not gray:

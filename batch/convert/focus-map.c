@@ -21,8 +21,7 @@ reduce_to_gray (BatchReader *reader, GError **error)
   if (chain.image->Bands == 3)
     batch_chain_to_brightness (&chain);
   BATCH_APPLY (&chain, vips_cast, format);
-  batch_color_clear (&reader->page.color);
-  g_clear_pointer (&reader->curve, g_free);
+  batch_curve_clear (&reader->curve);
   return batch_reader_take (reader, &chain, error);
 }
 

@@ -150,7 +150,7 @@ prepare_page (BatchReader *reader, GError **error)
   convert_samples (reader, &chain);
   batch_chain_label (&chain);
 
-  g_free (reader->curve);
+  batch_curve_clear (&reader->curve);
   reader->curve =
       batch_curve_find (&page->color, vips_band_format_isfloat (reader->stored), &reader->light);
   return batch_reader_take (reader, &chain, error);
@@ -266,8 +266,8 @@ batch_reader_to_image (BatchReader *reader, GError **error)
   LinseedImage *image = linseed_image_new_from_memory (
       held->Xsize, held->Ysize, held->Bands, batch_reader_get_sample (reader), reader->light,
       pixels, VIPS_IMAGE_SIZEOF_LINE (held), error);
-  if (image != NULL && reader->curve != NULL)
-    linseed_image_set_curve (image, batch_curve_decode, reader->curve);
+  if (image != NULL)
+    batch_curve_apply (&reader->curve, image);
   return image;
 }
 
@@ -282,6 +282,6 @@ batch_reader_free (BatchReader *reader)
   g_clear_pointer (&source->delays, g_array_unref);
   g_clear_error (&source->failure);
   g_bytes_unref (source->file);
-  g_free (reader->curve);
+  batch_curve_clear (&reader->curve);
   g_free (reader);
 }

@@ -17,7 +17,7 @@ typedef struct
   int index;
   BatchPage page;
   LinseedLight light;
-  BatchCurve *curve;     /* NULL if the light says it all */
+  BatchCurve curve;
   VipsBandFormat stored; /* the file's own samples, if they had to become float */
 } BatchReader;
 

@@ -92,8 +92,7 @@ start_job (BatchStream *stream, GError **error)
           && (map = batch_focus_map_get (stream->focus_map, orientation, error)) == NULL))
     return FALSE;
   linseed_image_set_focus (image, map);
-  if (reader->curve != NULL)
-    linseed_image_set_curve (image, batch_curve_decode, reader->curve);
+  batch_curve_apply (&reader->curve, image);
   linseed_recipe_orient (recipe, orientation);
   stream->job = linseed_job_new (stream->engine, recipe, image, error);
   if (stream->job == NULL)

@@ -5,9 +5,13 @@
 
 #include <linseed.h>
 
-typedef struct BatchCurve BatchCurve;
+typedef struct
+{
+  LinseedCurveFunc decode; /* NULL if the light says it all: the curve is linear or sRGB's */
+  void *data;
+} BatchCurve;
 
-/* Sets the light, and returns NULL if that says it all: the curve is linear or sRGB's. */
-BatchCurve *batch_curve_find (const BatchColor *color, gboolean is_float, LinseedLight *light);
-/* For linseed_image_set_curve(). */
-double batch_curve_decode (double encoded, void *curve);
+/* Sets the light too. */
+BatchCurve batch_curve_find (const BatchColor *color, gboolean is_float, LinseedLight *light);
+void batch_curve_apply (const BatchCurve *curve, LinseedImage *image);
+void batch_curve_clear (BatchCurve *curve);

@@ -1,4 +1,5 @@
 batch_sources += files(
+  '../../color/icc-curve.c',
   'chain.c',
   'color.c',
   'curve.c',

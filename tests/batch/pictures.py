@@ -1,5 +1,6 @@
 """Makes and reads pictures without libvips. Arrays are height x width x channels."""
 
+import json
 import struct
 import subprocess
 import zlib
@@ -148,3 +149,18 @@ def make_xmp(attributes="", elements=""):
         f' xmp:Rating="4"{attributes}>{elements}<dc:rights>Größe</dc:rights></rdf:Description>'
         '</rdf:RDF></x:xmpmeta><?xpacket end="w"?>'
     ).encode()
+
+
+def exiftool(*paths):
+    """Each file's tags as GROUP:NAME, with numbers as numbers and blocks as "base64:..."."""
+    words = ["exiftool", "-q", "-j", "-n", "-b", "-u", "-a", "-G1", "-all", "-ICC_Profile", *paths]
+    return json.loads(subprocess.run(words, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def make_resource(number, data):
+    """One of Photoshop's."""
+    return b"8BIM" + struct.pack(">HHI", number, 0, len(data)) + data + bytes(len(data) % 2)
+
+
+def heif_enc(*arguments):
+    subprocess.run(["heif-enc", "-q", "95", *map(str, arguments)], check=True, capture_output=True)

@@ -4,11 +4,15 @@ no_encoders = shared_module(
   dependencies: dependency('libheif').partial_dependency(compile_args: true, includes: true),
   build_by_default: false,
 )
-batch_test_parts += no_encoders
 
-batch_tests += files(
-  'test_corpus.py',
-  'test_damage.py',
-  'test_formats.py',
-  'test_metadata.py',
-)
+foreach name : ['color', 'conversions', 'corpus', 'damage', 'focus_maps', 'formats', 'heif', 'leaks', 'metadata', 'tiff']
+  test(
+    name,
+    python,
+    args: pytest + files('test_@0@.py'.format(name)),
+    env: test_environment,
+    suite: ['batch', 'files'],
+    depends: [linseed_command, no_encoders],
+    timeout: 600,
+  )
+endforeach

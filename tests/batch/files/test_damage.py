@@ -87,7 +87,8 @@ QUIRKS = {
 
 
 @pytest.mark.parametrize(
-    ("quirk", "progressive"), [(q, False) for q in QUIRKS] + [(q, True) for q in QUIRKS if "end" in q]
+    ("quirk", "progressive"),
+    [(q, False) for q in QUIRKS] + [(q, True) for q in QUIRKS if "end" in q],
 )
 def test_a_jpeg_with_a_harmless_quirk_is_read(linseed, quirk, progressive):
     data = noise_jpeg("in.jpg", progressive=progressive).read_bytes()
@@ -126,6 +127,13 @@ def test_files_that_fail_at_once_each_get_their_own_cause(linseed):
     alone = linseed("sobel in -o out --quiet --jobs 1", status=1).lines
     together = linseed("sobel in -o out --quiet --jobs 8", status=1).lines
     assert sorted(together) == sorted(alone) and len(alone) == 100
+
+
+def test_a_png_with_one_wrong_bit_in_its_pixels_is_refused(linseed):
+    data = bytearray(save("in.png", noise(), compress_level=0).read_bytes())
+    data[-100] ^= 1
+    Path("in.png").write_bytes(data)
+    assert "damaged" in linseed.refuse("sobel in.png -o out.png")
 
 
 def test_a_still_gif_needs_no_trailer(linseed):

@@ -201,7 +201,9 @@ def test_the_profile_says_whether_samples_are_linear(linseed, channels, gamma, m
     assert Image.open("out.png").info["icc_profile"] == profile
 
 
-@pytest.mark.parametrize(("extension", "channels"), [("gif", 3), ("ppm", 3), ("pgm", 1), ("webp", 1)])
+@pytest.mark.parametrize(
+    ("extension", "channels"), [("gif", 3), ("ppm", 3), ("pgm", 1), ("webp", 1)]
+)
 def test_colors_become_srgb_where_their_profile_cannot_go(linseed, extension, channels):
     profile = make_profile(1.5, gray=channels == 1)
     write_png("in.png", np.full((16, 16, channels), 128, np.uint8), profile_chunk(profile))
@@ -436,3 +438,37 @@ def test_a_missing_encoder_is_named(linseed, build, monkeypatch, kind, package):
     sanitizer = os.environ.get("LINSEED_SANITIZER", "")
     monkeypatch.setenv("LD_PRELOAD", f"{sanitizer} {build}/tests/batch/files/libno-encoders.so")
     assert f"libheif-plugin-{package}" in linseed.refuse("sobel", save("in.png"), f"-o a.{kind}")
+
+
+@pytest.mark.parametrize("canvas", [(800, 600), (70, 50), (3000, 40)])
+def test_a_gif_keeps_its_canvas_which_is_clear_where_no_frame_lies(linseed, canvas):
+    data = save_frames("in.gif", duration=[100, 200, 300]).read_bytes()
+    Path("in.gif").write_bytes(data[:6] + struct.pack("<HH", *canvas) + data[10:])
+    linseed.copy("in.gif --quality 100 -o out.webp")
+    frames = [
+        (np.array(f.convert("RGBA")), f.info["duration"])
+        for f in ImageSequence.Iterator(Image.open("out.webp"))
+    ]
+    assert [(*f[5, 5], f[-1, -1, 3], f.shape[1::-1], time) for f, time in frames] == [
+        (*color, 255, 0, canvas, 100 * number) for number, color in enumerate(COLORS, 1)
+    ]
+
+
+def test_jpeg_xl_is_lossless_at_100_and_stays_so(linseed):
+    pixels = noise(channels=4, dtype=np.uint16)
+    linseed.copy(write_png("in.png", pixels), "--quality 100 -o a.jxl")
+    linseed.copy("a.jxl -o b.jxl")
+    subprocess.run(["djxl", "b.jxl", "back.png"], check=True, capture_output=True)
+    assert np.array_equal(read_like("back.png", pixels), pixels)
+
+
+def test_an_animated_jpeg_xl_is_refused_by_name(linseed):
+    subprocess.run(["cjxl", save_frames("in.gif"), "in.jxl"], check=True, capture_output=True)
+    assert "animated JPEG XL" in linseed.refuse("sobel in.jxl -o out.gif")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("a.jp2", "JPEG 2000"), ("a.tga", "TGA"), ("a.pcx", "PCX")]
+)
+def test_a_picture_that_is_not_read_is_named(linseed, name, kind):
+    assert f"{kind} pictures cannot be read" in linseed.refuse("sobel", save(name), "-o out.png")

@@ -10,7 +10,9 @@ from icc import make_profile
 from pictures import (
     add_jpeg_segment,
     difference,
+    exiftool,
     magick,
+    make_resource,
     make_xmp,
     noise,
     png_chunk,
@@ -38,10 +40,6 @@ def make_exif(orientation=1):
     exif[EXIF] = {TAKEN: "2020:01:02 03:04:05"}
     exif[GPS] = {LATITUDE: (48.0, 51.0, 30.5)}
     return exif.tobytes()
-
-
-def make_resource(number, data):
-    return b"8BIM" + struct.pack(">HHI", number, 0, len(data)) + data + bytes(len(data) % 2)
 
 
 def make_photo(path="in.jpg"):
@@ -270,3 +268,96 @@ def test_exif_in_a_tiff_leaves_its_pages_whole(linseed):
     linseed.copy("in.tif -o out.tif")
     assert b"Obscura" in Path("out.tif").read_bytes()
     assert np.array_equal(read_like("out.tif", pages[0]), np.vstack(pages))
+
+
+def test_a_jpeg_keeps_both_of_its_resolutions_and_others_get_the_true_one(linseed):
+    exif = Image.Exif()
+    exif[282] = exif[283] = 72
+    save("in.jpg", dpi=(300, 300), exif=exif.tobytes())
+    for extension in ("jpg", "png", "webp"):
+        linseed.copy(f"in.jpg -o out.{extension}")
+    jpeg, png, webp = exiftool("out.jpg", "out.png", "out.webp")
+    assert (jpeg["JFIF:XResolution"], jpeg["IFD0:XResolution"]) == (300, 72)
+    assert (png["PNG-pHYs:PixelsPerUnitX"], webp["IFD0:XResolution"]) == (11811, 300)
+
+
+@pytest.mark.parametrize(
+    ("marker", "segment"),
+    [
+        (0xE1, XMP + make_xmp(' tiff:XResolution="480/2" tiff:YResolution="240"')),
+        (0xED, b"Photoshop 3.0\0" + make_resource(0x03ED, struct.pack(">I4x", 240 << 16) * 2)),
+    ],
+    ids=["XMP", "Photoshop"],
+)
+def test_a_resolution_is_found_where_only_an_editor_put_it(linseed, marker, segment):
+    add_jpeg_segment(save("in.jpg"), marker, segment)
+    linseed.copy("in.jpg -o out.tif")
+    assert Image.open("out.tif").info["dpi"] == (240, 240)
+
+
+def test_a_gifs_pixel_shape_is_kept(linseed):
+    data = save("in.gif").read_bytes()
+    Path("in.gif").write_bytes(data[:12] + bytes([2 * 64 - 15]) + data[13:])
+    linseed.copy("in.gif -o out.png")
+    linseed.copy("out.png -o out.gif")
+    assert Image.open("out.png").info["aspect"] == (1, 2)
+    assert Path("out.gif").read_bytes()[12] == 2 * 64 - 15
+
+
+def make_exif_with_note(make_note):
+    """make_note() is told the note's offset."""
+    block = b"II*\0\x08\0\0\0" + tiff_directory(8, {MAKE: b"Canon\0", EXIF: 100})
+    return b"Exif\0\0" + block.ljust(100, b"\0") + tiff_directory(100, {37500: make_note(118)})
+
+
+def test_a_makers_note_with_offsets_still_reads_right_or_is_noted(linseed):
+    def make_note(offset):
+        return struct.pack("<HHHIII", 1, 9, 2, 8, offset + 18, 0) + b"Obscura\0"
+
+    save("in.jpg", exif=make_exif_with_note(make_note))
+    save("astray.jpg", exif=make_exif_with_note(lambda offset: make_note(20)))
+    for extension in ("jpg", "png", "heic"):
+        assert linseed.notes(f"in.jpg -o out.{extension}") == set()
+    assert [tags["Canon:OwnerName"] for tags in exiftool(*Path().glob("out.*"))] == ["Obscura"] * 3
+    assert linseed.notes("in.jpg -o a.tif") == linseed.notes("astray.jpg -o b.jpg") == {"metadata"}
+
+
+def test_a_makers_note_that_stands_alone_goes_anywhere(linseed):
+    note = b"Apple iOS\0\0\1MM" + struct.pack(">HHHIII", 1, 11, 2, 8, 32, 0) + b"1234567\0"
+    save("in.jpg", exif=make_exif_with_note(lambda offset: note))
+    for extension in ("jpg", "tif"):
+        assert linseed.notes(f"in.jpg -o out.{extension}") == set()
+        assert note in Path(f"out.{extension}").read_bytes()
+
+
+def test_a_comment_in_utf16_follows_the_byte_order(linseed):
+    exif = Image.Exif()
+    exif[EXIF] = {37510: b"UNICODE\0" + "Größe".encode("utf-16-be")}
+    assert exif.tobytes()[6:8] == b"MM"
+    linseed.copy(save("in.jpg", exif=exif.tobytes()), "-o out.tif")
+    assert "Größe".encode("utf-16-le") in Path("out.tif").read_bytes()
+
+
+def test_xmp_in_utf16_becomes_utf8(linseed):
+    write_tiff("in.tif", (noise(), {700: make_xmp().decode().encode("utf-16")}))
+    assert linseed.notes("in.tif -o out.jpg") == set()
+    assert exiftool("out.jpg")[0]["XMP-dc:Rights"] == "Größe"
+
+
+def test_exif_too_large_for_a_jpeg_loses_only_its_largest_value(linseed):
+    write_tiff("in.tif", (noise(), {270: b"A long story. " * 5000, MAKE: b"Obscura\0"}))
+    assert linseed.notes("in.tif -o out.jpg") == {"metadata"}
+    assert b"Obscura" in Path("out.jpg").read_bytes()
+
+
+def test_a_comment_is_found_after_fill_bytes(linseed):
+    add_jpeg_segment(photo := save("in.jpg"), 0xFE, b"Harbour")
+    photo.write_bytes(b"\xff\xd8\xff\xff" + photo.read_bytes()[2:])
+    linseed.copy("in.jpg -o out.jpg")
+    assert Image.open("out.jpg").app["COM"] == b"Harbour"
+
+
+def test_iptc_goes_through_png(linseed):
+    add_jpeg_segment(save("in.jpg"), 0xED, b"Photoshop 3.0\0" + make_resource(0x0404, CAPTION))
+    assert linseed.notes("in.jpg -o out.png") == linseed.notes("out.png -o back.jpg") == set()
+    assert [t["IPTC:Caption-Abstract"] for t in exiftool("out.png", "back.jpg")] == ["Harbour"] * 2
