@@ -1,3 +1,5 @@
+libjxl = dependency('libjxl', version: '>= 0.7')
+
 # libjpeg and those after it are libraries that libvips itself is built on.
 batch_deps = [
   dependency('vips', version: '>= 8.13', include_type: 'system'),
@@ -6,7 +8,7 @@ batch_deps = [
   dependency('libpng'),
   dependency('libtiff-4', version: '>= 4.5'),
   dependency('libheif', version: '>= 1.15'),
-  dependency('libjxl', version: '>= 0.7'),
+  libjxl,
   dependency('libwebpmux'),
   dependency('libxml-2.0', include_type: 'system'),
   dependency('lcms2'),
@@ -30,7 +32,7 @@ subdir('cli')
 batch_archive = static_library(
   'batch',
   batch_sources,
-  c_args: '-D_GNU_SOURCE',
+  c_args: ['-D_GNU_SOURCE', '-DBATCH_OLD_LIBJXL=@0@'.format(libjxl.version().version_compare('< 0.9').to_int())],
   include_directories: root_include,
   dependencies: [linseed_dep, math_dep, batch_deps],
 )

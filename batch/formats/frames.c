@@ -14,21 +14,17 @@ take_timing (BatchSource *source, VipsImage *image, int skipped)
 }
 
 gboolean
-batch_frames_load (BatchSource *source, const char *loader, GBytes *file, gboolean all_frames,
-                   int skipped, GError **error)
+batch_frames_load (BatchSource *source, const char *loader, GBytes *file, int skipped,
+                   GError **error)
 {
   BatchBytes bytes = batch_bytes_of (file);
   g_auto (BatchChain) chain = { 0 };
-
-  if (vips_type_find ("VipsOperation", loader) == 0)
-    return batch_fail (error, BATCH_ERROR_FAILED, _ ("this libvips was built without %s"),
-                       source->format->name);
 
   VipsSource *memory = vips_source_new_from_memory (bytes.data, bytes.size);
   g_object_set_data_full (G_OBJECT (memory), "file", g_bytes_ref (file),
                           (GDestroyNotify) g_bytes_unref);
   chain.failed = vips_call (loader, memory, &chain.image, "access", VIPS_ACCESS_SEQUENTIAL,
-                            "fail_on", VIPS_FAIL_ON_WARNING, all_frames ? "n" : NULL, -1, NULL)
+                            "fail_on", VIPS_FAIL_ON_WARNING, "n", -1, NULL)
                  != 0;
   g_object_unref (memory);
   if (chain.failed)

@@ -1,11 +1,12 @@
-/* The formats that libvips codes. It has an animation as one image, each frame below the last. */
+/* GIF and WebP, which libvips codes. It has an animation as one image, each frame below the last.
+ */
 #pragma once
 
 #include "formats/page.h"
 
-/* Calls the loader on these bytes, for all frames if asked to. The first few may be left out. */
-gboolean batch_frames_load (BatchSource *source, const char *loader, GBytes *file,
-                            gboolean all_frames, int skipped, GError **error);
+/* Calls the loader on these bytes. The first few frames may be left out. */
+gboolean batch_frames_load (BatchSource *source, const char *loader, GBytes *file, int skipped,
+                            GError **error);
 /* Gives the page the pixels of a frame. */
 gboolean batch_frames_get (BatchSource *source, int index, BatchPage *page, GError **error);
 

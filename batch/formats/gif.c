@@ -124,7 +124,7 @@ open_gif (BatchSource *source, const BatchBytes *bytes, GError **error)
     return FALSE;
 
   g_autoptr (GBytes) pinned = pin_canvas (bytes, layout.first_frame);
-  if (!batch_frames_load (source, "gifload_source", pinned != NULL ? pinned : source->file, TRUE,
+  if (!batch_frames_load (source, "gifload_source", pinned != NULL ? pinned : source->file,
                           pinned != NULL, error))
     return FALSE;
   if (layout.profile != 0)

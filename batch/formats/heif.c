@@ -332,16 +332,17 @@ read_heif (BatchSource *source, int index, BatchPage *page, GError **error)
       || mentions (source, "tmap"))
     source->notes |= BATCH_NOTED (BATCH_NOTE_EXTRA_IMAGES);
 
-  const Decoder decoder = {
-    source,
-    handle,
-    NULL,
-    { heif_image_handle_get_width (handle), heif_image_handle_get_height (handle),
-      heif_image_handle_has_alpha_channel (handle) ? 4 : 3,
-      page->bits > 8 ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR },
+  Decoder *decoder = g_new0 (Decoder, 1);
+
+  decoder->source = source;
+  decoder->handle = handle;
+  decoder->shape = (BatchShape){
+    heif_image_handle_get_width (handle),
+    heif_image_handle_get_height (handle),
+    heif_image_handle_has_alpha_channel (handle) ? 4 : 3,
+    page->bits > 8 ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR,
   };
-  return batch_page_decode (page, source, decoder.shape, decode_row,
-                            g_memdup2 (&decoder, sizeof decoder), free_decoder, error);
+  return batch_page_decode (page, source, decoder->shape, decode_row, decoder, free_decoder, error);
 }
 
 /* Writing ------------------------------------------------------------------------------------ */

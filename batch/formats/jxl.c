@@ -1,7 +1,18 @@
-/* JPEG XL: the pixels through libvips, and the boxes around them through libjxl. */
-#include "formats/frames.h"
+/* JPEG XL. It is read straight through libjxl, since libvips takes a lossy picture with a profile
+ * as 8 bits of linear sRGB, which loses its shadows and its gamut. libvips encodes it. */
+#include "formats/page.h"
 
+#include <errno.h>
 #include <jxl/decode.h>
+#include <lcms2.h>
+#include <math.h>
+
+/* Before 0.9, the questions about colors had a further argument. */
+#if BATCH_OLD_LIBJXL
+#define OF(decoder) (decoder), NULL
+#else
+#define OF(decoder) (decoder)
+#endif
 
 /* The signature and the file type, with which a container opens. */
 #define OPENING                                                                                    \
@@ -53,7 +64,7 @@ take_box (JxlDecoder *decoder, BatchSource *source, BatchMetadata *metadata)
   return status;
 }
 
-/* If the file is damaged, libvips will say so. */
+/* The size is 0 if the file is damaged. */
 static JxlBasicInfo
 read_boxes (BatchSource *source, BatchMetadata *metadata)
 {
@@ -80,6 +91,166 @@ read_boxes (BatchSource *source, BatchMetadata *metadata)
   return info;
 }
 
+typedef struct
+{
+  JxlDecoder *jxl;
+  JxlPixelFormat layout;
+  BatchShape shape;
+  cmsHTRANSFORM transform; /* from what libjxl gives to the picture's own profile, or NULL */
+  guint8 *pixels;
+  gsize size;
+} Decoder;
+
+static void
+free_decoder (void *data)
+{
+  Decoder *decoder = data;
+
+  JxlDecoderDestroy (decoder->jxl);
+  g_clear_pointer (&decoder->transform, cmsDeleteTransform);
+  g_free (decoder->pixels);
+  g_free (decoder);
+}
+
+static gboolean
+decode_picture (Decoder *decoder, GError **error)
+{
+  if (JxlDecoderProcessInput (decoder->jxl) != JXL_DEC_NEED_IMAGE_OUT_BUFFER
+      || JxlDecoderImageOutBufferSize (decoder->jxl, &decoder->layout, &decoder->size)
+             != JXL_DEC_SUCCESS)
+    return batch_fail_cut (error);
+  if ((decoder->pixels = g_try_malloc (decoder->size)) == NULL)
+    return batch_fail_errno (error, ENOMEM, NULL);
+  JxlDecoderSetImageOutBuffer (decoder->jxl, &decoder->layout, decoder->pixels, decoder->size);
+  return JxlDecoderProcessInput (decoder->jxl) == JXL_DEC_FULL_IMAGE || batch_fail_cut (error);
+}
+
+static gboolean
+decode_row (void *data, int y, guint8 *row, GError **error)
+{
+  Decoder *decoder = data;
+
+  if (y == 0 && !decode_picture (decoder, error))
+    return FALSE;
+
+  gsize size = decoder->size / decoder->shape.height;
+  guint8 *from = decoder->pixels + y * size;
+  const float *floats = (const float *) from;
+  VipsBandFormat format = decoder->shape.format;
+
+  if (decoder->transform != NULL)
+    cmsDoTransform (decoder->transform, from, from, decoder->shape.width);
+  if (decoder->transform == NULL || format == VIPS_FORMAT_FLOAT)
+    memcpy (row, from, size);
+  else
+    for (gsize i = 0; i < size / sizeof (float); i++)
+      if (format == VIPS_FORMAT_UCHAR)
+        row[i] = (guint8) lrintf (CLAMP (floats[i], 0, 1) * G_MAXUINT8);
+      else
+        ((guint16 *) row)[i] = (guint16) lrintf (CLAMP (floats[i], 0, 1) * G_MAXUINT16);
+  return TRUE;
+}
+
+static GBytes *
+get_profile (JxlDecoder *jxl, JxlColorProfileTarget target)
+{
+  size_t size = 0;
+
+  JxlDecoderGetICCProfileSize (OF (jxl), target, &size);
+  guint8 *data = g_malloc0 (size);
+  JxlDecoderGetColorAsICCProfile (OF (jxl), target, data, size);
+  return g_bytes_new_take (data, size);
+}
+
+/* Floats hold even the colors that lie outside the given profile. */
+static void
+convert_to_own_profile (Decoder *decoder, GBytes *given, GBytes *own)
+{
+  BatchBytes bytes[] = { batch_bytes_of (given), batch_bytes_of (own) };
+  cmsHPROFILE from = cmsOpenProfileFromMem (bytes[0].data, (cmsUInt32Number) bytes[0].size);
+  cmsHPROFILE to = cmsOpenProfileFromMem (bytes[1].data, (cmsUInt32Number) bytes[1].size);
+  int channels = decoder->shape.channels;
+  cmsUInt32Number layout = (channels >= 3 ? COLORSPACE_SH (PT_RGB) | CHANNELS_SH (3)
+                                          : COLORSPACE_SH (PT_GRAY) | CHANNELS_SH (1))
+                           | EXTRA_SH (channels % 2 == 0);
+
+  layout |= FLOAT_SH (1) | BYTES_SH (sizeof (float));
+  if (from != NULL && to != NULL)
+    decoder->transform =
+        cmsCreateTransform (from, layout, to, layout, INTENT_RELATIVE_COLORIMETRIC, 0);
+  if (decoder->transform != NULL)
+    decoder->layout.data_type = JXL_TYPE_FLOAT;
+  g_clear_pointer (&from, cmsCloseProfile);
+  g_clear_pointer (&to, cmsCloseProfile);
+}
+
+/* libjxl numbers primaries and curves as H.273 does, but has P3's white apart. */
+static void
+read_color (Decoder *decoder, BatchPage *page)
+{
+  enum
+  {
+    DISPLAY_P3 = 12,
+  };
+  g_autoptr (GBytes) given = get_profile (decoder->jxl, JXL_COLOR_PROFILE_TARGET_DATA);
+  g_autoptr (GBytes) own = get_profile (decoder->jxl, JXL_COLOR_PROFILE_TARGET_ORIGINAL);
+  JxlColorEncoding tags = { 0 };
+
+  if (!g_bytes_equal (given, own))
+    convert_to_own_profile (decoder, given, own);
+  if (decoder->transform == NULL && decoder->shape.format != VIPS_FORMAT_FLOAT
+      && JxlDecoderGetColorAsEncodedProfile (OF (decoder->jxl), JXL_COLOR_PROFILE_TARGET_DATA,
+                                             &tags)
+             == JXL_DEC_SUCCESS
+      && tags.white_point == JXL_WHITE_POINT_D65
+      && (page->colors == 1 || tags.primaries != JXL_PRIMARIES_CUSTOM)
+      && tags.transfer_function != JXL_TRANSFER_FUNCTION_GAMMA)
+    batch_color_offer_cicp (
+        &page->color, page->colors,
+        (BatchCicp){ tags.primaries == JXL_PRIMARIES_P3 ? DISPLAY_P3 : (int) tags.primaries,
+                     tags.transfer_function });
+  batch_color_offer_profile (&page->color, page->colors, decoder->transform != NULL ? own : given);
+}
+
+static gboolean
+open_decoder (BatchSource *source, const JxlBasicInfo *info, BatchPage *page, GError **error)
+{
+  BatchBytes bytes = batch_bytes_of (source->file);
+  gboolean is_float = info->exponent_bits_per_sample > 0 || info->bits_per_sample > 16;
+  gboolean is_deep = info->bits_per_sample > 8;
+  Decoder *decoder = g_new0 (Decoder, 1);
+
+  page->colors = (int) info->num_color_channels;
+  page->bits = (int) MAX (info->bits_per_sample, 8);
+  decoder->jxl = JxlDecoderCreate (NULL);
+  decoder->shape = (BatchShape){
+    (int) info->xsize,
+    (int) info->ysize,
+    page->colors + (info->alpha_bits > 0),
+    is_float  ? VIPS_FORMAT_FLOAT
+    : is_deep ? VIPS_FORMAT_USHORT
+              : VIPS_FORMAT_UCHAR,
+  };
+  decoder->layout = (JxlPixelFormat){
+    decoder->shape.channels,
+    is_float  ? JXL_TYPE_FLOAT
+    : is_deep ? JXL_TYPE_UINT16
+              : JXL_TYPE_UINT8,
+    JXL_NATIVE_ENDIAN,
+  };
+  if (!batch_page_decode (page, source, decoder->shape, decode_row, decoder, free_decoder, error))
+    return FALSE;
+
+  JxlDecoderSubscribeEvents (decoder->jxl, JXL_DEC_COLOR_ENCODING | JXL_DEC_FULL_IMAGE);
+  JxlDecoderSetKeepOrientation (decoder->jxl, JXL_TRUE);
+  JxlDecoderSetInput (decoder->jxl, bytes.data, bytes.size);
+  JxlDecoderCloseInput (decoder->jxl);
+  if (JxlDecoderProcessInput (decoder->jxl) != JXL_DEC_COLOR_ENCODING)
+    return batch_fail_cut (error);
+  read_color (decoder, page);
+  return TRUE;
+}
+
 static gboolean
 read_jxl (BatchSource *source, int index, BatchPage *page, GError **error)
 {
@@ -89,18 +260,13 @@ read_jxl (BatchSource *source, int index, BatchPage *page, GError **error)
     return batch_fail (error, BATCH_ERROR_FAILED,
                        _ ("this is an animated JPEG XL file, whose frames cannot be read; convert "
                           "it to WebP or GIF first"));
-  if (!batch_frames_load (source, "jxlload_source", source->file, FALSE, 0, error)
-      || !batch_frames_get (source, index, page, error))
-    return FALSE;
-
-  g_autoptr (GBytes) profile = batch_image_get_profile (page->image);
-  batch_color_offer_profile (&page->color, page->colors, profile);
-  page->is_premultiplied = info.alpha_premultiplied;
   if (info.num_extra_channels > (info.alpha_bits > 0))
     source->notes |= BATCH_NOTED (BATCH_NOTE_CHANNELS);
-  /* The decoder has turned the pixels, and EXIF has no say. */
-  batch_metadata_turn (&page->metadata, (int) info.orientation, &source->notes);
-  return TRUE;
+  page->is_premultiplied = info.alpha_premultiplied;
+  /* EXIF has no say. */
+  page->metadata.orientation = MAX ((int) info.orientation, 1);
+  batch_exif_set_orientation (page->metadata.exif, page->metadata.orientation);
+  return open_decoder (source, &info, page, error);
 }
 
 static gboolean
@@ -117,25 +283,30 @@ write_box (BatchSink *sink, const char *type, gsize zeros, BatchBytes content)
              && batch_sink_write (sink, content.data, content.size));
 }
 
-/* libvips gives a bare codestream, or a container if the picture needs one. */
+/* libvips gives a bare codestream or a container, from 8.16 on with EXIF of its own making. */
 static gboolean
 write_container (BatchSink *sink, BatchBytes coded, GBytes *exif, GBytes *xmp)
 {
   gboolean is_bare = batch_bytes_have (&coded, 0, CODESTREAM);
-  gsize start = 0;
+  gboolean has_metadata = FALSE;
+  gboolean ok = !is_bare || batch_sink_write (sink, OPENING, sizeof OPENING - 1);
 
-  while (!is_bare && !batch_bytes_have (&coded, start + 4, "jxlc")
-         && !batch_bytes_have (&coded, start + 4, "jxlp")
-         && batch_bytes_get (&coded, start, 4) >= BOX_HEADER
-         && batch_bytes_cover (&coded, start, batch_bytes_get (&coded, start, 4)))
-    start += batch_bytes_get (&coded, start, 4);
+  for (guint64 at = 0, size; ok && at < coded.size; at += size)
+    {
+      size = is_bare ? 0 : batch_bytes_get (&coded, at, 4);
+      size = size >= BOX_HEADER ? MIN (size, coded.size - at) : coded.size - at;
 
-  return (is_bare ? batch_sink_write (sink, OPENING, sizeof OPENING - 1)
-                  : batch_sink_write (sink, coded.data, start))
-         && write_box (sink, "Exif", 4, batch_bytes_of (exif))
-         && write_box (sink, "xml ", 0, batch_bytes_of (xmp))
-         && (is_bare ? write_box (sink, "jxlc", 0, coded)
-                     : batch_sink_write (sink, coded.data + start, coded.size - start));
+      BatchBytes box = { coded.data + at, size };
+      if (!has_metadata
+          && (is_bare || batch_bytes_have (&box, 4, "jxlc") || batch_bytes_have (&box, 4, "jxlp")))
+        ok = has_metadata = write_box (sink, "Exif", 4, batch_bytes_of (exif))
+                            && write_box (sink, "xml ", 0, batch_bytes_of (xmp));
+      if (is_bare)
+        ok = ok && write_box (sink, "jxlc", 0, box);
+      else if (!batch_bytes_have (&box, 4, "Exif") && !batch_bytes_have (&box, 4, "brob"))
+        ok = ok && batch_sink_write (sink, box.data, box.size);
+    }
+  return ok;
 }
 
 static gboolean
@@ -143,21 +314,15 @@ write_jxl (BatchSink *sink, GError **error)
 {
   g_autoptr (GBytes) exif = batch_sink_make_exif (sink, G_MAXINT);
   g_auto (BatchChain) chain = batch_chain_start (sink->page->image);
-  const BatchColor *color = &sink->page->color;
   g_autofree void *data = NULL;
   size_t size;
 
-  batch_chain_set_profile (&chain, color->profile);
-#if VIPS_MAJOR_VERSION == 8 && VIPS_MINOR_VERSION < 15
-  const char *without_metadata = "strip";
-  int value = color->profile == NULL;
-#else
-  const char *without_metadata = "keep";
-  int value = VIPS_FOREIGN_KEEP_ICC;
-#endif
+  if (vips_type_find ("VipsOperation", "jxlsave_buffer") == 0)
+    return batch_sink_fail (sink, error, _ ("libvips was built without it"));
+  batch_chain_set_profile (&chain, sink->page->color.profile);
   return !chain.failed
          && vips_jxlsave_buffer (chain.image, &data, &size, "Q", sink->quality, "lossless",
-                                 sink->is_lossless, "effort", 5, without_metadata, value, NULL)
+                                 sink->is_lossless, "effort", 5, NULL)
                 == 0
          && write_container (sink, (BatchBytes){ data, size }, exif, sink->page->metadata.xmp);
 }

@@ -70,7 +70,8 @@ typedef struct
   BatchLibtiff libtiff;
   BatchShape shape;
   guint16 photometric, samples, bits, sample_format;
-  gboolean is_ycbcr; /* libtiff makes RGBA of it */
+  gboolean is_ycbcr;    /* libtiff makes RGBA of it */
+  gboolean is_declined; /* which it does not do for every layout */
   gboolean by_rows;
   guint32 block_width, block_height;
   guint across, planes;
@@ -97,9 +98,16 @@ fail (const Decoder *decoder, GError **error)
 {
   const char *words = decoder->libtiff.complaint;
 
-  /* Some begin with the file's name, which is empty. */
-  return words != NULL ? batch_fail_damaged (error, words + strspn (words, ": "))
-                       : batch_fail_cut (error);
+  if (words == NULL)
+    return batch_fail_cut (error);
+
+  /* Some begin with the file's name, which is empty. libtiff reads only the commoner dialects of
+   * old-style JPEG, and cannot tell the others from damage. */
+  words += strspn (words, ": ");
+  return decoder->is_declined || strstr (words, "Unsupported") != NULL
+                 || strstr (words, "JPEG tables") != NULL
+             ? batch_fail_kind (error, &batch_tiff, words)
+             : batch_fail_damaged (error, words);
 }
 
 static gboolean
@@ -109,7 +117,12 @@ read_ycbcr_band (Decoder *decoder, guint32 top)
   TIFFRGBAImage image;
 
   if (!TIFFRGBAImageBegin (&image, decoder->libtiff.tiff, TRUE, words))
-    return FALSE;
+    {
+      decoder->is_declined = TRUE;
+      g_free (decoder->libtiff.complaint);
+      decoder->libtiff.complaint = g_strdup (words);
+      return FALSE;
+    }
   image.req_orientation = image.orientation;
   image.row_offset = (int) top;
 

@@ -48,7 +48,7 @@ open_webp (BatchSource *source, GError **error)
   riff.little_endian = TRUE;
   if (!batch_bytes_cover (&riff, CHUNK_HEADER, batch_bytes_get (&riff, 4, 4)))
     return batch_fail_cut (error);
-  if (!batch_frames_load (source, "webpload_source", source->file, TRUE, 0, error))
+  if (!batch_frames_load (source, "webpload_source", source->file, 0, error))
     return FALSE;
 
   const Blocks blocks = { find_chunk (&riff, "EXIF"), find_chunk (&riff, "XMP ") };

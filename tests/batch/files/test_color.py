@@ -67,7 +67,7 @@ def test_a_pngs_chunks_count_by_rank(linseed, chunks, space):
     linseed.copy("in.png -o out.png")
     linseed.copy("in.png -o out.jpg")
     assert_shows(to_srgb(COLOR[0, 0], *space), "out.png", "out.jpg")
-    assert chunks[:25] in Path("out.png").read_bytes() or b"eXIf" in chunks
+    assert chunks[:12] in Path("out.png").read_bytes()
 
 
 @pytest.mark.parametrize("channels", [1, 3])
@@ -172,3 +172,11 @@ def test_a_bmps_profile_is_kept(linseed):
     magick(save("a.png", COLOR, icc_profile=make_profile(1.5)), "in.bmp")
     linseed.copy("in.bmp -o out.png")
     assert_shows(to_srgb(COLOR[0, 0], ADOBE, 1.5), "out.png")
+
+
+def test_a_lossy_jpeg_xl_comes_back_under_its_own_profile_with_its_shadows_and_gamut(linseed):
+    pixels = np.uint8([[(6, 6, 6), (20, 220, 40)]]).repeat(32, 0).repeat(32, 1)
+    linseed.copy(write_png("in.png", pixels, profile_chunk(make_profile(2.2))), "-o a.jxl")
+    linseed.copy("a.jxl -o out.png")
+    assert Image.open("out.png").info["icc_profile"] == make_profile(2.2)
+    assert difference(read("out.png"), pixels)[16, 16::32].max() <= 3

@@ -140,9 +140,18 @@ def write_webp(path, case):
 
 
 def write_heif(path, case):
-    write_jpeg(photo := Path(f"{path.stem}.jpg"), case)
-    tags = ["--colour_primaries", 12, "--transfer_characteristic", 13] if case.way == "cicp" else []
-    heif_enc(photo, *tags, *(["-A"] if path.suffix == ".avif" else []), "-o", path)
+    """Not every heif-enc writes color tags, so they take the place of a profile."""
+    stand_in = SimpleNamespace(
+        **vars(case) | {"way": "profile", "space": (ADOBE, case.space[1] or 1)}
+    )
+    write_jpeg(photo := Path(f"{path.stem}.jpg"), stand_in)
+    heif_enc(photo, *(["-A"] if path.suffix == ".avif" else []), "-o", path)
+    if case.way == "cicp":
+        data = path.read_bytes()
+        at = data.index(b"colrprof") + 4
+        path.write_bytes(
+            data[:at] + struct.pack(">4s3HB", b"nclx", 12, 13, 6, 128) + data[at + 11 :]
+        )
 
 
 def write_jxl(path, case):

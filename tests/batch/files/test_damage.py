@@ -1,6 +1,7 @@
 """A damaged file is refused, and one with only a harmless quirk is not."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ KINDS = {
     "still.webp": "",
     "animated.webp": "( +clone -flip ) ( +clone -flop )",
     "still.heic": "",
+    "still.jxl": "",
     "binary.ppm": "",
     "text.ppm": "-compress none",
     "bits.pbm": "",
@@ -35,7 +37,11 @@ KINDS = {
 @pytest.mark.parametrize("share", [0.02, 0.5, 0.97])
 @pytest.mark.parametrize("name", KINDS)
 def test_a_file_that_ends_early_is_refused(linseed, name, share):
-    magick(save("source.png", noise(128, 96)), *KINDS[name].split(), name)
+    source = save("source.png", noise(128, 96))
+    if name == "still.jxl":
+        subprocess.run(["cjxl", source, name], check=True, capture_output=True)
+    else:
+        magick(source, *KINDS[name].split(), name)
     if name == "animated.webp":
         # ImageMagick 6 writes a spare still after the end.
         os.truncate(name, 8 + int.from_bytes(Path(name).read_bytes()[4:8], "little"))

@@ -1,4 +1,4 @@
-"""What a careful viewer shows of a file, by decoders and arithmetic that the command does not use."""
+"""What a careful viewer shows of a file, by other decoders and arithmetic than the command's."""
 
 import base64
 import io
@@ -73,9 +73,8 @@ def decode(path):
     if tool is None:
         image = Image.open(path)
         # Pillow would turn a TIFF.
-        if path.suffix == ".tif":
-            image.tag_v2.pop(274, None)
-            image.getexif().pop(274, None)
+        image._tile_orientation = None
+        image.getexif().pop(274, None)
         return image
     plain = Path(f"{path}.decoded.png")
     subprocess.run([tool, path, plain], check=True, capture_output=True)
@@ -94,6 +93,8 @@ def show_colors(path, image, tags):
     if profile and not (primaries and image.format == "PNG" and b"cICP" in data):
         spaces = io.BytesIO(profile), ImageCms.createProfile("sRGB")
         return np.array(ImageCms.profileToProfile(pixels, *spaces, 1, "RGB"), float)
+    if b"cICP\1\10" in data:
+        return to_srgb(pixels, SRGB, 1)
     if primaries or "srgb" in image.info:
         return to_srgb(pixels.convert("RGB"), primaries or SRGB)
     if "gamma" in image.info:
