@@ -9,6 +9,7 @@ batch_deps = [
   dependency('libtiff-4', version: '>= 4.5'),
   dependency('libheif', version: '>= 1.15'),
   libjxl,
+  dependency('libwebp'),
   dependency('libwebpmux'),
   dependency('libxml-2.0', include_type: 'system'),
   dependency('lcms2'),

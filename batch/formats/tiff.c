@@ -31,9 +31,6 @@ list_pages (BatchSource *source, const BatchTiff *tiff, GError **error)
        directory != 0 && g_hash_table_add (seen, GSIZE_TO_POINTER (directory));
        directory = batch_tiff_get_next (tiff, directory))
     {
-      /* Some programs end the chain with the place where a next page would go. */
-      if (pages->len > 0 && directory == tiff->bytes.size)
-        break;
       if (batch_tiff_count_entries (tiff, directory) == 0)
         return batch_fail_cut (error);
       if (!batch_tiff_is_secondary (tiff, directory))

@@ -20,7 +20,6 @@ from pictures import (
     write_tiff,
 )
 from PIL import Image
-from scipy.ndimage import gaussian_filter1d
 from viewer import ADOBE, P3, gamma_chunk, gamut_chunk, show, to_srgb
 
 COLOR = np.full((16, 16, 3), (90, 160, 110), np.uint8)
@@ -126,7 +125,9 @@ def test_a_blur_is_in_the_pictures_own_linear_light(linseed, curve, dtype):
     pixels = np.rint(row * white).astype(dtype)[None, :, None].repeat(8, 0).repeat(3, 2)
     linseed("gaussian-blur --sigma 6", write_png("in.png", pixels, chunk), "-o out.png")
 
-    light = gaussian_filter1d(decode(pixels[0, :, 0] / white), 6, mode="nearest", truncate=8)
+    weights = np.exp(-((np.arange(-48, 49) / 6) ** 2) / 2)
+    padded = np.pad(decode(pixels[0, :, 0] / white), 48, "edge")
+    light = np.convolve(padded, weights / weights.sum(), "valid")
     values = np.linspace(0, 1, 100001)
     expected = np.interp(light, decode(values), values)
     # Far out in a blur's tail, PQ makes levels of a millionth of the light.
