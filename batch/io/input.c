@@ -45,11 +45,23 @@ batch_input_decode (GBytes *file, gsize *length, GError **error)
   return text;
 }
 
-/* Spaces around a name are an editor's, unless a file really has them. */
+/* Spaces and quotes around a name are an editor's or a file manager's, unless a file really has
+ * them. */
 static char *
 trim_name (char *name)
 {
-  return g_file_test (name, G_FILE_TEST_EXISTS) ? name : g_strstrip (name);
+  if (g_file_test (name, G_FILE_TEST_EXISTS))
+    return name;
+
+  gsize length = strlen (g_strstrip (name));
+
+  if (length > 2 && name[0] == '"' && name[length - 1] == '"'
+      && !g_file_test (name, G_FILE_TEST_EXISTS))
+    {
+      memmove (name, name + 1, length - 2);
+      name[length - 2] = '\0';
+    }
+  return name;
 }
 
 GPtrArray *

@@ -40,8 +40,8 @@ batch_output_is_temporary (const char *name)
   return g_str_has_prefix (name, PREFIX) && g_str_has_suffix (name, SUFFIX);
 }
 
-static gboolean
-fail_to_write (const char *path, int number, GError **error)
+gboolean
+batch_fail_to_write (const char *path, int number, GError **error)
 {
   return batch_fail (error, BATCH_ERROR_FAILED, _ ("cannot write %s: %s"),
                      g_str_equal (path, "-") ? _ ("standard output") : path, g_strerror (number));
@@ -50,7 +50,7 @@ fail_to_write (const char *path, int number, GError **error)
 gboolean
 batch_output_fail (const BatchOutput *output, int number, GError **error)
 {
-  return fail_to_write (output->path, number, error);
+  return batch_fail_to_write (output->path, number, error);
 }
 
 gboolean
@@ -175,7 +175,7 @@ batch_output_publish (const char *part, const char *path, gboolean replace, GErr
 
   /* Either the name is taken, or the file system (NFS) cannot refuse to replace by itself. */
   if (batch_output_check (path, replace, error)
-      && (rename (part, path) == 0 || fail_to_write (path, errno, error)))
+      && (rename (part, path) == 0 || batch_fail_to_write (path, errno, error)))
     return TRUE;
   unlink (part);
   return FALSE;

@@ -15,7 +15,8 @@ BatchOutput *batch_output_open_in_memory (GError **error);
 void batch_output_restrict (BatchOutput *output, int model);
 /* Open for reading and writing. */
 int batch_output_get_fd (const BatchOutput *output);
-/* Sets the error to "cannot write PATH: the system's words" and returns FALSE. */
+/* These set the error to "cannot write PATH: the system's words" and return FALSE. */
+gboolean batch_fail_to_write (const char *path, int number, GError **error);
 gboolean batch_output_fail (const BatchOutput *output, int number, GError **error);
 gboolean batch_output_commit (BatchOutput *output, GError **error);
 /* Committing a file in two halves, which two processes may do. The first gives the temporary name;

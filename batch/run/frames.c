@@ -40,43 +40,109 @@ typedef struct
 {
   Stream *stream;
   guint index;
-  gboolean is_first; /* for the first picture only */
   GThread *thread;
+  int frame; /* the file that holds it */
+  BatchRawFrame raw;
+  gboolean is_first; /* for the first picture only */
+
+  /* The result is in the output or, if that is NULL, in the buffer. */
+  BatchOutput *output;
+  guint8 *buffer;
+  gsize buffer_size;
 } Lane;
 
+static LinseedEngine *
+get_engine (const Lane *lane)
+{
+  GArray *engines = lane->stream->job->engines;
+
+  return g_array_index (engines, BatchEngine, lane->index % engines->len).engine;
+}
+
+static gboolean
+stays_raw (const Lane *lane)
+{
+  const BatchOptions *options = lane->stream->job->options;
+
+  return lane->raw.width > 0 && !lane->is_first && options->extension == NULL
+         && options->focus_map == NULL && options->result_flags[0] == '\0';
+}
+
+/* From PPM to PPM there is nothing to convert, and the copies on the usual way would take longer
+ * than a quick filter does. */
 static BatchResult
-convert_frame (const Lane *lane, int frame, BatchOutput **output)
+filter_raw (Lane *lane)
+{
+  BatchResult result = { .width = lane->raw.width, .height = lane->raw.height, .frames = 1 };
+  GError **error = &result.error;
+  g_autofree char *header = g_strdup_printf ("P6\n%d %d\n255\n", result.width, result.height);
+  gsize stride = (gsize) 3 * result.width, size = strlen (header) + stride * result.height;
+
+  if (size != lane->buffer_size)
+    {
+      g_free (lane->buffer);
+      lane->buffer = g_try_malloc (size);
+      lane->buffer_size = lane->buffer != NULL ? size : 0;
+    }
+
+  g_autoptr (GBytes) file = lane->buffer != NULL || batch_fail_errno (error, ENOMEM, NULL)
+                                ? batch_input_map (lane->frame, error)
+                                : NULL;
+  if (file == NULL)
+    return result;
+
+  g_autoptr (LinseedImage) image = linseed_image_new_from_memory (
+      result.width, result.height, 3, LINSEED_SAMPLE_U8, LINSEED_LIGHT_ENCODED,
+      (const guint8 *) g_bytes_get_data (file, NULL) + lane->raw.offset, stride, error);
+  g_autoptr (LinseedJob) job =
+      image != NULL
+          ? linseed_job_new (get_engine (lane), lane->stream->job->options->recipe, image, error)
+          : NULL;
+
+  if (job == NULL
+      || !linseed_job_render (job, 0, 0, result.width, result.height,
+                              mempcpy (lane->buffer, header, strlen (header)), stride, error))
+    return result;
+  result.device = linseed_job_get_device (job);
+  result.notes = linseed_job_has_clipped (job) ? BATCH_NOTED (BATCH_NOTE_CLIPPED) : 0;
+  result.filter_ms = linseed_job_get_milliseconds (job, LINSEED_PHASE_TOTAL);
+  return result;
+}
+
+static BatchResult
+convert_frame (Lane *lane)
 {
   const BatchJob *job = lane->stream->job;
   BatchSlot *slot = &job->slot[lane->index];
-  LinseedEngine *engine =
-      g_array_index (job->engines, BatchEngine, lane->index % job->engines->len).engine;
   BatchTask task = *lane->stream->task;
   BatchResult result = { 0 };
 
-  g_clear_pointer (output, batch_output_free);
-  task.spool = frame;
-  task.content = batch_format_identify (frame, task.input, &result.error);
+  g_clear_pointer (&lane->output, batch_output_free);
+  if (stays_raw (lane))
+    return filter_raw (lane);
+
+  task.spool = lane->frame;
+  task.content = batch_format_identify (lane->frame, task.input, &result.error);
   if (task.content != NULL)
-    *output = lane->is_first ? batch_output_open ("-", FALSE, &result.error)
-                             : batch_output_open_in_memory (&result.error);
-  if (*output == NULL)
+    lane->output = lane->is_first ? batch_output_open ("-", FALSE, &result.error)
+                                  : batch_output_open_in_memory (&result.error);
+  if (lane->output == NULL)
     return result;
 
   task.format = batch_task_choose_format (&task, job->options);
   batch_slot_enter (slot);
-  result = batch_convert (&task, job->options, engine, *output, &slot->file);
+  result = batch_convert (&task, job->options, get_engine (lane), lane->output, &slot->file);
   batch_slot_leave (slot);
   return result;
 }
 
 static BatchResult
-convert_among_others (const Lane *lane, int frame, BatchOutput **output)
+convert_among_others (Lane *lane)
 {
   Stream *stream = lane->stream;
 
   g_rw_lock_reader_lock (&stream->resources);
-  BatchResult result = convert_frame (lane, frame, output);
+  BatchResult result = convert_frame (lane);
   g_rw_lock_reader_unlock (&stream->resources);
 
   if (stream->jobs == 1 || !batch_error_is_shared (result.error))
@@ -85,7 +151,7 @@ convert_among_others (const Lane *lane, int frame, BatchOutput **output)
   g_error_free (result.error);
   g_rw_lock_writer_lock (&stream->resources);
   batch_engines_share (stream->job->engines, stream->job->options, 1);
-  result = convert_frame (lane, frame, output);
+  result = convert_frame (lane);
   batch_engines_share (stream->job->engines, stream->job->options, stream->jobs);
   g_rw_lock_writer_unlock (&stream->resources);
   return result;
@@ -93,20 +159,32 @@ convert_among_others (const Lane *lane, int frame, BatchOutput **output)
 
 /* Returns the number of the frame, from 1, or 0 if there are no more. */
 static int
-read_frame (Stream *stream, int frame, GError **error)
+read_frame (Lane *lane, GError **error)
 {
+  Stream *stream = lane->stream;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->reading);
 
   if (stream->has_ended)
     return 0;
-  stream->has_ended = !batch_splitter_next (stream->splitter, frame, error);
+  stream->has_ended = !batch_splitter_next (stream->splitter, lane->frame, error);
+  lane->raw = batch_splitter_get_raw (stream->splitter);
   return stream->has_ended && *error == NULL ? 0 : ++stream->frames_read;
+}
+
+static gboolean
+send_result (const Lane *lane, GError **error)
+{
+  if (lane->output != NULL)
+    return batch_output_commit (lane->output, error);
+  return batch_write_all (STDOUT_FILENO, lane->buffer, lane->buffer_size)
+         || batch_fail_to_write ("-", errno, error);
 }
 
 /* Takes the result's error. Returns whether the stream goes on. */
 static gboolean
-write_frame (Stream *stream, int number, BatchOutput *output, BatchResult *result)
+write_frame (const Lane *lane, int number, BatchResult *result)
 {
+  Stream *stream = lane->stream;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->writing);
   BatchResult *total = &stream->total;
 
@@ -119,7 +197,7 @@ write_frame (Stream *stream, int number, BatchOutput *output, BatchResult *resul
       g_clear_error (&result->error);
       return FALSE;
     }
-  if (result->error != NULL || !batch_output_commit (output, &result->error))
+  if (result->error != NULL || !send_result (lane, &result->error))
     {
       total->error = result->error;
       return FALSE;
@@ -137,27 +215,31 @@ write_frame (Stream *stream, int number, BatchOutput *output, BatchResult *resul
 }
 
 static gboolean
-filter_next (const Lane *lane, int frame)
+filter_next (Lane *lane)
 {
-  g_autoptr (BatchOutput) output = NULL;
   BatchResult result = { 0 };
-  int number = read_frame (lane->stream, frame, &result.error);
+  int number = read_frame (lane, &result.error);
 
   if (number == 0)
     return FALSE;
   if (result.error == NULL)
-    result = convert_among_others (lane, frame, &output);
-  return write_frame (lane->stream, number, output, &result);
+    result = convert_among_others (lane);
+
+  gboolean goes_on = write_frame (lane, number, &result);
+
+  g_clear_pointer (&lane->output, batch_output_free);
+  return goes_on;
 }
 
 static void *
 run_lane (void *data)
 {
-  const Lane *lane = data;
-  g_auto (BatchFd) frame = memfd_create ("linseed-frame", MFD_CLOEXEC);
+  Lane *lane = data;
 
-  while (filter_next (lane, frame))
+  while (filter_next (lane))
     continue;
+  g_free (lane->buffer);
+  close (lane->frame);
   /* At the end or after a failure, no other lane need wait for the pipe. */
   batch_splitter_cancel (lane->stream->splitter);
   return NULL;
@@ -177,7 +259,7 @@ filter_rest (Stream *stream)
 
   for (guint i = 0; i < count; i++)
     {
-      lanes[i] = (Lane){ stream, i };
+      lanes[i] = (Lane){ stream, i, .frame = memfd_create ("linseed-frame", MFD_CLOEXEC) };
       lanes[i].thread = g_thread_new ("linseed-frames", run_lane, &lanes[i]);
     }
   for (guint i = 0; i < count; i++)
@@ -203,7 +285,7 @@ batch_frames_filter (const BatchTask *task, const BatchJob *job)
   stream.splitter = splitter;
   fcntl (pipe, F_SETPIPE_SZ, PIPE_BYTES);
   fcntl (STDOUT_FILENO, F_SETPIPE_SZ, PIPE_BYTES);
-  if (first >= 0 && filter_next (&(Lane){ &stream, .is_first = TRUE }, first))
+  if (first >= 0 && filter_next (&(Lane){ &stream, .frame = first, .is_first = TRUE }))
     filter_rest (&stream);
 
   if (*error != NULL && (stream.total.frames > 0 || batch_splitter_has_more (splitter)))

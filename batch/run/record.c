@@ -1,6 +1,7 @@
 #include "run/record.h"
 
 #include "io/input.h"
+#include "io/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -159,8 +160,7 @@ append_to_log (const char *path, const char *line, GError **error)
                             : -1;
 
   return (fd >= 0 && batch_write_all (fd, line, strlen (line)) && fsync (fd) == 0)
-         || batch_fail (error, BATCH_ERROR_FAILED, _ ("cannot write %s: %s"), log_path,
-                        g_strerror (errno));
+         || batch_fail_to_write (log_path, errno, error);
 }
 
 gboolean

@@ -48,6 +48,7 @@ struct BatchSplitter
 
   int file;      /* that takes the picture, or -1 */
   guint64 taken; /* of the picture */
+  BatchRawFrame raw;
 };
 
 static void
@@ -223,6 +224,8 @@ take_netpbm (BatchSplitter *self)
   char kind = byte_at (self, 1);
   guint64 values[] = { 0, 0, 1, kind == '6' ? 3 : 1 };
 
+  gboolean is_from_windows = has_at (self, 2, "\r\n");
+
   take (self, 2);
   for (int i = 0; kind != '7' && i < (kind == '4' ? 2 : 3); i++)
     values[i] = take_number (self);
@@ -236,6 +239,11 @@ take_netpbm (BatchSplitter *self)
         if (g_str_equal (word, keys[i]))
           values[i] = take_number (self);
     }
+
+  if (is_from_windows && byte_at (self, 0) == '\n')
+    take (self, 1);
+  if (kind == '6' && values[2] == 255 && !is_from_windows)
+    self->raw = (BatchRawFrame){ (int) values[0], (int) values[1], self->taken };
 
   g_autofree char *opening =
       g_strdup_printf ("P%c\n%u %u\n", kind, (guint) values[0], (guint) values[1]);
@@ -568,6 +576,7 @@ batch_splitter_next (BatchSplitter *self, int file, GError **error)
       flush (self);
       self->file = file;
       self->taken = 0;
+      self->raw = (BatchRawFrame){ 0 };
       /* Overwriting the last frame saves the time that new pages would take. */
       if (file >= 0)
         lseek (file, 0, SEEK_SET);
@@ -579,6 +588,16 @@ batch_splitter_next (BatchSplitter *self, int file, GError **error)
         self->error = errno;
     }
   return self->error == 0 ? has_picture : batch_fail_errno (error, self->error, NULL);
+}
+
+BatchRawFrame
+batch_splitter_get_raw (const BatchSplitter *self)
+{
+  BatchRawFrame raw = self->raw;
+
+  return raw.height > 0 && self->taken == raw.offset + (guint64) 3 * raw.width * raw.height
+             ? raw
+             : (BatchRawFrame){ 0 };
 }
 
 gboolean

@@ -13,6 +13,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (BatchSplitter, batch_splitter_free)
 /* Makes the next picture, with whatever trails it, the content of the file. What has no known end
  * is one picture, and so is an empty pipe. Returns FALSE at the end, without an error. */
 gboolean batch_splitter_next (BatchSplitter *splitter, int file, GError **error);
+
+/* Where the samples of a whole 8-bit PPM lie. For any other picture the width is 0. */
+typedef struct
+{
+  int width, height;
+  guint64 offset;
+} BatchRawFrame;
+
+/* Of the last picture. */
+BatchRawFrame batch_splitter_get_raw (const BatchSplitter *splitter);
 /* Whether more comes within a second. After this, only free it. */
 gboolean batch_splitter_has_more (const BatchSplitter *splitter);
 /* From any thread: ends the wait for the pipe, now and from now on, as if that had ended. */

@@ -83,6 +83,7 @@ def test_headers_may_vary_and_samples_may_look_like_them(linseed):
     frames = [
         b"P6\n6 1\n255\n" + b"abP6\n6 1\n255\nsamp.",
         b"P5 # a comment\n2\t1 65535\n\n \r\n\n",
+        b"P6\r\n2 1\r\n255\r\nabcdef",
         encode("JPEG"),
         encode("PNG"),
     ]
@@ -106,6 +107,12 @@ def test_a_broken_frame_ends_the_run_after_the_good_ones(linseed, kind, damage):
     done = pipe(linseed, *frames[: 4 if damage == "cut at the end" else 6], status=1)
     assert done.stdout == good and good.count(STARTS[kind]) == 3
     assert done.lines[-1].startswith("linseed: -: frame 4: ")
+
+
+@pytest.mark.parametrize("flags", ["--format pgm", "--format png --strip"])
+def test_flags_hold_for_every_frame(linseed, flags):
+    frame = encode("PPM")
+    assert pipe(linseed, frame * 3, flags=flags).stdout == pipe(linseed, frame, flags=flags).stdout * 3
 
 
 def test_a_frame_that_crashes_is_named(linseed, faults):

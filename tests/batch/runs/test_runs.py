@@ -394,6 +394,7 @@ LISTS = {
     "windows": "\ufeffa b.png\r\n\r\nGröße.png\r\n \r\n".encode(),
     "powershell": "a b.png\r\nGröße.png\r\n".encode("utf-16"),
     "spaces": "  a b.png \nGröße.png\t\n".encode(),
+    "quoted": '"a b.png"\r\n"Größe.png"\r\n'.encode(),
     "print0": "a b.png\0Größe.png\0".encode(),
 }
 
