@@ -9,6 +9,7 @@ enum
   GRAY,
   INVERT,
   LIGHT,
+  NORMALIZE,
 };
 
 static const LsChoice directions[] = {
@@ -58,6 +59,11 @@ static const LinseedSetting settings[] = {
     .fallback = "encoded",
     .choices = ls_light_choices,
     .role = LS_ROLE_LIGHT },
+  { .name = "normalize",
+    .label = N_ ("Normali_ze"),
+    .help = N_ ("Draw an edge as strongly with smoothing as without, and so at any resolution"),
+    .kind = LINSEED_SETTING_SWITCH,
+    .fallback = "false" },
   { 0 },
 };
 
@@ -76,6 +82,13 @@ shows_rounding (const double *values, LsFormat format)
   return (format.linear || format.sample == LS_FLOAT) && values[SMOOTH] == 0 && levels > 0.25;
 }
 
+/* Blurring spreads a step over sigma times the root of 2 pi, and the gradient spans two pixels. */
+static double
+find_gain (const double *values)
+{
+  return values[GAIN] * (values[NORMALIZE] != 0 ? MAX (values[SMOOTH] * sqrt (G_PI_2), 1) : 1);
+}
+
 static void
 plan_sobel (LsPlan *plan, const double *values)
 {
@@ -88,7 +101,7 @@ plan_sobel (LsPlan *plan, const double *values)
                  .exact = shows_rounding (values, format) },
     .direction = (int) values[DIRECTION],
     .invert = values[INVERT] != 0,
-    .gain = (float) values[GAIN],
+    .gain = (float) find_gain (values),
   };
 
   if (values[SMOOTH] > 0)
@@ -110,10 +123,7 @@ orient (LsValue *values, int orientation)
 }
 
 static const LsPreset presets[] = {
-  { "ink", "gaussian-blur --sigma 0.08% then brush-strokes --size 0.7% --length 7 --bristle 0 "
-           "--relief 0 then sobel --gray --invert --smooth 0.05% --gain 1.8" },
-  { "neon", "sobel --smooth 0.15% --gain 4" },
-  { "pencil", "sobel --gray --invert --smooth 0.08% --gain 2" },
+  { "neon", "sobel --smooth 0.15% --gain 2 --normalize" },
   { 0 },
 };
 
