@@ -61,13 +61,13 @@ name_plainly (BatchWorklist *worklist, const BatchOptions *options)
       g_autofree BatchEntry *output = batch_entry_new (task->output);
       const BatchTask *first = g_hash_table_lookup (firsts, output);
 
-      if (input->file_system == output->file_system && input->folder == output->folder
-          && strchr (output->path + output->rest, '/') == NULL)
+      if (!options->writes_one_file && input->file_system == output->file_system
+          && input->folder == output->folder && strchr (output->path + output->rest, '/') == NULL)
         task->placement = BATCH_PLACED_BESIDE;
-      dropped[i] =
-          (first != NULL && task->modified != 0 && is_same_input (first, task))
-          || (options->name != NULL && task->in_folder && task->placement == BATCH_PLACED_BESIDE
-              && was_written_beside (task->input));
+      dropped[i] = options->name != NULL && task->in_folder
+                   && task->placement == BATCH_PLACED_BESIDE && was_written_beside (task->input);
+      worklist->earlier_results += dropped[i];
+      dropped[i] |= first != NULL && task->modified != 0 && is_same_input (first, task);
       if (first == NULL && !dropped[i])
         g_hash_table_insert (firsts, g_steal_pointer (&output), task);
     }
@@ -153,10 +153,17 @@ find_replacer (GHashTable *writers, const char *path, const BatchTask *reader)
   return replacer;
 }
 
-/* Also finds out which tasks work in place. */
 static gboolean
-check_inputs_survive (const BatchWorklist *worklist, GError **error)
+writes_to_own_name (const BatchTask *task)
 {
+  return batch_paths_are_one_entry (task->input, task->output);
+}
+
+/* Also finds out which tasks work in place. Among those, a link to another's file stays a link. */
+static gboolean
+check_inputs_survive (BatchWorklist *worklist, GError **error)
+{
+  g_autofree gboolean *dropped = g_new0 (gboolean, worklist->tasks->len + 1);
   g_autoptr (GHashTable) writers = entry_table_new ();
   BatchTask **tasks = (BatchTask **) worklist->tasks->pdata;
 
@@ -170,7 +177,9 @@ check_inputs_survive (const BatchWorklist *worklist, GError **error)
       const char *path = task->input;
       const BatchTask *replacer = task->modified != 0 ? find_replacer (writers, path, task) : NULL;
 
-      if (replacer == task)
+      dropped[i] = replacer != NULL && replacer != task && writes_to_own_name (task)
+                   && writes_to_own_name (replacer);
+      if (replacer == task || dropped[i])
         {
           task->placement = BATCH_PLACED_IN_PLACE;
           replacer = NULL;
@@ -185,6 +194,7 @@ check_inputs_survive (const BatchWorklist *worklist, GError **error)
                            _ ("the result of %s would replace the input %s; nothing was done"),
                            replacer->input, path);
     }
+  batch_worklist_drop (worklist, dropped);
   return TRUE;
 }
 

@@ -226,6 +226,10 @@ batch_progress_sum_up (BatchProgress *progress)
              ngettext ("%u hidden or system folder left out",
                        "%u hidden or system folders left out", worklist->folders_hidden),
              worklist->folders_hidden);
+  add_count (summary, worklist->earlier_results,
+             ngettext ("%u earlier result left out", "%u earlier results left out",
+                       worklist->earlier_results),
+             worklist->earlier_results);
   add_count (summary, stopped ? pending : 0, ngettext ("%u not done", "%u not done", pending),
              pending);
   if (stopped)

@@ -205,9 +205,9 @@ static gboolean
 read_headers (const BatchWorklist *worklist, const BatchOptions *options, GError **error)
 {
   g_autoptr (BatchSupervisor) supervisor =
-      batch_supervisor_new (worklist->tasks, options, inspect_task, error);
+      batch_supervisor_new (worklist->tasks, options, inspect_task, -1, error);
 
-  return supervisor != NULL && batch_supervisor_run (supervisor, -1, NULL, NULL, NULL, error);
+  return supervisor != NULL && batch_supervisor_run (supervisor, NULL, NULL, NULL, error);
 }
 
 /* Removes what a killed run left. */
@@ -254,12 +254,11 @@ hold_signals (sigset_t *before)
 }
 
 static BatchExit
-work_through (Run *run, BatchSupervisor *supervisor, int signals, const sigset_t *usual_mask)
+work_through (Run *run, BatchSupervisor *supervisor, const sigset_t *usual_mask)
 {
   const BatchOptions *options = run->progress.options;
   g_autoptr (GError) error = NULL;
-  gboolean ok =
-      batch_supervisor_run (supervisor, signals, &run->progress, finish_task, run, &error);
+  gboolean ok = batch_supervisor_run (supervisor, &run->progress, finish_task, run, &error);
 
   if (!ok)
     batch_progress_say (&run->progress, error->message);
@@ -295,7 +294,7 @@ batch_run (const BatchOptions *options)
   sigset_t usual_mask;
   g_auto (BatchFd) signals = hold_signals (&usual_mask);
   g_autoptr (BatchSupervisor) supervisor =
-      batch_supervisor_new (worklist->tasks, options, filter_task, &error);
+      batch_supervisor_new (worklist->tasks, options, filter_task, signals, &error);
   BatchExit status;
 
   if (supervisor == NULL || (options->report != NULL && !batch_report_check (options, &error)))
@@ -309,7 +308,7 @@ batch_run (const BatchOptions *options)
       if ((options->resume || options->skip_existing) && !options->dry_run)
         sweep_leftovers (worklist, options);
       batch_progress_start (&run.progress, worklist, options);
-      status = work_through (&run, supervisor, signals, &usual_mask);
+      status = work_through (&run, supervisor, &usual_mask);
     }
 
   /* A signal that is waiting now ends the process, which is how a shell knows to leave its loop. */

@@ -3,9 +3,10 @@
 #include "run/splitter.h"
 
 #include "io/bytes.h"
-#include "io/file.h"
+#include "io/input.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 
@@ -64,14 +65,30 @@ flush (BatchSplitter *self)
   self->unwritten = self->start;
 }
 
+/* Returns FALSE if the wait is cancelled. */
+static gboolean
+await_pipe (const BatchSplitter *self)
+{
+  struct pollfd events[] = { { self->cancel, POLLIN }, { self->pipe, POLLIN } };
+
+  TEMP_FAILURE_RETRY (poll (events, G_N_ELEMENTS (events), -1));
+  return events[0].revents == 0;
+}
+
+/* Whether a look at the next byte would not wait. */
+static gboolean
+is_ready (const BatchSplitter *self)
+{
+  return self->end > self->start || self->has_ended
+         || poll (&(struct pollfd){ self->pipe, POLLIN }, 1, 0) > 0;
+}
+
 /* All that has been read and not taken, which is at least count bytes unless the pipe has ended. */
 static BatchBytes
 peek (BatchSplitter *self, gsize count)
 {
   while (self->end - self->start < count && !self->has_ended)
     {
-      struct pollfd events[] = { { self->cancel, POLLIN }, { self->pipe, POLLIN } };
-
       flush (self);
       memmove (self->buffer, self->buffer + self->start, self->end - self->start);
       self->end -= self->start;
@@ -82,11 +99,10 @@ peek (BatchSplitter *self, gsize count)
           self->buffer = g_realloc (self->buffer, self->capacity);
         }
 
-      TEMP_FAILURE_RETRY (poll (events, G_N_ELEMENTS (events), -1));
       gssize size =
-          events[0].revents != 0
-              ? 0
-              : TEMP_FAILURE_RETRY (read (self->pipe, self->buffer + self->end, READ_BYTES));
+          await_pipe (self)
+              ? TEMP_FAILURE_RETRY (read (self->pipe, self->buffer + self->end, READ_BYTES))
+              : 0;
 
       self->error = size < 0 ? errno : self->error;
       self->has_ended |= size <= 0;
@@ -95,15 +111,39 @@ peek (BatchSplitter *self, gsize count)
   return (BatchBytes){ self->buffer + self->start, self->end - self->start };
 }
 
+/* Moves bytes from the pipe to the file with one copy fewer, where the system can, and returns how
+ * many. */
+static gsize
+pass_through (BatchSplitter *self, guint64 count)
+{
+  if (count < READ_BYTES || self->end > self->start || self->has_ended || self->file < 0
+      || !await_pipe (self))
+    return 0;
+  flush (self);
+
+  gssize size = splice (self->pipe, NULL, self->file, NULL, MIN (count, G_MAXINT), 0);
+  return MAX (size, 0);
+}
+
 /* Adds so many bytes to the picture, or all that are left. */
 static void
 take (BatchSplitter *self, guint64 count)
 {
-  for (gsize size; count > 0 && (size = peek (self, 1).size) > 0; count -= size)
+  while (count > 0)
     {
-      size = MIN (size, count);
-      self->start += size;
+      gsize size = pass_through (self, count);
+
+      if (size == 0)
+        {
+          gsize available = peek (self, 1).size;
+
+          size = MIN (available, count);
+          self->start += size;
+        }
+      if (size == 0)
+        return;
       self->taken += size;
+      count -= size;
     }
 }
 
@@ -196,25 +236,28 @@ take_number (BatchSplitter *self)
   return MIN (g_ascii_strtoull (word, NULL, 10), LINSEED_MAX_SIDE);
 }
 
-/* Takes so many bytes, and returns where in the picture the text is first among them, or 0. */
-static guint64
-take_searching (BatchSplitter *self, guint64 count, const char *text)
+/* Samples can be any bytes. But if no picture follows them, and the opening of one like this lies
+ * among them, this one was cut short there. */
+static void
+cut_at_intruder (BatchSplitter *self, const char *opening)
 {
-  gsize length = strlen (text);
-  guint64 place = 0;
+  guint64 end = self->taken;
 
-  for (BatchBytes bytes;
-       place == 0 && count >= length && (bytes = peek (self, length)).size >= length;)
-    {
-      gsize size = MIN (bytes.size, count);
-      const guint8 *found = memmem (bytes.data, size, text, length);
+  if (is_ready (self) && (peek (self, 1).size == 0 || starts_frame (self)))
+    return;
+  flush (self);
 
-      place = found != NULL ? self->taken + (found - bytes.data) : 0;
-      take (self, size - length + 1);
-      count -= size - length + 1;
-    }
-  take (self, count);
-  return place;
+  g_autoptr (GBytes) file = self->file >= 0 ? batch_input_map (self->file, NULL) : NULL;
+  BatchBytes bytes = batch_bytes_of (file);
+  const guint8 *found = end > 0 && bytes.size >= end
+                            ? memmem (bytes.data + 1, end - 1, opening, strlen (opening))
+                            : NULL;
+
+  if (found == NULL)
+    return;
+  skip_spaces (self);
+  self->taken =
+      peek (self, 1).size == 0 || starts_frame (self) ? end : (guint64) (found - bytes.data);
 }
 
 static void
@@ -249,17 +292,9 @@ take_netpbm (BatchSplitter *self)
       g_strdup_printf ("P%c\n%u %u\n", kind, (guint) values[0], (guint) values[1]);
   guint64 row =
       kind == '4' ? (values[0] + 7) / 8 : values[0] * values[3] * (values[2] > 255 ? 2 : 1);
-  guint64 intruder = take_searching (self, row * values[1], opening);
 
-  /* Samples can be any bytes. But if no picture follows them, and the opening of one like this lies
-   * among them, this one was cut short there. */
-  if (intruder == 0)
-    return;
-
-  guint64 end = self->taken;
-
-  skip_spaces (self);
-  self->taken = peek (self, 1).size == 0 || starts_frame (self) ? end : intruder;
+  take (self, row * values[1]);
+  cut_at_intruder (self, opening);
 }
 
 /* PNG --------------------------------------------------------------------------------------------

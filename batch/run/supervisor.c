@@ -24,6 +24,13 @@ enum
   SLOTS = BATCH_MAX_JOBS + 1,
 };
 
+typedef enum
+{
+  EVENT_NONE,
+  EVENT_REPLY,
+  EVENT_STOP,
+} Event;
+
 /* What the supervisor knows of a slot. */
 typedef struct
 {
@@ -37,6 +44,7 @@ struct BatchSupervisor
 {
   const BatchOptions *options;
   BatchWorkFunc work;
+  int stop_fd;
   BatchProgress *progress;
   BatchFinishFunc finish;
   void *data;
@@ -111,6 +119,17 @@ receive (const BatchSupervisor *self, BatchReply *reply)
   return TEMP_FAILURE_RETRY (recv (self->socket, reply, sizeof *reply, 0)) == sizeof *reply;
 }
 
+/* Waits for a reply, or the worker's end, at most so many milliseconds. */
+static Event
+await (const BatchSupervisor *self, int timeout)
+{
+  struct pollfd events[] = { { self->stop_fd, POLLIN }, { self->socket, POLLIN } };
+
+  TEMP_FAILURE_RETRY (poll (events, G_N_ELEMENTS (events), timeout));
+  return events[0].revents != 0 ? EVENT_STOP : events[1].revents != 0 ? EVENT_REPLY : EVENT_NONE;
+}
+
+/* There is no worker afterwards if the run is stopped while a driver starts. */
 static gboolean
 start_worker (BatchSupervisor *self, GError **error)
 {
@@ -139,6 +158,11 @@ start_worker (BatchSupervisor *self, GError **error)
   self->socket = ends[0];
   self->has_lost_device = FALSE;
 
+  if (await (self, -1) == EVENT_STOP)
+    {
+      kill_worker (self);
+      return TRUE;
+    }
   if (!receive (self, &reply))
     {
       g_autofree char *cause = describe_crash (kill_worker (self));
@@ -178,6 +202,8 @@ fill_slots (BatchSupervisor *self, GError **error)
     return TRUE;
   if (self->worker == 0 && !start_worker (self, error))
     return FALSE;
+  if (self->worker == 0)
+    return TRUE;
 
   self->retrying = self->waiting.length == 0;
   if (self->retrying)
@@ -378,8 +404,8 @@ redraw (const BatchSupervisor *self)
 }
 
 gboolean
-batch_supervisor_run (BatchSupervisor *self, int stop_fd, BatchProgress *progress,
-                      BatchFinishFunc finish, void *data, GError **error)
+batch_supervisor_run (BatchSupervisor *self, BatchProgress *progress, BatchFinishFunc finish,
+                      void *data, GError **error)
 {
   const gint64 tick = G_USEC_PER_SEC / TICKS_PER_SECOND;
   gint64 next_tick = g_get_monotonic_time () + tick;
@@ -390,11 +416,9 @@ batch_supervisor_run (BatchSupervisor *self, int stop_fd, BatchProgress *progres
   self->data = data;
   while ((ok = fill_slots (self, error)) && self->under_way > 0)
     {
-      struct pollfd events[] = { { stop_fd, POLLIN }, { self->socket, POLLIN } };
+      Event event = await (self, (int) MAX ((next_tick - g_get_monotonic_time ()) / 1000 + 1, 0));
 
-      poll (events, G_N_ELEMENTS (events),
-            (int) MAX ((next_tick - g_get_monotonic_time ()) / 1000 + 1, 0));
-      if (events[0].revents != 0 || (events[1].revents != 0 && !(ok = take_reply (self, error))))
+      if (event == EVENT_STOP || (event == EVENT_REPLY && !(ok = take_reply (self, error))))
         break;
       if (self->worker != 0 && g_get_monotonic_time () >= next_tick)
         {
@@ -411,7 +435,7 @@ batch_supervisor_run (BatchSupervisor *self, int stop_fd, BatchProgress *progres
 
 BatchSupervisor *
 batch_supervisor_new (const GPtrArray *tasks, const BatchOptions *options, BatchWorkFunc work,
-                      GError **error)
+                      int stop_fd, GError **error)
 {
   BatchSlot *slots =
       mmap (NULL, SLOTS * sizeof *slots, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -425,6 +449,7 @@ batch_supervisor_new (const GPtrArray *tasks, const BatchOptions *options, Batch
 
   self->options = options;
   self->work = work;
+  self->stop_fd = stop_fd;
   self->slots = slots;
   self->devices = g_ptr_array_copy (options->devices, NULL, NULL);
   /* If it were ignored, as it may be by inheritance, a crash would have no status. */

@@ -10,12 +10,12 @@ typedef struct BatchSupervisor BatchSupervisor;
 /* Gets each task with its final result, in the supervisor's process. */
 typedef void (*BatchFinishFunc) (BatchTask *task, void *data);
 
-/* Takes on the tasks that are pending. Fails if the devices or libvips cannot be started. */
+/* Takes on the tasks that are pending. Fails if the devices or libvips cannot be started. All work
+ * ends at once when stop_fd can be read, unless that is -1. */
 BatchSupervisor *batch_supervisor_new (const GPtrArray *tasks, const BatchOptions *options,
-                                       BatchWorkFunc work, GError **error);
-/* Returns when all tasks are done, or at once when stop_fd can be read, unless that is -1. Fails
- * if no device is left. progress and finish may be NULL. */
-gboolean batch_supervisor_run (BatchSupervisor *supervisor, int stop_fd, BatchProgress *progress,
+                                       BatchWorkFunc work, int stop_fd, GError **error);
+/* Fails if no device is left. progress and finish may be NULL. */
+gboolean batch_supervisor_run (BatchSupervisor *supervisor, BatchProgress *progress,
                                BatchFinishFunc finish, void *data, GError **error);
 void batch_supervisor_free (BatchSupervisor *supervisor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BatchSupervisor, batch_supervisor_free)

@@ -66,9 +66,10 @@ typedef struct
 {
   /* Of BatchTask. Those that are skipped or bound to fail have their outcome already. */
   GPtrArray *tasks;
-  GArray *unread;       /* of BatchUnread, found in folders */
-  guint passed_over;    /* files in folders that are not images */
-  guint folders_unread; /* for want of --recursive */
-  guint folders_hidden; /* with wastebaskets and folders of previews */
-  gboolean is_single;   /* one file was named, so there is nothing to sum up */
+  GArray *unread;        /* of BatchUnread, found in folders */
+  guint passed_over;     /* files in folders that are not images */
+  guint folders_unread;  /* for want of --recursive */
+  guint folders_hidden;  /* with wastebaskets and folders of previews */
+  guint earlier_results; /* found among the inputs by a run with --name */
+  gboolean is_single;    /* one file was named, so there is nothing to sum up */
 } BatchWorklist;

@@ -72,7 +72,7 @@ SINGLE_PHOTOS = {
 @pytest.mark.parametrize("kind", [*STARTS, "BMP", "WEBP"])
 def test_as_many_come_out_as_went_in_and_in_order(linseed, kind):
     options = [{}, {"progressive": True}] if kind == "JPEG" else [{}, {}]
-    frames = [encode(kind, (300, 9, 40)[n % 3], 50, n, **options[n % 2]) for n in range(12)]
+    frames = [encode(kind, (900, 9, 40)[n % 3], 250, n, **options[n % 2]) for n in range(12)]
     done = pipe(linseed, *frames, flags="--jobs 4 --report report.json")
     assert done.stdout == b"".join(one_by_one(linseed, *frames))
     assert "12 frames" in done.lines[-1]

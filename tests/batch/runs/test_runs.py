@@ -127,12 +127,19 @@ def test_no_result_replaces_a_link_that_another_input_is_read_through(linseed, n
     assert f"the result of new/sub/x.png would replace the input {named}" in line
 
 
-def test_a_file_is_not_replaced_while_a_link_to_it_is_an_input(linseed):
-    save("in/a.png")
-    os.symlink("a.png", "in/b.png")
-    assert "would replace the input in/b.png" in linseed.refuse(
-        "sobel in -o in --overwrite", status=2
-    )
+def test_in_place_a_link_to_another_input_stays_a_link(linseed):
+    linseed("noise", save("in/b.png"), "-o once.png")
+    os.symlink("b.png", "in/a.png")
+    os.symlink("a.png", "in/c.png")
+    assert "1 written" in linseed("noise in -o in --overwrite").lines[-1]
+    assert Path("in/c.png").read_bytes() == Path("once.png").read_bytes()
+    assert Path("in/a.png").is_symlink() and Path("in/c.png").is_symlink()
+
+
+def test_a_file_is_not_replaced_while_it_is_read_through_a_link(linseed):
+    os.symlink(save("in/a.png"), "b.png")
+    line = linseed.refuse("sobel in b.png -o in --overwrite", status=2)
+    assert "would replace the input b.png" in line
 
 
 def test_hard_links_and_an_inputs_own_link_may_be_replaced(linseed):
