@@ -24,6 +24,7 @@ test(
 
 batch_tests += files(
   'test_frames.py',
+  'test_map_folders.py',
   'test_memory.py',
   'test_names.py',
   'test_resume.py',

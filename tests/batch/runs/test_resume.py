@@ -151,10 +151,9 @@ def test_shards_at_once_in_place_filter_each_file_once(linseed, store):
 def test_runs_killed_at_random_and_resumed_equal_an_undisturbed_one(linseed, store):
     for number in range(12):
         save(f"source/{number}.{('png', 'jpg', 'ppm')[number % 3]}", noise(96, 96, seed=number))
-    began = time.monotonic()
     linseed("noise source -o expected")
-    duration = time.monotonic() - began
     expected, chance = contents("expected"), random.Random(store)
+    interrupted = 0
 
     for trial in range(KILLED_RUNS // 2):
         shutil.copytree("source", f"in{trial}")
@@ -165,13 +164,14 @@ def test_runs_killed_at_random_and_resumed_equal_an_undisturbed_one(linseed, sto
             Path("report.json").unlink(missing_ok=True)
             before = contents(out)
             run = linseed.start_stoppable(words, resume, start_new_session=True)
-            # The moment that counts is among the files, not in the loading of libraries.
-            if chance.random() < 0.8:
+            # Counting finished files spreads the moments over the run, however busy the machine.
+            for _ in range(chance.randrange(5)):
                 run.stderr.readline()
-            time.sleep(chance.random() * duration / 3)
+            time.sleep(chance.random() * 0.004)
             number = chance.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
             chance.choice([os.kill, os.killpg])(run.pid, number)
             run.communicate()
+            interrupted += contents(out) != expected
 
             if number != signal.SIGKILL:
                 after = contents(out)
@@ -182,3 +182,5 @@ def test_runs_killed_at_random_and_resumed_equal_an_undisturbed_one(linseed, sto
 
         subprocess.run(linseed.words([words, "--resume --quiet"]), check=True)
         assert contents(out) == expected, trial
+    print(f"{interrupted} of {KILLED_RUNS} signals came before the end")
+    assert interrupted > 0
