@@ -6,8 +6,8 @@
 #include <libheif/heif.h>
 
 /* The first that reads a gain map as iOS 18 stores it. */
-#define RECENT_LIBHEIF "1.18.2"
-#define RECENT_LIBHEIF_NUMBER 0x01120200
+#define RECENT_LIBHEIF "1.18"
+#define RECENT_LIBHEIF_NUMBER 0x01120000
 
 typedef struct heif_context HeifContext;
 typedef struct heif_image_handle HeifHandle;
@@ -169,7 +169,8 @@ get_size (HeifContext *context, heif_item_id picture)
              : 0;
 }
 
-/* The other pictures of a file are pages, unless they are the main one's tiles or its two eyes. */
+/* The other pictures of a file are pages, unless they are the main one's parts, its two eyes or its
+ * stand-ins. */
 static void
 list_pictures (BatchSource *source, File *file, heif_item_id main)
 {
@@ -186,8 +187,8 @@ list_pictures (BatchSource *source, File *file, heif_item_id main)
     }
 
   if (count == 1 || mentions (source, "ster") || mentions (source, "altr")
-      || (sizes_differ
-          && (mentions (source, "grid") || mentions (source, "iovl") || mentions (source, "iden"))))
+      || mentions (source, "iovl")
+      || (sizes_differ && (mentions (source, "grid") || mentions (source, "iden"))))
     {
       source->notes |= count > 1 ? BATCH_NOTED (BATCH_NOTE_EXTRA_IMAGES) : 0;
       file->pictures[0] = main;
@@ -230,7 +231,7 @@ decode_picture (Decoder *decoder, GError **error)
   gboolean is_deep = shape->format == VIPS_FORMAT_USHORT;
 
   if (!check (heif_decode_image (decoder->handle, &decoder->image, heif_colorspace_RGB,
-                                 get_layout (is_deep, shape->channels == 4), NULL),
+                                 get_layout (is_deep, shape->channels % 2 == 0), NULL),
               decoder->source, error))
     return FALSE;
   return (heif_image_get_width (decoder->image, heif_channel_interleaved) == shape->width
@@ -243,7 +244,9 @@ static gboolean
 decode_row (void *data, int y, guint8 *row, GError **error)
 {
   Decoder *decoder = data;
-  gsize count = (gsize) decoder->shape.width * decoder->shape.channels;
+  int channels = decoder->shape.channels;
+  gsize count = (gsize) decoder->shape.width * channels;
+  gboolean is_deep = decoder->shape.format == VIPS_FORMAT_USHORT;
   int stride;
 
   if (y == 0 && !decode_picture (decoder, error))
@@ -252,16 +255,24 @@ decode_row (void *data, int y, guint8 *row, GError **error)
   const guint8 *from =
       heif_image_get_plane_readonly (decoder->image, heif_channel_interleaved, &stride);
   from += (gsize) y * stride;
-  if (decoder->shape.format == VIPS_FORMAT_UCHAR)
+  if (!is_deep && channels >= 3)
     memcpy (row, from, count);
   else
     for (gsize i = 0; i < count; i++)
-      ((guint16 *) row)[i] = from[2 * i] << 8 | from[2 * i + 1];
+      {
+        /* Gray comes as RGB too. */
+        gsize at = channels >= 3 ? i : i / channels * (channels + 2) + i % channels * 3;
+
+        if (is_deep)
+          ((guint16 *) row)[i] = from[2 * at] << 8 | from[2 * at + 1];
+        else
+          row[i] = from[at];
+      }
   return TRUE;
 }
 
-/* Beside a profile, the tags only say how to get RGB. */
-static void
+/* Beside a profile, the tags only say how to get RGB. Returns the colors. */
+static int
 read_color (const HeifHandle *handle, BatchColor *color)
 {
   gsize size = heif_image_handle_get_raw_color_profile_size (handle);
@@ -270,10 +281,14 @@ read_color (const HeifHandle *handle, BatchColor *color)
   g_autoptr (HeifNclx) tags = NULL;
 
   if (size > 0 && heif_image_handle_get_raw_color_profile (handle, data).code == heif_error_Ok)
-    batch_color_offer_profile (color, 3, profile);
+    batch_color_offer_profile (color, 1, profile);
+  if (color->is_decided)
+    return 1;
+  batch_color_offer_profile (color, 3, profile);
   if (heif_image_handle_get_nclx_color_profile (handle, &tags).code == heif_error_Ok)
     batch_color_offer_cicp (color, 3,
                             (BatchCicp){ tags->color_primaries, tags->transfer_characteristics });
+  return 3;
 }
 
 static void
@@ -325,7 +340,7 @@ read_heif (BatchSource *source, int index, BatchPage *page, GError **error)
   page->bits = CLAMP (heif_image_handle_get_luma_bits_per_pixel (handle), 8, 16);
   page->white = (1 << page->bits) - 1;
   page->is_premultiplied = heif_image_handle_is_premultiplied_alpha (handle);
-  read_color (handle, &page->color);
+  page->colors = read_color (handle, &page->color);
   read_metadata (handle, &page->metadata, &source->notes);
   if (heif_image_handle_get_number_of_auxiliary_images (handle, LIBHEIF_AUX_IMAGE_FILTER_OMIT_ALPHA)
           > 0
@@ -339,7 +354,7 @@ read_heif (BatchSource *source, int index, BatchPage *page, GError **error)
   decoder->shape = (BatchShape){
     heif_image_handle_get_width (handle),
     heif_image_handle_get_height (handle),
-    heif_image_handle_has_alpha_channel (handle) ? 4 : 3,
+    page->colors + (heif_image_handle_has_alpha_channel (handle) != 0),
     page->bits > 8 ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR,
   };
   return batch_page_decode (page, source, decoder->shape, decode_row, decoder, free_decoder, error);

@@ -161,7 +161,7 @@ derive (BatchColor *color, int channels, const BatchGamut *gamut, BatchTone tone
   /* Programs that know HDR read the code points from here (ICC.1:2022, cicpType). */
   const guint8 tag[] = { 'c', 'i', 'c', 'p', 0, 0, 0, 0, cicp.primaries, cicp.transfer, 0, 1 };
 
-  *color = (BatchColor){ .is_decided = TRUE, .is_derived = TRUE, .cicp = cicp };
+  *color = (BatchColor){ .is_decided = TRUE, .cicp = cicp };
   if ((channels == 1 || is_srgb_gamut (gamut)) && tone.gamma == 0 && tone.table == NULL)
     return;
 

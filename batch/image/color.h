@@ -35,10 +35,9 @@ typedef struct
 typedef struct
 {
   gboolean is_decided;
-  GBytes *profile;     /* NULL for sRGB, which in float samples is linear */
-  gboolean is_derived; /* the profile is of our making */
-  BatchCicp cicp;      /* zero unless the file has code points */
-  GBytes *png_chunks;  /* how a PNG file said it, or NULL */
+  GBytes *profile;    /* NULL for sRGB, which in float samples is linear */
+  BatchCicp cicp;     /* zero unless the file has code points */
+  GBytes *png_chunks; /* how a PNG file said it, or NULL */
 } BatchColor;
 
 /* A reader offers what its file says, from the highest rank down. The first offer that is usable

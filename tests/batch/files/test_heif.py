@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from icc import make_profile
 from pictures import difference, exiftool, heif_enc, read, read_like, save, smooth
 from PIL import Image
 
@@ -113,7 +114,7 @@ def test_a_shared_gain_map_is_read_or_libheif_is_called_too_old(linseed):
     if done.returncode == 0:
         assert "gain map" in done.stderr and read("out.jpg").shape == smooth().shape
     else:
-        assert "too old" in done.stderr and "1.18.2 or later" in done.stderr
+        assert "too old" in done.stderr and "1.18 or later" in done.stderr
         assert "damaged" not in done.stderr
 
 
@@ -125,3 +126,11 @@ def test_a_collection_stays_one_and_gives_its_main_picture_to_a_format_that_hold
     assert difference(read("out.png"), pictures[0]).mean() < 3
     for number, pixels in enumerate(pictures):
         assert difference(read_like(f"out.tif[{number}]", pixels), pixels).mean() < 3
+
+
+def test_a_gray_profile_counts(linseed):
+    profile = make_profile(1.5, gray=True)
+    write_heic([PICTURE], properties=box(b"colr", b"prof", profile), links=[(1, 3)])
+    linseed.copy("in.heic -o out.png")
+    assert Image.open("out.png").info["icc_profile"] == profile
+    assert difference(read("out.png"), smooth(channels=1)).mean() < 3
