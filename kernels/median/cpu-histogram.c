@@ -1,7 +1,7 @@
 /* The median of 256 bins at a cost that is flat in the radius, after Perreault and Hébert. Each
  * column keeps a coarse histogram of 16 groups, and a fine one for each group. Along a row the
- * window's coarse histogram slides in a register, and so does the fine one of the median's group;
- * another group's is brought up to date when the median moves there.
+ * window's coarse histogram slides in a register, and gives each median's group. Then the fine one
+ * of that group does; another group's is brought up to date when the median moves there.
  *
  * Histograms are cumulative: lane i has the votes below i. Less the votes to reach, the lanes up to
  * the median's are negative, so there is no search. Cost for a sample: about 50 instructions. */
@@ -27,11 +27,13 @@ typedef union
 /* The columns' fine histograms of each group, then their coarse ones, then their total votes. */
 #define COARSE LS_GROUP
 #define TOTALS (LS_GROUP + 1)
+/* Columns that move at once. Those past the tile's end count whatever lies there. */
+#define TOGETHER 8
 
 LS_INLINE ptrdiff_t
 section_size (int width, bool weighted)
 {
-  return ls_pitch (width * (int) COUNTS_SIZE (weighted), 1);
+  return ls_pitch ((width + TOGETHER) * (int) COUNTS_SIZE (weighted), 1);
 }
 
 size_t
@@ -111,41 +113,59 @@ step (size_t lane, int part, uint32_t votes, bool weighted)
                   : ((const Words *) short_steps[lane])[part];
 }
 
-/* A row enters the columns, and unless they are still filling, the one a window above leaves. */
+LS_INLINE void
+move_column (uint8_t *column, ptrdiff_t section, const size_t bins[2], const uint32_t votes[2],
+             bool filling, bool weighted)
+{
+  Words *coarse = (Words *) (column + COARSE * section);
+  Words *new_fine = (Words *) (column + bins[0] / LS_GROUP * section);
+  Words *old_fine = (Words *) (column + bins[1] / LS_GROUP * section);
+
+  EACH_PART (i, weighted)
+    {
+      Words sum = add (coarse[i], step (bins[0] / LS_GROUP, i, votes[0], weighted), weighted);
+
+      coarse[i] = filling
+                      ? sum
+                      : subtract (sum, step (bins[1] / LS_GROUP, i, votes[1], weighted), weighted);
+      new_fine[i] = add (new_fine[i], step (bins[0] % LS_GROUP, i, votes[0], weighted), weighted);
+      if (!filling)
+        old_fine[i] =
+            subtract (old_fine[i], step (bins[1] % LS_GROUP, i, votes[1], weighted), weighted);
+    }
+}
+
+/* A row enters the columns, and unless they are still filling, the one a window above leaves. Bins
+ * are read some at a time: a processor that does not guess past stores would otherwise wait for
+ * each one's address before it read the next. */
 LS_INLINE void
 move_columns (const LsBinned *binned, int y, bool filling, bool weighted)
 {
   ptrdiff_t section = section_size (binned->width, weighted), width = binned->width;
   ptrdiff_t entering = (ptrdiff_t) y * binned->pitch;
   ptrdiff_t leaving = filling ? entering : entering - (2 * binned->radius + 1) * binned->pitch;
-  const uint8_t *new_bins = binned->bins + entering, *old_bins = binned->bins + leaving;
+  const uint8_t *bins = binned->bins;
   const uint16_t *votes = binned->votes;
   uint8_t *column = binned->columns;
   uint32_t *totals = (uint32_t *) (column + TOTALS * section);
 
-  for (ptrdiff_t x = 0; x < width; x++, column += COUNTS_SIZE (weighted))
+  for (ptrdiff_t x = 0; x < width; x += TOGETHER)
     {
-      size_t new = new_bins[x], old = old_bins[x];
-      uint32_t new_votes = weighted ? votes[entering + x] : 1;
-      uint32_t old_votes = weighted && !filling ? votes[leaving + x] : 0;
-      Words *coarse = (Words *) (column + COARSE * section);
-      Words *new_fine = (Words *) (column + new / LS_GROUP *section);
-      Words *old_fine = (Words *) (column + old / LS_GROUP * section);
+      uint64_t new_bins, old_bins;
 
-      EACH_PART (i, weighted)
+      memcpy (&new_bins, bins + entering + x, TOGETHER);
+      memcpy (&old_bins, bins + leaving + x, TOGETHER);
+      LS_UNROLLED (k, TOGETHER)
         {
-          Words sum = add (coarse[i], step (new / LS_GROUP, i, new_votes, weighted), weighted);
+          size_t two_bins[2] = { new_bins >> 8 * k & 255, old_bins >> 8 * k & 255 };
+          uint32_t two_votes[2] = { weighted ? votes[entering + x + k] : 1,
+                                    weighted && !filling ? votes[leaving + x + k] : 0 };
 
-          coarse[i] = filling
-                          ? sum
-                          : subtract (sum, step (old / LS_GROUP, i, old_votes, weighted), weighted);
-          new_fine[i] = add (new_fine[i], step (new % LS_GROUP, i, new_votes, weighted), weighted);
-          if (!filling)
-            old_fine[i] =
-                subtract (old_fine[i], step (old % LS_GROUP, i, old_votes, weighted), weighted);
+          move_column (column, section, two_bins, two_votes, filling, weighted);
+          column += COUNTS_SIZE (weighted);
+          if (weighted)
+            totals[x + k] += two_votes[0] - two_votes[1];
         }
-      if (weighted)
-        totals[x] += new_votes - old_votes;
     }
 }
 
@@ -208,51 +228,65 @@ resume (Words *window, const Parked *parked, size_t group, const uint8_t *sectio
     slide (window, whole.parts, section, at, margins, weighted);
 }
 
+/* Gives each median's group in place of its bin, and the votes to reach within that group. */
 LS_INLINE void
-find_in_row (const LsBinned *binned, LsFound found, bool weighted)
+find_groups (const LsBinned *binned, LsFound found, bool weighted)
 {
   int margins = 2 * binned->radius;
   ptrdiff_t section = section_size (binned->width, weighted), width = binned->width - margins;
-  const uint8_t *columns = binned->columns, *fine_columns = columns;
-  const uint32_t *totals = (const uint32_t *) (columns + TOTALS * section);
+  const uint8_t *columns = binned->columns + COARSE * section;
+  const uint32_t *totals = (const uint32_t *) (binned->columns + TOTALS * section);
   uint32_t total = weighted ? 0 : (margins + 1) * (margins + 1);
-  Words coarse[4] = { 0 }, fine[4] = { 0 }, whole[4];
-  Parked parked;
-  size_t group = LS_GROUP;
+  Words window[4] = { 0 }, whole[4];
 
-  for (int i = 0; i < LS_GROUP; i++)
-    parked.places[i] = -margins;
-  add_columns (coarse, columns + COARSE * section, 0, margins, weighted);
+  add_columns (window, columns, 0, margins, weighted);
   for (int x = 0; weighted && x < margins; x++)
     total += totals[x];
-
   for (ptrdiff_t x = 0; x < width; x++)
     {
       total += weighted ? totals[x + margins] : 0;
 
-      bool is_empty = total == 0;
+      bool is_empty = weighted && total == 0;
       int32_t offset = -(int32_t) ls_median_rank (total + is_empty);
 
       total -= weighted ? totals[x] : 0;
-      slide (coarse, whole, columns + COARSE * section, x, margins, weighted);
-
-      size_t wanted = find_lane (whole, &offset, weighted);
-
-      if (__builtin_expect (wanted != group, 0))
-        {
-          if (group < LS_GROUP)
-            {
-              EACH_PART (i, weighted)
-                parked.windows[group].parts[i] = fine[i];
-              parked.places[group] = (int) x;
-            }
-          group = wanted;
-          fine_columns = columns + group * section;
-          resume (fine, &parked, group, fine_columns, x, margins, weighted);
-        }
-      slide (fine, whole, fine_columns, x, margins, weighted);
-      found.bins[x] = group * LS_GROUP + find_lane (whole, &offset, weighted);
+      slide (window, whole, columns, x, margins, weighted);
+      found.bins[x] = find_lane (whole, &offset, weighted);
       found.ranks[x] = is_empty ? 0 : -offset;
+    }
+}
+
+LS_INLINE void
+find_in_groups (const LsBinned *binned, LsFound found, bool with_ranks, bool weighted)
+{
+  int margins = 2 * binned->radius;
+  ptrdiff_t section = section_size (binned->width, weighted), width = binned->width - margins;
+  Words window[4], whole[4];
+  Parked parked;
+
+  for (int i = 0; i < LS_GROUP; i++)
+    parked.places[i] = -margins;
+  found.bins[width] = LS_GROUP;
+  for (ptrdiff_t x = 0; x < width;)
+    {
+      size_t group = found.bins[x];
+      const uint8_t *columns = binned->columns + group * section;
+
+      resume (window, &parked, group, columns, x, margins, weighted);
+      do
+        {
+          bool is_empty = weighted && found.ranks[x] == 0;
+          int32_t offset = -(int32_t) (found.ranks[x] + is_empty);
+
+          slide (window, whole, columns, x, margins, weighted);
+          found.bins[x] = group * LS_GROUP + find_lane (whole, &offset, weighted);
+          if (with_ranks)
+            found.ranks[x] = is_empty ? 0 : -offset;
+        }
+      while (found.bins[++x] == group);
+      EACH_PART (i, weighted)
+        parked.windows[group].parts[i] = window[i];
+      parked.places[group] = (int) x;
     }
 }
 
@@ -267,7 +301,11 @@ find_bins (const LsBinned *binned, int y, LsFound found, bool weighted)
     }
   else
     move_columns (binned, y + 2 * binned->radius, false, weighted);
-  find_in_row (binned, found, weighted);
+  find_groups (binned, found, weighted);
+  if (binned->needs_ranks)
+    find_in_groups (binned, found, true, weighted);
+  else
+    find_in_groups (binned, found, false, weighted);
 }
 
 void

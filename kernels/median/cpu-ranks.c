@@ -1,9 +1,11 @@
 /* Medians of 16-bit and float samples, in two stages. A tile's keys are sorted, and their order is
  * cut into at most 256 bins of equal size. The median of the bins gives the median's bin and its
  * rank there; vectors then test which of that bin's members lie in the window, and count them. */
+#include "common/cpu/shuffles.h"
 #include "median/cpu.h"
 
 #define MAX_DIGIT_BITS 16
+#define TOGETHER 8
 /* Members that are tested at once, and so the least in a bin. */
 #define CHUNK_SHIFT 6
 #define CHUNK (1 << CHUNK_SHIFT)
@@ -15,6 +17,7 @@ ls_ranks_lay_out (int count, LsScratch *scratch)
 
   ranks.places = ls_scratch_take (scratch, count + CHUNK, 4);
   ranks.half_sorted = ls_scratch_take (scratch, count, 4);
+  ranks.numbers = ls_scratch_take (scratch, count, 4);
   ranks.starts = ls_scratch_take (scratch, (1 << MAX_DIGIT_BITS) + LS_LANES, 4);
   return ranks;
 }
@@ -56,22 +59,31 @@ find_range (const LsRanks *ranks, const LsBinned *binned, uint32_t *least, uint3
     }
 }
 
-/* Where the keys of each digit start in their order. */
+/* Gives each of a row's keys the next number of its digit. A processor that does not guess past
+ * stores waits for their addresses, so here and below those are worked out some at a time. */
 LS_INLINE void
-find_starts (const LsRanks *ranks, const LsBinned *binned, Digit digit)
+deal_numbers (uint32_t *counters, const uint32_t *keys, int count, Digit digit, uint32_t *numbers)
 {
-  uint32_t *starts = ranks->starts;
-  LsInts before = { 0 }, none = { 0 };
+  int x = 0;
 
-  memset (starts, 0, (digit.last + LS_LANES) * sizeof *starts);
-  for (int y = 0, width = binned->width; y < binned->height; y++)
+  for (; x + TOGETHER <= count; x += TOGETHER)
     {
-      const uint32_t *keys = ranks->keys + y * binned->pitch;
+      size_t digits[TOGETHER];
 
-#pragma GCC unroll 4
-      for (int x = 0; x < width; x++)
-        starts[digit_of (keys[x], digit)]++;
+      LS_UNROLLED (i, TOGETHER)
+        digits[i] = digit_of (keys[x + i], digit);
+      LS_UNROLLED (i, TOGETHER)
+        numbers[x + i] = counters[digits[i]]++;
     }
+  for (; x < count; x++)
+    numbers[x] = counters[digit_of (keys[x], digit)]++;
+}
+
+/* Turns the counts of the digits into where each starts in their order. */
+static void
+find_starts (uint32_t *starts, Digit digit)
+{
+  LsInts before = { 0 }, none = { 0 };
 
 #define EARLIER(i, by) ((i) < (by) ? LS_LANES : (i) - (by))
   for (uint32_t i = 0; i <= digit.last; i += LS_LANES)
@@ -87,28 +99,39 @@ find_starts (const LsRanks *ranks, const LsBinned *binned, Digit digit)
     }
 }
 
-/* A counting sort of the places by one digit. Their bins hold if it is the only one. */
+/* A counting sort by one digit. Leaves in ranks->numbers where each key goes. */
 LS_INLINE void
-sort_tile (const LsRanks *ranks, const LsBinned *binned, Digit digit, uint32_t *places)
+rank_by_digit (const LsRanks *ranks, const uint32_t *keys, LsRect shape, int pitch, Digit digit)
 {
-  uint32_t *starts = ranks->starts;
-  int shift = ranks->shift;
+  uint32_t *starts = ranks->starts, *numbers = ranks->numbers;
 
-  find_starts (ranks, binned, digit);
-  for (int y = 0, width = binned->width; y < binned->height; y++)
-    {
-      const uint32_t *keys = ranks->keys + y * binned->pitch;
-      uint8_t *bins = binned->bins + y * binned->pitch;
-
+  memset (starts, 0, (digit.last + LS_LANES) * sizeof *starts);
+  for (int y = 0; y < shape.height; y++)
+    deal_numbers (starts, keys + y * pitch, shape.width, digit, numbers + y * pitch);
+  find_starts (starts, digit);
+  for (int y = 0; y < shape.height; y++)
 #pragma GCC unroll 4
-      for (int x = 0; x < width; x++)
-        {
-          uint32_t rank = starts[digit_of (keys[x], digit)]++;
+    for (ptrdiff_t at = y * pitch, end = at + shape.width; at < end; at++)
+      numbers[at] += starts[digit_of (keys[at], digit)];
+}
 
-          places[rank] = (y << 16) + x;
-          bins[x] = rank >> shift;
-        }
+/* Writes values, or else first, first + 1 and so on, where their numbers say. */
+LS_INLINE void
+scatter (uint32_t *to, const uint32_t *numbers, int count, const uint32_t *values, uint32_t first)
+{
+  int x = 0;
+
+  for (; x + TOGETHER <= count; x += TOGETHER)
+    {
+      size_t at[TOGETHER];
+
+      LS_UNROLLED (i, TOGETHER)
+        at[i] = numbers[x + i];
+      LS_UNROLLED (i, TOGETHER)
+        to[at[i]] = values != NULL ? values[x + i] : first + x + i;
     }
+  for (; x < count; x++)
+    to[numbers[x]] = values != NULL ? values[x] : first + x;
 }
 
 LS_INLINE size_t
@@ -117,45 +140,55 @@ index_of (uint32_t place, size_t pitch)
   return (place >> 16) * pitch + (place & 0xffff);
 }
 
+/* By the low digit, and then those ranks by the high one. */
 static void
-sort_again (LsRanks ranks, LsBinned binned, Digit digit)
+rank_by_two_digits (const LsRanks *ranks, const LsBinned *binned, uint32_t least, uint32_t range)
 {
-  find_starts (&ranks, &binned, digit);
-  for (int i = 0; i < binned.width * binned.height; i++)
-    {
-      uint32_t place = ranks.half_sorted[i];
-      size_t at = index_of (place, binned.pitch);
-      uint32_t rank = ranks.starts[digit_of (ranks.keys[at], digit)]++;
+  int low_bits = (32 - __builtin_clz (range)) / 2, pitch = binned->pitch;
+  uint32_t mask = (1u << low_bits) - 1;
+  LsRect shape = { 0, 0, binned->width, binned->height };
+  LsRanks second = *ranks;
 
-      ranks.places[rank] = place;
-      binned.bins[at] = rank >> ranks.shift;
-    }
+  /* The places are not made yet, so the second sort's numbers take their memory. */
+  second.numbers = ranks->places;
+  rank_by_digit (ranks, ranks->keys, shape, pitch, (Digit){ least, 0, mask, mask });
+  for (int y = 0; y < shape.height; y++)
+    scatter (ranks->half_sorted, ranks->numbers + y * pitch, shape.width, ranks->keys + y * pitch,
+             0);
+  rank_by_digit (&second, ranks->half_sorted, (LsRect){ 0, 0, shape.width * shape.height, 1 }, 0,
+                 (Digit){ least, low_bits, UINT32_MAX, range >> low_bits });
+  for (int y = 0; y < shape.height; y++)
+    for (uint32_t *at = ranks->numbers + y * pitch, *end = at + shape.width; at < end; at++)
+      *at = second.numbers[*at];
 }
 
 void
 ls_rank_keys (LsRanks *ranks, const LsBinned *binned)
 {
-  int count = binned->width * binned->height;
+  int count = binned->width * binned->height, pitch = binned->pitch, shift = CHUNK_SHIFT;
   uint32_t least, most;
-
-  ranks->shift = CHUNK_SHIFT;
-  while (256 << ranks->shift < count)
-    ranks->shift++;
-  /* No window holds these. */
-  memset (ranks->places + count, 0xff, CHUNK * sizeof *ranks->places);
 
   find_range (ranks, binned, &least, &most);
   if ((most - least) >> MAX_DIGIT_BITS == 0)
+    rank_by_digit (ranks, ranks->keys, (LsRect){ 0, 0, binned->width, binned->height }, pitch,
+                   (Digit){ least, 0, UINT32_MAX, most - least });
+  else
+    rank_by_two_digits (ranks, binned, least, most - least);
+
+  while (256 << shift < count)
+    shift++;
+  for (int y = 0, width = binned->width; y < binned->height; y++)
     {
-      sort_tile (ranks, binned, (Digit){ least, 0, UINT32_MAX, most - least }, ranks->places);
-      return;
+      const uint32_t *numbers = ranks->numbers + y * pitch;
+      uint8_t *bins = binned->bins + y * pitch;
+
+      scatter (ranks->places, numbers, width, NULL, y << 16);
+      for (int x = 0; x < width; x += LS_LANES)
+        ls_narrow (bins + x, 1, ls_load (numbers + x) >> shift & 255);
     }
-
-  int low_bits = (32 - __builtin_clz (most - least)) / 2;
-  uint32_t mask = (1u << low_bits) - 1;
-
-  sort_tile (ranks, binned, (Digit){ least, 0, mask, mask }, ranks->half_sorted);
-  sort_again (*ranks, *binned, (Digit){ least, low_bits, UINT32_MAX, (most - least) >> low_bits });
+  ranks->shift = shift;
+  /* No window holds these. */
+  memset (ranks->places + count, 0xff, CHUNK * sizeof *ranks->places);
 }
 
 /* One bit for each of a chunk's places that lies in the window with this corner. */
@@ -243,8 +276,10 @@ find_keys (LsRanks ranks, LsBinned binned, int y, LsFound found, uint32_t *media
                        : rank > 0 ? weigh_members (members, (LsShorts) corner, &binned, rank)
                                   : 0;
 
-      medians[x] = ranks.keys[index_of (place, binned.pitch)];
+      medians[x] = place;
     }
+  for (int x = 0; x < binned.width - 2 * binned.radius; x++)
+    medians[x] = ranks.keys[index_of (medians[x], binned.pitch)];
 }
 
 void

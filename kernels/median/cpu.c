@@ -50,7 +50,7 @@ lay_out (const LsWork *work, int width, int height, LsScratch *scratch)
   int radius = radius_of (work);
   bool is_deep = format.sample != LS_U8;
   Tile tile = { { radius, width + 2 * radius, height + 2 * radius,
-                  ls_pitch (width + 2 * radius, 4) } };
+                  ls_pitch (width + 2 * radius + 8, 4) } };
 
   tile.area = (size_t) tile.binned.height * tile.binned.pitch;
   tile.binned.columns =
@@ -59,10 +59,10 @@ lay_out (const LsWork *work, int width, int height, LsScratch *scratch)
   tile.keys = ls_scratch_take (scratch, is_deep ? tile.area * ls_colors (format) : 0, 4);
   tile.votes = ls_scratch_take (scratch, ls_has_alpha (format) ? tile.area : 0, 2);
   tile.samples = ls_scratch_take (scratch, 4 * tile.binned.pitch, 4);
-  tile.found.bins = ls_scratch_take (scratch, width, 1);
+  tile.found.bins = ls_scratch_take (scratch, width + 1, 1);
   tile.found.ranks = ls_scratch_take (scratch, width, 4);
   if (is_deep)
-    tile.ranks = ls_ranks_lay_out (tile.binned.width * tile.binned.height, scratch);
+    tile.ranks = ls_ranks_lay_out ((int) tile.area, scratch);
   return tile;
 }
 
@@ -131,6 +131,7 @@ run_histograms (const LsWork *work, LsRect rect, bool is_opaque, void *scratch)
   bool is_deep = format.sample != LS_U8;
 
   tile.binned.votes = is_opaque ? NULL : tile.votes;
+  tile.binned.needs_ranks = is_deep;
   read_tile (tile, &work->in[0], rect);
   for (int y = rect.y; ls_has_alpha (format) && y < rect.y + rect.height; y++)
     memcpy (ls_pixel_at (&work->out, rect.x, y), ls_pixel_at (&work->in[0], rect.x, y),

@@ -22,12 +22,13 @@ typedef struct
   uint8_t *bins;
   const uint16_t *votes; /* NULL if all are alike */
   uint8_t *columns;      /* their histograms */
+  bool needs_ranks;      /* other than to tell an empty window */
 } LsBinned;
 
 /* Where each median of a row lies. */
 typedef struct
 {
-  uint8_t *bins;
+  uint8_t *bins;   /* with room for one more */
   uint32_t *ranks; /* the votes to reach within that bin; 0 if the window has none */
 } LsFound;
 
@@ -41,7 +42,7 @@ typedef struct
   const uint32_t *keys; /* with the pitch of the bins */
   int shift;            /* a bin has 2 to this power of them */
   uint32_t *places;     /* row << 16 | column */
-  uint32_t *half_sorted, *starts;
+  uint32_t *numbers, *half_sorted, *starts;
 } LsRanks;
 
 LsRanks ls_ranks_lay_out (int count, LsScratch *scratch);

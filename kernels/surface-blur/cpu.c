@@ -7,6 +7,7 @@
 #include "surface-blur/formulas.h"
 
 #define BLOCK 16
+#define TOGETHER 8
 #define VECTORS (LS_GROUP / LS_LANES)
 #define MAX_GROUPS (LS_SURFACE_MAX_BINS / LS_GROUP)
 
@@ -32,7 +33,7 @@ typedef struct
 
   /* For each of LS_LANES phases, what a vector of bins adds at every distance from -bins on. */
   LsSurfaceSums *terms;
-  Row entering, leaving;
+  Row row;
   float *own;
   float *shifts; /* [row][colour][pitch] */
   int32_t *samples;
@@ -64,8 +65,7 @@ lay_out (const LsWork *work, int width, int height, LsScratch *scratch)
   tile.first = ls_scratch_take (scratch, settings->bins, 4);
   tile.window = ls_scratch_take (scratch, settings->bins, 4);
   tile.terms = ls_scratch_take (scratch, LS_LANES * count_terms (settings), sizeof *tile.terms);
-  tile.entering = lay_out_row (tile.pitch, scratch);
-  tile.leaving = lay_out_row (tile.pitch, scratch);
+  tile.row = lay_out_row (tile.pitch, scratch);
   tile.own = ls_scratch_take (scratch, tile.pitch, 4);
   tile.samples = ls_scratch_take (scratch, 4 * tile.pitch, 4);
   tile.shifts = ls_scratch_take (
@@ -134,38 +134,39 @@ read_row (const Tile *tile, Row row, int x, int y)
     }
 }
 
+/* Counts a row's first ballots, in histograms that lie size bytes apart. Bins are read some at a
+ * time: a processor that does not guess past stores would otherwise wait for each in turn. */
 LS_INLINE void
-count_ballot (void *histogram, Row row, ptrdiff_t x, int sign, bool is_short, bool is_whole)
+count_row (uint8_t *histogram, ptrdiff_t size, Row row, int count, int sign, bool is_short,
+           bool is_whole)
 {
-  ptrdiff_t bin = row.bins[x];
+  for (ptrdiff_t x = 0; x < count; x += TOGETHER, histogram += TOGETHER * size)
+    {
+      ptrdiff_t bins[TOGETHER];
 
-  if (is_short)
-    ((uint16_t *) histogram)[bin] += sign * row.lower[x];
-  else
-    ((int32_t *) histogram)[bin] += sign * row.lower[x];
-  if (!is_whole)
-    ((int32_t *) histogram)[bin + 1] += sign * row.upper[x];
+      LS_UNROLLED (i, TOGETHER)
+        bins[i] = row.bins[x + i];
+      LS_UNROLLED (i, TOGETHER)
+        {
+          if (x + i == count)
+            return;
+          if (is_short)
+            ((uint16_t *) (histogram + i * size))[bins[i]] += sign * row.lower[x + i];
+          else
+            ((int32_t *) (histogram + i * size))[bins[i]] += sign * row.lower[x + i];
+          if (!is_whole)
+            ((int32_t *) (histogram + i * size))[bins[i] + 1] += sign * row.upper[x + i];
+        }
+    }
 }
 
-/* The old goes first, so that no sum ever holds more than a window. */
 LS_INLINE void
-move_columns (const Tile *tile, bool filling, bool is_whole)
+move_columns (const Tile *tile, int x, int y, int sign, bool is_whole)
 {
-  Row entering = tile->entering, leaving = tile->leaving;
-  uint8_t *column = tile->columns;
-  int32_t *first = tile->first;
-  ptrdiff_t span = tile->span, margins = span - tile->width, size = tile->column_size;
-
-  for (ptrdiff_t x = 0; x < span; x++, column += size)
-    {
-      if (!filling)
-        count_ballot (column, leaving, x, -1, is_whole, is_whole);
-      count_ballot (column, entering, x, 1, is_whole, is_whole);
-      if (x < margins && !filling)
-        count_ballot (first, leaving, x, -1, false, is_whole);
-      if (x < margins)
-        count_ballot (first, entering, x, 1, false, is_whole);
-    }
+  read_row (tile, tile->row, x, y);
+  count_row (tile->columns, tile->column_size, tile->row, tile->span, sign, is_whole, is_whole);
+  count_row ((uint8_t *) tile->first, 0, tile->row, tile->span - tile->width, sign, false,
+             is_whole);
 }
 
 /* A vector of a column's bins. */
@@ -233,13 +234,13 @@ join_lanes (LsSurfaceSums *pixels)
   return pixels[0];
 }
 
-/* For a sample in doubt. It takes the memory of the rows that moved the columns. */
+/* For a sample in doubt. It takes the memory of the row that moved the columns. */
 LS_NOINLINE float
 sum_taps (const Tile *tile, int x, int y, float own)
 {
   int radius = tile->settings.radius, side = 2 * radius + 1;
   LsSurfaceSums parts[VECTORS] = { 0 }, pixels[LS_LANES] = { 0 };
-  Row row = tile->entering;
+  Row row = tile->row;
 
   for (LsSpan span = { x - radius, y - radius, side }; span.y <= y + radius; span.y++)
     {
@@ -332,6 +333,9 @@ sum_block (const Tile *tile, Block *block, int x, int count, bool is_whole)
       for (ptrdiff_t at = first; at < end; at += VECTORS)
         LS_UNROLLED (i, VECTORS)
           {
+            if (i == 0)
+              __builtin_prefetch (column + across + 2 * size + at * (is_whole ? 2 : 4) * LS_LANES);
+
             LsInts votes = window[at + i] + load_column (column + across, at + i, is_whole);
 
             window[at + i] = votes - load_column (column, at + i, is_whole);
@@ -402,20 +406,14 @@ sweep (Tile *tile, LsRect rect, float *shifts, ptrdiff_t stride, bool is_whole)
 
   memset (tile->columns, 0, tile->span * tile->column_size);
   memset (tile->first, 0, tile->settings.bins * sizeof *tile->first);
-  for (int y = rect.y - radius; y <= rect.y + radius; y++)
+  for (int y = rect.y - 2 * radius; y < rect.y + rect.height; y++)
     {
-      read_row (tile, tile->entering, rect.x, y);
-      move_columns (tile, true, is_whole);
-    }
-  for (int y = rect.y; y < rect.y + rect.height; y++, shifts += stride)
-    {
+      /* The old goes first, so that no sum ever holds more than a window. */
       if (y > rect.y)
-        {
-          read_row (tile, tile->entering, rect.x, y + radius);
-          read_row (tile, tile->leaving, rect.x, y - radius - 1);
-          move_columns (tile, false, is_whole);
-        }
-      sum_row (tile, rect.x, y, shifts, is_whole);
+        move_columns (tile, rect.x, y - radius - 1, -1, is_whole);
+      move_columns (tile, rect.x, y + radius, 1, is_whole);
+      if (y >= rect.y)
+        sum_row (tile, rect.x, y, shifts + (y - rect.y) * stride, is_whole);
     }
 }
 
