@@ -71,8 +71,9 @@ plan_oilify (LsPlan *plan, const double *values)
                                            ls_working_shape (image, 4), LS_INPUTS (image));
   LsPass *pass = ls_plan_add (plan, &kernel, &oilify, image->out,
                               ls_input_around (ballots, oilify.radius, oilify.radius));
+  int margin = image->out.format.sample == LS_FLOAT ? oilify.radius : 0;
 
-  pass->in[1] = ls_input_around (image, 0, 0);
+  pass->in[1] = ls_input_around (image, margin, margin);
 }
 
 const LinseedFilter ls_oilify_filter = {

@@ -122,6 +122,8 @@ find_means (LsFormat format, const Tile *tile)
         {
           int32_t *at = samples + c * pitch + x;
 
+          if (format.sample == LS_FLOAT && !widths.modest)
+            means[c] = ls_oil_keep_huge (ls_load (at), means[c]);
           ls_store (at, ls_has_alpha (format) ? ls_select_ints (votes == 0, ls_load (at), means[c])
                                               : means[c]);
         }
@@ -132,7 +134,7 @@ find_means (LsFormat format, const Tile *tile)
 static void
 write_row (const Tile *tile, const LsWork *work, LsSpan span)
 {
-  if (tile->widths.weighted)
+  if (tile->widths.weighted || (work->out.layout.format.sample == LS_FLOAT && !tile->widths.modest))
     ls_read_samples (&work->in[0], span, tile->samples, tile->pitch);
   LS_WITH_FORMAT (find_means, voting_format (tile), tile);
   ls_write_samples (&work->out, span, tile->samples, tile->pitch);

@@ -25,6 +25,8 @@ ls_oil_bin (LsPixel pixel, LsFormat format, int levels)
   return ls_multiply_small (ls_brightness (pixel, format), levels) >> 8;
 }
 
+#define LS_OIL_MAX_FLOAT 16777215.0f
+
 /* A float sample is summed as two signed integers, worth 2^-7 and 2^-38, since a running float
  * sum would depend on where it started. That holds it to +-2^24; a NaN counts as 0. */
 LS_INLINE void
@@ -33,9 +35,16 @@ ls_oil_split (LsInts sample, LsInts *high, LsInts *low)
   LsFloats value = ls_from_bits (sample);
 
   value = ls_select (ls_abs (value) <= INFINITY, value, ls_floats (0));
-  value = ls_at_most (ls_at_least (value, -16777215.0f), 16777215.0f) * 128.0f;
+  value = ls_at_most (ls_at_least (value, -LS_OIL_MAX_FLOAT), LS_OIL_MAX_FLOAT) * 128.0f;
   *high = ls_truncate (value);
   *low = ls_truncate ((value - ls_to_floats (*high)) * 2147483648.0f);
+}
+
+/* A float beyond that is not painted over, since no mean could reach it. */
+LS_INLINE LsInts
+ls_oil_keep_huge (LsInts sample, LsInts mean)
+{
+  return ls_select_ints (ls_abs (ls_from_bits (sample)) > LS_OIL_MAX_FLOAT, sample, mean);
 }
 
 #ifndef LS_GPU

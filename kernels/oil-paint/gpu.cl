@@ -177,7 +177,9 @@ mix_color (const Strip *strip, LsPixel pixel, int bin, int x, uint32_t votes)
       pixel.c[c] =
           strip->format.sample == LS_U16
               ? whole_mean (sum, votes)
-              : ls_bits (float_mean (sum, sum_wide_color (strip, bin, colors + c, x), votes));
+              : ls_oil_keep_huge (
+                  pixel.c[c],
+                  ls_bits (float_mean (sum, sum_wide_color (strip, bin, colors + c, x), votes)));
     }
   return pixel;
 }

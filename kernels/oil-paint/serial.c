@@ -57,9 +57,9 @@ paint (const Vote *window, int pitch, const LsOilPaint *settings, LsFormat forma
   int64_t most = votes[fullest_bin];
 
   for (int c = 0; c < ls_colors (format) && most > 0; c++)
-    pixel.c[c] = format.sample == LS_FLOAT
-                     ? ls_bits (ls_oil_float_mean (sums[c], low_sums[c], most))
-                     : (int32_t) ((2 * sums[c] + most) / (2 * most));
+    pixel.c[c] = format.sample == LS_FLOAT ? ls_oil_keep_huge (
+                     pixel.c[c], ls_bits (ls_oil_float_mean (sums[c], low_sums[c], most)))
+                                           : (int32_t) ((2 * sums[c] + most) / (2 * most));
   return pixel;
 }
 

@@ -30,12 +30,18 @@ typedef struct
   uint8_t *histogram;
   uint16_t *lowest, *highest; /* of each row's bin_starts, for the columns in hand */
   LsValues *blends;           /* [row of the tile][vector] */
+  /* For floats. These hold only if a ballot has an excess. */
+  bool has_excess;
+  float *excesses;        /* [row][3][pitch], weighed */
+  bool *rows_with_excess; /* for the columns in hand */
+  LsValues *excess_blends;
   int arcs[2 * LS_OILIFY_MAX_RADIUS + 1];
 } Tile;
 
 static Tile
-lay_out (const LsOilify *settings, int height, LsScratch *scratch)
+lay_out (const LsWork *work, int height, LsScratch *scratch)
 {
+  const LsOilify *settings = work->settings;
   Tile tile = { settings->radius, ls_pitch (TILE_WIDTH + 2 * settings->radius, 4),
                 height + 2 * settings->radius };
 
@@ -47,6 +53,13 @@ lay_out (const LsOilify *settings, int height, LsScratch *scratch)
   tile.lowest = ls_scratch_take (scratch, tile.rows, 2);
   tile.highest = ls_scratch_take (scratch, tile.rows, 2);
   tile.blends = ls_scratch_take (scratch, height * (TILE_WIDTH / LS_LANES), sizeof (LsValues));
+  if (work->out.layout.format.sample == LS_FLOAT)
+    {
+      tile.excesses = ls_scratch_take (scratch, (size_t) tile.rows * 3 * tile.pitch, 4);
+      tile.rows_with_excess = ls_scratch_take (scratch, tile.rows, sizeof (bool));
+      tile.excess_blends =
+          ls_scratch_take (scratch, height * (TILE_WIDTH / LS_LANES), sizeof (LsValues));
+    }
   return tile;
 }
 
@@ -55,14 +68,16 @@ tiling (const LsWork *work)
 {
   LsScratch scratch = { 0 };
 
-  lay_out (work->settings, 128, &scratch);
+  lay_out (work, 128, &scratch);
   return (LsTiling){ TILE_WIDTH, 128, scratch.used };
 }
 
-static void
+/* Returns whether any has an excess. */
+static bool
 read_ballots (const Tile *tile, const LsPlane *plane, LsRect rect)
 {
   int columns = ls_round_up (rect.width, LS_LANES) + 2 * tile->radius;
+  LsInts signs = { 0 };
 
   /* More than a vector past the last column is read, and must name a bin that exists. */
   memset (tile->samples, 0, 4 * tile->pitch * sizeof *tile->samples);
@@ -80,7 +95,8 @@ read_ballots (const Tile *tile, const LsPlane *plane, LsRect rect)
             channels[c] = ls_load (tile->samples + c * tile->pitch + x);
           ls_narrow ((uint8_t *) (tile->bin_starts + y * tile->pitch + x), 2,
                      (channels[3] & 255) * BIN_SIZE);
-          channels[3] >>= 8;
+          signs |= channels[3];
+          channels[3] = ls_oilify_votes (channels[3]);
           ls_zip (channels, 4);
           LS_UNROLLED (i, 4)
             ls_store (tile->ballots + y * tile->pitch + x + i * (LS_LANES / 4), channels[i]);
@@ -92,6 +108,31 @@ read_ballots (const Tile *tile, const LsPlane *plane, LsRect rect)
 
       for (int x = 0; x < columns; x++)
         bins[x] = histogram + starts[x];
+    }
+  return ls_lane_bits (signs < 0) != 0;
+}
+
+static void
+read_excesses (const Tile *tile, const LsPlane *image, LsRect rect, float unit)
+{
+  LsFormat format = image->layout.format;
+  int columns = rect.width + 2 * tile->radius;
+
+  memset (tile->excesses, 0, (size_t) tile->rows * 3 * tile->pitch * sizeof *tile->excesses);
+  for (int y = 0; y < tile->rows; y++)
+    {
+      ls_read_samples (image, (LsSpan){ rect.x - tile->radius, rect.y - tile->radius + y, columns },
+                       tile->samples, tile->pitch);
+      for (int x = 0; x < columns; x += LS_LANES)
+        {
+          LsInts votes = ls_bits (ls_gather ((const float *) (tile->ballots + y * tile->pitch + x),
+                                             4 * LS_LANE_NUMBERS + 3));
+
+          for (int c = 0; c < ls_colors (format); c++)
+            ls_store (tile->excesses + (3 * y + c) * tile->pitch + x,
+                      ls_bits (ls_oilify_weigh_excess (
+                          ls_load (tile->samples + c * tile->pitch + x), votes, format, unit)));
+        }
     }
 }
 
@@ -165,6 +206,58 @@ blend_bins (const uint8_t *first, const uint8_t *last, int exponent, float min_s
   return blend;
 }
 
+static void
+mark_rows_with_excess (const Tile *tile, int x)
+{
+  for (int y = 0; y < tile->rows; y++)
+    {
+      LsInts any = { 0 };
+
+      for (int c = 0; c < 3; c++)
+        LS_EACH_VECTOR (dx, LS_LANES + 2 * tile->radius, LS_LANES)
+          any |= ls_load (tile->excesses + (3 * y + c) * tile->pitch + x + dx);
+      tile->rows_with_excess[y] = ls_lane_bits (any != 0) != 0;
+    }
+}
+
+/* ls_oilify_blend_excess() for the columns in hand, whose bins start from low to high. */
+LS_NOINLINE LsValues
+blend_excess (const Tile *tile, int x, int y, int low, int high, const LsOilify *settings)
+{
+  int side = 2 * tile->radius + 1;
+  LsValues blend = { 0 };
+  LsFloats weights[256];
+  LsInts most_votes = { 0 };
+
+  if (memchr (tile->rows_with_excess + y, true, side) == NULL)
+    return blend;
+  for (int start = low; start <= high; start += BIN_SIZE)
+    most_votes = ls_max_ints (most_votes, load_bin (tile->histogram + start).c[3]);
+  for (int start = low; start <= high; start += BIN_SIZE)
+    weights[start / BIN_SIZE] =
+        ls_oilify_weight (load_bin (tile->histogram + start).c[3], ls_oilify_scale (most_votes),
+                          settings->exponent, settings->min_share);
+
+  for (int v = y; v < y + side; v++)
+    {
+      int arc = tile->arcs[v - y];
+      LsValues row = { 0 };
+
+      for (int u = x + tile->radius - arc; tile->rows_with_excess[v] && u <= x + tile->radius + arc;
+           u++)
+        {
+          LsInts starts = ls_widen ((const uint8_t *) (tile->bin_starts + v * tile->pitch + u), 2);
+          LsFloats weight = ls_gather ((const float *) weights, (starts >> 4) + LS_LANE_NUMBERS);
+
+          LS_UNROLLED (c, 3)
+            row.c[c] += weight * ls_load_floats (tile->excesses + (3 * v + c) * tile->pitch + u);
+        }
+      LS_UNROLLED (c, 3)
+        blend.c[c] += row.c[c];
+    }
+  return blend;
+}
+
 LS_INLINE void
 find_range (const uint16_t *lows, const uint16_t *highs, int count, uint16_t *low, uint16_t *high)
 {
@@ -193,6 +286,8 @@ slide_down (const Tile *shared, int x, const LsOilify *settings)
       find_range (row, row, LS_LANES + 2 * radius, &tile.lowest[y], &tile.highest[y]);
     }
 
+  if (tile.has_excess)
+    mark_rows_with_excess (shared, x);
   memset (tile.histogram, 0, (size_t) settings->levels * BIN_SIZE);
   for (int dx = 0; dx < side; dx++)
     for (int y = radius - tile.arcs[dx]; y <= radius + tile.arcs[dx]; y++)
@@ -218,6 +313,9 @@ slide_down (const Tile *shared, int x, const LsOilify *settings)
           settings->exponent == 8
               ? blend_bins (first, last, 8, settings->min_share)
               : blend_bins (first, last, settings->exponent, settings->min_share);
+      if (tile.has_excess)
+        tile.excess_blends[(y * TILE_WIDTH + x) / LS_LANES] =
+            blend_excess (shared, x, y, low, high, settings);
     }
 }
 
@@ -230,11 +328,14 @@ finish_row (const Tile *tile, int y, int width, LsFormat format, float unit)
 
   for (int x = 0; x < width; x += LS_LANES)
     {
+      LsValues excess = { 0 };
       LsPixel pixel;
 
       LS_UNROLLED (c, 4)
         pixel.c[c] = ls_load (samples + c * pitch + x);
-      pixel = ls_oilify_finish (*blends++, pixel, format, unit);
+      if (format.sample == LS_FLOAT && tile->has_excess)
+        excess = tile->excess_blends[(y * TILE_WIDTH + x) / LS_LANES];
+      pixel = ls_oilify_finish (*blends++, excess, pixel, format, unit);
       LS_UNROLLED (c, 3)
         ls_store (samples + c * pitch + x, pixel.c[c]);
     }
@@ -245,12 +346,14 @@ run (const LsWork *work, LsRect rect, void *memory)
 {
   const LsOilify *settings = work->settings;
   LsFormat format = work->out.layout.format;
-  Tile tile = lay_out (settings, rect.height, &(LsScratch){ memory });
+  Tile tile = lay_out (work, rect.height, &(LsScratch){ memory });
   bool plain = format.sample == LS_U8 && format.channels == 3 && !format.linear;
 
   for (int dx = 0; dx <= 2 * tile.radius; dx++)
     tile.arcs[dx] = settings->arcs[abs (dx - tile.radius)];
-  read_ballots (&tile, &work->in[0], rect);
+  tile.has_excess = read_ballots (&tile, &work->in[0], rect);
+  if (tile.has_excess)
+    read_excesses (&tile, &work->in[1], rect, settings->unit);
   for (int x = 0; x < rect.width; x += LS_LANES)
     slide_down (&tile, x, settings);
 

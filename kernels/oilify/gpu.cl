@@ -10,6 +10,7 @@ typedef struct
 {
   LS_SHARED int4 *entries;
   int lowest, highest; /* no bin outside them has votes */
+  int excesses;        /* how many of its ballots have one */
 } Histogram;
 
 LS_INLINE LsPixel
@@ -27,9 +28,10 @@ count (Histogram *histogram, LsPacked ballot, int sign)
   int bin = ballot.words[3] & 255;
   LsPixel entry = entry_at (histogram, bin);
 
-  histogram->entries[bin * LS_THREADS] =
-      ls_quad (entry.c[0] + sign * ballot.words[0], entry.c[1] + sign * ballot.words[1],
-               entry.c[2] + sign * ballot.words[2], entry.c[3] + sign * (ballot.words[3] >> 8));
+  histogram->entries[bin * LS_THREADS] = ls_quad (
+      entry.c[0] + sign * ballot.words[0], entry.c[1] + sign * ballot.words[1],
+      entry.c[2] + sign * ballot.words[2], entry.c[3] + sign * ls_oilify_votes (ballot.words[3]));
+  histogram->excesses += ballot.words[3] < 0 ? sign : 0;
   if (sign > 0)
     {
       histogram->lowest = ls_min (histogram->lowest, bin);
@@ -67,7 +69,7 @@ LS_INLINE void
 oilify (const LsTask *task, const LsOilify *settings)
 {
   LsPlane ballots = task->in[0];
-  Histogram histogram = { (LS_SHARED int4 *) task->shared + LS_THREAD, settings->levels, -1 };
+  Histogram histogram = { (LS_SHARED int4 *) task->shared + LS_THREAD, settings->levels, -1, 0 };
   int x = task->tile.x + LS_THREAD;
   int radius = settings->radius;
 
@@ -92,8 +94,15 @@ oilify (const LsTask *task, const LsOilify *settings)
               count (&histogram, ls_read_packed (&ballots, x + dx, y + dy), 1);
           count (&histogram, entering, 1);
         }
+
+      LsValues excess = { { 0, 0, 0, 0 } };
+
+      if (histogram.excesses > 0)
+        excess = ls_oilify_blend_excess (&ballots, &task->in[1], x, y,
+                                         (LS_SHARED const int32_t *) histogram.entries + 3,
+                                         4 * LS_THREADS, settings);
       ls_write_pixel (&task->out, x, y,
-                      ls_oilify_finish (blend_bins (&histogram, settings),
+                      ls_oilify_finish (blend_bins (&histogram, settings), excess,
                                         ls_load_pixel (&task->in[1], x, y), task->out.layout.format,
                                         settings->unit));
     }

@@ -18,6 +18,10 @@ shape (const LsWork *work, LsRect rect, LsGpuLimits limits)
   launch.tile_cost =
       8.0 * ls_round_up (launch.threads, 32)
       * (25.0 * side * side + launch.tile_height * (60.0 * side + 10 * settings->levels));
+  /* Every pixel may have an excess. */
+  if (work->out.layout.format.sample == LS_FLOAT)
+    launch.tile_cost +=
+        8.0 * ls_round_up (launch.threads, 32) * launch.tile_height * 50 * side * side;
   return launch;
 }
 

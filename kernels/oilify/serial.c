@@ -9,13 +9,15 @@ tiling (const LsWork *work)
   return (LsTiling){ 64, settings->radius < 16 ? 32 : 2, 0 };
 }
 
-static LsValues
-blend_disc (const LsPlane *ballots, int x, int y, const LsOilify *settings)
+static LsPixel
+paint (const LsWork *work, int x, int y)
 {
+  const LsOilify *settings = work->settings;
+  const LsPlane *ballots = &work->in[0], *image = &work->in[1];
   int radius = settings->radius;
   LsPixel bins[256];
-  LsValues blend = { 0 };
-  int most_votes = 0;
+  LsValues blend = { 0 }, excess = { 0 };
+  int most_votes = 0, has_excess = 0;
 
   memset (bins, 0, settings->levels * sizeof *bins);
   for (int dy = -radius; dy <= radius; dy++)
@@ -27,7 +29,8 @@ blend_disc (const LsPlane *ballots, int x, int y, const LsOilify *settings)
 
           for (int c = 0; c < 3; c++)
             entry->c[c] += ballot.c[c];
-          entry->c[3] += ballot.c[3] >> 8;
+          entry->c[3] += ls_oilify_votes (ballot.c[3]);
+          has_excess |= ballot.c[3] < 0;
           most_votes = ls_max (most_votes, entry->c[3]);
         }
 
@@ -35,20 +38,18 @@ blend_disc (const LsPlane *ballots, int x, int y, const LsOilify *settings)
     if (bins[bin].c[3] > 0)
       ls_oilify_blend (&blend, bins[bin], ls_oilify_scale (most_votes), settings->exponent,
                        settings->min_share);
-  return blend;
+  if (has_excess)
+    excess = ls_oilify_blend_excess (ballots, image, x, y, (const int32_t *) bins + 3, 4, settings);
+  return ls_oilify_finish (blend, excess, ls_load_pixel (image, x, y), image->layout.format,
+                           settings->unit);
 }
 
 static void
 run (const LsWork *work, LsRect tile, void *scratch)
 {
-  const LsOilify *settings = work->settings;
-
   for (int y = tile.y; y < tile.y + tile.height; y++)
     for (int x = tile.x; x < tile.x + tile.width; x++)
-      ls_store_pixel (&work->out, x, y,
-                      ls_oilify_finish (blend_disc (&work->in[0], x, y, settings),
-                                        ls_load_pixel (&work->in[1], x, y), work->out.layout.format,
-                                        settings->unit));
+      ls_store_pixel (&work->out, x, y, paint (work, x, y));
 }
 
 const LsRoutine ls_oilify_serial = { tiling, run };

@@ -13,6 +13,16 @@ tiling (const LsWork *work)
   return (LsTiling){ TILE_WIDTH, 64, sizeof (float) * 4 * ROW_SIZE };
 }
 
+LS_INLINE LsNeighbours
+load_neighbours (const float *above, const float *level, const float *below, ptrdiff_t x)
+{
+  return (LsNeighbours){
+    ls_load_floats (above + x),     ls_load_floats (above + x + 1), ls_load_floats (above + x + 2),
+    ls_load_floats (level + x),     ls_load_floats (level + x + 2), ls_load_floats (below + x),
+    ls_load_floats (below + x + 1), ls_load_floats (below + x + 2),
+  };
+}
+
 LS_INLINE void
 find_edges_as (int32_t *out, const float *above, const float *level, const float *below, int count,
                LsFormat format, LsSobel settings)
@@ -22,20 +32,15 @@ find_edges_as (int32_t *out, const float *above, const float *level, const float
       LsInts samples[BLOCK];
 
       LS_UNROLLED (i, BLOCK)
-        {
-          ptrdiff_t x = start + i * LS_LANES;
-          LsNeighbours around = {
-            ls_load_floats (above + x),     ls_load_floats (above + x + 1),
-            ls_load_floats (above + x + 2), ls_load_floats (level + x),
-            ls_load_floats (level + x + 2), ls_load_floats (below + x),
-            ls_load_floats (below + x + 1), ls_load_floats (below + x + 2),
-          };
-
-          samples[i] = ls_sobel (around, format, settings);
-        }
+        samples[i] = ls_sobel_up_to_white (
+            load_neighbours (above, level, below, start + i * LS_LANES), format, settings);
       LS_UNROLLED (i, BLOCK)
         ls_store (out + start + i * LS_LANES, samples[i]);
     }
+  for (int x = 0; format.sample == LS_FLOAT && x < count; x += LS_LANES)
+    ls_store (out + x,
+              ls_sobel_past_white (ls_load (out + x), load_neighbours (above, level, below, x),
+                                   format, settings));
 }
 
 /* The default settings get loops with no branch in them. */

@@ -70,27 +70,75 @@ ls_sobel_sample (LsFloats length, LsFormat format, LsSobel settings)
   return ls_value_sample (ls_clip (edge, 1.0f) * full, format);
 }
 
+LS_INLINE LsFloats
+ls_sobel_length (LsFloats across, LsFloats down, int direction)
+{
+  if (direction != LS_SOBEL_BOTH)
+    return ls_abs (direction == LS_SOBEL_X ? across : down);
+  return ls_sqrt (across * across + down * down);
+}
+
 LS_INLINE LsInts
 ls_sobel_of_gradient (LsFloats across, LsFloats down, LsFormat format, LsSobel settings)
 {
-  if (settings.direction != LS_SOBEL_BOTH)
-    return ls_sobel_sample (ls_abs (settings.direction == LS_SOBEL_X ? across : down), format,
-                            settings);
-  if (format.sample == LS_U16 && settings.gain == 1.0f && !format.linear
-      && !settings.working.linear)
+  if (settings.direction == LS_SOBEL_BOTH && format.sample == LS_U16 && settings.gain == 1.0f
+      && !format.linear && !settings.working.linear)
     return ls_sobel_whole_length (across, down) ^ (settings.invert ? 65535 : 0);
-  return ls_sobel_sample (ls_sqrt (across * across + down * down), format, settings);
+  return ls_sobel_sample (ls_sobel_length (across, down, settings.direction), format, settings);
 }
 
+typedef struct
+{
+  LsFloats across, down;
+} LsGradient;
+
 /* Like values are subtracted first, which is exact where the picture is nearly flat. */
-LS_INLINE LsInts
-ls_sobel (LsNeighbours n, LsFormat format, LsSobel settings)
+LS_INLINE LsGradient
+ls_sobel_gradient (LsNeighbours n)
 {
   LsFloats falling = n.south_east - n.north_west;
   LsFloats rising = n.north_east - n.south_west;
+  LsGradient gradient = { (falling + rising) + (n.east - n.west) * 2.0f,
+                          (falling - rising) + (n.south - n.north) * 2.0f };
 
-  return ls_sobel_of_gradient ((falling + rising) + (n.east - n.west) * 2.0f,
-                               (falling - rising) + (n.south - n.north) * 2.0f, format, settings);
+  return gradient;
+}
+
+LS_INLINE LsInts
+ls_sobel_up_to_white (LsNeighbours n, LsFormat format, LsSobel settings)
+{
+  LsGradient gradient = ls_sobel_gradient (n);
+
+  return ls_sobel_of_gradient (gradient.across, gradient.down, format, settings);
+}
+
+/* Floats go on past white as far as the greatest of the neighbours does. So the edges of a picture
+ * within 0..1 stay there too. */
+LS_INLINE LsInts
+ls_sobel_past_white (LsInts sample, LsNeighbours n, LsFormat format, LsSobel settings)
+{
+  if (format.sample != LS_FLOAT || settings.invert || settings.working.gray
+      || !ls_seldom (ls_from_bits (sample) > 0.999f))
+    return sample;
+
+  LsGradient gradient = ls_sobel_gradient (n);
+  LsFloats all[8] = { n.north_west, n.north,      n.north_east, n.west,
+                      n.east,       n.south_west, n.south,      n.south_east };
+  LsFloats edge = ls_floats (0);
+
+  LS_UNROLLED (i, 8)
+    edge = ls_greater (ls_abs (all[i]), edge);
+  edge = ls_lesser (edge, ls_sobel_length (gradient.across, gradient.down, settings.direction)
+                              * settings.gain);
+  /* White itself may be a little over 1, once it has been smoothed. */
+  return ls_select_ints (edge > 1.00001f,
+                         ls_bits (ls_out_of_light (edge, format, settings.working)), sample);
+}
+
+LS_INLINE LsInts
+ls_sobel (LsNeighbours n, LsFormat format, LsSobel settings)
+{
+  return ls_sobel_past_white (ls_sobel_up_to_white (n, format, settings), n, format, settings);
 }
 
 #ifndef LS_GPU

@@ -226,6 +226,10 @@ static void
 test_floats_beyond_white_pass (void)
 {
   static const float values[] = { -3, -0.001f, 1.5f, 2, 37, 4096, 1e6f, 1e12f };
+  static const char *const keepers[G_N_ELEMENTS (blurs)] = {
+    "oil-paint", "oilify", "oilify --radius 100", "pixel-sort", "median", "surface-blur --radius 6",
+    "sharpen"
+  };
 
   for (guint i = 0; i < G_N_ELEMENTS (values) * 2; i++)
     for (guint k = 0; k < G_N_ELEMENTS (blurs); k++)
@@ -234,9 +238,46 @@ test_floats_beyond_white_pass (void)
 
         fill (image, (LsRect){ 0, 0, 20, 3 }, values[i / 2], 1);
         assert_unchanged (blurs[k], image, 2e-6 * fabsf (values[i / 2]));
-        if (values[i / 2] < 1e7)
-          assert_unchanged ("oil-paint", image, 0);
+        assert_unchanged (keepers[k], image, 0);
       }
+}
+
+static double
+step_to_four (int x, int y, int channel)
+{
+  return x < 5 ? 0 : 4;
+}
+
+/* An edge is as bright as its gradient, up to the brightest sample beside it. */
+static void
+test_sobel_beyond_white (void)
+{
+  for (int linear = 0; linear < 2; linear++)
+    {
+      g_autoptr (LinseedImage) image =
+          image_from_function ((LsShape){ { LS_FLOAT, 1, linear }, 10, 3 }, step_to_four);
+      g_autoptr (Picture) full = render ("sobel", image);
+      g_autoptr (Picture) faint =
+          render (linear ? "sobel --gain 0.125 --light linear" : "sobel --gain 0.125", image);
+
+      g_assert_cmpfloat_with_epsilon (*picture_at (full, 4, 1), 4, 1e-5);
+      g_assert_cmpfloat_with_epsilon (*picture_at (faint, 4, 1), 2, 1e-5);
+    }
+}
+
+static double
+step_from_far_below (int x, int y, int channel)
+{
+  return x < 5 ? -500 : 4;
+}
+
+static void
+test_noise_beyond_the_range (void)
+{
+  g_autoptr (LinseedImage) image =
+      image_from_function ((LsShape){ { LS_FLOAT, 3 }, 10, 3 }, step_from_far_below);
+
+  assert_unchanged ("noise --amount 0.1 --distribution uniform", image, 0.1001);
 }
 
 static void
@@ -375,6 +416,8 @@ main (int argc, char **argv)
   g_test_add_func ("/filters/flat-stays-flat", test_flat_stays_flat);
   g_test_add_func ("/filters/colour-under-alpha-0-has-no-effect", test_hidden_color_has_no_effect);
   g_test_add_func ("/filters/floats-beyond-white-pass-through", test_floats_beyond_white_pass);
+  g_test_add_func ("/sobel/bright-floats-have-bright-edges", test_sobel_beyond_white);
+  g_test_add_func ("/noise/clips-no-float", test_noise_beyond_the_range);
   g_test_add_func ("/filters/a-nan-spoils-only-what-it-reaches", test_nan_stays_within_reach);
   g_test_add_func ("/gaussian-blur/every-16-bit-sample-survives-the-curve",
                    test_every_sample_survives_the_curve);

@@ -200,8 +200,9 @@ formula_oilify (const Picture *in, const LinseedRecipe *recipe)
     for (int c = 0; c < 3; c++)
       {
         linear->samples[i + c] =
-            relight (CLAMP (in->samples[i + c % ls_colors (format)], 0, 1), format.linear, TRUE);
-        linear->samples[i + 3] += linear->samples[i + c] * luminance[c] * (levels - 1) * (1 + 1e-7);
+            relight (in->samples[i + c % ls_colors (format)], format.linear, TRUE);
+        linear->samples[i + 3] +=
+            CLAMP (linear->samples[i + c], 0, 1) * luminance[c] * (levels - 1) * (1 + 1e-7);
       }
 
   for (int y = 0; y < in->shape.height; y++)
@@ -375,7 +376,7 @@ formula_sobel (const Picture *in, const LinseedRecipe *recipe)
         memcpy (picture_at (out, x, y), picture_at (in, x, y), 4 * sizeof (double));
         for (int c = 0; c < ls_colors (format); c++)
           {
-            double gx = 0, gy = 0;
+            double gx = 0, gy = 0, ceiling = 1;
 
             for (int k = -1; k <= 1; k++)
               {
@@ -387,8 +388,13 @@ formula_sobel (const Picture *in, const LinseedRecipe *recipe)
                     * (picture_at (values, x + k, y + 1)[c] - picture_at (values, x + k, y - 1)[c]);
               }
 
+            for (int k = 0; k < 9 && !invert; k++)
+              if (k != 4)
+                ceiling =
+                    MAX (ceiling, fabs (picture_at (values, x + k % 3 - 1, y + k / 3 - 1)[c]));
+
             double length = hypot (direction == 2 ? 0 : gx, direction == 1 ? 0 : gy);
-            double edge = relight (MIN (gain * length, 1), linear, FALSE);
+            double edge = relight (MIN (gain * length, ceiling), linear, FALSE);
 
             picture_at (out, x, y)[c] = relight (invert ? 1 - edge : edge, FALSE, format.linear);
           }

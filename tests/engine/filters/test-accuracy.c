@@ -266,8 +266,8 @@ test_oilify_follows_formula (void)
 
       for (int at = 0; at < 4 * image->shape.width * image->shape.height; at += 4)
         for (int c = 0; c < format.channels; c++, samples++)
-          far_off += levels_apart (MIN (expected->samples[at + c], 1), found->samples[at + c],
-                                   format, c == ls_colors (format))
+          far_off += levels_apart (expected->samples[at + c], found->samples[at + c], format,
+                                   c == ls_colors (format))
                          * (ls_has_alpha (format) ? in->samples[at + format.channels - 1] : 1)
                      > 1;
     }
