@@ -159,8 +159,8 @@ write_gif (BatchSink *sink, GError **error)
   size_t size;
 
   *sink->notes |= BATCH_NOTED (BATCH_NOTE_PALETTE);
-  if (chain.image == NULL || vips_gifsave_buffer (chain.image, &data, &size, NULL) != 0
-      || size < PALETTE)
+  if (chain.image == NULL || !batch_sink_need (sink, "gifsave_buffer", error)
+      || vips_gifsave_buffer (chain.image, &data, &size, NULL) != 0 || size < PALETTE)
     return FALSE;
   if (resolution.x != resolution.y)
     ((guint8 *) data)[ASPECT] =

@@ -9,6 +9,8 @@
 #define RECENT_LIBHEIF "1.18"
 #define RECENT_LIBHEIF_NUMBER 0x01120000
 
+#define BOX_HEADER 8
+
 typedef struct heif_context HeifContext;
 typedef struct heif_image_handle HeifHandle;
 typedef struct heif_image HeifImage;
@@ -113,18 +115,55 @@ free_decoder (void *data)
   g_free (decoder);
 }
 
-/* One of the file's outer boxes; no bytes if there is none. With no type, one that is cut. */
+/* The first such box among these; no bytes if there is none. With no type, one that is cut. */
 static BatchBytes
 find_box (const BatchBytes *bytes, const char *type)
 {
-  for (guint64 at = 0, size; batch_bytes_cover (bytes, at, 8); at += size)
+  for (guint64 at = 0, size; batch_bytes_cover (bytes, at, BOX_HEADER); at += size)
     {
       size = batch_bytes_get (bytes, at, 4);
       size = size == 1 ? batch_bytes_get (bytes, at + 8, 8) : size == 0 ? bytes->size - at : size;
-      if (size < 8 || !batch_bytes_cover (bytes, at, size))
+      if (size < BOX_HEADER || !batch_bytes_cover (bytes, at, size))
         return (BatchBytes){ bytes->data + at, type == NULL ? bytes->size - at : 0 };
       if (type != NULL && batch_bytes_have (bytes, at + 4, type))
         return (BatchBytes){ bytes->data + at, size };
+    }
+  return batch_bytes_of (NULL);
+}
+
+/* What follows the header of the first such box, and this many further bytes. */
+static BatchBytes
+open_box (BatchBytes bytes, const char *type, gsize skipped)
+{
+  BatchBytes box = find_box (&bytes, type);
+
+  skipped = MIN (BOX_HEADER + skipped, box.size);
+  return (BatchBytes){ box.data + skipped, box.size - skipped };
+}
+
+/* The content of a picture's property, which older versions of libheif do not give out. */
+static BatchBytes
+find_property (const BatchSource *source, heif_item_id picture, const char *type)
+{
+  BatchBytes boxes = open_box (open_box (batch_bytes_of (source->file), "meta", 4), "iprp", 0);
+  BatchBytes properties = open_box (boxes, "ipco", 0), uses = open_box (boxes, "ipma", 0);
+  guint id_size = batch_bytes_get (&uses, 0, 1) == 0 ? 2 : 4;
+  guint index_size = 1 + (batch_bytes_get (&uses, 3, 1) & 1);
+  guint64 at = 8;
+
+  /* Each item has its count of properties, and their numbers from 1 under a flag. */
+  while (at < uses.size && batch_bytes_get (&uses, at, id_size) != picture)
+    at += id_size + 1 + index_size * batch_bytes_get (&uses, at + id_size, 1);
+  for (guint64 i = 0; i < batch_bytes_get (&uses, at + id_size, 1); i++)
+    {
+      guint64 number = batch_bytes_get (&uses, at + id_size + 1 + i * index_size, index_size)
+                       % (1U << (8 * index_size - 1));
+      guint64 start = 0;
+
+      for (guint64 before = 1; before < number; before++)
+        start += batch_bytes_get (&properties, start, 4);
+      if (number > 0 && batch_bytes_have (&properties, start + 4, type))
+        return open_box ((BatchBytes){ properties.data + start, properties.size - start }, type, 0);
     }
   return batch_bytes_of (NULL);
 }
@@ -313,15 +352,21 @@ read_metadata (const HeifHandle *handle, BatchMetadata *metadata, BatchNotes *no
       else
         *notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
     }
+}
 
-  /* libheif turns the pixels as the container says. EXIF has no say, but usually repeats it. */
-  int width = heif_image_handle_get_width (handle), height = heif_image_handle_get_height (handle);
-  gboolean was_wide =
-      heif_image_handle_get_ispe_width (handle) > heif_image_handle_get_ispe_height (handle);
-  gboolean is_sideways =
-      width == height ? metadata->orientation >= 5 : was_wide != (width > height);
+/* libheif turns the pixels as the properties say. EXIF has no say. */
+static void
+read_geometry (BatchSource *source, heif_item_id picture, BatchMetadata *metadata)
+{
+  BatchBytes spacing = find_property (source, picture, "pasp");
+  BatchBytes quarter_turns = find_property (source, picture, "irot");
 
-  batch_metadata_turn (metadata, is_sideways ? 6 : 1, notes);
+  metadata->resolution =
+      batch_resolution_make (BATCH_UNIT_NONE, (double) batch_bytes_get (&spacing, 4, 4),
+                             (double) batch_bytes_get (&spacing, 0, 4));
+  batch_metadata_settle (metadata);
+  batch_metadata_turn (metadata, batch_bytes_get (&quarter_turns, 0, 1) % 2 != 0 ? 6 : 1,
+                       &source->notes);
 }
 
 static gboolean
@@ -342,6 +387,7 @@ read_heif (BatchSource *source, int index, BatchPage *page, GError **error)
   page->is_premultiplied = heif_image_handle_is_premultiplied_alpha (handle);
   page->colors = read_color (handle, &page->color);
   read_metadata (handle, &page->metadata, &source->notes);
+  read_geometry (source, file->pictures[index], &page->metadata);
   if (heif_image_handle_get_number_of_auxiliary_images (handle, LIBHEIF_AUX_IMAGE_FILTER_OMIT_ALPHA)
           > 0
       || mentions (source, "tmap"))

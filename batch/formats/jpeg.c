@@ -24,6 +24,8 @@ enum
   APP2 = JPEG_APP0 + 2,
   APP13 = JPEG_APP0 + 13,
   MAX_SEGMENT = 65533,
+  /* A segment up to this size holds only an encoder's settings. */
+  MAX_SETTINGS_BYTES = 32,
   /* Some cameras leave a few stray bytes after a scan. */
   MAX_STRAY_BYTES = 16,
 };
@@ -239,12 +241,12 @@ open_segment (jpeg_saved_marker_ptr segment, int marker, const char *signature)
 static BatchNotes
 get_loss (jpeg_saved_marker_ptr segment)
 {
+  if (open_segment (segment, JPEG_APP0, "JFIF").size > 0
+      || open_segment (segment, JPEG_APP0, "JFXX").size > 0)
+    return 0;
   if (open_segment (segment, APP2, "MPF").size > 0)
     return BATCH_NOTED (BATCH_NOTE_EXTRA_IMAGES);
-  return segment->data_length > BATCH_MAX_OPAQUE_BYTES
-                 || open_segment (segment, APP1, "http://ns.adobe.com/xmp/extension/").size > 0
-             ? BATCH_NOTED (BATCH_NOTE_METADATA)
-             : 0;
+  return segment->data_length > MAX_SETTINGS_BYTES ? BATCH_NOTED (BATCH_NOTE_METADATA) : 0;
 }
 
 static void
@@ -292,7 +294,7 @@ read_header (Decoder *decoder, BatchPage *page, GError **error)
   jpeg_create_decompress (jpeg);
   jpeg_stdio_src (jpeg, decoder->file);
   jpeg_save_markers (jpeg, JPEG_COM, MAX_SEGMENT);
-  for (int marker = APP1; marker <= JPEG_APP0 + 15; marker++)
+  for (int marker = JPEG_APP0; marker <= JPEG_APP0 + 15; marker++)
     jpeg_save_markers (jpeg, marker, MAX_SEGMENT);
   jpeg_read_header (jpeg, TRUE);
   if (jpeg->out_color_space == JCS_UNKNOWN)

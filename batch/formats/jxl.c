@@ -76,7 +76,6 @@ read_boxes (BatchSource *source, BatchMetadata *metadata)
   JxlDecoderSetKeepOrientation (decoder, JXL_TRUE);
   JxlDecoderSetDecompressBoxes (decoder, JXL_TRUE);
   JxlDecoderSetInput (decoder, bytes.data, bytes.size);
-  JxlDecoderCloseInput (decoder);
   source->is_lossless = TRUE;
 
   JxlDecoderStatus status = JxlDecoderProcessInput (decoder);
@@ -244,7 +243,6 @@ open_decoder (BatchSource *source, const JxlBasicInfo *info, BatchPage *page, GE
   JxlDecoderSubscribeEvents (decoder->jxl, JXL_DEC_COLOR_ENCODING | JXL_DEC_FULL_IMAGE);
   JxlDecoderSetKeepOrientation (decoder->jxl, JXL_TRUE);
   JxlDecoderSetInput (decoder->jxl, bytes.data, bytes.size);
-  JxlDecoderCloseInput (decoder->jxl);
   if (JxlDecoderProcessInput (decoder->jxl) != JXL_DEC_COLOR_ENCODING)
     return batch_fail_cut (error);
   read_color (decoder, page);
@@ -317,10 +315,8 @@ write_jxl (BatchSink *sink, GError **error)
   g_autofree void *data = NULL;
   size_t size;
 
-  if (vips_type_find ("VipsOperation", "jxlsave_buffer") == 0)
-    return batch_sink_fail (sink, error, _ ("libvips was built without it"));
   batch_chain_set_profile (&chain, sink->page->color.profile);
-  return !chain.failed
+  return !chain.failed && batch_sink_need (sink, "jxlsave_buffer", error)
          && vips_jxlsave_buffer (chain.image, &data, &size, "Q", sink->quality, "lossless",
                                  sink->is_lossless, "effort", 5, NULL)
                 == 0

@@ -91,6 +91,13 @@ batch_sink_fail (const BatchSink *sink, GError **error, const char *words)
                      sink->format->name, words);
 }
 
+gboolean
+batch_sink_need (const BatchSink *sink, const char *saver, GError **error)
+{
+  return vips_type_find ("VipsOperation", saver) != 0
+         || batch_sink_fail (sink, error, _ ("libvips was built without it"));
+}
+
 GBytes *
 batch_sink_make_exif (BatchSink *sink, gsize max_size)
 {

@@ -77,5 +77,7 @@ struct BatchSink
 /* Keeps the cause of a failure in write_error. */
 gboolean batch_sink_write (BatchSink *sink, const void *data, gsize size);
 gboolean batch_sink_fail (const BatchSink *sink, GError **error, const char *words);
+/* Whether libvips has this saver. */
+gboolean batch_sink_need (const BatchSink *sink, const char *saver, GError **error);
 /* The page's EXIF block, from TIFF's header on, or NULL. */
 GBytes *batch_sink_make_exif (BatchSink *sink, gsize max_size);

@@ -327,7 +327,7 @@ read_fields (Decoder *decoder, GError **error)
 {
   TIFF *tiff = decoder->libtiff.tiff;
   guint32 width = 0, height = 0;
-  guint16 compression, planes;
+  guint16 compression, planes, inks;
 
   TIFFGetField (tiff, TIFFTAG_IMAGEWIDTH, &width);
   TIFFGetField (tiff, TIFFTAG_IMAGELENGTH, &height);
@@ -335,7 +335,9 @@ read_fields (Decoder *decoder, GError **error)
   TIFFGetFieldDefaulted (tiff, TIFFTAG_PLANARCONFIG, &planes);
   TIFFGetFieldDefaulted (tiff, TIFFTAG_SAMPLESPERPIXEL, &decoder->samples);
   if (!TIFFGetField (tiff, TIFFTAG_PHOTOMETRIC, &decoder->photometric))
-    decoder->photometric = decoder->samples >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK;
+    decoder->photometric = TIFFGetField (tiff, TIFFTAG_INKSET, &inks) ? PHOTOMETRIC_SEPARATED
+                           : decoder->samples >= 3                    ? PHOTOMETRIC_RGB
+                                                                      : PHOTOMETRIC_MINISBLACK;
   if (!TIFFIsCODECConfigured (compression))
     return batch_fail_kind (error, &batch_tiff, _ ("libtiff lacks its compression"));
 

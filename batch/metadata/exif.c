@@ -90,13 +90,13 @@ batch_exif_remove (BatchExif *exif, BatchExifDirectory directory, guint tag)
 }
 
 static void
-set_tag (BatchExif *exif, BatchExifDirectory directory, BatchTag head, const void *data)
+set_tag (BatchExif *exif, BatchExifDirectory directory, const BatchTag *head, const void *data)
 {
-  BatchTag *tag = g_malloc (sizeof head + head.size);
+  BatchTag *tag = g_malloc (sizeof *head + head->size);
 
-  *tag = head;
-  memcpy (tag->data, data, head.size);
-  g_tree_replace (exif->tags[directory], GUINT_TO_POINTER (head.tag), tag);
+  *tag = *head;
+  memcpy (tag->data, data, head->size);
+  g_tree_replace (exif->tags[directory], GUINT_TO_POINTER (head->tag), tag);
 }
 
 /* ImageJ lists the kinds of its blocks first. An overlay may be a picture. */
@@ -171,7 +171,7 @@ read_directory (Reader *reader, BatchExifDirectory directory, guint64 offset)
         *reader->notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
       else
         set_tag (reader->exif, directory,
-                 (BatchTag){ entry.tag, entry.type, entry.unit, entry.count, entry.size },
+                 &(BatchTag){ entry.tag, entry.type, entry.unit, entry.count, entry.size },
                  reader->tiff->bytes.data + entry.offset);
     }
 }
@@ -199,7 +199,8 @@ batch_exif_set_bytes (BatchExif *exif, guint tag, guint type, GBytes *bytes)
   BatchBytes value = batch_bytes_of (bytes);
 
   if (value.size > 0)
-    set_tag (exif, BATCH_EXIF_MAIN, (BatchTag){ tag, type, 1, value.size, value.size }, value.data);
+    set_tag (exif, BATCH_EXIF_MAIN, &(BatchTag){ tag, type, 1, value.size, value.size },
+             value.data);
 }
 
 gboolean
@@ -237,7 +238,7 @@ set_short (BatchExif *exif, guint tag, guint number)
   guint8 data[2];
 
   batch_bytes_put (data, number, 2, exif->little_endian);
-  set_tag (exif, BATCH_EXIF_MAIN, (BatchTag){ tag, BATCH_TYPE_SHORT, 2, 1, sizeof data }, data);
+  set_tag (exif, BATCH_EXIF_MAIN, &(BatchTag){ tag, BATCH_TYPE_SHORT, 2, 1, sizeof data }, data);
 }
 
 static void
@@ -249,7 +250,7 @@ set_fraction (BatchExif *exif, guint tag, double number)
   batch_fraction_find (number, G_MAXINT32, fraction);
   batch_bytes_put (data, fraction[0], 4, exif->little_endian);
   batch_bytes_put (data + 4, fraction[1], 4, exif->little_endian);
-  set_tag (exif, BATCH_EXIF_MAIN, (BatchTag){ tag, BATCH_TYPE_RATIONAL, 4, 1, sizeof data }, data);
+  set_tag (exif, BATCH_EXIF_MAIN, &(BatchTag){ tag, BATCH_TYPE_RATIONAL, 4, 1, sizeof data }, data);
 }
 
 int

@@ -18,7 +18,8 @@ static const struct
   int directory, base, order;
 } layouts[] = {
   { "Apple iOS", 14, 0, 12 }, { "Nikon", 18, 10, 10 }, { "FUJIFILM", 12, 0 },
-  { "Panasonic", 12, BLOCK }, { "SONY ", 12, BLOCK },  { "", 0, BLOCK },
+  { "Panasonic", 12, BLOCK }, { "SONY ", 12, BLOCK },  { "OLYMP", 8, BLOCK },
+  { "AOC", 6, BLOCK },        { "", 0, BLOCK },
 };
 
 static gsize

@@ -1,5 +1,6 @@
 """What samples mean, wherever a file says it."""
 
+import io
 import struct
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from pictures import (
     write_png,
     write_tiff,
 )
-from PIL import Image
+from PIL import Image, ImageCms
 from viewer import ADOBE, P3, gamma_chunk, gamut_chunk, show, to_srgb
 
 COLOR = np.full((16, 16, 3), (90, 160, 110), np.uint8)
@@ -179,5 +180,8 @@ def test_a_lossy_jpeg_xl_comes_back_under_its_own_profile_with_its_shadows_and_g
     pixels = np.uint8([[(6, 6, 6), (20, 220, 40)]]).repeat(32, 0).repeat(32, 1)
     linseed.copy(write_png("in.png", pixels, profile_chunk(make_profile(2.2))), "-o a.jxl")
     linseed.copy("a.jxl -o out.png")
-    assert Image.open("out.png").info["icc_profile"] == make_profile(2.2)
+    result = Image.open("out.png")
+    spaces = io.BytesIO(result.info["icc_profile"]), io.BytesIO(make_profile(2.2))
+    shown = np.array(ImageCms.profileToProfile(result, *spaces))
+    assert difference(shown, pixels)[16, 16::32].max() <= 3
     assert difference(read("out.png"), pixels)[16, 16::32].max() <= 3

@@ -134,3 +134,13 @@ def test_a_gray_profile_counts(linseed):
     linseed.copy("in.heic -o out.png")
     assert Image.open("out.png").info["icc_profile"] == profile
     assert difference(read("out.png"), smooth(channels=1)).mean() < 3
+
+
+def test_a_crop_is_no_turn_and_the_shape_of_pixels_is_kept(linseed):
+    crop = box(b"clap", struct.pack(">8i", 32, 1, 64, 1, 0, 1, 0, 1))
+    write_heic(
+        [PICTURE], properties=box(b"pasp", struct.pack(">II", 2, 1)) + crop, links=[(1, 3), (1, 4)]
+    )
+    linseed.copy("in.heic -o out.png")
+    assert Image.open("out.png").size == (32, 64)
+    assert Image.open("out.png").info["aspect"] == (1, 2)

@@ -350,6 +350,12 @@ def test_exif_too_large_for_a_jpeg_loses_only_its_largest_value(linseed):
     assert b"Obscura" in Path("out.jpg").read_bytes()
 
 
+@pytest.mark.parametrize("marker", [0xE0, 0xEC])
+def test_a_cameras_own_segment_is_noted(linseed, marker):
+    add_jpeg_segment(save("in.jpg"), marker, b"[picture info] TimeDate=909698819 Shutter=72071")
+    assert linseed.notes("in.jpg -o out.jpg") == {"metadata"}
+
+
 def test_a_comment_is_found_after_fill_bytes(linseed):
     add_jpeg_segment(photo := save("in.jpg"), 0xFE, b"Harbour")
     photo.write_bytes(b"\xff\xd8\xff\xff" + photo.read_bytes()[2:])
