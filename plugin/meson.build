@@ -12,6 +12,7 @@ plugin_sources = preview_renderer_sources + files(
   'dialog/device-picker.c',
   'dialog/dialog.c',
   'dialog/focus-picker.c',
+  'dialog/gallery.c',
   'dialog/preset-bar.c',
   'dialog/stats-dialog.c',
   'host/apply.c',

@@ -5,15 +5,13 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-/* A default given in percent becomes its value in pixels on an image with this side. */
-#define NOMINAL_SIDE 2000
-
 static const struct
 {
   const char *name, *label;
 } units[] = {
   [LINSEED_UNIT_PIXELS] = { "pixels", N_ ("Pixels") },
   [LINSEED_UNIT_PERCENT] = { "percent", N_ ("Percent of the shorter side") },
+  [ARGUMENT_UNIT_EACH] = { "each", N_ ("Each size has its own") },
 };
 
 /* Scripts pass arguments by position. So the settings that a filter gains after its first release,
@@ -76,7 +74,8 @@ argument_for_setting (const LinseedSetting *setting, const LinseedRecipe *defaul
     .help = leader ? g_strdup_printf (_ ("%s (-1 follows %s)"), help, leader) : g_strdup (help),
     .minimum = linseed_setting_get_minimum (setting),
     .maximum = linseed_setting_get_maximum (setting),
-    .fallback = linseed_recipe_resolve (defaults, 0, name, NOMINAL_SIDE, NOMINAL_SIDE),
+    .fallback =
+        linseed_recipe_resolve (defaults, 0, name, ARGUMENT_NOMINAL_SIDE, ARGUMENT_NOMINAL_SIDE),
   };
 
   /* The range has to hold both units. */
@@ -144,7 +143,7 @@ argument_choice_name_at (const Argument *argument, guint index)
 {
   if (argument->setting != NULL)
     return linseed_setting_choice_name_at (argument->setting, index);
-  return index < G_N_ELEMENTS (units) ? units[index].name : NULL;
+  return index <= argument->maximum ? units[index].name : NULL;
 }
 
 const char *
@@ -152,7 +151,7 @@ argument_choice_label_at (const Argument *argument, guint index)
 {
   if (argument->setting != NULL)
     return linseed_setting_choice_label_at (argument->setting, index);
-  return index < G_N_ELEMENTS (units) ? _ (units[index].label) : NULL;
+  return index <= argument->maximum ? _ (units[index].label) : NULL;
 }
 
 gboolean
@@ -182,25 +181,6 @@ unit_of (const GArray *arguments, const double *values, const LinseedSetting *se
     if (g_array_index (arguments, Argument, i).setting == NULL)
       return (LinseedUnit) values[i];
   return LINSEED_UNIT_PIXELS;
-}
-
-void
-arguments_clamp (const GArray *arguments, double *values)
-{
-  for (guint i = 0; i < arguments->len; i++)
-    {
-      const LinseedSetting *setting = g_array_index (arguments, Argument, i).setting;
-      if (setting == NULL)
-        continue;
-
-      if (linseed_setting_get_leader (setting) != NULL && values[i] < 0)
-        values[i] = ARGUMENT_FOLLOWS;
-      else if (unit_of (arguments, values, setting) == LINSEED_UNIT_PERCENT)
-        values[i] = fmin (fmax (values[i], 0), 100);
-      else
-        values[i] = fmin (fmax (values[i], linseed_setting_get_minimum (setting)),
-                          linseed_setting_get_maximum (setting));
-    }
 }
 
 LinseedRecipe *

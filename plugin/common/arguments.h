@@ -5,9 +5,16 @@
 #include <linseed.h>
 
 #define MENU_PATH "<Image>/Filters/Linseed"
+/* The operation whose one property, "recipe", is any recipe as text. */
+#define RECIPE_OPERATION "linseed:recipe"
 
 /* The value of a setting that follows its leader. */
 #define ARGUMENT_FOLLOWS (-1.0)
+
+/* A default given in percent becomes its value in pixels on an image with this side. */
+#define ARGUMENT_NOMINAL_SIDE 2000
+/* A third choice of unit, which only the operations have. */
+#define ARGUMENT_UNIT_EACH (LINSEED_UNIT_PERCENT + 1)
 
 typedef enum
 {
@@ -20,7 +27,7 @@ typedef enum
 /* Every value is a double; that of a choice is its index. */
 typedef struct
 {
-  const LinseedSetting *setting; /* NULL for the unit */
+  const LinseedSetting *setting; /* NULL for a unit */
   ArgumentType type;
   const char *name;
   const char *label;
@@ -42,8 +49,6 @@ const char *argument_choice_label_at (const Argument *argument, guint index);
 gboolean argument_find_choice (const Argument *argument, const char *name, double *value,
                                GError **error);
 
-/* Moves each value to the nearest one that the filter takes. */
-void arguments_clamp (const GArray *arguments, double *values);
 LinseedRecipe *arguments_to_recipe (const LinseedFilter *filter, const GArray *arguments,
                                     const double *values, GError **error);
 

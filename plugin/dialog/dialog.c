@@ -5,6 +5,7 @@
 #include "plugin/common/arguments.h"
 #include "plugin/dialog/device-picker.h"
 #include "plugin/dialog/focus-picker.h"
+#include "plugin/dialog/gallery.h"
 #include "plugin/dialog/preset-bar.h"
 #include "plugin/host/apply.h"
 #include "plugin/host/focus-map.h"
@@ -15,15 +16,16 @@
 #include <glib/gi18n-lib.h>
 
 #define RESPONSE_RESET 1
+#define RESPONSE_EFFECT 2
 #define SIDEBAR_WIDTH 320
 #define FIRST_WIDTH 1080
+#define MIN_GALLERY_WIDTH 1320
 #define FIRST_HEIGHT 640
 
 typedef struct
 {
-  const LinseedFilter *filter;
+  DialogOptions options;
   LastValues *last;
-  HostItem item;
   Editing editing;
 
   LinseedEngine *engine;
@@ -102,13 +104,15 @@ update (Dialog *dialog)
                         : error != NULL         ? error->message
                                                 : dialog->device_problem;
 
-  gtk_dialog_set_response_sensitive (GTK_DIALOG (dialog->window), GTK_RESPONSE_OK, !problem);
+  gtk_dialog_set_response_sensitive (GTK_DIALOG (dialog->window), GTK_RESPONSE_OK, !problem && !dialog->options.refusal);
+  gtk_dialog_set_response_sensitive (GTK_DIALOG (dialog->window), RESPONSE_EFFECT,
+ !problem && dialog->options.can_add_effect && !get_focus_map (dialog));
   gtk_widget_set_sensitive (dialog->copy_button, dialog->mistake == NULL);
   gtk_widget_set_sensitive (dialog->compare_button, dialog->mistake == NULL);
   preset_bar_follow (dialog->presets, dialog->mistake == NULL);
   dialog->noticed = FALSE;
-  if (problem != NULL)
-    show_problem (problem, dialog);
+  if (problem != NULL || dialog->options.refusal != NULL)
+    show_problem (problem != NULL ? problem : dialog->options.refusal, dialog);
   if (dialog->mistake == NULL)
     preview_update (dialog->preview, dialog->engine, dialog->editing.recipe);
 }
@@ -154,7 +158,7 @@ edit_recipe (Dialog *dialog, LinseedRecipe *recipe)
   dialog->editing.recipe = recipe;
 
   pack_stretched (dialog->editor,
-                  dialog->filter != NULL
+                  dialog->options.filter != NULL
                       ? column_scroller_new (settings_panel_new (&dialog->editing, 0))
                       : recipe_editor_new (&dialog->editing, on_mistake));
   gtk_widget_show_all (dialog->editor);
@@ -198,8 +202,8 @@ compare_timings (Dialog *dialog)
   g_autoptr (GError) error = NULL;
 
   preview_pause (dialog->preview);
-  if (apply_check_present (&dialog->item, 1, &error))
-    results_free (timing_dialog_run (dialog->window, dialog->item, &recipe));
+  if (apply_check_present (&dialog->options.item, 1, &error))
+    results_free (timing_dialog_run (dialog->window, dialog->options.item, &recipe));
   else
     show_problem (error->message, dialog);
   preview_resume (dialog->preview);
@@ -226,12 +230,12 @@ sidebar_new (Dialog *dialog)
 {
   GtkWidget *sidebar = column_new (WIDE_GAP);
 
-  dialog->presets = preset_bar_new (dialog->filter, &dialog->editing,
+  dialog->presets = preset_bar_new (dialog->options.filter, &dialog->editing,
                                     (PresetCallbacks){ replace_recipe, show_problem });
   pack (sidebar, preset_bar_get_widget (dialog->presets));
   pack (sidebar, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
   dialog->editor = column_new (0);
-  dialog->focus = focus_picker_new (gimp_item_get_image (dialog->item), &dialog->last->focus_map,
+  dialog->focus = focus_picker_new (gimp_item_get_image (dialog->options.item), &dialog->last->focus_map,
                                     &dialog->editing, dialog->editor);
   pack (sidebar, focus_picker_get_widget (dialog->focus));
   pack_stretched (sidebar, dialog->editor);
@@ -262,24 +266,28 @@ sidebar_new (Dialog *dialog)
 }
 
 static GtkWidget *
-window_new (const char *title, const LastValues *last)
+window_new (const DialogOptions *options, const LastValues *last)
 {
-  GtkWidget *window =
-      gimp_dialog_new (title, "linseed", NULL, 0, NULL, NULL, _ ("Rese_t"), RESPONSE_RESET,
-                       _ ("_Cancel"), GTK_RESPONSE_CANCEL, _ ("_OK"), GTK_RESPONSE_OK, NULL);
+  GtkWidget *window = gimp_dialog_new (options->title, "linseed", NULL, 0, NULL, NULL, _ ("Rese_t"), RESPONSE_RESET, NULL);
+  int width = last->width > 0 ? last->width : FIRST_WIDTH;
 
+  if (HOST_HAS_EFFECTS)
+    gtk_widget_set_tooltip_text (
+        gimp_dialog_add_button (GIMP_DIALOG (window), _ ("Add as Effect"), RESPONSE_EFFECT),
+        _ ("Leave the pixels as they are, and keep these settings editable on the layer. This works with no selection and no focus map."));
+  gimp_dialog_add_buttons (GIMP_DIALOG (window), _ ("_Cancel"), GTK_RESPONSE_CANCEL, _ ("_OK"), GTK_RESPONSE_OK, NULL);
   gtk_dialog_set_default_response (GTK_DIALOG (window), GTK_RESPONSE_OK);
-  gtk_window_set_default_size (GTK_WINDOW (window), last->width > 0 ? last->width : FIRST_WIDTH,
+  gtk_window_set_default_size (GTK_WINDOW (window), options->has_gallery ? MAX (width, MIN_GALLERY_WIDTH) : width,
                                last->height > 0 ? last->height : FIRST_HEIGHT);
   gimp_window_set_transient (GTK_WINDOW (window));
   return window;
 }
 
 static void
-open_dialog (Dialog *dialog, const char *title)
+open_dialog (Dialog *dialog)
 {
-  dialog->window = window_new (title, dialog->last);
-  dialog->preview = preview_new (dialog->item, &dialog->last->split, on_frame, on_dragged, dialog);
+  dialog->window = window_new (&dialog->options, dialog->last);
+  dialog->preview = preview_new (dialog->options.item, &dialog->last->split, on_frame, on_dragged, dialog);
 
   const GeglRectangle *layer = preview_get_extent (dialog->preview);
   dialog->editing = (Editing){
@@ -293,6 +301,8 @@ open_dialog (Dialog *dialog, const char *title)
   GtkWidget *content = pack_stretched (gtk_dialog_get_content_area (GTK_DIALOG (dialog->window)),
                                        row_new (WIDE_GAP));
   gtk_container_set_border_width (GTK_CONTAINER (content), WIDE_GAP);
+  if (dialog->options.has_gallery)
+    pack (content, gallery_new (dialog->options.item, (PresetCallbacks){ replace_recipe, show_problem }, dialog));
   pack_stretched (content, preview_get_widget (dialog->preview));
   pack (content, sidebar_new (dialog));
   edit_recipe (dialog, g_steal_pointer (&dialog->last->recipe));
@@ -309,7 +319,8 @@ close_dialog (Dialog *dialog)
 
   /* A number that is still being typed counts once its field loses the focus. */
   gtk_window_set_focus (GTK_WINDOW (dialog->window), NULL);
-  gtk_window_get_size (GTK_WINDOW (dialog->window), &last->width, &last->height);
+  if (!dialog->options.has_gallery)
+    gtk_window_get_size (GTK_WINDOW (dialog->window), &last->width, &last->height);
   last->recipe = dialog->editing.recipe;
   if (!recipe_has_focus (last->recipe))
     g_clear_pointer (&last->focus_map, g_free);
@@ -324,23 +335,26 @@ close_dialog (Dialog *dialog)
 }
 
 LinseedEngine *
-dialog_run (const char *title, const LinseedFilter *filter, HostItem item, LastValues *last,
-            GError **error)
+dialog_run (const DialogOptions *options, LastValues *last, char **effect, GError **error)
 {
-  Dialog dialog = { filter, last, item };
+  Dialog dialog = { *options, last };
   int response;
 
   host_ui_init ();
-  open_dialog (&dialog, title);
+  open_dialog (&dialog);
   while ((response = gimp_dialog_run (GIMP_DIALOG (dialog.window))) == RESPONSE_RESET)
     {
       g_clear_pointer (&last->focus_map, g_free);
-      replace_recipe (default_recipe (filter), &dialog);
+      replace_recipe (default_recipe (options->filter), &dialog);
     }
+
+  const char *preset = preset_bar_get_name (dialog.presets);
+  if (response == RESPONSE_EFFECT)
+    *effect = g_strdup (preset != NULL ? preset : options->title);
   close_dialog (&dialog);
 
   g_autoptr (LinseedEngine) engine = dialog.engine;
-  if (response == GTK_RESPONSE_OK)
+  if (response == GTK_RESPONSE_OK || response == RESPONSE_EFFECT)
     return g_steal_pointer (&engine);
 
   g_set_error_literal (error, LINSEED_ERROR, LINSEED_ERROR_CANCELLED, _ ("Cancelled"));

@@ -1,10 +1,19 @@
-/* The dialog of every filter, and of Recipe. */
+/* The dialog of every filter, of Recipe and of the Gallery. */
 #pragma once
 
 #include "plugin/host/host.h"
 #include "plugin/host/last-values.h"
 
-/* Lets the user change the values while previewing them on item. filter is NULL for Recipe.
- * Returns an engine on the chosen device, or NULL with LINSEED_ERROR_CANCELLED. */
-LinseedEngine *dialog_run (const char *title, const LinseedFilter *filter, HostItem item,
-                           LastValues *last, GError **error);
+typedef struct
+{
+  const char *title;
+  const LinseedFilter *filter; /* NULL for any recipe */
+  gboolean has_gallery;
+  HostItem item;       /* to preview on */
+  const char *refusal; /* why the pixels cannot be changed, or NULL */
+  gboolean can_add_effect;
+} DialogOptions;
+
+/* Lets the user change the values. Returns an engine on the chosen device, or NULL with
+ * LINSEED_ERROR_CANCELLED. If the user wants a layer effect, effect is set to a name for it. */
+LinseedEngine *dialog_run (const DialogOptions *options, LastValues *last, char **effect, GError **error);

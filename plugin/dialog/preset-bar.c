@@ -20,8 +20,8 @@ struct PresetBar
 
 static void on_chosen (GtkComboBox *combo, PresetBar *bar);
 
-static const char *
-get_name (const PresetBar *bar)
+const char *
+preset_bar_get_name (const PresetBar *bar)
 {
   return bar->names->pdata[MAX (gtk_combo_box_get_active (GTK_COMBO_BOX (bar->combo)), 0)];
 }
@@ -33,7 +33,7 @@ select_entry (PresetBar *bar, guint entry)
   gtk_combo_box_set_active (GTK_COMBO_BOX (bar->combo), (int) entry);
   g_signal_handlers_unblock_by_func (bar->combo, on_chosen, bar);
   gtk_widget_set_sensitive (bar->delete_button,
-                            entry > 0 && linseed_preset_is_saved (get_name (bar)));
+                            entry > 0 && linseed_preset_is_saved (preset_bar_get_name (bar)));
 }
 
 static gboolean
@@ -95,7 +95,7 @@ list_presets (PresetBar *bar, const char *chosen)
 static void
 on_chosen (GtkComboBox *combo, PresetBar *bar)
 {
-  g_autofree char *name = g_strdup (get_name (bar));
+  g_autofree char *name = g_strdup (preset_bar_get_name (bar));
   select_entry (bar, gtk_combo_box_get_active (combo));
   if (name == NULL)
     return;
@@ -143,7 +143,7 @@ confirm (const PresetBar *bar, const char *title, const char *answer, const char
 static char *
 ask_for_name (const PresetBar *bar)
 {
-  GtkWidget *field = g_object_new (GTK_TYPE_ENTRY, "text", get_name (bar) ? get_name (bar) : "",
+  GtkWidget *field = g_object_new (GTK_TYPE_ENTRY, "text", preset_bar_get_name (bar) ? preset_bar_get_name (bar) : "",
                                    "activates-default", TRUE, "width-chars", 28, NULL);
   g_autoptr (GObject) labels = G_OBJECT (gtk_size_group_new (GTK_SIZE_GROUP_HORIZONTAL));
   GtkWidget *question =
@@ -180,7 +180,7 @@ save_preset (PresetBar *bar)
 static void
 delete_preset (PresetBar *bar)
 {
-  g_autofree char *name = g_strdup (get_name (bar));
+  g_autofree char *name = g_strdup (preset_bar_get_name (bar));
   g_autofree char *question = g_strdup_printf (_ ("Delete the preset “%s”?"), name);
   if (!confirm (bar, _ ("Delete Preset"), _ ("_Delete"), question))
     return;

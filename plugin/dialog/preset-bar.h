@@ -15,6 +15,8 @@ typedef struct
 PresetBar *preset_bar_new (const LinseedFilter *filter, const Editing *editing,
                            PresetCallbacks callbacks);
 GtkWidget *preset_bar_get_widget (const PresetBar *bar);
+/* That of the preset that is shown, or NULL. */
+const char *preset_bar_get_name (const PresetBar *bar);
 
 /* Shows the name of the preset that equals the recipe being edited, if one does. While the recipe
  * is not valid it cannot be saved. */

@@ -1,5 +1,6 @@
-/* The GEGL operations linseed:FILTER, which GIMP 3 keeps editable as layer effects. Every program
- * that uses GEGL loads this module, GIMP's other plug-ins included, so loading touches no device.
+/* The GEGL operations linseed:FILTER and linseed:recipe, which GIMP 3 keeps editable as layer
+ * effects. Every program that uses GEGL loads this module, GIMP's other plug-ins included, so
+ * loading touches no device.
  */
 #include "config.h"
 
@@ -22,15 +23,17 @@
 typedef struct
 {
   GeglOperationFilterClass parent;
-  const LinseedFilter *filter;
-  GArray *arguments; /* a property's number is its place here, plus one */
+  Properties *properties; /* NULL for RECIPE_OPERATION */
 } OperationClass;
 
 typedef struct
 {
   GeglOperationFilter parent;
-  double values[];
+  double *values; /* one for each of the properties, or else: */
+  char *text;
 } Operation;
+
+static GObjectClass *parent_class;
 
 static const OperationClass *
 get_class (const void *operation)
@@ -39,31 +42,58 @@ get_class (const void *operation)
 }
 
 static void
+init_instance (GTypeInstance *instance, void *class)
+{
+  const Properties *properties = ((OperationClass *) class)->properties;
+
+  if (properties != NULL)
+    ((Operation *) instance)->values = g_new0 (double, properties_count (properties));
+}
+
+static void
+finalize (GObject *object)
+{
+  g_free (((Operation *) object)->values);
+  g_free (((Operation *) object)->text);
+  parent_class->finalize (object);
+}
+
+static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *property)
 {
-  const Argument *argument = &g_array_index (get_class (object)->arguments, Argument, id - 1);
+  Operation *operation = (Operation *) object;
+  const Properties *properties = get_class (object)->properties;
 
-  ((Operation *) object)->values[id - 1] = property_read (argument, value);
+  if (properties != NULL)
+    operation->values[id - 1] = properties_read (properties, id - 1, value);
+  else
+    {
+      g_free (operation->text);
+      operation->text = g_value_dup_string (value);
+    }
 }
 
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *property)
 {
-  const Argument *argument = &g_array_index (get_class (object)->arguments, Argument, id - 1);
+  const Operation *operation = (Operation *) object;
+  const Properties *properties = get_class (object)->properties;
 
-  property_write (argument, ((Operation *) object)->values[id - 1], value);
+  if (properties != NULL)
+    properties_write (properties, id - 1, operation->values[id - 1], value);
+  else
+    g_value_set_string (value, operation->text);
 }
 
-/* An operation has nobody to tell of a size that is out of range in its unit. */
 static LinseedRecipe *
-make_recipe (GeglOperation *operation)
+make_recipe (GeglOperation *base, GError **error)
 {
-  const OperationClass *class = get_class (operation);
-  g_autofree double *values =
-      g_memdup2 (((Operation *) operation)->values, class->arguments->len * sizeof (double));
+  const Operation *operation = (Operation *) base;
+  const Properties *properties = get_class (base)->properties;
 
-  arguments_clamp (class->arguments, values);
-  return arguments_to_recipe (class->filter, class->arguments, values, NULL);
+  if (properties != NULL)
+    return properties_to_recipe (properties, operation->values);
+  return linseed_recipe_parse (operation->text != NULL ? operation->text : "", error);
 }
 
 /* The input's bounds, or an empty rectangle if it has none. */
@@ -78,9 +108,11 @@ get_extent (GeglOperation *operation)
 static void
 get_margin (GeglOperation *operation, const GeglRectangle *extent, int *across, int *down)
 {
-  g_autoptr (LinseedRecipe) recipe = make_recipe (operation);
+  g_autoptr (LinseedRecipe) recipe = make_recipe (operation, NULL);
 
-  linseed_recipe_get_margin (recipe, extent->width, extent->height, across, down);
+  *across = *down = 0;
+  if (recipe != NULL)
+    linseed_recipe_get_margin (recipe, extent->width, extent->height, across, down);
   *across = MIN (*across, extent->width);
   *down = MIN (*down, extent->height);
 }
@@ -159,8 +191,9 @@ render (GeglOperation *operation, const Source *source, const GeglRectangle *reg
 {
   LinseedEngine *engine = get_engine ();
   g_autoptr (GError) error = NULL;
-  g_autoptr (LinseedRecipe) recipe = make_recipe (operation);
-  g_autoptr (LinseedJob) job = source_new_job (source, engine, recipe, &error);
+  g_autoptr (LinseedRecipe) recipe = make_recipe (operation, &error);
+  g_autoptr (LinseedJob) job =
+      recipe != NULL ? source_new_job (source, engine, recipe, &error) : NULL;
   gboolean done = job != NULL && source_render (source, job, region, NULL, NULL, &error);
 
   g_autofree char *notice = linseed_engine_take_notice (engine);
@@ -206,20 +239,45 @@ process (GeglOperation *operation, GeglBuffer *input, GeglBuffer *output,
 }
 
 static void
-describe_operation (GeglOperationClass *class, const LinseedFilter *filter)
+describe_operation (GeglOperationClass *class, const char *name, const char *mnemonic_label,
+                    const char *help)
 {
-  g_autofree char *name = g_strconcat ("linseed:", linseed_filter_get_name (filter), NULL);
-  g_autofree char *label = label_plain (linseed_filter_get_label (filter));
+  g_autofree char *label = label_plain (mnemonic_label);
   /* TRANSLATORS: a filter's name, in lists that also hold GIMP's own filters. */
   g_autofree char *title = g_strdup_printf (_ ("Linseed %s"), label);
-  g_autofree char *menu_label = label_for_menu (linseed_filter_get_label (filter));
+  g_autofree char *menu_label = label_for_menu (mnemonic_label);
   /* TRANSLATORS: a submenu of GIMP 3's non-destructive filters. */
   g_autofree char *menu_path = g_strconcat (MENU_PATH "/", _ ("Layer Effects"), NULL);
 
-  gegl_operation_class_set_keys (class, "name", name, "title", title, "description",
-                                 linseed_filter_get_help (filter), "categories", "artistic",
-                                 "op-version", OPERATION_VERSION, "gimp:menu-label", menu_label,
-                                 "gimp:menu-path", menu_path, NULL);
+  gegl_operation_class_set_keys (class, "name", name, "title", title, "description", help,
+                                 "categories", "artistic", "op-version", OPERATION_VERSION,
+                                 "gimp:menu-label", menu_label, "gimp:menu-path", menu_path, NULL);
+}
+
+static void
+install_filter (OperationClass *class, const LinseedFilter *filter)
+{
+  g_autofree char *name = g_strconcat ("linseed:", linseed_filter_get_name (filter), NULL);
+
+  class->properties = properties_install (G_OBJECT_CLASS (class), filter);
+  describe_operation (GEGL_OPERATION_CLASS (class), name, linseed_filter_get_label (filter),
+                      linseed_filter_get_help (filter));
+}
+
+static void
+install_recipe (OperationClass *class)
+{
+  g_autoptr (LinseedRecipe) first = default_recipe (NULL);
+  g_autofree char *text = linseed_recipe_to_string (first);
+  GParamSpec *property = g_param_spec_string (
+      "recipe", _ ("Recipe"),
+      _ ("Filters and their settings, joined by “then” as on the command line"), text,
+      G_PARAM_READWRITE | G_PARAM_CONSTRUCT | GEGL_PARAM_PAD_INPUT);
+
+  gegl_param_spec_set_property_key (property, "multiline", "true");
+  g_object_class_install_property (G_OBJECT_CLASS (class), 1, property);
+  describe_operation (GEGL_OPERATION_CLASS (class), RECIPE_OPERATION, _ ("_Recipe"),
+                      _ ("Run a chain of filters as one step"));
 }
 
 static void
@@ -229,15 +287,10 @@ init_class (void *type_class, void *filter)
   GObjectClass *object_class = type_class;
   GeglOperationClass *operation_class = type_class;
 
-  class->filter = filter;
-  class->arguments = arguments_new (filter);
-
+  parent_class = g_type_class_peek_parent (class);
+  object_class->finalize = finalize;
   object_class->set_property = set_property;
   object_class->get_property = get_property;
-  for (guint i = 0; i < class->arguments->len; i++)
-    g_object_class_install_property (object_class, i + 1,
-                                     property_new (&g_array_index (class->arguments, Argument, i),
-                                                   G_OBJECT_CLASS_NAME (object_class)));
 
   operation_class->prepare = prepare;
   operation_class->get_required_for_output = add_margin;
@@ -246,23 +299,28 @@ init_class (void *type_class, void *filter)
   /* The engine has threads of its own, which share one margin. */
   operation_class->threaded = FALSE;
   class->parent.process = process;
-  describe_operation (operation_class, filter);
+
+  if (filter != NULL)
+    install_filter (class, filter);
+  else
+    install_recipe (class);
 }
 
-/* Does nothing if GEGL knows the operation already. */
+/* filter is NULL for RECIPE_OPERATION. Does nothing if GEGL knows the operation already. */
 static void
 register_operation (const LinseedFilter *filter)
 {
-  g_autofree char *name = g_strconcat ("LinseedOperation_", linseed_filter_get_name (filter), NULL);
+  g_autofree char *name = g_strconcat (
+      "LinseedOperation_", filter != NULL ? linseed_filter_get_name (filter) : "recipe", NULL);
   if (g_type_from_name (name) != G_TYPE_INVALID)
     return;
 
-  g_autoptr (GArray) arguments = arguments_new (filter);
   const GTypeInfo info = {
     .class_size = sizeof (OperationClass),
     .class_init = init_class,
     .class_data = filter,
-    .instance_size = sizeof (Operation) + arguments->len * sizeof (double),
+    .instance_size = sizeof (Operation),
+    .instance_init = init_instance,
   };
   g_type_register_static (GEGL_TYPE_OPERATION_FILTER, name, &info, 0);
 }
@@ -309,5 +367,6 @@ gegl_module_register (GTypeModule *module)
   for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
     if (is_local (filter))
       register_operation (filter);
+  register_operation (NULL);
   return TRUE;
 }

@@ -1,10 +1,30 @@
+#include "config.h"
+
 #include "plugin/gegl/properties.h"
 
-#include "plugin/common/arguments.h"
-
 #include <gegl-plugin.h>
+#include <glib/gi18n-lib.h>
+#include <math.h>
 
 #define FLAGS (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | GEGL_PARAM_PAD_INPUT)
+#define NOT_GIVEN (-1.0)
+/* Where a slider ends, its pixels are taken as a share of a side this long. */
+#define SLIDER_SIDE 1000
+
+struct Properties
+{
+  const LinseedFilter *filter;
+  GArray *all; /* of Argument */
+};
+
+/* The places of a size's further properties, counted from its own. */
+enum
+{
+  PIXELS = 1,
+  PERCENT,
+  UNIT,
+  FOLLOWS, /* only if it has a leader */
+};
 
 static GType
 register_choices (const Argument *argument, const char *owner)
@@ -24,9 +44,8 @@ register_choices (const Argument *argument, const char *owner)
 }
 
 static GParamSpec *
-real_property_new (const Argument *argument, const char *label)
+real_property_new (const Argument *argument, const char *label, double slider_maximum)
 {
-  double slider_maximum = linseed_setting_get_slider_maximum (argument->setting);
   GParamSpec *property = gegl_param_spec_double (
       argument->name, label, argument->help, argument->minimum, argument->maximum,
       argument->fallback, argument->minimum, slider_maximum, slider_maximum > 1 ? 2 : 1, FLAGS);
@@ -37,8 +56,8 @@ real_property_new (const Argument *argument, const char *label)
   return property;
 }
 
-GParamSpec *
-property_new (const Argument *argument, const char *owner)
+static GParamSpec *
+property_new (const Argument *argument, const char *owner, double slider_maximum)
 {
   g_autofree char *label = label_plain (argument->label);
 
@@ -52,19 +71,201 @@ property_new (const Argument *argument, const char *owner)
                                    register_choices (argument, owner), (int) argument->fallback,
                                    FLAGS);
     case ARGUMENT_INTEGER:
-      return gegl_param_spec_int (
-          argument->name, label, argument->help, (int) argument->minimum, (int) argument->maximum,
-          (int) argument->fallback, (int) argument->minimum,
-          (int) linseed_setting_get_slider_maximum (argument->setting), 1, FLAGS);
+      return gegl_param_spec_int (argument->name, label, argument->help, (int) argument->minimum,
+                                  (int) argument->maximum, (int) argument->fallback,
+                                  (int) argument->minimum, (int) slider_maximum, 1, FLAGS);
     default:
-      return real_property_new (argument, label);
+      return real_property_new (argument, label, slider_maximum);
     }
 }
 
-double
-property_read (const Argument *argument, const GValue *value)
+/* The rules for when a property is visible, and for its label, are in GEGL's UI meta language. */
+static GParamSpec *
+add (Properties *properties, GObjectClass *class, Argument argument, double slider_maximum,
+     const char *visible)
 {
-  switch (argument->type)
+  GParamSpec *property = property_new (&argument, G_OBJECT_CLASS_NAME (class), slider_maximum);
+
+  gegl_param_spec_set_property_key (property, "visible", visible);
+  g_array_append_val (properties->all, argument);
+  g_object_class_install_property (class, properties->all->len, property);
+  return property;
+}
+
+static Argument
+derive (const Argument *size, const char *suffix, ArgumentType type, const char *label,
+        double maximum, double fallback)
+{
+  return (Argument){ size->setting,
+                     type,
+                     g_strconcat (size->name, suffix, NULL),
+                     g_strdup (label),
+                     g_strdup (linseed_setting_get_help (size->setting)),
+                     0,
+                     maximum,
+                     fallback };
+}
+
+static void
+add_size (Properties *properties, GObjectClass *class, const Argument *size,
+          const LinseedRecipe *defaults)
+{
+  const char *leader = linseed_setting_get_leader (size->setting);
+  double slider_maximum = linseed_setting_get_slider_maximum (size->setting);
+  g_autofree char *label = label_plain (size->label);
+  /* TRANSLATORS: the label of a size, and its unit. */
+  g_autofree char *in_pixels = g_strdup_printf (_ ("%s in pixels"), label);
+  g_autofree char *in_percent = g_strdup_printf (_ ("%s in percent"), label);
+
+  Argument given = *size;
+  given.minimum = given.fallback = NOT_GIVEN;
+  GParamSpec *property =
+      add (properties, class, given, slider_maximum, size->is_late ? "0" : "! unit {each}");
+  gegl_param_spec_set_property_key (property, "label",
+                                    "[unit {percent} : in-percent, 1 : in-pixels]");
+  gegl_param_spec_set_property_key (property, "in-pixels", in_pixels);
+  gegl_param_spec_set_property_key (property, "in-percent", in_percent);
+
+  LinseedUnit unit;
+  double number = linseed_recipe_get_number (defaults, 0, size->name, &unit);
+  double pixels = linseed_recipe_resolve (defaults, 0, size->name, ARGUMENT_NOMINAL_SIDE,
+                                          ARGUMENT_NOMINAL_SIDE);
+  const char *shown = size->is_late ? "1" : "unit {each}";
+  g_autofree char *own =
+      leader ? g_strdup_printf ("%s & ! %s-follows", shown, size->name) : g_strdup (shown);
+  g_autofree char *if_pixels = g_strdup_printf ("%s & %s-unit {pixels}", own, size->name);
+  g_autofree char *if_percent = g_strdup_printf ("%s & %s-unit {percent}", own, size->name);
+
+  add (properties, class,
+       derive (size, "-pixels", ARGUMENT_REAL, in_pixels,
+               linseed_setting_get_maximum (size->setting), pixels),
+       slider_maximum, if_pixels);
+  add (properties, class,
+       derive (size, "-percent", ARGUMENT_REAL, in_percent, 100,
+               unit == LINSEED_UNIT_PERCENT ? number : 100 * pixels / ARGUMENT_NOMINAL_SIDE),
+       fmin (100 * slider_maximum / SLIDER_SIDE, 100), if_percent);
+
+  /* TRANSLATORS: the label of a size, before the list of its units. */
+  g_autofree char *unit_label = g_strdup_printf (_ ("%s in"), label);
+  Argument choice = derive (size, "-unit", ARGUMENT_CHOICE, unit_label, LINSEED_UNIT_PERCENT, unit);
+  choice.setting = NULL;
+  add (properties, class, choice, 0, own);
+
+  if (leader != NULL)
+    {
+      g_autofree char *other = label_plain (
+          linseed_setting_get_label (linseed_filter_find_setting (properties->filter, leader)));
+      /* TRANSLATORS: the labels of two sizes. */
+      g_autofree char *follows = g_strdup_printf (_ ("%s follows %s"), label, other);
+      add (properties, class, derive (size, "-follows", ARGUMENT_SWITCH, follows, TRUE, TRUE), 0,
+           shown);
+    }
+}
+
+static gboolean
+is_size (const Argument *argument)
+{
+  return argument->setting != NULL
+         && linseed_setting_get_kind (argument->setting) == LINSEED_SETTING_SIZE;
+}
+
+Properties *
+properties_install (GObjectClass *class, const LinseedFilter *filter)
+{
+  Properties *properties = g_new (Properties, 1);
+  g_autoptr (LinseedRecipe) defaults = default_recipe (filter);
+  g_autoptr (GArray) arguments = arguments_new (filter);
+
+  *properties = (Properties){ filter, g_array_new (FALSE, FALSE, sizeof (Argument)) };
+  for (guint i = 0; i < arguments->len; i++)
+    {
+      Argument argument = g_array_index (arguments, Argument, i);
+
+      argument.help = g_strdup (argument.help);
+      if (is_size (&argument))
+        add_size (properties, class, &argument, defaults);
+      else if (argument.setting != NULL)
+        add (properties, class, argument, linseed_setting_get_slider_maximum (argument.setting),
+             "1");
+      else
+        {
+          argument.maximum = argument.fallback = ARGUMENT_UNIT_EACH;
+          add (properties, class, argument, 0, "0");
+        }
+    }
+  return properties;
+}
+
+guint
+properties_count (const Properties *properties)
+{
+  return properties->all->len;
+}
+
+static const Argument *
+argument_at (const Properties *properties, guint index)
+{
+  return &g_array_index (properties->all, Argument, index);
+}
+
+static void
+set_size (LinseedRecipe *recipe, const LinseedSetting *setting, double value, gboolean in_percent)
+{
+  if (in_percent)
+    value = fmin (value, 100);
+  else
+    value = fmin (fmax (linseed_setting_is_whole (setting) ? round (value) : value,
+                        linseed_setting_get_minimum (setting)),
+                  linseed_setting_get_maximum (setting));
+  linseed_recipe_set_number (recipe, 0, linseed_setting_get_name (setting), value,
+                             in_percent ? LINSEED_UNIT_PERCENT : LINSEED_UNIT_PIXELS, NULL);
+}
+
+/* Returns how many properties the size has. */
+static guint
+read_size (const Argument *size, const double *values, int unit, LinseedRecipe *recipe)
+{
+  guint last = linseed_setting_get_leader (size->setting) != NULL ? FOLLOWS : UNIT;
+  gboolean is_shown = unit != ARGUMENT_UNIT_EACH && !size->is_late, was_edited = FALSE;
+
+  /* What the user changes in the dialog overrides a hidden size that a script gave. XCF files keep
+   * single precision. */
+  for (guint i = PIXELS; i <= last; i++)
+    was_edited |= (float) values[i] != (float) size[i].fallback;
+
+  gboolean in_percent = values[UNIT] == LINSEED_UNIT_PERCENT;
+  if (values[0] >= 0 && (is_shown || !was_edited))
+    set_size (recipe, size->setting, values[0], unit == LINSEED_UNIT_PERCENT);
+  else if (last != FOLLOWS || values[FOLLOWS] == 0)
+    set_size (recipe, size->setting, values[in_percent ? PERCENT : PIXELS], in_percent);
+  return last + 1;
+}
+
+LinseedRecipe *
+properties_to_recipe (const Properties *properties, const double *values)
+{
+  LinseedRecipe *recipe = default_recipe (properties->filter);
+  int unit = ARGUMENT_UNIT_EACH;
+
+  for (guint i = 0; i < properties->all->len; i++)
+    if (g_str_equal (argument_at (properties, i)->name, "unit"))
+      unit = (int) values[i];
+
+  for (guint i = 0, used; i < properties->all->len; i += used)
+    {
+      const Argument *argument = argument_at (properties, i);
+
+      used = is_size (argument) ? read_size (argument, values + i, unit, recipe) : 1;
+      if (argument->setting != NULL && !is_size (argument))
+        linseed_recipe_set_number (recipe, 0, argument->name, values[i], LINSEED_UNIT_PIXELS, NULL);
+    }
+  return recipe;
+}
+
+double
+properties_read (const Properties *properties, guint index, const GValue *value)
+{
+  switch (argument_at (properties, index)->type)
     {
     case ARGUMENT_SWITCH:
       return g_value_get_boolean (value);
@@ -78,9 +279,9 @@ property_read (const Argument *argument, const GValue *value)
 }
 
 void
-property_write (const Argument *argument, double number, GValue *value)
+properties_write (const Properties *properties, guint index, double number, GValue *value)
 {
-  switch (argument->type)
+  switch (argument_at (properties, index)->type)
     {
     case ARGUMENT_SWITCH:
       g_value_set_boolean (value, number != 0);

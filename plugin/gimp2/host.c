@@ -24,6 +24,12 @@ host_is_vector_or_link_layer (HostItem item)
   return FALSE;
 }
 
+gboolean
+host_add_effect (HostItem layer, const char *name, const char *recipe)
+{
+  return FALSE;
+}
+
 void
 host_ui_init (void)
 {

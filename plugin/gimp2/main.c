@@ -75,7 +75,7 @@ install (const Procedure *procedure)
                           PROCEDURE_IMAGE_TYPES, GIMP_PLUGIN, (int) parameters->len,
                           result.name != NULL, (GimpParamDef *) parameters->data,
                           result.name != NULL ? &result : NULL);
-  gimp_plugin_menu_register (procedure->name, MENU_PATH);
+  gimp_plugin_menu_register (procedure->name, procedure->menu_path);
 }
 
 /* Runs at each start. GIMP would cache the answer to a query, in that day's language. */

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "plugin/common/arguments.h"
 #include "plugin/host/host.h"
 #include "plugin/host/nearest-filter.h"
 
@@ -38,6 +39,19 @@ host_is_vector_or_link_layer (HostItem item)
          && !(g_module_symbol (g_module_open (NULL, 0), "gimp_rasterizable_is_rasterized",
                                (void **) &is_rasterized)
               && is_rasterized (item));
+}
+
+gboolean
+host_add_effect (HostItem layer, const char *name, const char *recipe)
+{
+  GimpDrawableFilter *effect = gimp_drawable_filter_new (layer, RECIPE_OPERATION, name);
+  if (effect == NULL)
+    return FALSE;
+
+  g_object_set (gimp_drawable_filter_get_config (effect), "recipe", recipe, NULL);
+  gimp_drawable_filter_set_blend_mode (effect, GIMP_LAYER_MODE_REPLACE);
+  gimp_drawable_append_filter (layer, effect);
+  return TRUE;
 }
 
 void

@@ -123,7 +123,7 @@ create_procedure (GimpPlugIn *plug_in, const char *name)
                                                         run, (void *) procedure, NULL);
   gimp_procedure_set_image_types (registered, PROCEDURE_IMAGE_TYPES);
   gimp_procedure_set_menu_label (registered, procedure->menu_label);
-  gimp_procedure_add_menu_path (registered, MENU_PATH);
+  gimp_procedure_add_menu_path (registered, procedure->menu_path);
   gimp_procedure_set_documentation (registered, procedure->help, NULL, NULL);
   gimp_procedure_set_attribution (registered, PROCEDURE_AUTHORS, PROCEDURE_AUTHORS, PROCEDURE_YEAR);
 

@@ -181,3 +181,40 @@ apply_recipe (LinseedEngine *engine, const LinseedRecipe *recipe, const char *fo
   gimp_image_undo_group_end (image);
   return merged;
 }
+
+/* GIMP shows an effect only a selection's bounding box, which would move the focus and change the
+ * sizes that are shares. */
+gboolean
+apply_can_add_effect (const HostItem *drawables, guint count)
+{
+  gboolean can = HOST_HAS_EFFECTS && count > 0;
+
+  for (guint i = 0; can && i < count; i++)
+    can = gimp_item_is_valid (drawables[i]) && gimp_item_is_layer (drawables[i])
+          && !gimp_drawable_is_indexed (drawables[i]) && !is_locked (drawables[i])
+          && gimp_selection_is_empty (gimp_item_get_image (drawables[i]));
+  return can;
+}
+
+gboolean
+apply_add_effect (const char *name, const LinseedRecipe *recipe, HostImage image,
+                  const HostItem *drawables, guint count, GError **error)
+{
+  g_autofree char *text = linseed_recipe_to_string (recipe);
+  gboolean added = TRUE;
+
+  /* The image stays editable while a dialog is open. */
+  if (!apply_can_add_effect (drawables, count))
+    {
+      g_set_error_literal (error, LINSEED_ERROR, LINSEED_ERROR_IMAGE,
+                           _ ("an effect needs an unlocked layer, with nothing selected"));
+      return FALSE;
+    }
+
+  gimp_image_undo_group_start (image);
+  for (guint i = 0; added && i < count; i++)
+    added = host_add_effect (drawables[i], name, text)
+            || refuse (drawables[i], _ ("Linseed’s layer effects are not installed"), error);
+  gimp_image_undo_group_end (image);
+  return added;
+}

@@ -16,6 +16,7 @@ typedef gint32 HostItem;
 #define HOST_NO_ITEM (-1)
 /* Script-Fu rejects a call that lacks an argument, so a procedure can never gain one. */
 #define HOST_TAKES_LATE_ARGUMENTS FALSE
+#define HOST_HAS_EFFECTS FALSE
 #define host_drawable_get_width gimp_drawable_width
 #define host_drawable_get_height gimp_drawable_height
 #define host_drawable_get_offsets gimp_drawable_offsets
@@ -25,6 +26,7 @@ typedef GimpImage *HostImage;
 typedef void *HostItem;
 #define HOST_NO_ITEM NULL
 #define HOST_TAKES_LATE_ARGUMENTS TRUE
+#define HOST_HAS_EFFECTS TRUE
 #define host_drawable_get_width gimp_drawable_get_width
 #define host_drawable_get_height gimp_drawable_get_height
 #define host_drawable_get_offsets gimp_drawable_get_offsets
@@ -43,6 +45,9 @@ HostItem *host_list_channels (HostImage image, int *count);
 
 /* Whether the item is drawn from shapes or from a linked file, which filtering would sever. */
 gboolean host_is_vector_or_link_layer (HostItem item);
+
+/* Adds a recipe to a layer as an effect that stays editable. Only where HOST_HAS_EFFECTS. */
+gboolean host_add_effect (HostItem layer, const char *name, const char *recipe);
 
 /* Times GIMP's nearest filters to a recipe, on a layer that may be changed, and says how. */
 gboolean host_time_nearest_filters (HostItem layer, const LinseedRecipe *recipe,

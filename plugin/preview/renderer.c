@@ -119,8 +119,7 @@ scale_area (const GeglRectangle *area, double factor, int spare)
                           (int) ceil ((area->y + area->height + spare) * factor) - y };
 }
 
-/* The recipe that has much the same effect on the source at a smaller scale. */
-static LinseedRecipe *
+LinseedRecipe *
 scale_recipe (const LinseedRecipe *recipe, const GeglRectangle *extent, double scale)
 {
   LinseedRecipe *scaled = linseed_recipe_copy (recipe);

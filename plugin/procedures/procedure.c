@@ -14,12 +14,37 @@
 
 static GArray *procedures;
 
+/* The submenus, by purpose. What is in none is in the menu itself. */
+static const struct
+{
+  const char *label;
+  const char *members[6];
+} submenus[] = {
+  /* TRANSLATORS: this and the next five are submenus. */
+  { N_ ("Paint"), { "brush-strokes", "oil-paint", "oilify", "watercolor" } },
+  { N_ ("Draw"), { "line-art", "pencil-sketch" } },
+  { N_ ("Blur"), { "box-blur", "gaussian-blur", "median", "surface-blur" } },
+  { N_ ("Edges"), { "distance", "sharpen", "sobel" } },
+  { N_ ("Noise and Glitch"), { "noise", "pixel-sort" } },
+  { N_ ("Tools"), { "stats", "timing" } },
+};
+
+static char *
+find_menu_path (const char *name)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (submenus); i++)
+    if (g_strv_contains (submenus[i].members, name))
+      return g_strconcat (MENU_PATH "/", _ (submenus[i].label), NULL);
+  return g_strdup (MENU_PATH);
+}
+
 static void
 add_procedure (const char *name, const char *label, Procedure procedure)
 {
   procedure.name = g_strconcat (PROCEDURE_PREFIX, name, NULL);
   procedure.title = label_plain (label);
   procedure.menu_label = label_for_menu (label);
+  procedure.menu_path = find_menu_path (name);
   g_array_append_val (procedures, procedure);
 }
 
@@ -52,16 +77,20 @@ list_procedures (void)
                                        "line; may be empty"),
                    });
 
-  /* TRANSLATORS: a chain of filters with their settings. */
-  add_procedure ("recipe", _ ("_Recipe"),
-                 (Procedure){
-                     .help = _ ("Run a chain of filters as one step"),
-                     .arguments = g_array_new (FALSE, FALSE, sizeof (Argument)),
-                     .text_name = "recipe",
-                     .text_label = _ ("Recipe"),
-                     .text_help = _ ("Filters and their settings, joined by “then” as on the "
+  Procedure recipe = {
+    .help = _ ("Run a chain of filters as one step"),
+    .arguments = g_array_new (FALSE, FALSE, sizeof (Argument)),
+    .text_name = "recipe",
+    .text_label = _ ("Recipe"),
+    .text_help = _ ("Filters and their settings, joined by “then” as on the "
                                      "command line; may hold --device"),
-                 });
+  };
+  /* TRANSLATORS: a chain of filters with their settings. */
+  add_procedure ("recipe", _ ("_Recipe"), recipe);
+
+  recipe.help = _ ("Choose a look from thumbnails of this picture");
+  recipe.has_gallery = TRUE;
+  add_procedure ("gallery", _ ("_Gallery"), recipe);
 
   add_procedure (
       "timing", _ ("_Compare Timings"),
@@ -145,6 +174,19 @@ read_arguments (const Procedure *procedure, const Call *call, LastValues *last, 
   return FALSE;
 }
 
+static gboolean
+change_pixels (const Procedure *procedure, const Call *call, LinseedEngine *engine, const LastValues *last, GError **error)
+{
+  gimp_progress_init (procedure->title);
+  if (!apply_recipe (engine, last->recipe, last->focus_map, call->image, call->drawables, call->n_drawables, error))
+    return FALSE;
+
+  g_autofree char *notice = linseed_engine_take_notice (engine);
+  if (notice != NULL)
+    gimp_message (notice);
+  return TRUE;
+}
+
 gboolean
 procedure_run (const Procedure *procedure, const Call *call, GError **error)
 {
@@ -156,7 +198,11 @@ procedure_run (const Procedure *procedure, const Call *call, GError **error)
   if (procedure->inspect != NULL)
     return apply_check_present (call->drawables, call->n_drawables, error)
            && procedure->inspect (procedure, call, error);
-  if (!apply_check (call->image, call->drawables, call->n_drawables, error))
+
+  /* A group's pixels cannot be changed, but its dialog can add an effect. */
+  g_autoptr (GError) refusal = NULL;
+  gboolean can_add_effect = call->mode == GIMP_RUN_INTERACTIVE && apply_can_add_effect (call->drawables, call->n_drawables);
+  if (!apply_check (call->image, call->drawables, call->n_drawables, can_add_effect ? &refusal : error) && !can_add_effect)
     return FALSE;
 
   g_auto (LastValues) last = { 0 };
@@ -166,27 +212,22 @@ procedure_run (const Procedure *procedure, const Call *call, GError **error)
     return FALSE;
 
   /* The dialog hands over its engine, whose device has started by then. */
-  g_autoptr (LinseedEngine) engine =
-      call->mode == GIMP_RUN_INTERACTIVE
-          ? dialog_run (procedure->title, procedure->filter, call->drawables[0], &last, error)
+  const DialogOptions options = { procedure->title, procedure->filter, procedure->has_gallery,
+                                  call->drawables[0], refusal ? refusal->message : NULL, can_add_effect };
+  g_autofree char *effect = NULL;
+  g_autoptr (LinseedEngine) engine = call->mode == GIMP_RUN_INTERACTIVE
+          ? dialog_run (&options, &last, &effect, error)
           : linseed_engine_new (last.device, error);
   if (engine == NULL)
     return FALSE;
   if (call->mode == GIMP_RUN_INTERACTIVE)
     last_values_save (procedure->name, &last);
 
-  gimp_progress_init (procedure->title);
-  if (!apply_recipe (engine, last.recipe, last.focus_map, call->image, call->drawables,
-                     call->n_drawables, error))
-    return FALSE;
-
-  g_autofree char *notice = linseed_engine_take_notice (engine);
-  if (notice != NULL)
-    gimp_message (notice);
-
-  if (call->mode != GIMP_RUN_NONINTERACTIVE)
+  gboolean done = effect != NULL ? apply_add_effect (effect, last.recipe, call->image, call->drawables, call->n_drawables, error)
+                                 : change_pixels (procedure, call, engine, &last, error);
+  if (done && call->mode != GIMP_RUN_NONINTERACTIVE)
     gimp_displays_flush ();
-  return TRUE;
+  return done;
 }
 
 GimpPDBStatusType

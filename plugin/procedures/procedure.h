@@ -1,4 +1,4 @@
-/* The plug-in's procedures, in terms that suit both GIMPs: one for each filter, Recipe, and
+/* The plug-in's procedures, in terms that suit both GIMPs: one for each filter, Recipe, the Gallery, and
  * those that only look at the image. */
 #pragma once
 
@@ -19,7 +19,8 @@ struct Procedure
   const LinseedFilter *filter; /* NULL for the others */
   char *name;
   char *title;
-  char *menu_label;
+  char *menu_label, *menu_path;
+  gboolean has_gallery;
   const char *help;
   GArray *arguments;
   const char *text_name, *text_label, *text_help;

@@ -257,6 +257,16 @@ class Gimp:
         image = self.new_image(pixels, linear)
         return image, self.new_layer(image, pixels)
 
+    def put_in_group(self, image: int, layer: int) -> int:
+        group: int = (
+            self.call("gimp-layer-group-new", image)
+            if self.version == 2
+            else self.call("gimp-group-layer-new", image, "Group")
+        )
+        self.call("gimp-image-insert-layer", image, group, 0, 0)
+        self.call("gimp-image-reorder-item", image, layer, group, 0)
+        return group
+
     def write(self, drawable: int, pixels: np.ndarray) -> None:
         pixels.tofile(self.home / "pixels")
         self.call("linseed-probe", "load", drawable, self.home / "pixels")

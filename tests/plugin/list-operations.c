@@ -18,6 +18,8 @@ print_property (const char *operation, GParamSpec *property)
              G_PARAM_SPEC_INT (property)->minimum, G_PARAM_SPEC_INT (property)->maximum);
   else if (G_IS_PARAM_SPEC_BOOLEAN (property))
     g_print ("boolean %d\n", g_value_get_boolean (fallback));
+  else if (G_IS_PARAM_SPEC_STRING (property))
+    g_print ("string\n");
   else
     {
       g_print ("enum %d\n", g_value_get_enum (fallback));

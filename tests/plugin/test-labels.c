@@ -25,8 +25,11 @@ static const char *const without_settings[][4] = {
   { "_Replace", "_Cancel" },
   { "_Delete", "_Cancel" },
   { "_Export", "_Cancel" },
+  { "_Compare Timings", "St_atistics" },
+  { "_Recipe", "_Gallery" },
 };
-static const char *const in_menu[] = { "_Recipe", "_Compare Timings", "St_atistics", NULL };
+/* Layer Effects lists this beside every filter. */
+static const char *const in_menu[] = { "_Recipe", NULL };
 
 /* taken has the labels by their mnemonics. */
 static void

@@ -139,6 +139,52 @@ test_each (void)
 }
 
 static void
+test_defaults (void)
+{
+  g_autoptr (GeglBuffer) picture = picture_new (&extent, "R'G'B' u8");
+  const LinseedFilter *filter;
+
+  for (guint i = 0; (filter = linseed_filter_at (i)) != NULL; i++)
+    {
+      g_autofree char *name = g_strconcat ("linseed:", linseed_filter_get_name (filter), NULL);
+      g_autoptr (GeglNode) graph = gegl_node_new ();
+
+      if (gegl_has_operation (name))
+        assert_renders (link_operation (graph, picture, name), picture,
+                        linseed_filter_get_name (filter), LINSEED_LIGHT_ENCODED);
+    }
+}
+
+static void
+test_units (void)
+{
+  g_autoptr (GeglBuffer) picture = picture_new (&extent, "R'G'B' u8");
+  g_autoptr (GeglNode) graph = gegl_node_new ();
+  GeglNode *blur = link_operation (graph, picture, "linseed:gaussian-blur");
+
+  gegl_node_set (blur, "sigma", 9.0, NULL);
+  assert_renders (blur, picture, "gaussian-blur --sigma 9", LINSEED_LIGHT_ENCODED);
+  gegl_node_set (blur, "sigma-pixels", 25.0, "sigma-percent", 1.0, NULL);
+  assert_renders (blur, picture, "gaussian-blur --sigma 25", LINSEED_LIGHT_ENCODED);
+  gegl_node_set (blur, "sigma-unit", LINSEED_UNIT_PERCENT, NULL);
+  assert_renders (blur, picture, "gaussian-blur --sigma 1%", LINSEED_LIGHT_ENCODED);
+  gegl_node_set (blur, "sigma-y-follows", FALSE, "sigma-y-pixels", 7.0, NULL);
+  assert_renders (blur, picture, "gaussian-blur --sigma 1% --sigma-y 7", LINSEED_LIGHT_ENCODED);
+}
+
+static void
+test_recipe (void)
+{
+  g_autoptr (GeglBuffer) picture = picture_new (&extent, "R'G'B'A u8");
+  g_autoptr (GeglNode) graph = gegl_node_new ();
+  GeglNode *node = link_operation (graph, picture, "linseed:recipe");
+  const char *recipe = "gaussian-blur --sigma 1%\nthen oil-paint --radius 4 then sobel";
+
+  gegl_node_set (node, "recipe", recipe, NULL);
+  assert_renders (node, picture, recipe, LINSEED_LIGHT_ENCODED);
+}
+
+static void
 test_change (void)
 {
   g_autoptr (GeglBuffer) picture = picture_new (&extent, "R'G'B' u8");
@@ -214,15 +260,15 @@ test_cells (void)
 }
 
 static void
-assert_fails_visibly (GeglNode *input)
+assert_fails_visibly (GeglNode *input, const char *recipe)
 {
-  GeglNode *blur = gegl_node_new_child (gegl_node_get_parent (input), "operation",
-                                        "linseed:gaussian-blur", NULL);
+  GeglNode *node = gegl_node_new_child (gegl_node_get_parent (input), "operation", "linseed:recipe",
+                                        "recipe", recipe, NULL);
   guint8 row[40][4];
 
-  gegl_node_link (input, blur);
-  g_test_expect_message (G_LOG_DOMAIN, G_LOG_LEVEL_WARNING, "linseed:gaussian-blur: *");
-  gegl_node_blit (blur, 1, GEGL_RECTANGLE (0, 5, 40, 1), babl_format ("R'G'B'A u8"), row,
+  gegl_node_link (input, node);
+  g_test_expect_message (G_LOG_DOMAIN, G_LOG_LEVEL_WARNING, "linseed:recipe: *");
+  gegl_node_blit (node, 1, GEGL_RECTANGLE (0, 35, 40, 1), babl_format ("R'G'B'A u8"), row,
                   GEGL_AUTO_ROWSTRIDE, GEGL_BLIT_DEFAULT);
   g_test_assert_expected_messages ();
   for (int x = 0; x < 40; x++)
@@ -235,12 +281,18 @@ test_failure (void)
   g_autoptr (GeglNode) graph = gegl_node_new ();
   g_autoptr (GObject) red = G_OBJECT (gegl_color_new ("red"));
   g_autoptr (GeglBuffer) too_wide =
-      gegl_buffer_new (GEGL_RECTANGLE (0, 0, LINSEED_MAX_SIDE + 1, 9), babl_format ("R'G'B' u8"));
+      gegl_buffer_new (GEGL_RECTANGLE (0, 0, LINSEED_MAX_SIDE + 1, 49), babl_format ("R'G'B' u8"));
+  g_autoptr (GeglBuffer) small = picture_new (&extent, "R'G'B' u8");
 
-  gegl_buffer_set_color (too_wide, GEGL_RECTANGLE (0, 0, 99, 9), GEGL_COLOR (red));
+  gegl_buffer_set_color (too_wide, GEGL_RECTANGLE (0, 0, 99, 49), GEGL_COLOR (red));
   assert_fails_visibly (
-      gegl_node_new_child (graph, "operation", "gegl:buffer-source", "buffer", too_wide, NULL));
-  assert_fails_visibly (gegl_node_new_child (graph, "operation", "gegl:color", "value", red, NULL));
+      gegl_node_new_child (graph, "operation", "gegl:buffer-source", "buffer", too_wide, NULL),
+      "gaussian-blur");
+  assert_fails_visibly (
+      gegl_node_new_child (graph, "operation", "gegl:buffer-source", "buffer", small, NULL),
+      "gaussian-blur --sgima 9");
+  assert_fails_visibly (gegl_node_new_child (graph, "operation", "gegl:color", "value", red, NULL),
+                        "gaussian-blur");
 }
 
 /* GIMP refuses an operation with an aux pad as a layer effect. */
@@ -270,6 +322,9 @@ main (int argc, char **argv)
 
   g_test_add_func ("/operations/chunks-join-without-seams", test_chunks);
   g_test_add_func ("/operations/each-joins-up-and-follows-a-change", test_each);
+  g_test_add_func ("/operations/defaults-are-the-commands", test_defaults);
+  g_test_add_func ("/operations/each-unit-has-a-number-of-its-own", test_units);
+  g_test_add_func ("/operations/any-recipe-is-an-operation", test_recipe);
   g_test_add_func ("/operations/a-change-to-the-input-spreads-by-the-margin", test_change);
   g_test_add_func ("/operations/linear-light-follows-the-curve-of-the-space", test_curve);
   g_test_add_func ("/operations/sizes-out-of-range-are-held-to-it", test_out_of_range);

@@ -29,7 +29,7 @@ def presets(gimp):
 
 def test_the_menu_opens_a_dialog_whose_preview_follows_and_whose_ok_applies(user, command):
     layer = user.open(PIXELS)
-    user.choose_in_menu("o")
+    user.choose_in_menu("Paint", "o")
     user.focus_dialog()
     user.sees(command("oil-paint", PIXELS))
 
@@ -89,7 +89,7 @@ def test_cancel_on_the_progress_bar_leaves_the_layer_as_it_was(user, gimp, comma
     )
     pixels = picture(width=900, height=900)
     layer = user.open(pixels)
-    user.choose_in_menu("o")
+    user.choose_in_menu("Paint", "o")
     user.focus_dialog()
     user.press("alt+o")
     wait_for(lambda: not user.find("^Oil Paint$"), "the dialog to close")
@@ -233,6 +233,23 @@ def test_presets_are_listed_by_filter_and_a_damaged_one_changes_nothing(
     user.press("Down")
     user.confirm()
     assert_same(gimp.read(layer, PIXELS), command("sobel --gray", PIXELS))
+
+
+def test_the_gallery_shows_the_users_preset_on_this_picture_and_applies_it(user, gimp, command, presets):
+    """A thumbnail of a picture that is 132 pixels wide is not reduced."""
+    (presets / "0.linseed").write_text("sobel --gain 2 then noise")
+    (presets / "1.linseed").write_text("sobel --gian")
+    pixels = picture(width=132, height=90)
+    painted = command("sobel --gain 2 then noise", pixels)
+    _, layer = gimp.open(pixels)
+    left, _, right, _ = user.bounds(user.open_dialog("gallery", layer))
+    assert right - left <= 1366
+
+    x, y = user.sees(painted)
+    user.mouse("mousemove", x + 60, y + 40, "click", 1)
+    wait_for(lambda: "noise" in user.copy_command(), "the preset to be chosen")
+    user.confirm()
+    assert_same(gimp.read(layer, pixels), painted)
 
 
 def test_a_preset_is_deleted_only_when_confirmed(user, gimp, presets):

@@ -61,7 +61,7 @@ def test_a_layer_effect_reopens_with_its_settings_and_renders_the_same(gimp, com
     assert_same(gimp.render(reopened, PIXELS), painted)
     assert_same(gimp.read(layer, PIXELS), PIXELS)
 
-    assert gimp.read_effects(layer) == {"linseed:oil-paint": ["radius 2.5", "levels 9", "unit percent"]}
+    assert {"radius 2.5", "levels 9", "unit percent"} <= set(gimp.read_effects(layer)["linseed:oil-paint"])
 
 
 @pytest.mark.parametrize(
@@ -109,9 +109,35 @@ def test_a_layer_effect_has_the_ellipse(gimp, command):
 def test_the_menu_adds_a_layer_effect_that_previews_on_the_canvas(user, command):
     gimp = user.gimp
     layer = user.open(PIXELS)
-    user.choose_in_menu("End", "Right", "o")
+    user.choose_in_menu("Layer Effects", "o")
     user.focus("^Linseed Oil Paint")
     user.press("alt+o")
-    user.sees(command("oil-paint --radius 10", PIXELS)[2:-2, 2:-2])
+    user.sees(command("oil-paint", PIXELS)[2:-2, 2:-2])
     assert len(gimp.call("gimp-drawable-get-filters", layer)) == 1
+    assert_same(gimp.read(layer, PIXELS), PIXELS)
+
+
+def test_an_effect_from_a_script_keeps_its_pixels_when_it_is_reopened(gimp, command, tmp_path):
+    image, layer = gimp.open(PIXELS)
+    add_effect(gimp, layer, "gaussian-blur", "sigma", 12.0)
+    gimp.call("gimp-xcf-save", SCRIPTED, image, tmp_path / "effect.xcf")
+    reopened = gimp.call("gimp-xcf-load", SCRIPTED, tmp_path / "effect.xcf")
+    assert_same(gimp.render(reopened, PIXELS), command("gaussian-blur --sigma 12", PIXELS))
+
+
+def test_a_dialog_adds_its_recipe_to_a_group_as_an_effect_that_reopens(user, command, tmp_path):
+    gimp, recipe = user.gimp, "oil-paint --radius 2% then sobel --gain 2"
+    layer = user.open(PIXELS)
+    image = gimp.call("gimp-item-get-image", layer)
+    group = gimp.put_in_group(image, layer)
+    (gimp.profile / "linseedrc").write_text(f"[plug-in-linseed-recipe]\nrecipe={recipe}\n")
+    user.open_dialog("recipe", group)
+    user.sees(command(recipe, PIXELS))
+    user.press("alt+o", "alt+e", "Tab", "Tab", "Tab", "Tab", "space")
+    gimp.finish()
+
+    gimp.call("gimp-xcf-save", SCRIPTED, image, tmp_path / "effect.xcf")
+    reopened = gimp.call("gimp-xcf-load", SCRIPTED, tmp_path / "effect.xcf")
+    assert gimp.read_effects(gimp.top_layer(reopened)) == {"linseed:recipe": [f"recipe {recipe}"]}
+    assert_same(gimp.render(reopened, PIXELS), command(recipe, PIXELS))
     assert_same(gimp.read(layer, PIXELS), PIXELS)

@@ -42,27 +42,16 @@ def test_an_indexed_image_is_told_to_become_rgb(gimp):
     assert_same(gimp.read(layer, PIXELS), before)
 
 
-def put_in_group(gimp, image, layer):
-    group = (
-        gimp.call("gimp-layer-group-new", image)
-        if gimp.version == 2
-        else gimp.call("gimp-group-layer-new", image, "Group")
-    )
-    gimp.call("gimp-image-insert-layer", image, group, 0, 0)
-    gimp.call("gimp-image-reorder-item", image, layer, group, 0)
-    return group
-
-
 def test_a_group_is_told_to_be_merged(gimp):
     image, layer = gimp.open(PIXELS)
     with pytest.raises(GimpError, match="layer group"):
-        gimp.filter("recipe", put_in_group(gimp, image, layer), "sobel")
+        gimp.filter("recipe", gimp.put_in_group(image, layer), "sobel")
     assert_same(gimp.read(layer, PIXELS), PIXELS)
 
 
 def test_pixels_locked_by_their_group_stay(gimp):
     image, layer = gimp.open(PIXELS)
-    gimp.call("gimp-item-set-lock-content", put_in_group(gimp, image, layer), True)
+    gimp.call("gimp-item-set-lock-content", gimp.put_in_group(image, layer), True)
     with pytest.raises(GimpError, match="Photo.*locked"):
         gimp.filter("recipe", layer, "sobel")
     assert_same(gimp.read(layer, PIXELS), PIXELS)

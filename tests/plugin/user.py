@@ -5,6 +5,9 @@ from desktop import Desktop
 from gimp_session import Gimp
 from waiting import wait_for
 
+# GIMP lists submenus first, each kind by the alphabet.
+MENU = ["Blur", "Draw", "Edges", "Layer Effects", "Noise and Glitch", "Paint", "Tools"]
+
 
 class User(Desktop):
     gimp: Gimp
@@ -19,11 +22,13 @@ class User(Desktop):
         self.focus("GIMP$")
         self.press(*keys)
 
-    def choose_in_menu(self, *keys: str) -> None:
-        """The keys are pressed in Filters > Linseed, below which 2.10 lists Script-Fu."""
+    def choose_in_menu(self, submenu: str, key: str) -> None:
+        """The key is pressed in a submenu of Filters > Linseed, below which 2.10 lists Script-Fu."""
+        entries = [e for e in MENU if self.gimp.version == 3 or e != "Layer Effects"]
+        to_submenu = ["Down"] * entries.index(submenu)
         to_linseed = ["End", "Up"] if self.gimp.version == 2 else ["End"]
         self.press_in_gimp("alt+r")
-        self.press(*to_linseed, "Right", *keys, pause=300)
+        self.press(*to_linseed, "Right", *to_submenu, "Right", key, pause=300)
 
     def focus_dialog(self) -> str:
         return self.focus("^linseed$", by="--classname")
