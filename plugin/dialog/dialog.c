@@ -104,9 +104,11 @@ update (Dialog *dialog)
                         : error != NULL         ? error->message
                                                 : dialog->device_problem;
 
-  gtk_dialog_set_response_sensitive (GTK_DIALOG (dialog->window), GTK_RESPONSE_OK, !problem && !dialog->options.refusal);
+  gtk_dialog_set_response_sensitive (GTK_DIALOG (dialog->window), GTK_RESPONSE_OK,
+                                     !problem && !dialog->options.refusal);
   gtk_dialog_set_response_sensitive (GTK_DIALOG (dialog->window), RESPONSE_EFFECT,
- !problem && dialog->options.can_add_effect && !get_focus_map (dialog));
+                                     !problem && dialog->options.can_add_effect
+                                         && !get_focus_map (dialog));
   gtk_widget_set_sensitive (dialog->copy_button, dialog->mistake == NULL);
   gtk_widget_set_sensitive (dialog->compare_button, dialog->mistake == NULL);
   preset_bar_follow (dialog->presets, dialog->mistake == NULL);
@@ -235,8 +237,8 @@ sidebar_new (Dialog *dialog)
   pack (sidebar, preset_bar_get_widget (dialog->presets));
   pack (sidebar, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
   dialog->editor = column_new (0);
-  dialog->focus = focus_picker_new (gimp_item_get_image (dialog->options.item), &dialog->last->focus_map,
-                                    &dialog->editing, dialog->editor);
+  dialog->focus = focus_picker_new (gimp_item_get_image (dialog->options.item),
+                                    &dialog->last->focus_map, &dialog->editing, dialog->editor);
   pack (sidebar, focus_picker_get_widget (dialog->focus));
   pack_stretched (sidebar, dialog->editor);
   pack (sidebar, status_line_new (dialog));
@@ -268,16 +270,20 @@ sidebar_new (Dialog *dialog)
 static GtkWidget *
 window_new (const DialogOptions *options, const LastValues *last)
 {
-  GtkWidget *window = gimp_dialog_new (options->title, "linseed", NULL, 0, NULL, NULL, _ ("Rese_t"), RESPONSE_RESET, NULL);
+  GtkWidget *window = gimp_dialog_new (options->title, "linseed", NULL, 0, NULL, NULL, _ ("Rese_t"),
+                                       RESPONSE_RESET, NULL);
   int width = last->width > 0 ? last->width : FIRST_WIDTH;
 
   if (HOST_HAS_EFFECTS)
     gtk_widget_set_tooltip_text (
         gimp_dialog_add_button (GIMP_DIALOG (window), _ ("Add as Effect"), RESPONSE_EFFECT),
-        _ ("Leave the pixels as they are, and keep these settings editable on the layer. This works with no selection and no focus map."));
-  gimp_dialog_add_buttons (GIMP_DIALOG (window), _ ("_Cancel"), GTK_RESPONSE_CANCEL, _ ("_OK"), GTK_RESPONSE_OK, NULL);
+        _ ("Leave the pixels as they are, and keep these settings editable on the layer. This "
+           "works with no selection and no focus map."));
+  gimp_dialog_add_buttons (GIMP_DIALOG (window), _ ("_Cancel"), GTK_RESPONSE_CANCEL, _ ("_OK"),
+                           GTK_RESPONSE_OK, NULL);
   gtk_dialog_set_default_response (GTK_DIALOG (window), GTK_RESPONSE_OK);
-  gtk_window_set_default_size (GTK_WINDOW (window), options->has_gallery ? MAX (width, MIN_GALLERY_WIDTH) : width,
+  gtk_window_set_default_size (GTK_WINDOW (window),
+                               options->has_gallery ? MAX (width, MIN_GALLERY_WIDTH) : width,
                                last->height > 0 ? last->height : FIRST_HEIGHT);
   gimp_window_set_transient (GTK_WINDOW (window));
   return window;
@@ -287,7 +293,8 @@ static void
 open_dialog (Dialog *dialog)
 {
   dialog->window = window_new (&dialog->options, dialog->last);
-  dialog->preview = preview_new (dialog->options.item, &dialog->last->split, on_frame, on_dragged, dialog);
+  dialog->preview =
+      preview_new (dialog->options.item, &dialog->last->split, on_frame, on_dragged, dialog);
 
   const GeglRectangle *layer = preview_get_extent (dialog->preview);
   dialog->editing = (Editing){
@@ -302,7 +309,8 @@ open_dialog (Dialog *dialog)
                                        row_new (WIDE_GAP));
   gtk_container_set_border_width (GTK_CONTAINER (content), WIDE_GAP);
   if (dialog->options.has_gallery)
-    pack (content, gallery_new (dialog->options.item, (PresetCallbacks){ replace_recipe, show_problem }, dialog));
+    pack (content, gallery_new (dialog->options.item,
+                                (PresetCallbacks){ replace_recipe, show_problem }, dialog));
   pack_stretched (content, preview_get_widget (dialog->preview));
   pack (content, sidebar_new (dialog));
   edit_recipe (dialog, g_steal_pointer (&dialog->last->recipe));

@@ -16,4 +16,5 @@ typedef struct
 
 /* Lets the user change the values. Returns an engine on the chosen device, or NULL with
  * LINSEED_ERROR_CANCELLED. If the user wants a layer effect, effect is set to a name for it. */
-LinseedEngine *dialog_run (const DialogOptions *options, LastValues *last, char **effect, GError **error);
+LinseedEngine *dialog_run (const DialogOptions *options, LastValues *last, char **effect,
+                           GError **error);

@@ -6,7 +6,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#define THUMBNAIL_SIDE 132
+#define THUMBNAIL_WIDTH 132
+#define THUMBNAIL_HEIGHT 176
 #define COLUMNS 3
 /* A thumbnail is filtered this many times as large, where small sizes are still whole pixels. */
 #define OVERSAMPLING 3
@@ -34,13 +35,20 @@ typedef struct
   int is_closing;
 } Gallery;
 
+static double
+scale_to_thumbnail (int width, int height)
+{
+  return MIN ((double) THUMBNAIL_WIDTH / width, (double) THUMBNAIL_HEIGHT / height);
+}
+
 static GdkPixbuf *
 shrink (const GdkPixbuf *picture)
 {
   int width = gdk_pixbuf_get_width (picture), height = gdk_pixbuf_get_height (picture);
-  double scale = (double) THUMBNAIL_SIDE / MAX (width, height);
+  double scale = scale_to_thumbnail (width, height);
 
-  return gdk_pixbuf_scale_simple (picture, MAX ((int) (width * scale), 1), MAX ((int) (height * scale), 1), GDK_INTERP_BILINEAR);
+  return gdk_pixbuf_scale_simple (picture, MAX ((int) (width * scale), 1),
+                                  MAX ((int) (height * scale), 1), GDK_INTERP_BILINEAR);
 }
 
 /* What stands for a thumbnail that is yet to come, or cannot be made. */
@@ -62,14 +70,17 @@ render_thumbnail (const Gallery *gallery, LinseedEngine *engine, const char *nam
   if (preset == NULL)
     return blank_new (gallery);
 
-  g_autoptr (LinseedRecipe) recipe = scale_recipe (preset, &gallery->extent, (double) width / gallery->extent.width);
+  g_autoptr (LinseedRecipe) recipe =
+      scale_recipe (preset, &gallery->extent, (double) width / gallery->extent.width);
   g_autoptr (LinseedImage) image = linseed_image_new_from_memory (
       width, height, gdk_pixbuf_get_n_channels (reduced), LINSEED_SAMPLE_U8, LINSEED_LIGHT_ENCODED,
       gdk_pixbuf_read_pixels (reduced), gdk_pixbuf_get_rowstride (reduced), NULL);
   g_autoptr (LinseedJob) job = linseed_job_new (engine, recipe, image, NULL);
   g_autoptr (GdkPixbuf) result = gdk_pixbuf_copy (reduced);
 
-  return job != NULL && linseed_job_render (job, 0, 0, width, height, gdk_pixbuf_get_pixels (result), gdk_pixbuf_get_rowstride (result), NULL)
+  return job != NULL
+                 && linseed_job_render (job, 0, 0, width, height, gdk_pixbuf_get_pixels (result),
+                                        gdk_pixbuf_get_rowstride (result), NULL)
              ? shrink (result)
              : blank_new (gallery);
 }
@@ -92,7 +103,8 @@ render_thumbnails (void *data)
   Gallery *gallery = data;
   g_autoptr (LinseedEngine) engine = linseed_engine_new ("cpu", NULL);
 
-  for (char **name = gallery->names; *name != NULL && !g_atomic_int_get (&gallery->is_closing); name++)
+  for (char **name = gallery->names; *name != NULL && !g_atomic_int_get (&gallery->is_closing);
+       name++)
     {
       g_async_queue_push (gallery->finished, render_thumbnail (gallery, engine, *name));
       g_idle_add (show_thumbnail, gallery);
@@ -108,7 +120,8 @@ on_chosen (GtkIconView *view, Gallery *gallery)
     return;
 
   g_autoptr (GError) error = NULL;
-  LinseedRecipe *recipe = linseed_preset_load (gallery->names[gtk_tree_path_get_indices (paths->data)[0]], &error);
+  LinseedRecipe *recipe =
+      linseed_preset_load (gallery->names[gtk_tree_path_get_indices (paths->data)[0]], &error);
 
   g_list_free_full (paths, (GDestroyNotify) gtk_tree_path_free);
   if (recipe != NULL)
@@ -139,11 +152,19 @@ view_new (Gallery *gallery)
   g_autoptr (GdkPixbuf) blank = blank_new (gallery);
 
   for (char **name = gallery->names; *name != NULL; name++)
-    gtk_list_store_insert_with_values (gallery->store, NULL, G_MAXINT, COLUMN_PICTURE, blank, COLUMN_LABEL, *name, -1);
+    gtk_list_store_insert_with_values (gallery->store, NULL, G_MAXINT, COLUMN_PICTURE, blank,
+                                       COLUMN_LABEL, *name, -1);
 
-  GtkWidget *view = g_object_new (GTK_TYPE_ICON_VIEW, "model", gallery->store, "pixbuf-column", COLUMN_PICTURE,
-                    "text-column", COLUMN_LABEL, "columns", COLUMNS, "item-width", THUMBNAIL_SIDE,
-                    "item-padding", 3, "margin", 0, "column-spacing", 0, "row-spacing", 0, NULL);
+  GtkWidget *view = g_object_new (GTK_TYPE_ICON_VIEW, "model", gallery->store, "pixbuf-column",
+                                  COLUMN_PICTURE, "columns", COLUMNS, "item-padding", 3, "margin",
+                                  0, "column-spacing", 0, "row-spacing", 0, NULL);
+  /* The view's own text column would be twice as wide as the pictures. */
+  GtkCellRenderer *label =
+      g_object_new (GTK_TYPE_CELL_RENDERER_TEXT, "width", THUMBNAIL_WIDTH, "xalign", 0.5, "xpad", 0,
+                    "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+
+  gtk_cell_layout_pack_end (GTK_CELL_LAYOUT (view), label, FALSE);
+  gtk_cell_layout_add_attribute (GTK_CELL_LAYOUT (view), label, "text", COLUMN_LABEL);
   g_signal_connect (view, "selection-changed", G_CALLBACK (on_chosen), gallery);
   return view;
 }
@@ -152,20 +173,24 @@ GtkWidget *
 gallery_new (HostItem item, PresetCallbacks callbacks, void *data)
 {
   GeglRectangle extent = { 0, 0, host_drawable_get_width (item), host_drawable_get_height (item) };
-  double scale = MIN ((double) OVERSAMPLING * THUMBNAIL_SIDE / MAX (extent.width, extent.height), 1);
-  GdkPixbuf *reduced = gimp_drawable_get_thumbnail (item, MAX ((int) (extent.width * scale), 1),
+  double scale = MIN (OVERSAMPLING * scale_to_thumbnail (extent.width, extent.height), 1);
+  GdkPixbuf *reduced =
+      gimp_drawable_get_thumbnail (item, MAX ((int) (extent.width * scale), 1),
                                    MAX ((int) (extent.height * scale), 1), GIMP_PIXBUF_KEEP_ALPHA);
   if (reduced == NULL)
     return gtk_label_new (_ ("GIMP has no thumbnail of this layer"));
 
   Gallery *gallery = g_new (Gallery, 1);
-  *gallery = (Gallery){ callbacks, data, linseed_preset_list (),
+  *gallery = (Gallery){ callbacks,
+                        data,
+                        linseed_preset_list (),
                         gtk_list_store_new (COLUMN_COUNT, GDK_TYPE_PIXBUF, G_TYPE_STRING),
-                        .extent = extent, .reduced = reduced,
+                        .extent = extent,
+                        .reduced = reduced,
                         .finished = g_async_queue_new_full (g_object_unref) };
 
   GtkWidget *scroller = scroller_new (view_new (gallery));
-  gtk_widget_set_size_request (scroller, COLUMNS * (THUMBNAIL_SIDE + GAP) + 2 * WIDE_GAP, -1);
+  gtk_widget_set_size_request (scroller, COLUMNS * (THUMBNAIL_WIDTH + GAP) + 2 * WIDE_GAP, -1);
   g_object_set_data_full (G_OBJECT (scroller), "gallery", gallery, gallery_free);
   gallery->thread = g_thread_new ("gallery", render_thumbnails, gallery);
   return scroller;

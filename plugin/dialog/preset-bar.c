@@ -143,7 +143,8 @@ confirm (const PresetBar *bar, const char *title, const char *answer, const char
 static char *
 ask_for_name (const PresetBar *bar)
 {
-  GtkWidget *field = g_object_new (GTK_TYPE_ENTRY, "text", preset_bar_get_name (bar) ? preset_bar_get_name (bar) : "",
+  GtkWidget *field = g_object_new (GTK_TYPE_ENTRY, "text",
+                                   preset_bar_get_name (bar) ? preset_bar_get_name (bar) : "",
                                    "activates-default", TRUE, "width-chars", 28, NULL);
   g_autoptr (GObject) labels = G_OBJECT (gtk_size_group_new (GTK_SIZE_GROUP_HORIZONTAL));
   GtkWidget *question =

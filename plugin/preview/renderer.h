@@ -38,4 +38,5 @@ void renderer_request (Renderer *renderer, LinseedEngine *engine, const LinseedR
                        const View *view);
 
 /* The recipe that has much the same effect on a picture of this extent at a smaller scale. */
-LinseedRecipe *scale_recipe (const LinseedRecipe *recipe, const GeglRectangle *extent, double scale);
+LinseedRecipe *scale_recipe (const LinseedRecipe *recipe, const GeglRectangle *extent,
+                             double scale);

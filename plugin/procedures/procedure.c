@@ -83,7 +83,7 @@ list_procedures (void)
     .text_name = "recipe",
     .text_label = _ ("Recipe"),
     .text_help = _ ("Filters and their settings, joined by “then” as on the "
-                                     "command line; may hold --device"),
+                    "command line; may hold --device"),
   };
   /* TRANSLATORS: a chain of filters with their settings. */
   add_procedure ("recipe", _ ("_Recipe"), recipe);
@@ -175,10 +175,12 @@ read_arguments (const Procedure *procedure, const Call *call, LastValues *last, 
 }
 
 static gboolean
-change_pixels (const Procedure *procedure, const Call *call, LinseedEngine *engine, const LastValues *last, GError **error)
+change_pixels (const Procedure *procedure, const Call *call, LinseedEngine *engine,
+               const LastValues *last, GError **error)
 {
   gimp_progress_init (procedure->title);
-  if (!apply_recipe (engine, last->recipe, last->focus_map, call->image, call->drawables, call->n_drawables, error))
+  if (!apply_recipe (engine, last->recipe, last->focus_map, call->image, call->drawables,
+                     call->n_drawables, error))
     return FALSE;
 
   g_autofree char *notice = linseed_engine_take_notice (engine);
@@ -201,8 +203,11 @@ procedure_run (const Procedure *procedure, const Call *call, GError **error)
 
   /* A group's pixels cannot be changed, but its dialog can add an effect. */
   g_autoptr (GError) refusal = NULL;
-  gboolean can_add_effect = call->mode == GIMP_RUN_INTERACTIVE && apply_can_add_effect (call->drawables, call->n_drawables);
-  if (!apply_check (call->image, call->drawables, call->n_drawables, can_add_effect ? &refusal : error) && !can_add_effect)
+  gboolean can_add_effect = call->mode == GIMP_RUN_INTERACTIVE
+                            && apply_can_add_effect (call->drawables, call->n_drawables);
+  if (!apply_check (call->image, call->drawables, call->n_drawables,
+                    can_add_effect ? &refusal : error)
+      && !can_add_effect)
     return FALSE;
 
   g_auto (LastValues) last = { 0 };
@@ -212,18 +217,23 @@ procedure_run (const Procedure *procedure, const Call *call, GError **error)
     return FALSE;
 
   /* The dialog hands over its engine, whose device has started by then. */
-  const DialogOptions options = { procedure->title, procedure->filter, procedure->has_gallery,
-                                  call->drawables[0], refusal ? refusal->message : NULL, can_add_effect };
+  const DialogOptions options = { procedure->title,
+                                  procedure->filter,
+                                  procedure->has_gallery,
+                                  call->drawables[0],
+                                  refusal ? refusal->message : NULL,
+                                  can_add_effect };
   g_autofree char *effect = NULL;
   g_autoptr (LinseedEngine) engine = call->mode == GIMP_RUN_INTERACTIVE
-          ? dialog_run (&options, &last, &effect, error)
-          : linseed_engine_new (last.device, error);
+                                         ? dialog_run (&options, &last, &effect, error)
+                                         : linseed_engine_new (last.device, error);
   if (engine == NULL)
     return FALSE;
   if (call->mode == GIMP_RUN_INTERACTIVE)
     last_values_save (procedure->name, &last);
 
-  gboolean done = effect != NULL ? apply_add_effect (effect, last.recipe, call->image, call->drawables, call->n_drawables, error)
+  gboolean done = effect != NULL ? apply_add_effect (effect, last.recipe, call->image,
+                                                     call->drawables, call->n_drawables, error)
                                  : change_pixels (procedure, call, engine, &last, error);
   if (done && call->mode != GIMP_RUN_NONINTERACTIVE)
     gimp_displays_flush ();

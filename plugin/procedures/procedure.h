@@ -1,5 +1,5 @@
-/* The plug-in's procedures, in terms that suit both GIMPs: one for each filter, Recipe, the Gallery, and
- * those that only look at the image. */
+/* The plug-in's procedures, in terms that suit both GIMPs: one for each filter, Recipe, the
+ * Gallery, and those that only look at the image. */
 #pragma once
 
 #include "plugin/common/arguments.h"

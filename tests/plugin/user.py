@@ -5,8 +5,8 @@ from desktop import Desktop
 from gimp_session import Gimp
 from waiting import wait_for
 
-# GIMP lists submenus first, each kind by the alphabet.
-MENU = ["Blur", "Draw", "Edges", "Layer Effects", "Noise and Glitch", "Paint", "Tools"]
+# The last entries of Filters > Linseed, from the bottom up, as each GIMP sorts them.
+MENUS = {2: ["Recipe", "Gallery", "Tools", "Paint"], 3: ["Layer Effects", "Tools", "Recipe", "Paint"]}
 
 
 class User(Desktop):
@@ -24,8 +24,7 @@ class User(Desktop):
 
     def choose_in_menu(self, submenu: str, key: str) -> None:
         """The key is pressed in a submenu of Filters > Linseed, below which 2.10 lists Script-Fu."""
-        entries = [e for e in MENU if self.gimp.version == 3 or e != "Layer Effects"]
-        to_submenu = ["Down"] * entries.index(submenu)
+        to_submenu = ["End"] + ["Up"] * MENUS[self.gimp.version].index(submenu)
         to_linseed = ["End", "Up"] if self.gimp.version == 2 else ["End"]
         self.press_in_gimp("alt+r")
         self.press(*to_linseed, "Right", *to_submenu, "Right", key, pause=300)
