@@ -308,6 +308,7 @@ settings_panel_new (const Editing *editing, guint step)
   return panel;
 }
 
+/* NULL while the panel is being replaced, when a field that loses the focus may announce a change. */
 static Control *
 find_control (GtkWidget *widget, guint step, const char *name)
 {
@@ -324,11 +325,17 @@ find_control (GtkWidget *widget, guint step, const char *name)
 void
 settings_panel_enter (GtkWidget *widget, guint step, const char *name, double value)
 {
-  gtk_adjustment_set_value (find_control (widget, step, name)->adjustment, value);
+  const Control *control = find_control (widget, step, name);
+
+  if (control != NULL)
+    gtk_adjustment_set_value (control->adjustment, value);
 }
 
 void
 settings_panel_set_sensitive (GtkWidget *widget, guint step, const char *name, gboolean sensitive)
 {
-  gtk_widget_set_sensitive (find_control (widget, step, name)->row, sensitive);
+  const Control *control = find_control (widget, step, name);
+
+  if (control != NULL)
+    gtk_widget_set_sensitive (control->row, sensitive);
 }

@@ -235,7 +235,9 @@ def test_presets_are_listed_by_filter_and_a_damaged_one_changes_nothing(
     assert_same(gimp.read(layer, PIXELS), command("sobel --gray", PIXELS))
 
 
-def test_the_gallery_shows_the_users_preset_on_this_picture_and_applies_it(user, gimp, command, presets):
+def test_the_gallery_shows_the_users_preset_on_this_picture_and_applies_it(
+    user, gimp, command, presets
+):
     """A thumbnail of a picture that is 132 pixels wide is not reduced."""
     (presets / "0.linseed").write_text("sobel --gain 2 then noise")
     (presets / "1.linseed").write_text("sobel --gian")

@@ -55,7 +55,9 @@ def test_a_channel_is_the_focus_while_the_selection_limits_the_change(gimp, with
     gimp.call("gimp-item-set-name", channel, "Her face ü")
     gimp.write(channel, SUBJECT)
     gimp.call("gimp-image-select-rectangle", image, REPLACE_SELECTION, 0, 0, 180, 400)
-    gimp.filter("gaussian-blur", layer, 6.0, -1.0, "linear", "pixels", "--focus-map 'channel:Her face ü'")
+    gimp.filter(
+        "gaussian-blur", layer, 6.0, -1.0, "linear", "pixels", "--focus-map 'channel:Her face ü'"
+    )
 
     expected = PIXELS.copy()
     expected[:, :150] = with_map(under_layer(SUBJECT))[:, :150]

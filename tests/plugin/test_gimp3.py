@@ -61,7 +61,9 @@ def test_a_layer_effect_reopens_with_its_settings_and_renders_the_same(gimp, com
     assert_same(gimp.render(reopened, PIXELS), painted)
     assert_same(gimp.read(layer, PIXELS), PIXELS)
 
-    assert {"radius 2.5", "levels 9", "unit percent"} <= set(gimp.read_effects(layer)["linseed:oil-paint"])
+    assert {"radius 2.5", "levels 9", "unit percent"} <= set(
+        gimp.read_effects(layer)["linseed:oil-paint"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -85,7 +87,15 @@ def test_a_merged_layer_effect_gives_the_commands_pixels(gimp, command, channels
 
 
 def add_effect(gimp, layer, name, *settings):
-    gimp.call("gimp-drawable-append-new-filter", layer, f"linseed:{name}", "", REPLACE_MODE, 1.0, *settings)
+    gimp.call(
+        "gimp-drawable-append-new-filter",
+        layer,
+        f"linseed:{name}",
+        "",
+        REPLACE_MODE,
+        1.0,
+        *settings,
+    )
 
 
 @pytest.mark.parametrize("gamma", [1, 1.8])

@@ -6,7 +6,10 @@ from gimp_session import Gimp
 from waiting import wait_for
 
 # The last entries of Filters > Linseed, from the bottom up, as each GIMP sorts them.
-MENUS = {2: ["Recipe", "Gallery", "Tools", "Paint"], 3: ["Layer Effects", "Tools", "Recipe", "Paint"]}
+MENUS = {
+    2: ["Recipe", "Gallery", "Tools", "Paint"],
+    3: ["Layer Effects", "Tools", "Recipe", "Paint"],
+}
 
 
 class User(Desktop):
@@ -23,7 +26,7 @@ class User(Desktop):
         self.press(*keys)
 
     def choose_in_menu(self, submenu: str, key: str) -> None:
-        """The key is pressed in a submenu of Filters > Linseed, below which 2.10 lists Script-Fu."""
+        """In a submenu of Filters > Linseed, below which 2.10 lists Script-Fu."""
         to_submenu = ["End"] + ["Up"] * MENUS[self.gimp.version].index(submenu)
         to_linseed = ["End", "Up"] if self.gimp.version == 2 else ["End"]
         self.press_in_gimp("alt+r")

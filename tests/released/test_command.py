@@ -30,5 +30,7 @@ def test_a_preset_runs_with_its_settings(stored, command, tmp_path, monkeypatch)
 def test_a_timing_report_opens_whole(build, stored):
     words = [build / "batch/linseed", "bench", "--from", stored / "timing.json", "--json"]
     results = json.loads((stored / "timing.json").read_text())["results"]
-    for old, new in zip(results, json.loads(subprocess.check_output(words))["results"], strict=True):
+    for old, new in zip(
+        results, json.loads(subprocess.check_output(words))["results"], strict=True
+    ):
         assert old.items() <= new.items()

@@ -7,6 +7,7 @@ import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -17,74 +18,71 @@ sys.path[:0] = [str(ROOT / "tests/plugin"), str(ROOT / "tests")]
 from gimp_session import Gimp, built_versions  # noqa: E402
 from user import User  # noqa: E402
 
-# For each GIMP: its theme, the dialog and its settings.
+THEMES = {3: "(theme-color-scheme dark)", 2: '(theme "Light") (icon-theme "Symbolic-Inverted")'}
+
+
+class Scene(NamedTuple):
+    dialog: str
+    suffix: str
+    recipe: str = ""
+    split: bool = False
+    keys: tuple[str, ...] = ()
+    seconds: int = 5
+
+
 SCENES = {
-    3: ("(theme-color-scheme dark)", "oil-paint", "oil-paint --radius 1.2% --levels 12"),
-    2: (
-        '(theme "Light") (icon-theme "Symbolic-Inverted")',
-        "recipe",
-        "gaussian-blur --sigma 2 then sobel --gain 2 --gray --invert",
-    ),
+    3: [
+        Scene("oil-paint", "jpg", "oil-paint --radius 1.2% --levels 12", split=True),
+        Scene("gallery", "jpg", "brush-strokes", seconds=10),
+        Scene("timing", "png", keys=("alt+t",), seconds=20),
+    ],
+    2: [
+        Scene(
+            "gaussian-blur",
+            "jpg",
+            "gaussian-blur --sigma 1.5% --focus-x 0.6 --focus-y 0.42 --focus-size 0.45",
+        ),
+        Scene("stats", "png"),
+    ],
 }
 
 
-def photograph(version: int, build: Path, pixels: np.ndarray, folder: Path) -> None:
-    theme, name, recipe = SCENES[version]
-    with (
-        closing(User(folder)) as user,
-        closing(Gimp(version, build, folder / "home", {"DISPLAY": user.display}, theme)) as gimp,
-    ):
-        user.gimp = gimp
-        user.put_mouse_aside()
-        (gimp.profile / "linseedrc").write_text(
-            f"[dialog]\nsplit=true\n[plug-in-linseed-{name}]\nrecipe={recipe}\n"
-        )
-        dialog = user.open_dialog(name, gimp.open(pixels)[1])
-        time.sleep(3)
-        screenshot = Image.fromarray(user.look(user.bounds(dialog)))
-        screenshot.save(ROOT / f"docs/pictures/gimp{version}-{name}.jpg", quality=82)
+def photograph(user: User, layer: int, scene: Scene) -> None:
+    (user.gimp.profile / "linseedrc").write_text(
+        f"[dialog]\nsplit={int(scene.split)}\n[plug-in-linseed-{scene.dialog}]\nrecipe={scene.recipe}\n"
+    )
+    window = user.open_dialog(scene.dialog, layer)
+    user.press(*scene.keys)
+    time.sleep(scene.seconds)
+    screenshot = Image.fromarray(user.look(user.bounds(window)))
+    user.cancel()
 
-
-def photograph_timings(build: Path, pixels: np.ndarray, folder: Path) -> None:
-    with (
-        closing(User(folder)) as user,
-        closing(Gimp(3, build, folder / "home", {"DISPLAY": user.display}, SCENES[3][0])) as gimp,
-    ):
-        user.gimp = gimp
-        user.put_mouse_aside()
-        dialog = user.open_dialog("timing", gimp.open(pixels)[1])
-        user.press("alt+t")
-        time.sleep(20)
-        screenshot = Image.fromarray(user.look(user.bounds(dialog)))
-        screenshot.quantize(128).save(ROOT / "docs/pictures/gimp3-timing.png", optimize=True)
-
-
-def photograph_stats(build: Path, pixels: np.ndarray, folder: Path) -> None:
-    with (
-        closing(User(folder)) as user,
-        closing(Gimp(2, build, folder / "home", {"DISPLAY": user.display})) as gimp,
-    ):
-        user.gimp = gimp
-        user.put_mouse_aside()
-        dialog = user.open_dialog("stats", gimp.open(pixels)[1])
-        time.sleep(3)
-        screenshot = Image.fromarray(user.look(user.bounds(dialog)))
-        screenshot.save(ROOT / "docs/pictures/gimp2-stats.png", optimize=True)
+    path = ROOT / f"docs/pictures/gimp{user.gimp.version}-{scene.dialog}.{scene.suffix}"
+    if scene.suffix == "png":
+        screenshot.quantize(128).save(path, optimize=True)
+    else:
+        screenshot.save(path, quality=82)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photo")
     parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--only", action="append", metavar="DIALOG")
     options = parser.parse_args()
 
     pixels = np.asarray(Image.open(options.photo).convert("RGB"))
     for version in built_versions(options.build):
-        with tempfile.TemporaryDirectory() as folder:
-            photograph(version, options.build.resolve(), pixels, Path(folder))
-        with tempfile.TemporaryDirectory() as folder:
-            other = photograph_timings if version == 3 else photograph_stats
-            other(options.build.resolve(), pixels, Path(folder))
+        with tempfile.TemporaryDirectory() as folder, closing(User(Path(folder))) as user:
+            home, screen = Path(folder, "home"), {"DISPLAY": user.display}
+            with closing(
+                Gimp(version, options.build.resolve(), home, screen, THEMES[version])
+            ) as user.gimp:
+                user.put_mouse_aside()
+                _, layer = user.gimp.open(pixels)
+                for scene in SCENES[version]:
+                    if not options.only or scene.dialog in options.only:
+                        photograph(user, layer, scene)
 
 
 if __name__ == "__main__":
