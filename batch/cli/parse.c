@@ -321,7 +321,7 @@ complete_options (Parser *parser, GError **error)
 
   if (options->help || options->version)
     return TRUE;
-  if (parser->command->takes & BATCH_TAKES_CELLS)
+  if (parser->command != NULL && (parser->command->takes & BATCH_TAKES_CELLS))
     end_cell (parser);
   options->result_flags = list_result_flags (parser);
   options->writes_one_file =

@@ -44,8 +44,7 @@ clear_sheet (Sheet *sheet)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Sheet, clear_sheet)
 
-/* The cells --------------------------------------------------------------------------------------
- */
+/* The cells ------------------------------------------------------------------------------------ */
 
 static void
 clear_cell (void *data)
@@ -152,8 +151,7 @@ add_variations (GArray *cells, const BatchOptions *options, guint *columns, GErr
                             sides[0]));
 }
 
-/* The pictures -----------------------------------------------------------------------------------
- */
+/* The pictures --------------------------------------------------------------------------------- */
 
 /* Converts with no filter. */
 static gboolean
@@ -245,8 +243,7 @@ render_cell (const Sheet *sheet, const LinseedRecipe *recipe, GError **error)
   return batch_chain_check (&chain, error) ? shrink (chain.image, CELL_SIDE, error) : NULL;
 }
 
-/* The sheet --------------------------------------------------------------------------------------
- */
+/* The sheet ------------------------------------------------------------------------------------ */
 
 static guint32 *
 get_row (const Sheet *sheet, int y)

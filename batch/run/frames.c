@@ -84,10 +84,13 @@ filter_raw (Lane *lane)
       lane->buffer = g_try_malloc (size);
       lane->buffer_size = lane->buffer != NULL ? size : 0;
     }
+  if (lane->buffer == NULL)
+    {
+      batch_fail_errno (error, ENOMEM, NULL);
+      return result;
+    }
 
-  g_autoptr (GBytes) file = lane->buffer != NULL || batch_fail_errno (error, ENOMEM, NULL)
-                                ? batch_input_map (lane->frame, error)
-                                : NULL;
+  g_autoptr (GBytes) file = batch_input_map (lane->frame, error);
   if (file == NULL)
     return result;
 

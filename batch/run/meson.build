@@ -11,6 +11,7 @@ batch_sources += files(
   'run.c',
   'splitter.c',
   'supervisor.c',
+  'work.c',
   'worker.c',
   'worklist.c',
 )

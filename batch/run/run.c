@@ -2,15 +2,12 @@
  * final name and counts it, and takes signals only in between, so the report is always true. */
 #include "run/run.h"
 
-#include "io/input.h"
-#include "run/frames.h"
 #include "run/names.h"
 #include "run/outputs.h"
-#include "run/record.h"
 #include "run/run-report.h"
 #include "run/supervisor.h"
+#include "run/work.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/signalfd.h>
@@ -21,145 +18,6 @@ typedef struct
   BatchProgress progress;
   GHashTable *written; /* the inodes of this run's outputs */
 } Run;
-
-/* In the worker ----------------------------------------------------------------------------------
- */
-
-/* For --resume: settles the task, or says whether it may replace the file that is in its way. */
-static gboolean
-judge_existing (const BatchTask *task, const BatchOptions *options, BatchResult *result,
-                GError **error)
-{
-  gboolean in_place = task->placement == BATCH_PLACED_IN_PLACE;
-  BatchRecord found, expected;
-
-  /* What another run made in place is now an original, as is any other result that is the input. */
-  if (batch_record_read (task->output, &found)
-      && in_place == (found.placement == BATCH_PLACED_IN_PLACE))
-    {
-      if (!batch_record_expect (task, options, task->spool, &expected, error))
-        return FALSE;
-      if (found.settings == expected.settings && found.input == expected.input)
-        result->outcome = BATCH_OUTCOME_SKIPPED;
-      else if (in_place)
-        return batch_fail (error, BATCH_ERROR_FAILED,
-                           _ ("it was already filtered in place, with other settings; only a run "
-                              "without --resume filters it again"));
-      result->may_replace = TRUE;
-      return TRUE;
-    }
-  if (options->skip_existing)
-    result->outcome = BATCH_OUTCOME_SKIPPED;
-  return options->skip_existing || options->overwrite
-         || batch_fail (error, BATCH_ERROR_FAILED,
-                        _ ("%s exists and is not a recorded result; --overwrite replaces it, "
-                           "--skip-existing leaves it"),
-                        task->output);
-}
-
-static gboolean
-check_unchanged (int fd, const struct stat *before, GError **error)
-{
-  struct stat now;
-
-  return (fstat (fd, &now) == 0 && now.st_size == before->st_size
-          && now.st_mtim.tv_sec == before->st_mtim.tv_sec
-          && now.st_mtim.tv_nsec == before->st_mtim.tv_nsec)
-         || batch_fail (error, BATCH_ERROR_FAILED, _ ("the file changed while it was read"));
-}
-
-/* Records the output, and leaves it ready for its name. */
-static gboolean
-seal_output (const BatchTask *task, const BatchOptions *options, const struct stat *input,
-             BatchOutput *output, BatchResult *result, GError **error)
-{
-  gboolean is_one_of_many = task->in_folder || options->inputs->len != 1;
-  const struct timespec times[] = { input->st_atim, input->st_mtim };
-  int fd = batch_output_get_fd (output);
-  BatchRecord record;
-
-  if (!batch_record_expect (task, options, task->spool, &record, error)
-      || !check_unchanged (task->spool, input, error)
-      || !batch_record_write (&record, fd, task->output, options->resume || is_one_of_many, error))
-    return FALSE;
-  if (options->keep_times && futimens (fd, times) != 0)
-    return batch_output_fail (output, errno, error);
-  result->part = batch_output_seal (output, error);
-  return result->part != NULL;
-}
-
-/* The task's input is open, so that all of this is about one file, whatever becomes of its name.
- * original is the file that it is a copy of, or itself. */
-static gboolean
-make_output (const BatchTask *task, int original, const BatchJob *job, BatchResult *result,
-             GError **error)
-{
-  const BatchOptions *options = job->options;
-  struct stat input;
-
-  if (fstat (task->spool, &input) != 0)
-    return batch_fail_errno (error, errno, NULL);
-  if (options->resume && batch_path_is_taken (task->output)
-      && !judge_existing (task, options, result, error))
-    return FALSE;
-  if (result->outcome == BATCH_OUTCOME_SKIPPED || options->dry_run)
-    return TRUE;
-
-  gboolean may_replace = options->overwrite || result->may_replace;
-  g_autoptr (BatchOutput) output = batch_output_open (task->output, may_replace, error);
-  if (output == NULL)
-    return FALSE;
-
-  batch_output_restrict (output, original);
-  batch_slot_enter (job->slot);
-  *result = batch_convert (task, options, job->engine, output, &job->slot->file);
-  batch_slot_leave (job->slot);
-  result->may_replace = may_replace;
-  if (result->error != NULL)
-    {
-      g_propagate_error (error, g_steal_pointer (&result->error));
-      return FALSE;
-    }
-  return g_str_equal (task->output, "-")
-             ? batch_output_commit (output, error)
-             : seal_output (task, options, &input, output, result, error);
-}
-
-static BatchResult
-filter_task (const BatchTask *task, const BatchJob *job)
-{
-  BatchResult result = { 0 };
-  GError *error = NULL;
-  BatchTask opened = *task;
-
-  if (task->is_stream)
-    return job->options->dry_run ? result : batch_frames_filter (task, job);
-
-  batch_slot_enter (job->slot);
-  g_auto (BatchFd) fd = task->spool < 0 ? batch_input_open (task->input, &error) : -1;
-  batch_slot_leave (job->slot);
-
-  opened.spool = MAX (fd, task->spool);
-  if (error != NULL
-      || !make_output (&opened, g_str_equal (task->input, "-") ? STDIN_FILENO : fd, job, &result,
-                       &error))
-    return (BatchResult){ .outcome = BATCH_OUTCOME_FAILED, .error = error };
-  return result;
-}
-
-static BatchResult
-inspect_task (const BatchTask *task, const BatchJob *job)
-{
-  batch_slot_enter (job->slot);
-  BatchResult result = batch_inspect (task, job->options);
-  batch_slot_leave (job->slot);
-
-  result.outcome = BATCH_OUTCOME_PENDING;
-  return result;
-}
-
-/* In the supervisor ------------------------------------------------------------------------------
- */
 
 static char *
 identify_file (const char *path)
@@ -205,7 +63,7 @@ static gboolean
 read_headers (const BatchWorklist *worklist, const BatchOptions *options, GError **error)
 {
   g_autoptr (BatchSupervisor) supervisor =
-      batch_supervisor_new (worklist->tasks, options, inspect_task, -1, error);
+      batch_supervisor_new (worklist->tasks, options, batch_work_inspect, -1, error);
 
   return supervisor != NULL && batch_supervisor_run (supervisor, NULL, NULL, NULL, error);
 }
@@ -294,7 +152,7 @@ batch_run (const BatchOptions *options)
   sigset_t usual_mask;
   g_auto (BatchFd) signals = hold_signals (&usual_mask);
   g_autoptr (BatchSupervisor) supervisor =
-      batch_supervisor_new (worklist->tasks, options, filter_task, signals, &error);
+      batch_supervisor_new (worklist->tasks, options, batch_work_filter, signals, &error);
   BatchExit status;
 
   if (supervisor == NULL || (options->report != NULL && !batch_report_check (options, &error)))

@@ -17,6 +17,7 @@ enum
 {
   READ_BYTES = 1 << 18,
   MAX_HEADER_BYTES = 1 << 22,
+  MAX_SEARCHED_BYTES = 1 << 27, /* more than a frame of 8K video */
 };
 
 enum
@@ -193,8 +194,7 @@ skip_spaces (BatchSplitter *self)
     take (self, 1);
 }
 
-/* Netpbm -----------------------------------------------------------------------------------------
- */
+/* Netpbm --------------------------------------------------------------------------------------- */
 
 static gboolean
 starts_netpbm (BatchSplitter *self)
@@ -243,7 +243,8 @@ cut_at_intruder (BatchSplitter *self, const char *opening)
 {
   guint64 end = self->taken;
 
-  if (is_ready (self) && (peek (self, 1).size == 0 || starts_frame (self)))
+  if (end > MAX_SEARCHED_BYTES
+      || (is_ready (self) && (peek (self, 1).size == 0 || starts_frame (self))))
     return;
   flush (self);
 
@@ -297,8 +298,7 @@ take_netpbm (BatchSplitter *self)
   cut_at_intruder (self, opening);
 }
 
-/* PNG --------------------------------------------------------------------------------------------
- */
+/* PNG ------------------------------------------------------------------------------------------ */
 
 static void
 take_png (BatchSplitter *self)
@@ -314,8 +314,7 @@ take_png (BatchSplitter *self)
     }
 }
 
-/* JPEG -------------------------------------------------------------------------------------------
- */
+/* JPEG ----------------------------------------------------------------------------------------- */
 
 typedef struct
 {
@@ -548,8 +547,7 @@ take_jpeg_trailer (BatchSplitter *self, JpegHeader *first)
     }
 }
 
-/* The stream -------------------------------------------------------------------------------------
- */
+/* The stream ----------------------------------------------------------------------------------- */
 
 /* BMP and WebP state their size, but not every writer's word can be relied on. */
 static void

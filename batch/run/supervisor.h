@@ -15,7 +15,7 @@ typedef void (*BatchFinishFunc) (BatchTask *task, void *data);
 BatchSupervisor *batch_supervisor_new (const GPtrArray *tasks, const BatchOptions *options,
                                        BatchWorkFunc work, int stop_fd, GError **error);
 /* Fails if no device is left. progress and finish may be NULL. */
-gboolean batch_supervisor_run (BatchSupervisor *supervisor, BatchProgress *progress,
+gboolean batch_supervisor_run (BatchSupervisor *self, BatchProgress *progress,
                                BatchFinishFunc finish, void *data, GError **error);
-void batch_supervisor_free (BatchSupervisor *supervisor);
+void batch_supervisor_free (BatchSupervisor *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (BatchSupervisor, batch_supervisor_free)

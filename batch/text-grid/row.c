@@ -187,7 +187,7 @@ read_cell (BatchText *text, CellStyle style, BatchMarks *marks, float *cell)
     }
   if (number > 0 && (decimals > 0 || exponent != 0))
     {
-      number = exponent == 0 && decimals < (int) G_N_ELEMENTS (tens)
+      number = exponent == 0 && (gsize) decimals < G_N_ELEMENTS (tens)
                    ? number / tens[decimals]
                    : number * pow (10, exponent - decimals);
       number = MAX (number, FLT_MIN);

@@ -186,7 +186,12 @@ def test_a_setting_after_a_preset_changes_its_last_filter(linseed, picture):
 def test_a_preset_stands_wherever_a_filter_does(linseed, picture):
     presets = Path(os.environ["XDG_CONFIG_HOME"], "linseed", "presets")
     presets.mkdir(parents=True)
-    for name, text in {"edges": "sobel", "sobel": "noise", "stats": "noise", "loop": "loop"}.items():
+    for name, text in {
+        "edges": "sobel",
+        "sobel": "noise",
+        "stats": "noise",
+        "loop": "loop",
+    }.items():
         (presets / f"{name}.linseed").write_text(text)
 
     words = "backdrop --sigma 1 then edges --gain 2 then sobel then stats in.png -o out --report -"

@@ -112,7 +112,9 @@ def test_a_broken_frame_ends_the_run_after_the_good_ones(linseed, kind, damage):
 @pytest.mark.parametrize("flags", ["--format pgm", "--format png --strip"])
 def test_flags_hold_for_every_frame(linseed, flags):
     frame = encode("PPM")
-    assert pipe(linseed, frame * 3, flags=flags).stdout == pipe(linseed, frame, flags=flags).stdout * 3
+    assert (
+        pipe(linseed, frame * 3, flags=flags).stdout == pipe(linseed, frame, flags=flags).stdout * 3
+    )
 
 
 def test_a_frame_that_crashes_is_named(linseed, faults):

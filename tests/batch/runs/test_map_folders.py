@@ -19,7 +19,9 @@ def save_map(path, side, **options):
 
 def sharp_side(path):
     pixels = read(path)
-    kept = [np.array_equal(pixels[:, part], noise()[:, part]) for part in (slice(8), slice(-8, None))]
+    kept = [
+        np.array_equal(pixels[:, part], noise()[:, part]) for part in (slice(8), slice(-8, None))
+    ]
     return {(True, False): "left", (False, True): "right"}.get(tuple(kept))
 
 

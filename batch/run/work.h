@@ -1,0 +1,9 @@
+/* What the worker process does for one task. */
+#pragma once
+
+#include "run/worker.h"
+
+/* Leaves an output that is a file as the result's part. A dry run only judges what exists. */
+BatchResult batch_work_filter (const BatchTask *task, const BatchJob *job);
+/* Reads the date and the size, for --name. */
+BatchResult batch_work_inspect (const BatchTask *task, const BatchJob *job);
