@@ -308,7 +308,8 @@ settings_panel_new (const Editing *editing, guint step)
   return panel;
 }
 
-/* NULL while the panel is being replaced, when a field that loses the focus may announce a change. */
+/* NULL while the panel is being replaced, when a field that loses the focus may announce a change.
+ */
 static Control *
 find_control (GtkWidget *widget, guint step, const char *name)
 {

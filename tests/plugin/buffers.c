@@ -41,7 +41,10 @@ picture_filter (GeglBuffer *picture, const char *text, LinseedLight light)
   g_autofree void *filtered = g_malloc (g_bytes_get_size (pixels));
 
   g_autoptr (LinseedEngine) engine = linseed_engine_new ("cpu", NULL);
-  g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (text, NULL);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (text, &error);
+  g_assert_no_error (error);
+
   g_autoptr (LinseedImage) image =
       linseed_image_new_from_memory (extent->width, extent->height, format.channels, format.sample,
                                      light, g_bytes_get_data (pixels, NULL), stride, NULL);

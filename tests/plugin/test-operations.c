@@ -103,7 +103,9 @@ configure (GeglNode *node, const LinseedFilter *filter)
   for (guint i = 0; (setting = linseed_filter_setting_at (filter, i)) != NULL; i++)
     {
       const char *name = linseed_setting_get_name (setting);
-      double value = g_str_has_prefix (name, "focus-") ? 0.375 : 3;
+      double value = g_str_has_prefix (name, "focus-")
+                         ? 0.375
+                         : MAX (3, linseed_setting_get_minimum (setting));
 
       if (value < 1 || linseed_setting_get_kind (setting) == LINSEED_SETTING_SIZE)
         {
