@@ -2,7 +2,8 @@
 #include "surface-blur/formulas.h"
 
 /* Up to here, summing the taps is faster than a histogram. */
-#define MAX_SMALL_RADIUS 5
+#define MAX_SMALL_RADIUS 7
+#define MAX_SMALL_WHOLE_RADIUS 3
 
 enum
 {
@@ -52,24 +53,25 @@ plan_surface_blur (LsPlan *plan, const double *values)
   const LsPass *image = ls_plan_last (plan);
   LsFormat format = image->out.format;
   gboolean is_float = format.sample == LS_FLOAT;
-  /* Floats have bins from -0.125 to 1.87 encoded, which is over four times white's light. Integers
-   * have empty ones at both ends. */
+  /* Floats have bins from -0.125 to 1.87 encoded, which is over four times white's light. */
   LsSurface surface = { .radius = (int) values[RADIUS],
                         .bins = is_float ? LS_SURFACE_MAX_BINS : 256 + LS_GROUP,
                         .is_whole = format.sample == LS_U8 && !format.linear,
-                        .black = is_float ? 32 : 2,
+                        .black = is_float ? 32 : LS_SURFACE_INTEGER_BLACK,
                         .reach = (float) (2.5 * values[THRESHOLD]) };
 
   surface.unit = surface.is_whole ? 255 : count_unit (surface.radius);
 
-  const LsPass *ballots =
-      ls_plan_stencil (plan, &ls_surface_ballot_kernel, &surface.stencil,
-                       ls_working_shape (image, ls_colors (format) + 1), LS_INPUTS (image));
+  const LsPass *ballots = image;
+  gboolean is_small =
+      surface.radius <= (surface.is_whole ? MAX_SMALL_WHOLE_RADIUS : MAX_SMALL_RADIUS);
 
+  if (is_small || !surface.is_whole)
+    ballots = ls_plan_stencil (plan, &ls_surface_ballot_kernel, &surface.stencil,
+                               ls_working_shape (image, ls_colors (format) + 1), LS_INPUTS (image));
   surface.stencil.margins[0] = surface.radius;
-  ls_plan_stencil (
-      plan, surface.radius <= MAX_SMALL_RADIUS ? &ls_surface_small_kernel : &ls_surface_kernel,
-      &surface.stencil, image->out, LS_INPUTS (ballots, image));
+  ls_plan_stencil (plan, is_small ? &ls_surface_small_kernel : &ls_surface_kernel, &surface.stencil,
+                   image->out, LS_INPUTS (ballots, image));
 }
 
 const LinseedFilter ls_surface_blur_filter = {

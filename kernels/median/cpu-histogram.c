@@ -27,13 +27,11 @@ typedef union
 /* The columns' fine histograms of each group, then their coarse ones, then their total votes. */
 #define COARSE LS_GROUP
 #define TOTALS (LS_GROUP + 1)
-/* Columns that move at once. Those past the tile's end count whatever lies there. */
-#define TOGETHER 8
 
 LS_INLINE ptrdiff_t
 section_size (int width, bool weighted)
 {
-  return ls_pitch ((width + TOGETHER) * (int) COUNTS_SIZE (weighted), 1);
+  return ls_pitch ((width + LS_TOGETHER) * (int) COUNTS_SIZE (weighted), 1);
 }
 
 size_t
@@ -135,9 +133,8 @@ move_column (uint8_t *column, ptrdiff_t section, const size_t bins[2], const uin
     }
 }
 
-/* A row enters the columns, and unless they are still filling, the one a window above leaves. Bins
- * are read some at a time: a processor that does not guess past stores would otherwise wait for
- * each one's address before it read the next. */
+/* A row enters the columns, and unless they are still filling, the one a window above leaves. The
+ * columns past the tile's end count whatever lies there. */
 LS_INLINE void
 move_columns (const LsBinned *binned, int y, bool filling, bool weighted)
 {
@@ -149,13 +146,12 @@ move_columns (const LsBinned *binned, int y, bool filling, bool weighted)
   uint8_t *column = binned->columns;
   uint32_t *totals = (uint32_t *) (column + TOTALS * section);
 
-  for (ptrdiff_t x = 0; x < width; x += TOGETHER)
+  for (ptrdiff_t x = 0; x < width; x += LS_TOGETHER)
     {
-      uint64_t new_bins, old_bins;
+      uint64_t new_bins = ls_load_bins (bins + entering + x);
+      uint64_t old_bins = ls_load_bins (bins + leaving + x);
 
-      memcpy (&new_bins, bins + entering + x, TOGETHER);
-      memcpy (&old_bins, bins + leaving + x, TOGETHER);
-      LS_UNROLLED (k, TOGETHER)
+      LS_UNROLLED (k, LS_TOGETHER)
         {
           size_t two_bins[2] = { new_bins >> 8 * k & 255, old_bins >> 8 * k & 255 };
           uint32_t two_votes[2] = { weighted ? votes[entering + x + k] : 1,

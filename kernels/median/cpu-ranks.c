@@ -1,11 +1,9 @@
 /* Medians of 16-bit and float samples, in two stages. A tile's keys are sorted, and their order is
  * cut into at most 256 bins of equal size. The median of the bins gives the median's bin and its
  * rank there; vectors then test which of that bin's members lie in the window, and count them. */
-#include "common/cpu/shuffles.h"
 #include "median/cpu.h"
 
 #define MAX_DIGIT_BITS 16
-#define TOGETHER 8
 /* Members that are tested at once, and so the least in a bin. */
 #define CHUNK_SHIFT 6
 #define CHUNK (1 << CHUNK_SHIFT)
@@ -59,20 +57,19 @@ find_range (const LsRanks *ranks, const LsBinned *binned, uint32_t *least, uint3
     }
 }
 
-/* Gives each of a row's keys the next number of its digit. A processor that does not guess past
- * stores waits for their addresses, so here and below those are worked out some at a time. */
+/* Gives each of a row's keys the next number of its digit. */
 LS_INLINE void
 deal_numbers (uint32_t *counters, const uint32_t *keys, int count, Digit digit, uint32_t *numbers)
 {
   int x = 0;
 
-  for (; x + TOGETHER <= count; x += TOGETHER)
+  for (; x + LS_TOGETHER <= count; x += LS_TOGETHER)
     {
-      size_t digits[TOGETHER];
+      size_t digits[LS_TOGETHER];
 
-      LS_UNROLLED (i, TOGETHER)
+      LS_UNROLLED (i, LS_TOGETHER)
         digits[i] = digit_of (keys[x + i], digit);
-      LS_UNROLLED (i, TOGETHER)
+      LS_UNROLLED (i, LS_TOGETHER)
         numbers[x + i] = counters[digits[i]]++;
     }
   for (; x < count; x++)
@@ -121,13 +118,13 @@ scatter (uint32_t *to, const uint32_t *numbers, int count, const uint32_t *value
 {
   int x = 0;
 
-  for (; x + TOGETHER <= count; x += TOGETHER)
+  for (; x + LS_TOGETHER <= count; x += LS_TOGETHER)
     {
-      size_t at[TOGETHER];
+      size_t at[LS_TOGETHER];
 
-      LS_UNROLLED (i, TOGETHER)
+      LS_UNROLLED (i, LS_TOGETHER)
         at[i] = numbers[x + i];
-      LS_UNROLLED (i, TOGETHER)
+      LS_UNROLLED (i, LS_TOGETHER)
         to[at[i]] = values != NULL ? values[x + i] : first + x + i;
     }
   for (; x < count; x++)

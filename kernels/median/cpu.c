@@ -2,7 +2,6 @@
  * histograms for the rest, and before those a sort of the tile if samples have more than 8 bits. */
 #include "median/cpu.h"
 
-#include "common/cpu/shuffles.h"
 #include "median/network.h"
 
 /* A network runs at the memory's pace, which long rows suit. */
@@ -50,7 +49,7 @@ lay_out (const LsWork *work, int width, int height, LsScratch *scratch)
   int radius = radius_of (work);
   bool is_deep = format.sample != LS_U8;
   Tile tile = { { radius, width + 2 * radius, height + 2 * radius,
-                  ls_pitch (width + 2 * radius + 8, 4) } };
+                  ls_tile_pitch (width + 2 * radius) } };
 
   tile.area = (size_t) tile.binned.height * tile.binned.pitch;
   tile.binned.columns =
@@ -93,17 +92,14 @@ read_tile (Tile tile, const LsPlane *plane, LsRect rect)
       ls_read_samples (plane,
                        (LsSpan){ rect.x - binned.radius, rect.y - binned.radius + y, binned.width },
                        tile.samples, binned.pitch);
-      for (int c = 0; c < ls_colors (format); c++)
-        for (int x = 0; x < binned.width; x += LS_LANES)
-          {
-            LsInts samples = ls_load (tile.samples + c * binned.pitch + x);
-
-            if (format.sample == LS_U8)
-              ls_narrow (tile.bins + c * tile.area + row + x, 1, samples);
-            else
-              ls_store (tile.keys + c * tile.area + row + x,
-                        (LsInts) ls_median_key (samples, format));
-          }
+      if (format.sample == LS_U8)
+        ls_split_bytes (tile.bins + row, tile.area, tile.samples, binned.width, ls_colors (format));
+      else
+        for (int c = 0; c < ls_colors (format); c++)
+          for (int x = 0; x < binned.width; x += LS_LANES)
+            ls_store (
+                tile.keys + c * tile.area + row + x,
+                (LsInts) ls_median_key (ls_load (tile.samples + c * binned.pitch + x), format));
       for (int x = 0; binned.votes != NULL && x < binned.width; x += LS_LANES)
         ls_narrow ((uint8_t *) (tile.votes + row + x), 2,
                    ls_votes (ls_load_samples (tile.samples + x, binned.pitch, format), format));
@@ -133,9 +129,7 @@ run_histograms (const LsWork *work, LsRect rect, bool is_opaque, void *scratch)
   tile.binned.votes = is_opaque ? NULL : tile.votes;
   tile.binned.needs_ranks = is_deep;
   read_tile (tile, &work->in[0], rect);
-  for (int y = rect.y; ls_has_alpha (format) && y < rect.y + rect.height; y++)
-    memcpy (ls_pixel_at (&work->out, rect.x, y), ls_pixel_at (&work->in[0], rect.x, y),
-            (size_t) rect.width * ls_pixel_stride (format));
+  ls_keep_alpha (&work->out, &work->in[0], rect);
 
   for (int c = 0; c < ls_colors (format); c++)
     {

@@ -1,7 +1,7 @@
 /* The parts of the processor's median. */
 #pragma once
 
-#include "common/cpu/rows.h"
+#include "common/histogram/cpu.h"
 #include "median/formulas.h"
 
 #define ls_run_network LS_CPU (ls_run_network)

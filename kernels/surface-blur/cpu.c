@@ -2,12 +2,9 @@
  * a row the window's histogram slides by a column for each pixel, and is multiplied by the triangle
  * on the way. Only the groups of bins that a block of pixels reaches are kept up to date.
  * Cost for a sample: about 5 threshold + 30 bins, each a lane of a few vector operations. */
-#include "common/cpu/rows.h"
-#include "common/cpu/shuffles.h"
-#include "surface-blur/formulas.h"
+#include "surface-blur/cpu.h"
 
 #define BLOCK 16
-#define TOGETHER 8
 #define VECTORS (LS_GROUP / LS_LANES)
 #define MAX_GROUPS (LS_SURFACE_MAX_BINS / LS_GROUP)
 
@@ -20,8 +17,9 @@ typedef struct
 typedef struct
 {
   LsSurface settings;
-  LsPlane levels, votes; /* of the channel in hand */
-  int width, span;       /* without and with the margins */
+  LsPlane ballots;
+  int channel;
+  int width, span; /* without and with the margins */
   int pitch;
   int end; /* of the columns that may be read in place */
 
@@ -81,7 +79,8 @@ tiling (const LsWork *work)
   LsScratch scratch = { 0 };
 
   lay_out (work, best.width, best.height, &scratch);
-  best.scratch = scratch.used;
+  best.scratch = ls_counts_scratch (work, best.width, best.height);
+  best.scratch = scratch.used > best.scratch ? scratch.used : best.scratch;
   return best;
 }
 
@@ -114,14 +113,45 @@ one_channel (LsPlane plane, int channel)
   return plane;
 }
 
+/* The channel's levels and the votes, as floats. */
+static void
+read_ballots (const Tile *tile, LsSpan span, int32_t *levels, int32_t *votes)
+{
+  LsFormat format = tile->ballots.layout.format;
+  const int32_t *samples = tile->samples;
+
+  if (format.sample == LS_WORKING)
+    {
+      LsPlane planes[2] = { one_channel (tile->ballots, tile->channel),
+                            one_channel (tile->ballots, ls_colors (format)) };
+
+      ls_read_samples (&planes[0], span, levels, 0);
+      if (votes != NULL)
+        ls_read_samples (&planes[1], span, votes, 0);
+      return;
+    }
+
+  ls_read_samples (&tile->ballots, span, tile->samples, tile->pitch);
+  for (int x = 0; x < span.count; x += LS_LANES)
+    {
+      LsInts level = ls_load (samples + tile->channel * tile->pitch + x) + LS_SURFACE_INTEGER_BLACK;
+      LsInts alpha = ls_has_alpha (format)
+                         ? ls_load (samples + ls_colors (format) * tile->pitch + x)
+                         : ls_ints (255);
+
+      ls_store (levels + x, ls_bits (ls_to_floats (level)));
+      if (votes != NULL)
+        ls_store (votes + x, ls_bits (ls_to_floats (alpha)));
+    }
+}
+
 static void
 read_row (const Tile *tile, Row row, int x, int y)
 {
   const LsSurface settings = tile->settings;
   LsSpan span = { x - settings.radius, y, tile->span };
 
-  ls_read_samples (&tile->levels, span, row.bins, 0);
-  ls_read_samples (&tile->votes, span, row.lower, 0);
+  read_ballots (tile, span, row.bins, row.lower);
   for (int i = 0; i < span.count; i += LS_LANES)
     {
       LsSurfacePlace place = ls_surface_place ((LsFloats) ls_load (row.bins + i), &settings);
@@ -134,19 +164,18 @@ read_row (const Tile *tile, Row row, int x, int y)
     }
 }
 
-/* Counts a row's first ballots, in histograms that lie size bytes apart. Bins are read some at a
- * time: a processor that does not guess past stores would otherwise wait for each in turn. */
+/* Counts a row's first ballots, in histograms that lie size bytes apart. */
 LS_INLINE void
 count_row (uint8_t *histogram, ptrdiff_t size, Row row, int count, int sign, bool is_short,
            bool is_whole)
 {
-  for (ptrdiff_t x = 0; x < count; x += TOGETHER, histogram += TOGETHER * size)
+  for (ptrdiff_t x = 0; x < count; x += LS_TOGETHER, histogram += LS_TOGETHER * size)
     {
-      ptrdiff_t bins[TOGETHER];
+      ptrdiff_t bins[LS_TOGETHER];
 
-      LS_UNROLLED (i, TOGETHER)
+      LS_UNROLLED (i, LS_TOGETHER)
         bins[i] = row.bins[x + i];
-      LS_UNROLLED (i, TOGETHER)
+      LS_UNROLLED (i, LS_TOGETHER)
         {
           if (x + i == count)
             return;
@@ -241,23 +270,22 @@ sum_taps (const Tile *tile, int x, int y, float own)
   int radius = tile->settings.radius, side = 2 * radius + 1;
   LsSurfaceSums parts[VECTORS] = { 0 }, pixels[LS_LANES] = { 0 };
   Row row = tile->row;
+  LsLayout layout = tile->ballots.layout;
 
   for (LsSpan span = { x - radius, y - radius, side }; span.y <= y + radius; span.y++)
     {
-      bool in_place =
-          span.x >= tile->levels.layout.left && span.x + ls_round_up (side, LS_GROUP) <= tile->end;
+      bool in_place = span.x >= layout.left && span.x + ls_round_up (side, LS_GROUP) <= tile->end;
       const int32_t *levels = row.bins, *votes = row.lower;
 
       if (in_place)
         {
-          levels = (const int32_t *) ls_pixel_at (&tile->levels, span.x, span.y);
-          votes = (const int32_t *) ls_pixel_at (&tile->votes, span.x, span.y);
+          const uint8_t *at = ls_pixel_at (&tile->ballots, span.x, span.y);
+
+          levels = (const int32_t *) (at + tile->channel * layout.pitch);
+          votes = (const int32_t *) (at + ls_colors (layout.format) * layout.pitch);
         }
       else
-        {
-          ls_read_samples (&tile->levels, span, row.bins, 0);
-          ls_read_samples (&tile->votes, span, row.lower, 0);
-        }
+        read_ballots (tile, span, row.bins, row.lower);
       for (int at = 0; at < side; at += LS_GROUP)
         LS_UNROLLED (i, VECTORS)
           {
@@ -360,7 +388,7 @@ sum_row (Tile *tile, int left, int y, float *shifts, bool is_whole)
   const LsSurface settings = tile->settings;
   Block block = { 0 };
 
-  ls_read_samples (&tile->levels, (LsSpan){ left, y, tile->width }, (int32_t *) tile->own, 0);
+  read_ballots (tile, (LsSpan){ left, y, tile->width }, (int32_t *) tile->own, NULL);
   for (int x = tile->width; x % BLOCK != 0; x++)
     tile->own[x] = tile->own[x - 1];
   memcpy (tile->window, tile->first, settings.bins * sizeof *tile->window);
@@ -437,15 +465,18 @@ write_rows (const LsWork *work, LsRect rect, const float *shifts, int32_t *sampl
 static void
 run (const LsWork *work, LsRect rect, void *memory)
 {
+  if (ls_run_counts (work, rect, memory))
+    return;
+
   Tile tile = lay_out (work, rect.width, rect.height, &(LsScratch){ memory });
   int colors = ls_colors (work->out.layout.format);
 
   make_terms (&tile);
   tile.end = ls_min (rect.x + rect.width + tile.settings.radius, work->in[0].layout.width);
-  tile.votes = one_channel (work->in[0], colors);
+  tile.ballots = work->in[0];
   for (int c = 0; c < colors; c++)
     {
-      tile.levels = one_channel (work->in[0], c);
+      tile.channel = c;
       if (tile.settings.is_whole)
         sweep (&tile, rect, tile.shifts + c * tile.pitch, colors * tile.pitch, true);
       else

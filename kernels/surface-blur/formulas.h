@@ -18,6 +18,8 @@
 #include "common/stencil/window.h"
 
 #define LS_SURFACE_MAX_BINS 512
+/* The bins of integers start with empty ones, and end with them too. */
+#define LS_SURFACE_INTEGER_BLACK 2
 /* The most, in levels, that the triangle's blunt ends may cost. */
 #define LS_SURFACE_MAX_DOUBT 0.55f
 
@@ -218,11 +220,18 @@ ls_surface_small (const LsWindow *in, int x, int y, const LsSurface *settings)
 
 #ifndef LS_ISA
 
-/* One channel's level, or the votes. */
+/* One channel's level, or the votes. For large squares, whole samples are their own ballots. */
 LS_INLINE float
 ls_surface_read (const LsPlane *ballots, int x, int y, int channel)
 {
-  return *(LS_GLOBAL const float *) (ls_pixel_at (ballots, x, y) + channel * ballots->layout.pitch);
+  LsFormat format = ballots->layout.format;
+  LS_GLOBAL const uint8_t *at = ls_pixel_at (ballots, x, y);
+
+  if (format.sample == LS_WORKING)
+    return *(LS_GLOBAL const float *) (at + channel * ballots->layout.pitch);
+  if (channel < ls_colors (format))
+    return (float) (at[channel] + LS_SURFACE_INTEGER_BLACK);
+  return ls_has_alpha (format) ? (float) at[channel] : 255.0f;
 }
 
 /* One part of the sums over a histogram, whose bins lie spacing apart. */
@@ -263,7 +272,7 @@ LS_INLINE LsSurfaceSums
 ls_surface_sum_taps (const LsPlane *ballots, int x, int y, int channel, int part,
                      const LsSurface *settings)
 {
-  int radius = settings->radius, alpha = ballots->layout.format.channels - 1;
+  int radius = settings->radius, alpha = ls_colors (ballots->layout.format);
   float own = ls_surface_read (ballots, x, y, channel);
   LsSurfaceSums sums = { 0, 0 };
 
@@ -284,4 +293,9 @@ ls_surface_join (LS_SHARED LsSurfaceSums *parts, int spacing)
   return parts[0];
 }
 
+#endif
+
+#ifndef LS_GPU
+/* In serial.c, for a sample that lies on its level. */
+float ls_surface_shift_of_whole (const int32_t *histogram, float level, const LsSurface *settings);
 #endif

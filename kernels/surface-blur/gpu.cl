@@ -19,7 +19,7 @@ count (const Strip *strip, int column, int x, int y, int sign)
 {
   LsSurfacePlace place =
       ls_surface_place (ls_surface_read (&strip->ballots, x, y, strip->channel), strip->settings);
-  float votes = ls_surface_read (&strip->ballots, x, y, strip->ballots.layout.format.channels - 1);
+  float votes = ls_surface_read (&strip->ballots, x, y, ls_colors (strip->ballots.layout.format));
   int upper = ls_surface_upper_votes (place, votes);
   LS_SHARED int32_t *bin = strip->histograms + place.bin * strip->columns + column;
 
@@ -68,7 +68,6 @@ surface_blur (const LsTask *task, const LsSurface *settings)
 {
   Strip strip = { task->in[0], settings, 0, task->tile_width, task->shared };
 
-  strip.ballots.layout.format.sample = LS_WORKING;
   strip.parts = (LS_SHARED LsSurfaceSums *) (strip.histograms + settings->bins * strip.columns);
   strip.is_doubtful = (LS_SHARED int *) (strip.parts + LS_GROUP * strip.columns);
 

@@ -21,13 +21,29 @@ count_square (int32_t *histogram, const LsPlane *ballots, int x, int y, int chan
       {
         LsSurfacePlace place =
             ls_surface_place (ls_surface_read (ballots, u, v, channel), settings);
-        float votes = ls_surface_read (ballots, u, v, ballots->layout.format.channels - 1);
+        float votes = ls_surface_read (ballots, u, v, ls_colors (ballots->layout.format));
         int upper = ls_surface_upper_votes (place, votes);
         int repeats = (int) (ls_repeats (across, u) * ls_repeats (down, v));
 
         histogram[place.bin] += ((int) votes - upper) * repeats;
         histogram[place.bin + 1] += upper * repeats;
       }
+}
+
+static LsSurfaceSums
+sum_bins (const int32_t *histogram, float level, const LsSurface *settings)
+{
+  LsSurfaceSums parts[LS_GROUP];
+
+  for (int part = 0; part < LS_GROUP; part++)
+    parts[part] = ls_surface_sum_bins (histogram, 1, part, level, settings);
+  return ls_surface_join (parts, 1);
+}
+
+float
+ls_surface_shift_of_whole (const int32_t *histogram, float level, const LsSurface *settings)
+{
+  return ls_surface_shift (sum_bins (histogram, level, settings));
 }
 
 static float
@@ -38,10 +54,8 @@ find_shift (const LsPlane *ballots, int x, int y, int channel, const LsSurface *
   float level = ls_surface_read (ballots, x, y, channel);
 
   count_square (histogram, ballots, x, y, channel, settings);
-  for (int part = 0; part < LS_GROUP; part++)
-    parts[part] = ls_surface_sum_bins (histogram, 1, part, level, settings);
 
-  LsSurfaceSums sums = ls_surface_join (parts, 1);
+  LsSurfaceSums sums = sum_bins (histogram, level, settings);
 
   if (!ls_surface_doubts (histogram, 1, sums, level, settings))
     return ls_surface_shift (sums);

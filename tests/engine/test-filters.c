@@ -196,7 +196,7 @@ test_hidden_color_has_no_effect (void)
                                          "median",
                                          "median --radius 6",
                                          "surface-blur --radius 2",
-                                         "surface-blur --radius 7",
+                                         "surface-blur --radius 8",
                                          "sharpen",
                                          "noise" };
 
@@ -227,7 +227,7 @@ test_floats_beyond_white_pass (void)
 {
   static const float values[] = { -3, -0.001f, 1.5f, 2, 37, 4096, 1e6f, 1e12f };
   static const char *const keepers[G_N_ELEMENTS (blurs)] = {
-    "oil-paint", "oilify", "oilify --radius 100", "pixel-sort", "median", "surface-blur --radius 6",
+    "oil-paint", "oilify", "oilify --radius 100", "pixel-sort", "median", "surface-blur --radius 8",
     "sharpen"
   };
 
@@ -292,7 +292,7 @@ test_nan_stays_within_reach (void)
                                          "median",
                                          "median --radius 6",
                                          "surface-blur --radius 2",
-                                         "surface-blur --radius 7",
+                                         "surface-blur --radius 8",
                                          "sharpen",
                                          "noise" };
   g_autoptr (LinseedImage) image =

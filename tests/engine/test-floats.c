@@ -61,7 +61,7 @@ test_odd_floats (gconstpointer isa)
                                          "median",
                                          "median --radius 6",
                                          "surface-blur --radius 2",
-                                         "surface-blur --radius 7",
+                                         "surface-blur --radius 8",
                                          "sharpen",
                                          "oilify",
                                          "noise" };

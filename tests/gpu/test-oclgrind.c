@@ -159,8 +159,10 @@ test_every_filter (void)
             (LsShape){ { LS_U8, 3 }, 40, 20 });
   run_case (rand, linseed_recipe_parse ("box-blur --radius 96", NULL),
             (LsShape){ { LS_FLOAT, 2 }, 16, 40 });
-  run_case (rand, linseed_recipe_parse ("surface-blur --radius 6 --threshold 1", NULL),
+  run_case (rand, linseed_recipe_parse ("surface-blur --radius 8 --threshold 1", NULL),
             (LsShape){ { LS_U16, 2 }, 40, 20 });
+  run_case (rand, linseed_recipe_parse ("surface-blur --radius 4", NULL),
+            (LsShape){ { LS_U8, 1 }, 40, 20 });
   test_curve (rand);
   test_stats ();
 

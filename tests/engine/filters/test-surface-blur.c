@@ -78,7 +78,7 @@ test_floats_beyond_the_range (void)
       image_from_function ((LsShape){ { LS_FLOAT, 3 }, 80, 12 }, beyond_the_range);
 
   g_assert_cmpfloat (largest_error ("surface-blur --radius 2", image), <=, 0.05);
-  g_assert_cmpfloat (largest_error ("surface-blur --radius 7", image), <=, 0.5);
+  g_assert_cmpfloat (largest_error ("surface-blur --radius 8", image), <=, 0.5);
 }
 
 static double
@@ -97,7 +97,7 @@ gray (int x, int y, int channel)
 static void
 test_flat_stays_flat (void)
 {
-  static const int radii[] = { 1, 6, 10, 44, 90, 127 };
+  static const int radii[] = { 1, 10, 44, 90, 127 };
 
   for (guint i = 0; i < LS_N_FORMATS * G_N_ELEMENTS (radii) * 2; i++)
     {
@@ -139,6 +139,36 @@ test_whole_tiles (void)
     }
 }
 
+/* The processor's whole numbers for opaque bytes must round as the floats do, even near a half. */
+static void
+test_opaque_bytes (void)
+{
+  static const int radii[] = { 4, 5, 7, 90, 91, 127 }, thresholds[] = { 1, 2, 15, 102, 103 };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (2);
+
+  for (guint i = 0; i < G_N_ELEMENTS (radii) * G_N_ELEMENTS (thresholds); i++)
+    {
+      int radius = radii[i % G_N_ELEMENTS (radii)],
+          threshold = thresholds[i / G_N_ELEMENTS (radii)];
+      int side = radius < 10 ? 120 : 20, spread = MIN (1 + 2 * threshold, 256);
+      int darkest = g_rand_int_range (rand, 0, 257 - spread);
+      g_autofree char *text =
+          g_strdup_printf ("surface-blur --radius %d --threshold %d", radius, threshold);
+      g_autoptr (LinseedImage) image =
+          ls_image_new_blank (side, side, 1, LINSEED_SAMPLE_U8, FALSE, NULL);
+
+      for (gsize at = 0; at < side * image->stride; at++)
+        ((guint8 *) image->owned)[at] =
+            darkest + (g_rand_boolean (rand) ? 0 : g_rand_int_range (rand, 0, spread));
+
+      g_autoptr (Picture) expected = picture_run ("serial", text, image);
+      g_autoptr (Picture) found = picture_run ("cpu", text, image);
+      gsize size = sizeof (double) * 4 * side * side;
+
+      g_assert_cmpmem (found->samples, size, expected->samples, size);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -148,5 +178,6 @@ main (int argc, char **argv)
   g_test_add_func ("/surface-blur/blurs-floats-beyond-the-range", test_floats_beyond_the_range);
   g_test_add_func ("/surface-blur/flat-stays-flat", test_flat_stays_flat);
   g_test_add_func ("/surface-blur/whole-tiles-have-the-bytes-of-serial", test_whole_tiles);
+  g_test_add_func ("/surface-blur/opaque-bytes-are-those-of-serial", test_opaque_bytes);
   return g_test_run ();
 }

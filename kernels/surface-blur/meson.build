@@ -1,0 +1,1 @@
+vector_sources += files('cpu-counts.c')
