@@ -238,6 +238,18 @@ list_pictures (BatchSource *source, File *file, heif_item_id main)
 }
 
 static gboolean
+check_still (BatchBytes bytes, GError **error)
+{
+  /* Stills may claim HEVC's brand among the others. */
+  if (has_brand (&bytes, "avis") || has_brand (&bytes, "msf1")
+      || batch_bytes_have (&bytes, 8, "hev"))
+    return batch_fail (error, BATCH_ERROR_FAILED,
+                       _ ("this is an animated AVIF or HEIC, whose frames cannot be read; convert "
+                          "it to WebP or GIF first"));
+  return TRUE;
+}
+
+static gboolean
 open_file (BatchSource *source, GError **error)
 {
   BatchBytes bytes = batch_bytes_of (source->file);
@@ -246,13 +258,8 @@ open_file (BatchSource *source, GError **error)
 
   source->free_state = free_file;
   file->context = make_context ();
-  /* Stills may claim HEVC's brand among the others. */
-  if (has_brand (&bytes, "avis") || has_brand (&bytes, "msf1")
-      || batch_bytes_have (&bytes, 8, "hev"))
-    return batch_fail (error, BATCH_ERROR_FAILED,
-                       _ ("this is an animated AVIF or HEIC, whose frames cannot be read; convert "
-                          "it to WebP or GIF first"));
-  if (!check (
+  if (!check_still (bytes, error)
+      || !check (
           heif_context_read_from_memory_without_copy (file->context, bytes.data, bytes.size, NULL),
           source, error)
       || !check (heif_context_get_primary_image_ID (file->context, &main), source, error))

@@ -95,6 +95,7 @@ write_webp (BatchSink *sink, GError **error)
   g_autoptr (GBytes) exif = batch_sink_make_exif (sink, G_MAXINT);
   g_autoptr (GBytes) xmp = keep (sink->page->metadata.xmp);
   g_autoptr (GBytes) profile = keep (sink->page->color.profile);
+  gboolean has_alpha = batch_image_has_alpha (sink->page->image);
   g_auto (BatchChain) chain = { batch_frames_stack (sink, error) };
   g_autofree void *data = NULL;
   size_t size;
@@ -110,9 +111,14 @@ write_webp (BatchSink *sink, GError **error)
   g_autoptr (WebPMux) mux = WebPMuxCreate (&(WebPData){ data, size }, FALSE);
   g_auto (WebPData) file = { 0 };
 
-  return mux != NULL && set_chunk (mux, "ICCP", profile) && set_chunk (mux, "EXIF", exif)
-         && set_chunk (mux, "XMP ", xmp) && WebPMuxAssemble (mux, &file) == WEBP_MUX_OK
-         && batch_sink_write (sink, file.bytes, file.size);
+  if (mux == NULL || !set_chunk (mux, "ICCP", profile) || !set_chunk (mux, "EXIF", exif)
+      || !set_chunk (mux, "XMP ", xmp) || WebPMuxAssemble (mux, &file) != WEBP_MUX_OK)
+    return FALSE;
+  /* libwebp crops frames to what is opaque and then sees no alpha, so the rest would be black. */
+  if (has_alpha && batch_bytes_have (&(BatchBytes){ file.bytes, file.size }, FIRST_CHUNK, "VP8X")
+      && sink->pages > 1)
+    ((guint8 *) file.bytes)[FIRST_CHUNK + CHUNK_HEADER] |= ALPHA_FLAG;
+  return batch_sink_write (sink, file.bytes, file.size);
 }
 
 const BatchFormat batch_webp = {

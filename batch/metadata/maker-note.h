@@ -10,4 +10,4 @@ typedef enum
   BATCH_MAKER_NOTE_FIXED,   /* it needs its offset in the block, and the block's byte order */
 } BatchMakerNote;
 
-BatchMakerNote batch_maker_note_judge (const BatchTiff *tiff, const BatchTiffEntry *note);
+BatchMakerNote batch_maker_note_judge (const BatchTiff *tiff, const BatchTiffEntry *entry);

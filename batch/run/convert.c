@@ -25,7 +25,7 @@ convert (const BatchTask *task, const BatchOptions *options, LinseedEngine *engi
                                       ? batch_focus_map_open (task->focus_map, error)
                                       : NULL;
 
-  if (*error != NULL)
+  if (reader == NULL || *error != NULL)
     return FALSE;
 
   BatchStream stream = { reader, engine, options->recipe, map, options->strip, progress };
