@@ -187,20 +187,19 @@ get_engine (void)
 }
 
 static gboolean
-render (GeglOperation *operation, const Source *source, const GeglRectangle *region)
+render (GeglOperation *operation, const Source *source, const GeglRectangle *region, GError **error)
 {
+  g_autoptr (LinseedRecipe) recipe = make_recipe (operation, error);
+  if (recipe == NULL)
+    return FALSE;
+
   LinseedEngine *engine = get_engine ();
-  g_autoptr (GError) error = NULL;
-  g_autoptr (LinseedRecipe) recipe = make_recipe (operation, &error);
-  g_autoptr (LinseedJob) job =
-      recipe != NULL ? source_new_job (source, engine, recipe, &error) : NULL;
-  gboolean done = job != NULL && source_render (source, job, region, NULL, NULL, &error);
+  g_autoptr (LinseedJob) job = source_new_job (source, engine, recipe, error);
+  gboolean done = job != NULL && source_render (source, job, region, NULL, NULL, error);
 
   g_autofree char *notice = linseed_engine_take_notice (engine);
   if (notice != NULL)
     g_message ("%s", notice);
-  if (!done)
-    g_warning ("%s: %s", gegl_operation_get_name (operation), error->message);
   return done;
 }
 
@@ -233,8 +232,14 @@ process (GeglOperation *operation, GeglBuffer *input, GeglBuffer *output,
 
   const Source source = source_for_buffer (
       input, bounds, pixel_format_for (gegl_operation_get_format (operation, "input")), output);
-  if (!render (operation, &source, &region))
-    mark_failed (output, &region);
+  g_autoptr (GError) error = NULL;
+
+  render (operation, &source, &region, &error);
+  if (error != NULL)
+    {
+      g_warning ("%s: %s", gegl_operation_get_name (operation), error->message);
+      mark_failed (output, &region);
+    }
   return TRUE;
 }
 
