@@ -42,7 +42,6 @@ typedef struct
   LsReach across, down;
 } LsInput;
 
-/* Where several passes read one plane, the last of them must depend on the others. */
 struct LsPass
 {
   guint index;
@@ -59,6 +58,7 @@ struct LsPass
   int accumulator_size;
 };
 
+/* Every pass but the last must be read by a later one. */
 typedef struct
 {
   GPtrArray *passes;

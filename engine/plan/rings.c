@@ -46,41 +46,61 @@ ls_rings_count_work (const LsRing *rings, const LsPlan *plan, LsRect rect)
   return pixels;
 }
 
-/* The rows of a plane that one chunk of its last reader needs, directly or through the passes that
- * lie between. The pattern repeats with the coarsest grid among them, so a chunk that is longer by
- * one such cell covers every place where it could start. */
+/* The rows of a plane that one chunk of its post-dominator needs, directly or through the passes
+ * that lie between. The pattern repeats with the coarsest grid among them, so a chunk that is
+ * longer by one such cell covers every place where it could start. */
 static int
 count_rows_in_use (const LsRing *rings, const LsPlan *plan, const int *shifts, guint plane,
-                   guint last_reader)
+                   guint dominator)
 {
   int coarsest = 0;
 
-  for (guint i = plane; i < last_reader; i++)
-    coarsest = MAX (coarsest, shifts[i] - shifts[last_reader]);
+  for (guint i = plane; i < dominator; i++)
+    coarsest = MAX (coarsest, shifts[i] - shifts[dominator]);
 
-  LsRange chunk = { 0, rings[last_reader].chunk + (1 << coarsest) - 2 };
-  g_autofree LsRange *rows = ls_plan_trace (plan, last_reader, LS_DOWN, chunk, FALSE);
+  LsRange chunk = { 0, rings[dominator].chunk + (1 << coarsest) - 2 };
+  g_autofree LsRange *rows = ls_plan_trace (plan, dominator, LS_DOWN, chunk, FALSE);
 
   return (int) MIN (rows[plane].last - rows[plane].first + 1, LINSEED_MAX_SIDE);
+}
+
+/* For each plane, the first pass through which all its uses lead. That pass sets the pace of every
+ * reader of the plane. Free with g_free(). */
+static guint *
+find_post_dominators (const LsPlan *plan)
+{
+  guint *dominators = g_new0 (guint, plan->passes->len);
+
+  for (guint reader = plan->passes->len - 1; reader > 0; reader--)
+    {
+      const LsPass *pass = plan->passes->pdata[reader];
+
+      for (const LsInput *in = pass->in; in < pass->in + LS_MAX_INPUTS && in->pass != NULL; in++)
+        {
+          guint *known = &dominators[in->pass->index], common = reader;
+
+          while (*known != 0 && *known != common)
+            if (common < *known)
+              common = dominators[common];
+            else
+              *known = dominators[*known];
+          *known = common;
+        }
+    }
+  return dominators;
 }
 
 guint64
 ls_rings_size (LsRing *rings, const LsPlan *plan, int band)
 {
   guint last = plan->passes->len - 1;
-  g_autofree guint *last_readers = g_new0 (guint, last + 1);
+  g_autofree guint *dominators = find_post_dominators (plan);
   g_autofree int *shifts = ls_plan_find_shifts (plan, LS_DOWN);
   guint64 size = 0;
 
   for (guint i = 0; i <= last; i++)
-    {
-      const LsPass *pass = plan->passes->pdata[i];
-
-      rings[i].chunk =
-          rings[i].at_once ? rings[i].area.height : MAX (band >> shifts[i], MIN (band, MIN_CHUNK));
-      for (const LsInput *in = pass->in; in < pass->in + LS_MAX_INPUTS && in->pass != NULL; in++)
-        last_readers[in->pass->index] = i;
-    }
+    rings[i].chunk =
+        rings[i].at_once ? rings[i].area.height : MAX (band >> shifts[i], MIN (band, MIN_CHUNK));
 
   for (guint i = 0; i <= last; i++)
     {
@@ -88,7 +108,7 @@ ls_rings_size (LsRing *rings, const LsPlan *plan, int band)
 
       layout->rows = rings[i].at_once ? rings[i].chunk
                      : i == last      ? band
-                                      : count_rows_in_use (rings, plan, shifts, i, last_readers[i]);
+                                      : count_rows_in_use (rings, plan, shifts, i, dominators[i]);
       layout->rows = MIN (layout->rows + (rings[i].double_buffered ? band : 0),
                           MIN (rings[i].area.height, layout->height));
       if (!rings[i].borrowed)

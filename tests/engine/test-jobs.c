@@ -1,7 +1,9 @@
 /* Jobs: streaming, the memory budget, progress, cancelling, threads and bad arguments. */
+#include "common/focus/formulas.h"
 #include "devices/cpu/buffer-pool.h"
 #include "filters/formulas.h"
 #include "in-order.h"
+#include "plan/tiler.h"
 #include "selftest/differential.h"
 
 #define WIDTH 700
@@ -297,6 +299,44 @@ test_buffer_pool (Fixture *fixture, gconstpointer unused)
   ls_buffer_pool_give (third);
 }
 
+LS_DEFINE_KERNEL (ls_focus_weight, LsFocusBlur, 1);
+
+/* One less the first input's first channel. It claims to read that input within a margin. */
+static const LsPass *
+add_inversion (LsPlan *plan, int margin, const LsPass *first, const LsPass *second)
+{
+  LsFocusBlur settings = { .stencil.margins = { margin } };
+
+  return ls_plan_stencil (plan, &ls_focus_weight_kernel, &settings.stencil, first->out,
+                          LS_INPUTS (first, second));
+}
+
+/* The last pass pulls a plane's first reader far ahead of its second. */
+static void
+test_readers_out_of_step (Fixture *fixture, gconstpointer unused)
+{
+  float column[200], found[200];
+
+  for (int y = 0; y < 200; y++)
+    column[y] = (float) y;
+
+  g_autoptr (LinseedImage) image = linseed_image_new_from_memory (
+      1, 200, 1, LINSEED_SAMPLE_FLOAT, LINSEED_LIGHT_LINEAR, column, 4, NULL);
+  g_autoptr (LsPlan) plan = ls_plan_new (image);
+  const LsPass *shared = add_inversion (plan, 0, ls_plan_last (plan), NULL);
+  const LsPass *early = add_inversion (plan, 0, shared, NULL);
+  LsLimits limits = { 1, G_MAXUINT32, LS_ISA_BASELINE, LINSEED_MAX_SIDE, .tile_height = 4 };
+
+  add_inversion (plan, 50, early, add_inversion (plan, 0, shared, early));
+
+  g_autoptr (LsTiler) tiler = ls_tiler_new (ls_cpu_device (), plan, image, &limits);
+
+  g_assert_true (ls_tiler_render (tiler, (LsRect){ 0, 0, 1, 200 }, (guint8 *) found, 4,
+                                  &(LsProgress){ 0 }, NULL, NULL));
+  for (int y = 0; y < 200; y++)
+    g_assert_cmpfloat (found[y], ==, 1 - y);
+}
+
 #define ADD(path, test) g_test_add ("/jobs/" path, Fixture, NULL, set_up, test, tear_down)
 
 int
@@ -306,6 +346,7 @@ main (int argc, char **argv)
   ADD ("bands-read-each-row-once-in-order", test_streaming);
   ADD ("requests-may-come-in-any-order", test_requests_in_any_order);
   ADD ("a-chain-equals-its-steps-one-by-one", test_chain_is_its_steps);
+  ADD ("a-plane-is-kept-for-its-slowest-reader", test_readers_out_of_step);
   ADD ("a-large-blur-keeps-only-its-grids", test_large_blur_keeps_little);
   ADD ("a-refusal-names-a-size-that-is-enough", test_refusal_names_a_size_that_is_enough);
   ADD ("the-readers-error-reaches-the-caller", test_read_error);
