@@ -98,6 +98,15 @@ test_curve (GRand *rand)
   run_on (linseed_recipe_parse ("box-blur --radius 1", NULL), image);
 }
 
+static guint
+count_passes (const LinseedFilter *filter)
+{
+  g_autoptr (LinseedRecipe) recipe = make_recipe (filter, 0, FALSE);
+  g_autoptr (LsPlan) plan = ls_recipe_plan (recipe, &(LinseedImage){ { { LS_U8, 4 }, 40, 20 } });
+
+  return plan->passes->len;
+}
+
 static void
 test_filter (gconstpointer filter)
 {
@@ -107,21 +116,24 @@ test_filter (gconstpointer filter)
     double size;
     gboolean unusual;
   } cases[] = {
-    { { LS_U8, 4 }, 0 },       { { LS_U8, 3 }, 0 },       { { LS_U8, 4 }, 3 },
-    { { LS_U8, 3 }, 3 },       { { LS_U8, 3 }, 1, TRUE }, { { LS_U8, 1 }, 1, TRUE },
-    { { LS_FLOAT, 4, 1 }, 1 }, { { LS_U16, 2 }, 3 },
+    { { LS_U8, 4 }, 0 }, { { LS_U8, 3 }, 1, TRUE }, { { LS_FLOAT, 4, 1 }, 1 }, { { LS_U8, 3 }, 0 },
+    { { LS_U8, 4 }, 3 }, { { LS_U8, 3 }, 3 },       { { LS_U8, 1 }, 1, TRUE }, { { LS_U16, 2 }, 3 },
   };
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  /* Oclgrind takes long over each launch. A plan of many passes is made of stencils, which have one
+   * variant for all formats, so fewer cases reach all its code. */
+  gboolean is_long = count_passes (filter) > 20;
+  int width = is_long ? 16 : 40, height = is_long ? 5 : 20;
 
-  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+  for (guint i = 0; i < (is_long ? 3 : G_N_ELEMENTS (cases)); i++)
     run_case (rand, make_recipe (filter, cases[i].size, cases[i].unusual),
-              (LsShape){ cases[i].format, 40, 20 });
+              (LsShape){ cases[i].format, width, height });
   if (linseed_filter_has_focus (filter))
     {
       LinseedRecipe *recipe = make_recipe (filter, 3, FALSE);
 
       linseed_recipe_set (recipe, 0, "focus-size", "0.7", NULL);
-      run_case (rand, recipe, (LsShape){ { LS_U8, 4 }, 40, 20 });
+      run_case (rand, recipe, (LsShape){ { LS_U8, 4 }, width, height });
     }
 }
 
