@@ -139,7 +139,19 @@ test_whole_tiles (void)
     }
 }
 
-/* The processor's whole numbers for opaque bytes must round as the floats do, even near a half. */
+static void
+assert_same_as_serial (int radius, int threshold, LinseedImage *image)
+{
+  g_autofree char *text =
+      g_strdup_printf ("surface-blur --radius %d --threshold %d", radius, threshold);
+  g_autoptr (Picture) expected = picture_run ("serial", text, image);
+  g_autoptr (Picture) found = picture_run ("cpu", text, image);
+  gsize size = sizeof (double) * 4 * image->shape.width * image->shape.height;
+
+  g_assert_cmpmem (found->samples, size, expected->samples, size);
+}
+
+/* The processor counts opaque bytes in 16 bits. These settings lie either side of its limits. */
 static void
 test_opaque_bytes (void)
 {
@@ -152,21 +164,38 @@ test_opaque_bytes (void)
           threshold = thresholds[i / G_N_ELEMENTS (radii)];
       int side = radius < 10 ? 120 : 20, spread = MIN (1 + 2 * threshold, 256);
       int darkest = g_rand_int_range (rand, 0, 257 - spread);
-      g_autofree char *text =
-          g_strdup_printf ("surface-blur --radius %d --threshold %d", radius, threshold);
       g_autoptr (LinseedImage) image =
           ls_image_new_blank (side, side, 1, LINSEED_SAMPLE_U8, FALSE, NULL);
 
       for (gsize at = 0; at < side * image->stride; at++)
         ((guint8 *) image->owned)[at] =
             darkest + (g_rand_boolean (rand) ? 0 : g_rand_int_range (rand, 0, spread));
-
-      g_autoptr (Picture) expected = picture_run ("serial", text, image);
-      g_autoptr (Picture) found = picture_run ("cpu", text, image);
-      gsize size = sizeof (double) * 4 * side * side;
-
-      g_assert_cmpmem (found->samples, size, expected->samples, size);
+      assert_same_as_serial (radius, threshold, image);
     }
+}
+
+/* Stripes of black and two other levels, whose mean around black ends in exactly a half. In a wide
+ * window floats miss that either way, and whole numbers must follow them. */
+static void
+test_halves (void)
+{
+  g_autoptr (LinseedImage) image = ls_image_new_blank (210, 1, 1, LINSEED_SAMPLE_U8, FALSE, NULL);
+  int halves = 0;
+
+  for (int threshold = 10; threshold <= 20; threshold++)
+    for (int base = 5 * threshold, a = 1; 2 * a < base; a++)
+      for (int b = a + 1; 2 * b < base; b++)
+        {
+          int total = 3 * base - 2 * (a + b), moment = (base - 2 * a) * a + (base - 2 * b) * b;
+
+          if (2 * moment % (2 * total) != total)
+            continue;
+          for (int x = 0; x < 210; x++)
+            ((guint8 *) image->owned)[x] = (int[]){ 0, a, b }[x % 3];
+          assert_same_as_serial (100, threshold, image);
+          halves++;
+        }
+  g_assert_cmpint (halves, >, 10);
 }
 
 int
@@ -179,5 +208,6 @@ main (int argc, char **argv)
   g_test_add_func ("/surface-blur/flat-stays-flat", test_flat_stays_flat);
   g_test_add_func ("/surface-blur/whole-tiles-have-the-bytes-of-serial", test_whole_tiles);
   g_test_add_func ("/surface-blur/opaque-bytes-are-those-of-serial", test_opaque_bytes);
+  g_test_add_func ("/surface-blur/halves-round-as-on-serial", test_halves);
   return g_test_run ();
 }
