@@ -178,7 +178,9 @@ def test_a_bmps_profile_is_kept(linseed):
 
 def test_a_lossy_jpeg_xl_comes_back_under_its_own_profile_with_its_shadows_and_gamut(linseed):
     pixels = np.uint8([[(6, 6, 6), (20, 220, 40)]]).repeat(32, 0).repeat(32, 1)
-    linseed.copy(write_png("in.png", pixels, profile_chunk(make_profile(2.2))), "-o a.jxl")
+    linseed.copy(
+        write_png("in.png", pixels, profile_chunk(make_profile(2.2))), "--quality 97 -o a.jxl"
+    )
     linseed.copy("a.jxl -o out.png")
     result = Image.open("out.png")
     spaces = io.BytesIO(result.info["icc_profile"]), io.BytesIO(make_profile(2.2))
