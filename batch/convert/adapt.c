@@ -19,8 +19,7 @@ batch_adapt_pages (BatchReader *reader, const BatchFormat *format, GError **erro
                        || (format->holds & BATCH_HOLDS_COLLECTION && is_collection)
                        || (format->holds & BATCH_HOLDS_ANIMATION && !reader->sizes_differ);
 
-  if (!holds_all && is_collection && reader->sizes_differ
-      && !batch_reader_keep_main (reader, error))
+  if (!holds_all && is_collection && !batch_reader_keep_main (reader, error))
     return FALSE;
   if (!holds_all && reader->sizes_differ)
     return batch_adapt_refuse_sizes (reader, format, error);

@@ -138,11 +138,17 @@ clean_nodes (Cleaner *cleaner, xmlNode *first)
     }
 }
 
+static void
+ignore_message (void *data, const char *format, ...)
+{
+}
+
 /* XMP has no document type, which could define entities. */
 static xmlDoc *
 parse (BatchBytes packet, int options)
 {
   xmlInitParser ();
+  xmlSetGenericErrorFunc (NULL, ignore_message);
 
   g_autoptr (xmlDoc) document =
       xmlReadMemory ((const char *) packet.data, (int) MIN (packet.size, G_MAXINT), NULL, NULL,

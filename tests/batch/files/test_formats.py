@@ -406,7 +406,6 @@ def test_a_heif_collection_stays_one(linseed):
     pictures = [smooth(), smooth()[::-1]]
     sources = [save(f"{number}.png", pixels) for number, pixels in enumerate(pictures)]
     subprocess.run(["heif-enc", "-q", "90", *sources, "-o", "in.heic"], check=True)
-    assert "2 frames" in linseed.refuse("sobel in.heic -o out.jpg")
     linseed.copy("in.heic -o out.avif")
     linseed.copy("out.avif -o out.tif")
     assert difference(read_like("out.tif", smooth()), np.vstack(pictures)).mean() < 3

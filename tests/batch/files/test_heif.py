@@ -95,8 +95,10 @@ def test_exif_is_found_after_any_prefix_and_turned_with_the_pixels(linseed, pref
     assert kept == ["Obscura", 1, 150, 300]
 
 
-def test_a_spatial_photo_gives_its_main_picture(linseed):
-    write_heic([PICTURE, PICTURE], box(b"grpl", box(b"ster", struct.pack(">5I", 0, 9, 2, 1, 2))))
+@pytest.mark.parametrize("is_paired", [True, False])
+def test_a_spatial_photo_gives_its_main_picture(linseed, is_paired):
+    pair = box(b"grpl", box(b"ster", struct.pack(">5I", 0, 9, 2, 1, 2)))
+    write_heic([PICTURE, PICTURE], *[pair] * is_paired)
     assert linseed.notes("in.heic -o out.jpg") == {"extra-images"}
     assert difference(read("out.jpg"), smooth()).mean() < 3
 

@@ -344,6 +344,12 @@ def test_xmp_in_utf16_becomes_utf8(linseed):
     assert exiftool("out.jpg")[0]["XMP-dc:Rights"] == "Größe"
 
 
+@pytest.mark.parametrize("packet", [b"<\0a\0>\0\0\xdc\0\xdc" * 9, b"<!DOCTYPE a><a/>", b"no XML"])
+def test_xmp_that_cannot_be_read_gets_its_note_and_no_other_message(linseed, packet):
+    (line,) = linseed.copy(write_tiff("in.tif", (noise(), {700: packet})), "-o out.png").lines
+    assert "some metadata was left out" in line
+
+
 def test_exif_too_large_for_a_jpeg_loses_only_its_largest_value(linseed):
     write_tiff("in.tif", (noise(), {270: b"A long story. " * 5000, MAKE: b"Obscura\0"}))
     assert linseed.notes("in.tif -o out.jpg") == {"metadata"}
