@@ -10,7 +10,8 @@ from pathlib import Path
 # From the bottom up, as in docs/architecture.md.
 LAYERS = {
     "engine": "include base plan recipe filters devices auto job stats selftest timing".split(),
-    "batch": "io image metadata text-grid formats convert run commands cli".split(),
+    "batch": "io image metadata text-grid formats convert tasks run commands cli".split(),
+    "plugin": "common gegl host widgets preview timing dialog procedures gimp2 gimp3".split(),
 }
 MAX_FILES = 26
 
@@ -22,7 +23,7 @@ def upward_includes(path: Path) -> Iterator[str]:
     if folder not in LAYERS[top]:
         yield f"{path}: its folder has no place in the order"
         return
-    for name in re.findall(r'(?m)^#include "(.+/.+)"', path.read_text()):
+    for name in re.findall(r'(?m)^#include "(?:plugin/)?(.+/.+)"', path.read_text()):
         if name.split("/")[0] in LAYERS[top][LAYERS[top].index(folder) + 1 :]:
             yield f"{path}: includes {name}, which is above it"
 
