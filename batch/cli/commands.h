@@ -1,7 +1,7 @@
 /* The table of commands. */
 #pragma once
 
-#include "run/options.h"
+#include "tasks/options.h"
 
 /* What a command takes. */
 typedef enum

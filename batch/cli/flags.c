@@ -2,7 +2,7 @@
 
 #include "formats/format.h"
 #include "report/timing/study.h"
-#include "run/names.h"
+#include "tasks/names.h"
 #include "text-grid/printer.h"
 
 #include <math.h>

@@ -5,7 +5,7 @@
 #include "formats/format.h"
 #include "io/file.h"
 #include "report/timing/study.h"
-#include "run/memory.h"
+#include "tasks/memory.h"
 
 typedef struct
 {

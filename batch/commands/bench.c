@@ -8,7 +8,7 @@
 #include "report/timing/files.h"
 #include "report/timing/results-table.h"
 #include "report/timing/study.h"
-#include "run/engines.h"
+#include "tasks/engines.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The commands other than a run of filters, one in each file here. */
 #pragma once
 
-#include "run/options.h"
+#include "tasks/options.h"
 
 BatchExit batch_bench (const BatchOptions *options);
 BatchExit batch_stats (const BatchOptions *options);

@@ -1,6 +1,6 @@
 /* linseed selftest */
 #include "commands/commands.h"
-#include "run/engines.h"
+#include "tasks/engines.h"
 
 #include <stdio.h>
 

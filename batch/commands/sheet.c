@@ -5,8 +5,8 @@
 #include "io/input.h"
 #include "report/plot/painter.h"
 #include "run/convert.h"
-#include "run/engines.h"
-#include "run/names.h"
+#include "tasks/engines.h"
+#include "tasks/names.h"
 
 #include <errno.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #include "commands/commands.h"
 #include "report/statistics.h"
 #include "run/convert.h"
-#include "run/engines.h"
-#include "run/worklist.h"
+#include "tasks/engines.h"
+#include "tasks/worklist.h"
 
 #include <stdio.h>
 

@@ -3,8 +3,8 @@
 #include "convert/stream.h"
 #include "io/file.h"
 #include "io/output.h"
-#include "run/options.h"
-#include "run/task.h"
+#include "tasks/options.h"
+#include "tasks/task.h"
 
 /* Reads and filters one file into an empty output, which it does not commit. Any thread may call
  * it. */

@@ -3,9 +3,9 @@
 #include "run/frames.h"
 
 #include "io/input.h"
-#include "run/engines.h"
-#include "run/names.h"
 #include "run/splitter.h"
+#include "tasks/engines.h"
+#include "tasks/names.h"
 
 #include <errno.h>
 #include <fcntl.h>

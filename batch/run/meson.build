@@ -1,17 +1,11 @@
 batch_sources += files(
   'convert.c',
-  'engines.c',
   'frames.c',
-  'memory.c',
-  'names.c',
-  'outputs.c',
+  'make-output.c',
   'progress.c',
-  'record.c',
   'run-report.c',
   'run.c',
   'splitter.c',
   'supervisor.c',
-  'work.c',
   'worker.c',
-  'worklist.c',
 )

@@ -1,7 +1,7 @@
 /* What a run says on standard error. */
 #pragma once
 
-#include "run/worklist.h"
+#include "tasks/worklist.h"
 
 typedef struct
 {

@@ -2,11 +2,11 @@
  * final name and counts it, and takes signals only in between, so the report is always true. */
 #include "run/run.h"
 
-#include "run/names.h"
-#include "run/outputs.h"
+#include "run/make-output.h"
 #include "run/run-report.h"
 #include "run/supervisor.h"
-#include "run/work.h"
+#include "tasks/names.h"
+#include "tasks/outputs.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Filters files and folders. */
 #pragma once
 
-#include "run/options.h"
+#include "tasks/options.h"
 
 BatchExit batch_run (const BatchOptions *options);

@@ -1,7 +1,7 @@
 #include "run/supervisor.h"
 
 #include "io/output.h"
-#include "run/engines.h"
+#include "tasks/engines.h"
 
 #include <errno.h>
 #include <poll.h>

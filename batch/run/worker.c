@@ -1,7 +1,7 @@
 #include "run/worker.h"
 
 #include "image/libvips.h"
-#include "run/engines.h"
+#include "tasks/engines.h"
 
 #include <errno.h>
 #include <sys/socket.h>

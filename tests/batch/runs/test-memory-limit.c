@@ -1,5 +1,5 @@
 /* Limits on memory, from made-up /proc and /sys folders. */
-#include "run/memory.h"
+#include "tasks/memory.h"
 
 typedef struct
 {

@@ -1,4 +1,4 @@
-#include "run/memory.h"
+#include "tasks/memory.h"
 
 #include <sys/resource.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
-#include "run/work.h"
+#include "run/make-output.h"
 
 #include "io/input.h"
 #include "run/frames.h"
-#include "run/record.h"
+#include "tasks/record.h"
 
 #include <errno.h>
 #include <sys/stat.h>

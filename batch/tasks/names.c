@@ -1,4 +1,4 @@
-#include "run/names.h"
+#include "tasks/names.h"
 
 #include "io/entry.h"
 #include "io/input.h"

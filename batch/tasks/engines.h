@@ -1,7 +1,7 @@
 /* From --device, --threads and --memory to engines. */
 #pragma once
 
-#include "run/options.h"
+#include "tasks/options.h"
 
 typedef struct
 {

@@ -6,8 +6,8 @@
  * only while the output has the digest that it states, and it holds nothing but digests. */
 #pragma once
 
-#include "run/options.h"
-#include "run/task.h"
+#include "tasks/options.h"
+#include "tasks/task.h"
 
 #define BATCH_RECORD_FOLDER ".linseed-records"
 

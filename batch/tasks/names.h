@@ -1,8 +1,8 @@
 /* The names of outputs and of focus maps. */
 #pragma once
 
-#include "run/options.h"
-#include "run/task.h"
+#include "tasks/options.h"
+#include "tasks/task.h"
 
 /* Checks the template of --name. */
 gboolean batch_template_check (const char *template, GError **error);

@@ -1,10 +1,10 @@
-#include "run/worklist.h"
+#include "tasks/worklist.h"
 
 #include "convert/text-grid.h"
 #include "io/input.h"
 #include "io/output.h"
-#include "run/record.h"
 #include "run/splitter.h"
+#include "tasks/record.h"
 #include "text-grid/grid.h"
 
 #include <dirent.h>

@@ -1,8 +1,8 @@
 /* Finds the images among the inputs. */
 #pragma once
 
-#include "run/options.h"
-#include "run/task.h"
+#include "tasks/options.h"
+#include "tasks/task.h"
 
 /* The tasks have no outputs yet. */
 BatchWorklist *batch_worklist_new (const BatchOptions *options, GError **error);

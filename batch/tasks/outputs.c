@@ -1,10 +1,10 @@
-#include "run/outputs.h"
+#include "tasks/outputs.h"
 
 #include "io/entry.h"
 #include "io/file.h"
 #include "io/output.h"
-#include "run/names.h"
-#include "run/record.h"
+#include "tasks/names.h"
+#include "tasks/record.h"
 
 #include <sys/param.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "run/record.h"
+#include "tasks/record.h"
 
 #include "io/input.h"
 #include "io/output.h"

@@ -1,4 +1,4 @@
-#include "run/engines.h"
+#include "tasks/engines.h"
 
 enum
 {
