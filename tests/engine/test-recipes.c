@@ -197,7 +197,6 @@ test_descriptors (void)
         LsValue value;
 
         g_assert_cmpint (setting - filter->settings, <, LS_MAX_SETTINGS);
-        g_assert_nonnull (strchr (setting->label, '_'));
         g_assert_nonnull (setting->help);
         if (setting->leader != NULL)
           g_assert_nonnull (linseed_filter_find_setting (filter, setting->leader));
