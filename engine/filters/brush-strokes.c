@@ -1,6 +1,7 @@
-#include "brush-strokes/formulas.h"
 #include "filters/filters.h"
 #include "filters/flow.h"
+#include "filters/focus.h"
+#include "filters/strokes.h"
 
 enum
 {
@@ -13,6 +14,32 @@ enum
   LIGHT_ANGLE,
   SEED,
   STROKE_ANGLE,
+  DETAIL,
+  BRUSH,
+  BROKEN_COLOR,
+  SATURATION,
+  CANVAS,
+  GROUND,
+  BORDER,
+  FOCUS,
+};
+
+static const LsChoice brushes[] = {
+  [LS_BRUSH_ROUND] = { "round", N_ ("Round") },
+  /* TRANSLATORS: a kind of brush. */
+  [LS_BRUSH_FLAT] = { "flat", N_ ("Flat") },
+  [LS_BRUSH_DRY] = { "dry", N_ ("Dry") },
+  [LS_BRUSH_KNIFE] = { "knife", N_ ("Palette knife") },
+  { 0 },
+};
+
+static const LsChoice grounds[] = {
+  /* TRANSLATORS: a thin first coat of paint. */
+  [LS_GROUND_WASH] = { "wash", N_ ("Wash of the picture's colors") },
+  [LS_GROUND_WHITE] = { "white", N_ ("White") },
+  [LS_GROUND_EARTH] = { "earth", N_ ("Earth") },
+  [LS_GROUND_BLACK] = { "black", N_ ("Black") },
+  { 0 },
 };
 
 static const LinseedSetting settings[] = {
@@ -77,100 +104,78 @@ static const LinseedSetting settings[] = {
     .kind = LINSEED_SETTING_NUMBER,
     .fallback = "10",
     .max = 180 },
+  { .name = "detail",
+    .label = N_ ("Det_ail"),
+    .help = N_ ("From a loose sketch to a finished work"),
+    .kind = LINSEED_SETTING_NUMBER,
+    .fallback = "0.6",
+    .max = 1 },
+  { .name = "brush",
+    .label = N_ ("Brus_h"),
+    .help = N_ ("What the paint is laid with"),
+    .kind = LINSEED_SETTING_CHOICE,
+    .fallback = "round",
+    .choices = brushes },
+  { .name = "broken-color",
+    .label = N_ ("Broken color"),
+    .help = N_ ("How far each stroke's color differs from its neighbors'; needs some relief"),
+    .kind = LINSEED_SETTING_NUMBER,
+    .fallback = "0.35",
+    .max = 1 },
+  { .name = "saturation",
+    .label = N_ ("Saturation"),
+    .help = N_ ("0 paints in grays, 1 in the picture's colors, and more in livelier ones"),
+    .kind = LINSEED_SETTING_NUMBER,
+    .fallback = "1",
+    .max = 4 },
+  { .name = "canvas",
+    .label = N_ ("Can_vas"),
+    .help = N_ ("How clearly the weave shows through thin paint; needs some relief"),
+    .kind = LINSEED_SETTING_NUMBER,
+    .fallback = "0.3",
+    .max = 1 },
+  { .name = "ground",
+    /* TRANSLATORS: the coat with which a canvas is prepared. */
+    .label = N_ ("Ground"),
+    .help = N_ ("What shows between the strokes"),
+    .kind = LINSEED_SETTING_CHOICE,
+    .fallback = "wash",
+    .choices = grounds },
+  { .name = "border",
+    .label = N_ ("Border"),
+    .help = N_ ("The width of an unpainted border, as a share of the shorter side"),
+    .kind = LINSEED_SETTING_NUMBER,
+    .fallback = "0",
+    .share = TRUE,
+    .max = 0.25 },
+  LS_FOCUS_SETTINGS,
   { 0 },
 };
-
-#define KERNEL(name)                                                                               \
-  static const LsKernel name##_kernel = { .settings_size = sizeof (LsBrush),                       \
-                                          .nanoseconds = 6,                                        \
-                                          LS_ROUTINES (name) };
-LS_BRUSH_STENCILS (KERNEL)
-
-static const LsKernel strokes_kernel = { .settings_size = sizeof (LsStrokes),
-                                         .nanoseconds = 12,
-                                         LS_ROUTINES (ls_brush_strokes) };
-
-/* A stencil from the grid to the grid. */
-static const LsPass *
-add_on_grid (LsPlan *plan, const LsKernel *kernel, LsBrush brush, int channels, const LsPass *in,
-             double margin, const LsPass *second, double second_margin)
-{
-  brush.stencil = (LsStencil){ .margins = { (int) ceil (margin), (int) ceil (second_margin) } };
-  return ls_plan_stencil (plan, kernel, &brush.stencil, ls_working_shape (in, channels),
-                          LS_INPUTS (in, second));
-}
-
-/* coats is how often the kind covers the canvas, where it is used. */
-static LsStrokeKind
-stroke_kind (double width, double length, double coats, double min_detail, double thickness)
-{
-  double half_width = MAX (width / 2, 1);
-  double half_length = half_width * length;
-  /* Strokes are on average 0.8 of the largest each way, and fill 0.7 of their rectangles. */
-  double area = 4 * half_width * half_length * 0.8 * 0.8 * 0.7;
-
-  return (LsStrokeKind){
-    .pitch = (int) (sqrt (area * LS_LAYERS_OF_A_KIND / coats) * (1 << LS_LATTICE_SHIFT)),
-    .reach = (int) hypot (half_length, half_width + LS_MAX_SAG * half_length) + 2,
-    .half_width = (float) half_width,
-    .half_length = (float) half_length,
-    .min_detail = (float) min_detail,
-    .thickness = (float) thickness,
-  };
-}
-
-static void
-add_strokes (LsPlan *plan, const double *values, const LsPass *flow, int shift)
-{
-  const LsPass *under = ls_plan_last (plan);
-  double light = values[LIGHT_ANGLE] * G_PI / 180;
-  LsStrokes strokes = {
-    .kinds = { stroke_kind (values[SIZE] * 2.4, values[LENGTH], 3.6, 0, 0.7),
-               stroke_kind (values[SIZE] * 1.25, values[LENGTH], 2.2, 0.07, 0.75),
-               stroke_kind (values[SIZE] * 0.6, values[LENGTH], 2, 0.22, 0.55) },
-    .grid_shift = shift,
-    .seed = (int) values[SEED],
-    .bristle = (float) values[BRISTLE],
-    .relief = (float) values[RELIEF],
-    .shine = (float) values[SHINE],
-    .light_x = (float) cos (light),
-    .light_y = (float) -sin (light),
-  };
-  LsStrokeKind widest = strokes.kinds[0];
-  /* A stroke looks at the flow 0.6 of its half length away, and takes paint from within this. */
-  int margin = widest.reach + (int) hypot (0.6 * widest.half_length, 1.5 * widest.half_width) + 1;
-  LsReach cells = { .coarser = shift,
-                    .first = -(margin >> shift) - 1,
-                    .last = (margin >> shift) + 1 };
-  LsPass *pass = ls_plan_add (plan, &strokes_kernel, &strokes, under->out,
-                              ls_input_around (under, margin, margin));
-
-  pass->in[1] = (LsInput){ flow, cells, cells };
-}
 
 static void
 plan_brush_strokes (LsPlan *plan, const double *values)
 {
-  const LsPass *image = ls_plan_last (plan);
-  int shift = ls_flow_shift (values[SIZE]);
-  double size = values[SIZE] / (1 << shift);
-  LsBrush brush = {
-    .pixel_size = 1.0f / (float) (1 << shift),
-    .size = (float) size,
-    .step = (float) (size * (0.4 + 0.15 * values[LENGTH]) / LS_SMEAR_STEPS),
+  LsPainting painting = {
+    .size = values[SIZE],
+    .length = values[LENGTH],
+    .flow = values[FLOW],
+    .bristle = values[BRISTLE],
+    .relief = values[RELIEF],
+    .shine = values[SHINE],
+    .light_angle = values[LIGHT_ANGLE],
+    .stroke_angle = values[STROKE_ANGLE],
+    .detail = values[DETAIL],
+    .broken_color = values[BROKEN_COLOR],
+    .saturation = values[SATURATION],
+    .canvas = values[CANVAS],
+    .border = values[BORDER],
+    .seed = (guint32) values[SEED],
+    .brush = (LsBrushKind) values[BRUSH],
+    .ground = (LsGround) values[GROUND],
+    .focus = &values[FOCUS],
   };
-  double ellipse = size * LS_KUWAHARA_RADIUS * (1 + LS_KUWAHARA_STRETCH) + 1;
-  double walk = brush.step * LS_SMEAR_STEPS + 1;
 
-  const LsPass *paint = ls_plan_paint (plan, shift);
-  const LsPass *flow = ls_plan_flow (plan, paint, size, values[FLOW], values[STROKE_ANGLE]);
-
-  paint = add_on_grid (plan, &ls_brush_flatten_kernel, brush, 4, paint, ellipse, flow, 0);
-  paint = add_on_grid (plan, &ls_brush_smear_kernel, brush, 4, paint, walk, flow, walk);
-  brush.stencil = (LsStencil){ .shifts = { 0, shift }, .margins = { 0, 1 } };
-  ls_plan_stencil (plan, &ls_brush_enlarge_kernel, &brush.stencil, image->out,
-                   LS_INPUTS (image, paint));
-  add_strokes (plan, values, flow, shift);
+  ls_plan_painting (plan, &painting);
 }
 
 static void
@@ -178,16 +183,40 @@ orient (LsValue *values, int orientation)
 {
   ls_orient_angle (&values[LIGHT_ANGLE], &settings[LIGHT_ANGLE], orientation);
   ls_orient_angle (&values[STROKE_ANGLE], &settings[STROKE_ANGLE], orientation);
+  ls_orient_focus (&values[FOCUS], orientation);
 }
 
 static const LsPreset presets[] = {
-  { "impasto", "brush-strokes --size 1.8% --length 2.5 --bristle 0.7 --relief 0.9 --shine 0.4" },
-  { "landscape", "brush-strokes --size 1.5% --length 6 --flow 0.8 --bristle 0.7 --relief 0.55 "
-                 "--shine 0.2 --stroke-angle 4" },
-  { "portrait", "brush-strokes --size 0.9% --length 3 --flow 0.35 --bristle 0.35 --relief 0.35 "
-                "--shine 0.1 --stroke-angle 55" },
-  { "poster", "brush-strokes --size 1% --length 5 --bristle 0 --relief 0 then oilify --radius "
-              "0.25% --levels 24 --exponent 12 then oil-paint --radius 0.2% --levels 12" },
+  { "alla-prima", "brush-strokes --size 3.6% --length 2.2 --stroke-angle 60 --detail 0.5 --brush "
+                  "flat --broken-color 0.5 --saturation 1.3 --ground earth --border 2.5%" },
+  { "dry-brush", "brush-strokes --size 1.8% --length 6 --bristle 0.8 --stroke-angle 50 --detail "
+                 "0.55 --brush dry --canvas 0.7 --ground white --border 3%" },
+  { "fauve", "brush-strokes --size 2.4% --length 3 --detail 0.4 --brush flat --broken-color 1 "
+             "--saturation 4" },
+  { "grisaille",
+    "brush-strokes --size 1.8% --length 4 --relief 0.7 --broken-color 0.5 --saturation 0" },
+  { "impasto", "brush-strokes --size 3% --length 2.5 --bristle 0.55 --relief 1 --shine 0.6 "
+               "--broken-color 0.5 --saturation 1.5 --canvas 0" },
+  { "impressionist", "brush-strokes --size 1.1% --length 2.2 --stroke-angle 35 --detail 0.3 "
+                     "--broken-color 0.85 --saturation 1.8" },
+  { "landscape", "brush-strokes --size 2.4% --length 7 --flow 0.8 --bristle 0.8 --relief 0.55 "
+                 "--shine 0.2 --stroke-angle 4 --detail 0.4 --broken-color 0.5 --saturation 2" },
+  { "nocturne", "brush-strokes --size 1.5% --length 5 --stroke-angle 80 --detail 0.5 --brush dry "
+                "--saturation 1.6 --ground black --border 5%" },
+  { "oil-sketch", "brush-strokes --size 2.2% --length 5 --stroke-angle 50 --detail 0.4 --canvas "
+                  "0.5 --border 10%" },
+  { "palette-knife", "brush-strokes --size 3.2% --length 2 --relief 0.9 --shine 0.5 --stroke-angle "
+                     "90 --detail 0.45 --brush knife --broken-color 0.6 --saturation 1.8" },
+  { "pointillist", "brush-strokes --size 0.5% --length 1 --bristle 0.1 --detail 0.1 --broken-color "
+                   "1 --saturation 2.5 --ground white" },
+  { "portrait",
+    "brush-strokes --size 2.2% --length 3 --flow 0.35 --bristle 0.3 --relief 0.3 --shine 0.1 "
+    "--stroke-angle 55 --detail 0.8 --broken-color 0.45 --saturation 0.85 --canvas 0.5" },
+  { "poster",
+    "brush-strokes --size 2% --length 5 --bristle 0 --relief 0 --detail 0.5 --saturation 3 then "
+    "oilify --radius 0.25% --levels 24 --exponent 12 then oil-paint --radius 0.3% --levels 8" },
+  { "swirls", "brush-strokes --size 0.8% --length 8 --flow 1 --bristle 0.3 --relief 0.9 --detail "
+              "0.2 --broken-color 0.95 --saturation 2.5" },
   { 0 },
 };
 

@@ -1,56 +1,66 @@
-/* A thread paints one pixel. The block's threads first work out, one each, the strokes that can
+/* A thread paints a few pixels. The block's threads first work out, one each, the strokes that can
  * touch its tile, into shared memory; then all lay them in order.
  *
- * For a pixel: about one stroke made, some dozens passed over, and three or four laid. */
+ * For a pixel: a quarter of a stroke made, some dozens passed over, and two or three laid. */
 #include "brush-strokes/formulas.h"
+#include "brush-strokes/gpu.h"
 #include "common/gpu/kernel.h"
 
-LS_INLINE void
-brush_strokes (const LsTask *task, const LsStrokes *settings)
+/* Strokes are counted through all the sweeps. */
+LS_INLINE LsBoundStroke
+make_stroke (const LsTask *task, int index, const LsLayer *layer)
 {
-  LS_SHARED LsStroke *strokes = (LS_SHARED LsStroke *) task->shared;
-  LsRect tile = task->tile;
-  /* Threads beyond the tile repeat its edge, since they must come to the barriers. */
-  int x = tile.x + ls_min (LS_THREAD % task->tile_width, tile.width - 1);
-  int y = tile.y + ls_min (LS_THREAD / task->tile_width, tile.height - 1);
-  LsPixel pixel = ls_load_pixel (&task->in[0], x, y);
-  LsValues under = ls_paint_of (pixel, task->in[0].layout.format);
-  LsCanvas canvas = { under, 0, 0 };
+  LsSweep sweep = ls_sweep_over (task->tile, 0, layer);
+  LsBoundStroke made;
 
-  for (int k = 0; k < LS_STROKE_KINDS; k++)
+  for (int next = 1; index >= sweep.count; next++)
     {
-      LsRect cells = ls_stroke_cells (tile, settings->kinds[k]);
-      int in_layer = cells.width * cells.height;
-      int in_kind = in_layer * LS_LAYERS_OF_A_KIND;
-
-      for (int first = 0; first < in_kind; first += LS_THREADS)
-        {
-          int own = first + LS_THREAD;
-
-          if (own < in_kind)
-            strokes[LS_THREAD] = ls_make_stroke (
-                &task->in[0], &task->in[1], tile, k * LS_LAYERS_OF_A_KIND + own / in_layer,
-                cells.x + own % cells.width, cells.y + own % in_layer / cells.width,
-                settings->kinds[k], settings);
-          ls_barrier ();
-          for (int i = 0; i < ls_min (LS_THREADS, in_kind - first); i++)
-            if (ls_max (x - strokes[i].x, strokes[i].x - x) <= strokes[i].reach_x
-                && ls_max (y - strokes[i].y, strokes[i].y - y) <= strokes[i].reach_y)
-              {
-                LsStroke stroke = strokes[i];
-                LsStrokePlace place = ls_stroke_place (&stroke, x, y);
-
-                if (ls_stroke_outside (place) < 1)
-                  ls_lay_stroke (&canvas, under, &stroke, place, settings);
-              }
-          ls_barrier ();
-        }
+      index -= sweep.count;
+      sweep = ls_sweep_over (task->tile, next, layer);
     }
-
-  if (LS_THREAD % task->tile_width < tile.width && LS_THREAD / task->tile_width < tile.height)
-    ls_write_pixel (
-        &task->out, x, y,
-        ls_paint_onto (pixel, ls_light_canvas (canvas, settings), task->out.layout.format));
+  made.stroke = ls_stroke_of_sweep (task->in, task->tile, sweep, index, layer);
+  made.bounds = ls_stroke_bounds (&made.stroke, task->tile);
+  if (made.stroke.opacity <= 0)
+    made.bounds.right = 0;
+  return made;
 }
 
-LS_ENTRY (LsStrokes, brush_strokes, ANY, ANY)
+LS_INLINE void
+brush_strokes (const LsTask *task, const LsLayer *layer)
+{
+  LS_SHARED LsBoundStroke *strokes = (LS_SHARED LsBoundStroke *) task->shared;
+  LsRect tile = task->tile;
+  int x = tile.x + LS_THREAD % task->tile_width;
+  int top = tile.y + LS_THREAD / task->tile_width * LS_ROWS_OF_A_THREAD;
+  int count = 0;
+  LsCoat coats[LS_ROWS_OF_A_THREAD];
+
+  LS_UNROLLED (row, LS_ROWS_OF_A_THREAD)
+    coats[row] = ls_no_coat ();
+  for (int index = 0; index < LS_SWEEPS; index++)
+    count += ls_sweep_over (tile, index, layer).count;
+
+  for (int first = 0; first < count; first += LS_THREADS)
+    {
+      if (first + LS_THREAD < count)
+        strokes[LS_THREAD] = make_stroke (task, first + LS_THREAD, layer);
+      ls_barrier ();
+      for (int i = 0; i < ls_min (LS_THREADS, count - first); i++)
+        if (x < strokes[i].bounds.right && x >= strokes[i].bounds.left
+            && top < strokes[i].bounds.bottom && top + LS_ROWS_OF_A_THREAD > strokes[i].bounds.top)
+          {
+            LsStroke stroke = strokes[i].stroke;
+
+            LS_UNROLLED (row, LS_ROWS_OF_A_THREAD)
+              ls_lay_on_pixel (&coats[row], &stroke, x, top + row, &layer->marks);
+          }
+      ls_barrier ();
+    }
+
+  LS_UNROLLED (row, LS_ROWS_OF_A_THREAD)
+    if (x < tile.x + tile.width && top + row < tile.y + tile.height)
+      ls_write_pixel (&task->out, x, top + row,
+                      ls_finish_pixel (task->in, coats[row], x, top + row, layer));
+}
+
+LS_ENTRY (LsLayer, brush_strokes, ANY, ANY)

@@ -1,7 +1,9 @@
 #include "common/stencil/stencil.h"
 
-#include "brush-strokes/formulas.h"
+#include "brush-strokes/canvas.h"
 
-LS_STENCIL ("brush-strokes", ls_brush_flatten, LsBrush, 3500)
-LS_STENCIL ("brush-strokes", ls_brush_smear, LsBrush, 1000)
-LS_STENCIL ("brush-strokes", ls_brush_enlarge, LsBrush, 700)
+LS_STENCIL ("brush-strokes", ls_canvas_model, LsCanvas, 100)
+LS_STENCIL ("brush-strokes", ls_canvas_field, LsCanvas, 40)
+LS_STENCIL ("brush-strokes", ls_canvas_interest, LsCanvas, 100)
+LS_STENCIL ("brush-strokes", ls_canvas_detail, LsCanvas, 100)
+LS_STENCIL ("brush-strokes", ls_canvas_light, LsCanvas, 400)

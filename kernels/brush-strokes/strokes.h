@@ -1,312 +1,603 @@
-/* Strokes laid over the underpainting, and the light on their relief.
+/* Where the strokes of one layer go, after Hertzmann (1998).
  *
- * Strokes stand on jittered lattices, one for each layer, so their places come from the seed and
- * the absolute position alone. Wide ones go everywhere, narrower ones only where there is detail
- * (after Hertzmann, 1998). Each takes its bend from the flow and its colours from the
- * underpainting, and leaves alone what is unlike them, so that it stops at edges. Its height is a
- * function of the place within it, so slopes are known without a height map. */
+ * Each cell of a lattice may start one stroke, so strokes come from the seed and the place alone.
+ * It starts where the canvas differs most from the model, which is the picture as sharp as this
+ * brush can paint it. It takes its colour there, lies along the flow, and is as wide and as long as
+ * that colour suits the model. No choice is all or nothing, so that a little noise in the picture
+ * changes the painting only a little.
+ *
+ * The first layer has no canvas to look at. It blocks the picture in, over a wash of its model. */
 #pragma once
 
+#include "brush-strokes/brush.h"
+#include "brush-strokes/sample.h"
 #include "common/flow/formulas.h"
 
-#define LS_STROKE_KINDS 3
-#define LS_LAYERS_OF_A_KIND 5
-#define LS_STROKE_LAYERS (LS_STROKE_KINDS * LS_LAYERS_OF_A_KIND)
-/* Lattices are measured in 1/64 of a pixel. */
-#define LS_LATTICE_SHIFT 6
-/* How far a stroke's ends may bend aside, as a share of its half length. */
+/* A layer's inputs. */
+enum
+{
+  LS_MODEL, /* paint */
+  LS_FIELD, /* the flow, at twice its angle */
+  LS_DETAIL,
+  LS_CANVAS,
+};
+
+/* The lattice is gone over this often, for one cell in every square of 4 by 4. */
+#define LS_SWEEPS 16
+/* In the first layer, the lowest sweeps have strokes of twice the size. */
+#define LS_BROAD_SWEEPS 4
+/* How far a stroke's ends may bend aside, as a share of their distance. */
 #define LS_MAX_SAG 0.35f
+/* How far a stroke may step off an edge, as a share of its half width. */
+#define LS_SIDESTEP 0.6f
+/* How far from a place the canvas is looked at, in the same measure. */
+#define LS_GLANCE 0.5f
+/* Lines are drawn at a detail this much lower than other marks. */
+#define LS_LINE_LEAD 0.25f
+/* How far a stroke's colour follows the model from its head to its tail. */
+#define LS_DRIFT 0.15f
+/* More than any stroke reaches over; it makes truncation round down. */
+#define LS_MAX_CELLS 64
+#define LS_SEARCH_SIDE 3
+#define LS_STEPS_ALONG 4
+#define LS_STEPS_ACROSS 2
 
+/* Lengths are in pixels. */
 typedef struct
 {
-  int pitch;
-  int reach; /* in pixels from its centre, of the largest stroke */
-  float half_width, half_length;
-  float min_detail;
-  float thickness; /* a fine brush carries less paint, which keeps faces smooth */
-} LsStrokeKind;
+  LsMarks marks;
+  float scales[LS_CANVAS]; /* each grid's cells in a pixel */
+  int first, has_alpha;
+  int channels; /* of the canvases' planes */
+  float pitch, per_pitch;
+  float half_width, half_length; /* of the largest stroke */
+  float edge;                    /* half the width of its soft edge, which comes on top */
+  float reach;                   /* the furthest that a stroke or its probes go from its start */
+  float density;       /* in the first layer, the share of the narrow strokes that calm areas get */
+  float least_detail;  /* the detail at which the layer starts to be used */
+  float keenness;      /* for each unit more, 1 over the least difference that gets a stroke */
+  float line_keenness; /* the same for lines */
+  float masking;       /* how far texture hides a difference */
+  float tolerance;     /* the difference from the model at which a stroke stops */
+  float least_size;    /* the share of its width that it keeps regardless */
+  float accent;        /* how far the colour of a line or a speck is overstated */
+  float stray;
+  float broken_tone, broken_hue;
+  float streakiness, thickness;
+  float width, height, border; /* of the picture, and of what stays bare around it */
+  uint32_t seed;
+} LsLayer;
 
+/* The cells of one sweep whose strokes can touch a rectangle. They lie 4 apart. */
 typedef struct
 {
-  LsStrokeKind kinds[LS_STROKE_KINDS];
-  int grid_shift;
-  int seed;
-  float bristle, relief, shine;
-  float light_x, light_y; /* towards the light, a unit vector in the picture's plane */
-} LsStrokes;
+  int x, y, columns, count;
+  float size;
+} LsSweep;
 
-typedef struct
+/* Sweeps are counted from the top one, and spread out as in an ordered dither. */
+LS_INLINE LsSweep
+ls_sweep_over (LsRect rect, int index, const LsLayer *layer)
 {
-  int x, y;
-  int reach_x, reach_y; /* -1 for a stroke that is left out */
-  float along_x, along_y, bend;
-  float half_width, half_length;
-  float per_width, per_length;
-  float thickness, bristles;
-  int seed;
-  float paints[2][3]; /* what its bristles are loaded with */
-} LsStroke;
+  int rank = LS_SWEEPS - 1 - index, mixed = rank ^ rank >> 1;
+  int phase_x = (mixed & 1) * 2 + (mixed >> 2 & 1), phase_y = (rank & 1) * 2 + (rank >> 2 & 1);
+  float size = layer->first && rank < LS_BROAD_SWEEPS ? 2.0f : 1.0f;
+  float reach = layer->reach * size;
+  int left = (int) (((float) rect.x - reach) * layer->per_pitch + LS_MAX_CELLS) - (LS_MAX_CELLS - 1)
+             - (int) size;
+  int top = (int) (((float) rect.y - reach) * layer->per_pitch + LS_MAX_CELLS) - (LS_MAX_CELLS - 1)
+            - (int) size;
+  int right = (int) (((float) (rect.x + rect.width) + reach) * layer->per_pitch);
+  int bottom = (int) (((float) (rect.y + rect.height) + reach) * layer->per_pitch);
+  LsSweep sweep = { left + ((phase_x - left) & 3), top + ((phase_y - top) & 3), 0, 0, size };
 
-/* The cells of a layer's lattice whose strokes can touch a rectangle. The lattice starts its kind's
- * reach above and left of the picture. */
-LS_INLINE LsRect
-ls_stroke_cells (LsRect rect, LsStrokeKind kind)
-{
-  LsRect cells = { (rect.x << LS_LATTICE_SHIFT) / kind.pitch,
-                   (rect.y << LS_LATTICE_SHIFT) / kind.pitch, 0, 0 };
-
-  cells.width =
-      ((rect.x + rect.width + 2 * kind.reach) << LS_LATTICE_SHIFT) / kind.pitch - cells.x + 1;
-  cells.height =
-      ((rect.y + rect.height + 2 * kind.reach) << LS_LATTICE_SHIFT) / kind.pitch - cells.y + 1;
-  return cells;
+  sweep.columns = (right - sweep.x + 4) / 4;
+  sweep.count = sweep.columns * ((bottom - sweep.y + 4) / 4);
+  return sweep;
 }
 
-/* What a pixel has come to so far. */
+/* Uniform in -1..1, and the state moves on. */
+LS_INLINE LsFloats
+ls_next_signed (LsWords *state)
+{
+  *state = *state * 0x2c9277b5u + 0xac564b05u;
+  return ls_lattice_value (*state);
+}
+
+/* Uniform between two bounds. */
+LS_INLINE LsFloats
+ls_next_between (LsWords *state, float least, float most)
+{
+  return ls_next_signed (state) * ((most - least) * 0.5f) + (most + least) * 0.5f;
+}
+
+LS_INLINE LsFloats
+ls_within (LsFloats value, float limit)
+{
+  return ls_at_most (ls_at_least (value, -limit), limit);
+}
+
+/* Its fourth channel is 1 wherever there is anything to see. */
+LS_INLINE LsValues
+ls_model_at (const LsPlane *in, LsFloats x, LsFloats y, const LsLayer *layer)
+{
+  LsValues paint;
+
+  if (!layer->has_alpha)
+    {
+      paint = ls_grid_at (&in[LS_MODEL], x, y, layer->scales[LS_MODEL], 0);
+      paint.c[3] = ls_floats (1);
+      return paint;
+    }
+  paint = ls_grid_at (&in[LS_MODEL], x, y, layer->scales[LS_MODEL], 1);
+
+  LsFloats scale = ls_divide (ls_floats (1), ls_at_least (paint.c[3], 1e-12f));
+
+  LS_UNROLLED (c, 3)
+    paint.c[c] = paint.c[c] * scale;
+  paint.c[3] = ls_clip (paint.c[3] * 32.0f, 1.0f);
+  return paint;
+}
+
+LS_INLINE LsValues
+ls_flow_at (const LsPlane *in, LsFloats x, LsFloats y, const LsLayer *layer)
+{
+  return ls_grid_at (&in[LS_FIELD], x, y, layer->scales[LS_FIELD], 0);
+}
+
+LS_INLINE LsValues
+ls_canvas_at (const LsPlane *in, LsFloats x, LsFloats y, const LsLayer *layer)
+{
+  return ls_unpack_canvas (
+      ls_plane_gather (&in[LS_CANVAS], ls_truncate (x), ls_truncate (y), layer->channels),
+      layer->channels);
+}
+
+/* The canvas, about as soft as the model. A single pixel would find fault with every crisp edge. */
+LS_INLINE LsValues
+ls_canvas_around (const LsPlane *in, LsFloats x, LsFloats y, const LsLayer *layer)
+{
+  LsValues mean = { { ls_floats (0), ls_floats (0), ls_floats (0), ls_floats (0) } };
+  float dx = layer->half_width * LS_GLANCE, dy = dx * 0.4f;
+
+  for (int i = 0; i < 4; i++)
+    {
+      LsValues canvas = ls_canvas_at (in, x + dx, y + dy, layer);
+      float turned = -dy;
+
+      LS_UNROLLED (c, 3)
+        mean.c[c] = mean.c[c] + canvas.c[c] * 0.25f;
+      dy = dx;
+      dx = turned;
+    }
+  return mean;
+}
+
+/* What the first layer lies on. */
+LS_INLINE LsValues
+ls_wash_at (const LsPlane *in, LsInts x, int y, const LsLayer *layer)
+{
+  LsValues wash = ls_model_at (in, ls_to_floats (x) + 0.5f, ls_floats ((float) y + 0.5f), layer);
+
+  wash.c[LS_HEIGHT] = ls_floats (0);
+  return wash;
+}
+
+/* The square of how different from the model a paint looks. The eye weighs tone above hue, and a
+ * step in the darks above the same step in the lights. */
+LS_INLINE LsFloats
+ls_difference (LsValues model, LsValues paint)
+{
+  LsFloats red = model.c[0] - paint.c[0], green = model.c[1] - paint.c[1],
+           blue = model.c[2] - paint.c[2];
+  LsFloats tone = red * 0.33f + green * 0.55f + blue * 0.12f;
+  LsFloats level = (ls_abs (ls_tone (model)) + ls_abs (ls_tone (paint))) * 0.52f + 0.28f;
+  LsFloats square =
+      tone * tone + (red - green) * (red - green) * 0.2f + (blue - tone) * (blue - tone) * 0.1f;
+
+  return ls_at_most (ls_divide (square, level * level), 4.0f) * model.c[3];
+}
+
+/* How far within the border a place lies, in cells. */
+LS_INLINE LsFloats
+ls_inland (LsFloats x, LsFloats y, LsFloats border, const LsLayer *layer)
+{
+  if (layer->border <= 0)
+    return ls_floats (1);
+  return (ls_lesser (ls_lesser (x, layer->width - x), ls_lesser (y, layer->height - y)) - border)
+         * layer->per_pitch;
+}
+
+/* A stroke of which only the start is known. Most get no further. */
+typedef struct
+{
+  LsFloats x, y, size;
+  LsFloats detail;
+  LsFloats keenness, line_keenness; /* squared, as differences are */
+  LsFloats opacity;
+  LsWords state;
+} LsStart;
+
+/* Moves the start, from a random place in its cell, to about where the canvas is most wrong.
+ * Returns how wrong. */
+LS_INLINE LsFloats
+ls_seek_start (const LsPlane *in, LsStart *start, LsFloats left, LsFloats top, const LsLayer *layer)
+{
+  LsFloats sum_x = ls_floats (0), sum_y = sum_x, worst = sum_x, total = sum_x;
+  float spacing = layer->pitch * (1.0f / LS_SEARCH_SIDE);
+  LsValues above[LS_SEARCH_SIDE];
+
+  for (int row = -1; row < LS_SEARCH_SIDE; row++)
+    {
+      LsFloats y = top + (start->y - top) * (1.0f / LS_SEARCH_SIDE) + (float) row * spacing;
+      LsFloats x = left + (start->x - left) * (1.0f / LS_SEARCH_SIDE);
+      /* The canvas is taken at the corners of each place's square, which its neighbours share. */
+      LsValues corner = ls_canvas_at (in, x - spacing * 0.5f, y + spacing * 0.5f, layer);
+
+      LS_UNROLLED (column, LS_SEARCH_SIDE)
+        {
+          LsValues below = corner, canvas = corner;
+
+          corner = ls_canvas_at (in, x + spacing * 0.5f, y + spacing * 0.5f, layer);
+          LS_UNROLLED (c, 3)
+            below.c[c] = (below.c[c] + corner.c[c]) * 0.25f;
+          if (row >= 0)
+            {
+              LS_UNROLLED (c, 3)
+                canvas.c[c] = above[column].c[c] + below.c[c];
+
+              LsFloats difference = ls_difference (ls_model_at (in, x, y, layer), canvas);
+              /* Without favourites, two places that are as wrong would send the stroke between
+               * them. */
+              LsFloats weight = difference * ls_next_between (&start->state, 0.3f, 1) + 1e-7f;
+
+              weight = weight * weight;
+              sum_x = sum_x + (x - left) * weight;
+              sum_y = sum_y + (y - top) * weight;
+              total = total + weight;
+              worst = ls_greater (worst, difference);
+            }
+          above[column] = below;
+          x = x + spacing;
+        }
+    }
+  total = ls_divide (ls_floats (1), total);
+  start->x = left + sum_x * total;
+  start->y = top + sum_y * total;
+  return worst;
+}
+
+/* For a cell of a sweep. The opacity is 0 if its stroke cannot touch the rectangle. */
+LS_INLINE LsStart
+ls_start_stroke (const LsPlane *in, LsRect rect, LsInts cell_x, LsInts cell_y, LsFloats size,
+                 const LsLayer *layer)
+{
+  LsFloats left = ls_to_floats (cell_x) * layer->pitch, top = ls_to_floats (cell_y) * layer->pitch;
+  LsStart start;
+
+  start.state = ls_scramble (ls_lattice_word (cell_x, cell_y, layer->seed));
+  start.size = size;
+  start.x = left + ls_next_between (&start.state, 0, layer->pitch) * size;
+  start.y = top + ls_next_between (&start.state, 0, layer->pitch) * size;
+  start.detail = ls_grid_at (&in[LS_DETAIL], start.x, start.y, layer->scales[LS_DETAIL], 0).c[0];
+
+  LsFloats keenness = ls_at_least (start.detail - layer->least_detail, 0.0f) * layer->keenness
+                      * ls_next_between (&start.state, 0.75f, 1.25f);
+
+  LsFloats line_keenness =
+      ls_clip (start.detail - layer->least_detail + LS_LINE_LEAD, 0.6f) * layer->line_keenness;
+
+  start.keenness = keenness * keenness;
+  start.line_keenness = line_keenness * line_keenness;
+  start.opacity = ls_floats (layer->first ? 1.0f : 0.0f);
+  if (!layer->first && ls_any (keenness + line_keenness > 0.0f))
+    start.opacity = ls_clip (ls_seek_start (in, &start, left, top, layer)
+                                     * (start.keenness + start.line_keenness) * 3.5f
+                                 - 1.0f,
+                             1.0f);
+
+  LsFloats outside_x =
+      ls_greater ((float) rect.x - start.x, start.x - (float) (rect.x + rect.width));
+  LsFloats outside_y =
+      ls_greater ((float) rect.y - start.y, start.y - (float) (rect.y + rect.height));
+
+  start.opacity = ls_select (ls_greater (outside_x, outside_y) < size * layer->reach, start.opacity,
+                             ls_floats (0));
+  return start;
+}
+
+/* A stroke while it is fitted to the model. */
 typedef struct
 {
   LsValues paint;
-  LsFloats slope_x, slope_y;
-} LsCanvas;
+  LsFloats half_width, half_length; /* the most that it may have */
+  LsFloats strictness;              /* 1 over the difference at which it stops */
+  LsFloats border;
+  LsFloats care; /* under 1 where the work is finished, and over 1 where it is loose */
+  LsWords state;
+} LsDraft;
 
-/* Value noise along one axis, in -1..1, with its derivative. */
+/* Turns the stroke along the flow. Returns how free the hand is, which is least along an edge. */
 LS_INLINE LsFloats
-ls_bristle_noise (LsFloats place, int seed, LsFloats *slope)
+ls_aim_stroke (LsStroke *stroke, LsDraft *draft, LsValues flow, const LsLayer *layer)
 {
-  LsInts cell = ls_truncate (place);
-  LsFloats t = place - ls_to_floats (cell);
-  LsWords first = ((LsWords) cell + (uint32_t) seed) * 0x9e3779b1u;
-  LsWords second = first + 0x9e3779b1u;
-  LsFloats from = ls_to_floats ((LsInts) ((first ^ first >> 15) * 0x85ebca77u)) * 0x1p-31f;
-  LsFloats rise = ls_to_floats ((LsInts) ((second ^ second >> 15) * 0x85ebca77u)) * 0x1p-31f - from;
+  LsFloats freedom =
+      (1.03f - flow.c[LS_FLOW_ANISOTROPY] * ls_clip (flow.c[LS_FLOW_DETAIL] * 14.0f, 1.0f))
+      * layer->stray;
+  LsFloats stray = ls_next_signed (&draft->state) * freedom;
+  LsFloats cosine = 1.0f - stray * stray, sine = stray * 2.0f;
+  LsFloats lead_x = ls_next_signed (&draft->state), lead_y = ls_next_signed (&draft->state);
 
-  *slope = rise * t * (6.0f - t * 6.0f);
-  return from + rise * t * t * (3.0f - t * 2.0f);
+  ls_halve_angle (flow.c[LS_FLOW_X] * cosine - flow.c[LS_FLOW_Y] * sine,
+                  flow.c[LS_FLOW_Y] * cosine + flow.c[LS_FLOW_X] * sine, &stroke->along_x,
+                  &stroke->along_y);
+
+  /* At some angle, the head must jump to the other end. Each stroke has its own. */
+  LsFloats way = ls_select (stroke->along_x * lead_x < stroke->along_y * lead_y, ls_floats (-1),
+                            ls_floats (1));
+
+  stroke->along_x = stroke->along_x * way;
+  stroke->along_y = stroke->along_y * way;
+  return freedom;
 }
 
-/* A place within a stroke: both run from -1 to 1 across its full extent. */
+/* A stroke that starts on an edge would draw a seam of the two colours mixed, so it steps to one
+ * side. Takes the paint from there, and returns the difference across the edge. */
+LS_INLINE LsFloats
+ls_step_off_edge (const LsPlane *in, LsStroke *stroke, LsDraft *draft, LsFloats size,
+                  const LsLayer *layer)
+{
+  LsFloats step_x = stroke->along_y * size * (layer->half_width * -LS_SIDESTEP);
+  LsFloats step_y = stroke->along_x * size * (layer->half_width * LS_SIDESTEP);
+  LsValues here = ls_model_at (in, stroke->x, stroke->y, layer);
+  LsValues before = ls_model_at (in, stroke->x - step_x, stroke->y - step_y, layer);
+  LsValues after = ls_model_at (in, stroke->x + step_x, stroke->y + step_y, layer);
+  LsFloats to_before = ls_difference (before, here), to_after = ls_difference (after, here);
+  LsFloats contrast = ls_difference (before, after) * after.c[3];
+  LsFloats slope =
+      ls_clip (ls_divide (contrast - to_before - to_after, contrast * 0.5f + 0.006f), 1.0f);
+  LsFloats nearer = ls_divide (to_before - to_after, to_before + to_after + 0.003f);
+  LsFloats steps = ls_within (nearer * 0.7f + ls_next_signed (&draft->state) * 1.5f, 1.0f) * slope;
+
+  stroke->x = stroke->x + step_x * steps;
+  stroke->y = stroke->y + step_y * steps;
+  draft->paint = ls_model_at (in, stroke->x, stroke->y, layer);
+  return contrast;
+}
+
+/* What a walk from the stroke's start finds. */
 typedef struct
 {
-  LsFloats along, across;
-} LsStrokePlace;
+  LsFloats extent;   /* the share of the way that the stroke's paint suits */
+  LsFloats gain;     /* how much nearer the model it brings the canvas at the first step */
+  LsFloats drift[3]; /* how the model differs from it on the way */
+} LsWalk;
 
-LS_INLINE LsStrokePlace
-ls_stroke_place (const LsStroke *stroke, int x, int y)
+/* The way leads by along and across, and bends by sag, all in the stroke's frame. */
+LS_INLINE LsWalk
+ls_walk (const LsPlane *in, const LsStroke *stroke, const LsDraft *draft, LsFloats along,
+         LsFloats across, LsFloats sag, int steps, const LsLayer *layer)
 {
-  LsFloats dx = ls_to_floats (ls_columns (x) - stroke->x);
-  float dy = (float) (y - stroke->y);
-  LsStrokePlace place;
+  LsWalk walk = { ls_floats (0), ls_floats (0), { ls_floats (0), ls_floats (0), ls_floats (0) } };
+  LsFloats going = ls_floats (1);
+  float step = steps == LS_STEPS_ALONG ? 1.0f / LS_STEPS_ALONG : 1.0f / LS_STEPS_ACROSS;
 
-  place.along = (dx * stroke->along_x + dy * stroke->along_y) * stroke->per_length;
-  place.across = (dy * stroke->along_x - dx * stroke->along_y) * stroke->per_width
-                 - place.along * place.along * stroke->bend;
-  return place;
+  for (int i = 1; i <= steps; i++)
+    {
+      float t = ((float) i - 0.2f) * step;
+      LsFloats u = along * t, v = stroke->aside + (across + sag * t) * t;
+      LsFloats x = stroke->x + stroke->along_x * u - stroke->along_y * v;
+      LsFloats y = stroke->y + stroke->along_y * u + stroke->along_x * v;
+      LsValues model = ls_model_at (in, x, y, layer);
+      LsFloats difference = ls_difference (model, draft->paint);
+
+      going = ls_lesser (going, ls_clip (ls_lesser (1.04f - difference * draft->strictness * 0.48f,
+                                                    ls_inland (x, y, draft->border, layer) + 0.5f),
+                                         1.0f));
+      if (i == 1 && !layer->first)
+        walk.gain =
+            (ls_difference (model, ls_canvas_around (in, x, y, layer)) - difference) * going;
+      walk.extent = walk.extent + going * step;
+      LS_UNROLLED (c, 3)
+        walk.drift[c] =
+            walk.drift[c] + (model.c[c] - draft->paint.c[c]) * (going * step * model.c[3]);
+    }
+  return walk;
 }
 
-/* Where this is 1 or more, ls_lay_stroke() changes nothing. */
+/* Sets the stroke's width from the room on its two sides. Returns their sum, with the extent of
+ * the wider one. */
+LS_INLINE LsWalk
+ls_fit_width (const LsPlane *in, LsStroke *stroke, const LsDraft *draft, const LsLayer *layer)
+{
+  LsFloats none = ls_floats (0);
+
+  stroke->aside = none;
+
+  LsWalk left = ls_walk (in, stroke, draft, none, -draft->half_width, none, LS_STEPS_ACROSS, layer);
+  LsWalk right = ls_walk (in, stroke, draft, none, draft->half_width, none, LS_STEPS_ACROSS, layer);
+  LsFloats room = draft->half_width * (0.5f - layer->least_size * 0.5f);
+
+  stroke->aside = (right.extent - left.extent) * room;
+  /* A ragged outline lies further in. */
+  stroke->half_width = ((right.extent + left.extent) * room + draft->half_width * layer->least_size)
+                           * (1.0f + layer->marks.brush.ragged * 0.5f)
+                       + layer->edge;
+  stroke->per_width = ls_divide (ls_floats (1), stroke->half_width);
+  left.gain = left.gain + right.gain;
+  left.extent = ls_greater (left.extent, right.extent);
+  return left;
+}
+
+/* How far one half of the stroke bends aside to follow the flow, as a share of its length. */
 LS_INLINE LsFloats
-ls_stroke_outside (LsStrokePlace place)
+ls_follow_flow (const LsPlane *in, const LsStroke *stroke, const LsDraft *draft, LsValues flow,
+                LsFloats curl, float way, const LsLayer *layer)
 {
-  LsFloats along = ls_abs (place.along), across = ls_abs (place.across);
+  LsFloats far = draft->half_length * (0.45f * way);
+  LsValues there =
+      ls_flow_at (in, stroke->x + stroke->along_x * far, stroke->y + stroke->along_y * far, layer);
+  LsFloats turn = flow.c[LS_FLOW_X] * there.c[LS_FLOW_Y] - flow.c[LS_FLOW_Y] * there.c[LS_FLOW_X];
 
-  return ls_select (along > across, along, across);
+  return ls_within (turn * (0.5f * way) + curl, LS_MAX_SAG) * layer->marks.brush.bend;
 }
 
-LS_INLINE void
-ls_lay_stroke (LsCanvas *canvas, LsValues under, const LsStroke *stroke, LsStrokePlace place,
-               const LsStrokes *settings)
+/* Sets the stroke's bends, length and colours. Returns the mean of the walks to its two ends. */
+LS_INLINE LsWalk
+ls_fit_length (const LsPlane *in, LsStroke *stroke, const LsDraft *draft, LsValues flow,
+               LsFloats curl, const LsLayer *layer)
 {
-  LsFloats u = ls_at_most (ls_at_least (place.along, -1.0f), 1.0f);
-  LsFloats v = ls_at_most (ls_at_least (place.across, -1.0f), 1.0f);
-  LsFloats wave_slope, tuft_slope, hair_slope;
-  LsFloats wave = ls_bristle_noise (u * 3.0f + v * 1.5f + 8.0f, stroke->seed + 128, &wave_slope);
-  LsFloats tuft = ls_bristle_noise (v * 2.2f + wave * 0.15f + 4.0f, stroke->seed, &tuft_slope);
-  LsFloats hair = ls_bristle_noise ((v + 1.0f) * stroke->bristles + tuft * u * 0.9f + 1.0f,
-                                    stroke->seed + 64, &hair_slope);
+  LsFloats none = ls_floats (0), most = draft->half_length,
+           per_most = ls_divide (ls_floats (1), most);
+  LsFloats sag_back = ls_follow_flow (in, stroke, draft, flow, curl, -1, layer);
+  LsFloats sag_ahead = ls_follow_flow (in, stroke, draft, flow, curl, 1, layer);
+  LsWalk back = ls_walk (in, stroke, draft, -most, none, sag_back * most, LS_STEPS_ALONG, layer);
+  LsWalk ahead = ls_walk (in, stroke, draft, most, none, sag_ahead * most, LS_STEPS_ALONG, layer);
+  LsFloats least = ls_lesser (draft->half_width * (layer->least_size + 0.35f), most);
+  LsFloats room = (most - least) * 0.5f;
 
-  /* The brush lands with a round head at -1, and lifts off in separate hairs towards 1. */
-  LsFloats fray = (tuft * 0.5f + hair * 0.5f + 1.0f) * (settings->bristle * 0.25f + 0.1f);
-  LsFloats u2 = u * u;
-  LsFloats side = 1.0f - ls_abs (v) - u2 * u2 * 0.45f - wave * 0.07f - 0.07f;
-  LsFloats head =
-      (u + 1.0f - fray * 0.15f) * (stroke->half_length * stroke->per_width) - v * v * 0.5f;
-  LsFloats tail = (1.0f - u - fray) * 1.5f;
-  LsFloats depth = ls_select (side < head, side, head);
-  LsFloats cover =
-      ls_clip (depth * (stroke->half_width * 0.8f), 1.0f) * ls_clip (tail * 2.5f, 1.0f);
-
-  LsValues loaded = under;
-  LsFloats share = ls_clip (tuft * 0.4f + hair * settings->bristle * 0.5f + 0.5f, 1.0f);
-
-  LS_UNROLLED (c, 3)
-    loaded.c[c] =
-        ls_mix (ls_floats (stroke->paints[0][c]), ls_floats (stroke->paints[1][c]), share);
-
-  /* Shadows show a smaller difference than lights do. */
-  LsFloats tolerance = (under.c[0] + under.c[1] * 2.0f + under.c[2]) * 0.014f + 0.06f;
-  LsFloats unlike = ls_divide (ls_paint_distance (loaded, under), tolerance * tolerance);
-
-  cover = cover * ls_clip (1.6f - unlike * 1.6f, 1.0f);
-  LS_UNROLLED (c, 3)
-    canvas->paint.c[c] = ls_mix (canvas->paint.c[c], loaded.c[c], cover);
-
-  /* The paint rises from the outline to a ridge, and sinks a little behind it. */
-  LsFloats rim = ls_clip (1.0f - depth * (3.2f + tuft), 1.0f);
-  LsFloats lift = rim * (rim * 2.6f - 1.0f) * (0.7f - u * 0.4f + wave * 0.45f);
-  LsFloats outward =
-      ls_select (side < head, ls_select (v < 0.0f, ls_floats (-1), ls_floats (1)), v);
-  LsFloats slope_across =
-      (tuft_slope * 0.25f + hair_slope * (0.34f + tuft * 0.25f)) * settings->bristle
-      - lift * outward;
-  LsFloats slope_along =
-      ls_select (side < head, u2 * u * -0.4f, ls_floats (0.8f)) * lift
-      - slope_across * u * (stroke->bend * 2.0f * stroke->half_width * stroke->per_length);
-
-  canvas->slope_x = ls_mix (
-      canvas->slope_x,
-      (slope_along * stroke->along_x - slope_across * stroke->along_y) * stroke->thickness, cover);
-  canvas->slope_y = ls_mix (
-      canvas->slope_y,
-      (slope_along * stroke->along_y + slope_across * stroke->along_x) * stroke->thickness, cover);
-}
-
-/* Diffuse light from 45 degrees above the canvas, and a highlight. Both leave level paint at its
- * own colour, and the highlight fades with the paint's brightness, so that shadows do not sparkle.
- */
-LS_INLINE LsValues
-ls_light_canvas (LsCanvas canvas, const LsStrokes *settings)
-{
-  const float level_highlight = 0.2817f; /* cos^16 of the 22.5 degrees to the half-way vector */
-  LsFloats slope_x = canvas.slope_x * settings->relief, slope_y = canvas.slope_y * settings->relief;
-  LsFloats up = ls_divide (ls_floats (1), ls_sqrt (slope_x * slope_x + slope_y * slope_y + 1.0f));
-  LsFloats facing = (slope_x * settings->light_x + slope_y * settings->light_y) * -1.0f;
-  LsFloats diffuse = ls_at_least ((facing + 1.0f) * up, 0.0f) - 1.0f;
-  LsFloats highlight = ls_at_least ((facing * 0.38268343f + 0.92387953f) * up, 0.05f);
-  LsFloats brightness =
-      ls_at_most ((canvas.paint.c[0] + canvas.paint.c[1] * 2.0f + canvas.paint.c[2]) * 0.25f, 1.0f);
-
-  LS_UNROLLED (i, 4)
-    highlight = highlight * highlight;
-  highlight = ls_at_least (highlight - level_highlight - 0.0001f, 0.0f);
-  highlight = highlight * highlight * brightness * (1.2f - brightness) * (settings->shine * 3.0f);
-  LS_UNROLLED (c, 3)
-    canvas.paint.c[c] =
-        canvas.paint.c[c] + canvas.paint.c[c] * diffuse * (0.42f - brightness * 0.2f) + highlight;
-  return canvas.paint;
-}
-
-#ifndef LS_ISA
-
-/* Uniform in 0..1, and the state moves on. */
-LS_INLINE float
-ls_next_random (uint32_t *state)
-{
-  uint32_t bits = *state += 0x9e3779b9u;
-
-  bits = (bits ^ bits >> 16) * 0x7feb352du;
-  bits = (bits ^ bits >> 15) * 0x846ca68bu;
-  return (float) (int) ((bits ^ bits >> 16) >> 8) * 0x1p-24f;
-}
-
-LS_INLINE LsValues
-ls_flow_at (const LsPlane *field, int x, int y, int shift)
-{
-  return ls_window_gather (field, x >> shift, y >> shift, 4);
-}
-
-/* The sine of the turn that the flow makes from a stroke's centre to a point along it. */
-LS_INLINE float
-ls_flow_turn (const LsPlane *field, const LsStroke *stroke, float distance, int shift)
-{
-  LsValues flow = ls_flow_at (field, stroke->x + (int) (stroke->along_x * distance),
-                              stroke->y + (int) (stroke->along_y * distance), shift);
-  float sine = stroke->along_x * flow.c[LS_FLOW_Y] - stroke->along_y * flow.c[LS_FLOW_X];
-
-  return stroke->along_x * flow.c[LS_FLOW_X] + stroke->along_y * flow.c[LS_FLOW_Y] < 0 ? -sine
-                                                                                       : sine;
-}
-
-/* The stroke of a lattice's cell. It reads the planes only if it can touch the rectangle. */
-LS_INLINE LsStroke
-ls_make_stroke (const LsPlane *under, const LsPlane *field, LsRect rect, int layer, int cell_x,
-                int cell_y, LsStrokeKind kind, const LsStrokes *settings)
-{
-  uint32_t state = (uint32_t) settings->seed * 0x2c1b3c6du + (uint32_t) layer * 0x297a2d39u;
-  LsStroke stroke = { 0 };
-
-  state = (uint32_t) (ls_next_random (&state) * 0x1p24f) + (uint32_t) cell_x * 0x85ebca77u;
-  state = (uint32_t) (ls_next_random (&state) * 0x1p24f) + (uint32_t) cell_y * 0xc2b2ae3du;
-  stroke.x = ((cell_x * kind.pitch + (int) (ls_next_random (&state) * (float) (kind.pitch - 1)))
-              >> LS_LATTICE_SHIFT)
-             - kind.reach;
-  stroke.y = ((cell_y * kind.pitch + (int) (ls_next_random (&state) * (float) (kind.pitch - 1)))
-              >> LS_LATTICE_SHIFT)
-             - kind.reach;
-  stroke.reach_x = stroke.reach_y = -1;
-  if (stroke.x + kind.reach < rect.x || stroke.x - kind.reach >= rect.x + rect.width
-      || stroke.y + kind.reach < rect.y || stroke.y - kind.reach >= rect.y + rect.height)
-    return stroke;
-
-  LsValues flow = ls_flow_at (field, stroke.x, stroke.y, settings->grid_shift);
-  float detail = flow.c[LS_FLOW_DETAIL];
-
-  if (detail < kind.min_detail * (0.4f + 1.2f * ls_next_random (&state)))
-    return stroke;
-
-  /* The hand strays most where no edge holds it. */
-  float stray = (ls_next_random (&state) - 0.5f) * (0.6f - 0.45f * flow.c[LS_FLOW_ANISOTROPY]);
-  float scale =
-      ls_divide (ls_next_random (&state) < 0.5f ? -1.0f : 1.0f, ls_sqrt (1.0f + stray * stray));
-
-  stroke.along_x = (flow.c[LS_FLOW_X] - flow.c[LS_FLOW_Y] * stray) * scale;
-  stroke.along_y = (flow.c[LS_FLOW_Y] + flow.c[LS_FLOW_X] * stray) * scale;
-  stroke.half_width = kind.half_width * (0.6f + 0.4f * ls_next_random (&state));
-  stroke.half_length = kind.half_length * (0.55f + 0.45f * ls_next_random (&state));
-  stroke.per_width = ls_divide (1.0f, stroke.half_width);
-  stroke.per_length = ls_divide (1.0f, stroke.half_length);
-
-  float turn = ls_flow_turn (field, &stroke, 0.6f * stroke.half_length, settings->grid_shift)
-               - ls_flow_turn (field, &stroke, -0.6f * stroke.half_length, settings->grid_shift)
-               + (ls_next_random (&state) - 0.5f) * 0.3f;
-  float sag = ls_at_most (ls_at_least (turn * 0.42f, -LS_MAX_SAG), LS_MAX_SAG) * stroke.half_length;
-  float side = stroke.half_width + ls_abs (sag);
-
-  stroke.bend = sag * stroke.per_width;
-  stroke.reach_x =
-      (int) (ls_abs (stroke.along_x) * stroke.half_length + ls_abs (stroke.along_y) * side) + 1;
-  stroke.reach_y =
-      (int) (ls_abs (stroke.along_y) * stroke.half_length + ls_abs (stroke.along_x) * side) + 1;
-  stroke.thickness = (0.5f + ls_next_random (&state)) * kind.thickness;
-  /* A hair is never narrower than a pixel and a half. */
-  stroke.bristles = ls_at_most (stroke.half_width * 0.66f, 7.0f + 7.0f * ls_next_random (&state));
-  stroke.seed = (int) (ls_next_random (&state) * 0x1p24f);
-
-  /* One colour from under the stroke and one from beside it, unless that lies across an edge. */
-  float aside = (ls_next_random (&state) - 0.5f) * 3.0f * stroke.half_width;
-  float ahead = (ls_next_random (&state) - 0.5f) * stroke.half_length;
-  LsFormat format = under->layout.format;
-  LsValues first = ls_paint_of (ls_load_pixel (under, stroke.x, stroke.y), format);
-  LsValues second = ls_paint_of (
-      ls_load_pixel (under, stroke.x + (int) (stroke.along_x * ahead - stroke.along_y * aside),
-                     stroke.y + (int) (stroke.along_y * ahead + stroke.along_x * aside)),
-      format);
-  int usable = second.c[3] > 0 && ls_paint_distance (first, second) < 0.1f * 0.1f;
-
-  /* Thick paint is mixed less evenly: a little lighter or darker, warmer or cooler. */
-  float lighter = (ls_next_random (&state) - 0.5f) * 0.07f * settings->relief;
-  float warmer =
-      (ls_next_random (&state) - 0.5f) * (format.channels < 3 ? 0 : 0.05f) * settings->relief;
-
+  stroke->bend_back = sag_back * per_most;
+  stroke->bend_ahead = sag_ahead * per_most;
+  stroke->middle = (ahead.extent - back.extent) * room;
+  stroke->half_length = (ahead.extent + back.extent) * room + least + layer->edge;
+  stroke->per_length = ls_divide (ls_floats (1), stroke->half_length);
   LS_UNROLLED (c, 3)
     {
-      float tint = lighter + warmer * (float) (1 - c);
-
-      stroke.paints[0][c] = first.c[c] * (1.0f + tint * 1.5f);
-      stroke.paints[1][c] = (usable ? second.c[c] : first.c[c]) * (1.0f + tint * 0.5f);
+      stroke->paint[c] = draft->paint.c[c] + back.drift[c] * LS_DRIFT;
+      stroke->drift[c] = (ahead.drift[c] - back.drift[c]) * LS_DRIFT;
     }
-  if (first.c[3] == 0)
-    stroke.reach_x = stroke.reach_y = -1;
-  return stroke;
+  back.gain = (back.gain + ahead.gain) * 0.5f;
+  back.extent = (back.extent + ahead.extent) * 0.5f;
+  return back;
 }
 
-#endif
+/* Paint is never mixed quite the same twice: lighter or darker, warmer or cooler, greener or
+ * pinker. */
+LS_INLINE void
+ls_break_color (LsFloats *paint, LsFloats amount, LsWords *state, const LsLayer *layer)
+{
+  LsFloats light = ls_next_signed (state) * amount * layer->broken_tone;
+  LsFloats warm = ls_next_signed (state) * amount * layer->broken_hue;
+  LsFloats green = ls_next_signed (state) * amount * (layer->broken_hue * 0.35f);
+
+  paint[0] = paint[0] + (light + warm * 0.8f - green);
+  paint[1] = paint[1] + (light + green * 0.7f - warm * 0.15f);
+  paint[2] = paint[2] + (light - warm * 1.2f - green);
+}
+
+/* Gives the stroke what chance decides: how it is loaded, and how it is held. */
+LS_INLINE void
+ls_load_brush (LsStroke *stroke, LsDraft *draft, const LsLayer *layer)
+{
+  const LsBrush *brush = &layer->marks.brush;
+  LsFloats tone = ls_clip (ls_tone (draft->paint), 1.0f);
+  LsFloats room = (tone + 0.24f) * (1.3f - tone) * draft->care * 1.65f;
+  LsFloats amount = ls_next_between (&draft->state, 0, 1);
+
+  ls_break_color (stroke->paint, room, &draft->state, layer);
+  ls_break_color (stroke->drift, room, &draft->state, layer);
+  stroke->streakiness = room * ls_at_most (tone * 4.0f + 0.2f, 1.0f) * layer->streakiness;
+  /* Lights are painted thickly, and darks thinly. */
+  stroke->thickness = (amount * amount * 1.3f + 0.3f) * (tone * 0.6f + 0.6f)
+                      * ls_at_most (draft->care, 1.0f) * layer->thickness;
+  stroke->load = (amount * 0.4f + 0.8f) * brush->load;
+  stroke->skew = ls_next_signed (&draft->state) * brush->skew
+                 * ls_clip (stroke->half_length * stroke->per_width * 0.5f - 0.4f, 1.0f);
+  stroke->tilt = ls_next_signed (&draft->state) * brush->tilt;
+  stroke->softness = ls_next_signed (&draft->state) * brush->softness;
+  stroke->seed = ls_scramble (draft->state);
+}
+
+/* The model's softness dulls lines and specks. This gives some back, but goes beyond black or white
+ * only as far as the model does. */
+LS_INLINE void
+ls_accent_stroke (LsStroke *stroke, LsValues under, LsFloats accent)
+{
+  LS_UNROLLED (c, 3)
+    {
+      LsFloats paint = stroke->paint[c];
+
+      stroke->paint[c] =
+          ls_lesser (ls_greater (paint + (paint - under.c[c]) * accent, ls_at_most (paint, 0.0f)),
+                     ls_at_least (paint, 1.0f));
+    }
+}
+
+/* What a fitted stroke would change. */
+typedef struct
+{
+  LsFloats gain;
+  LsFloats thin, extent; /* how closely the model hems it in, and how far it runs */
+  LsFloats tone, tone_beneath;
+} LsFinding;
+
+/* About 1 where the eye would begin to miss the stroke. It misses a glint or a long mark sooner
+ * than a dark speck, and a lone line or a spill at a lower contrast than either. Texture hides them
+ * all. */
+LS_INLINE LsFloats
+ls_notice (LsFinding finding, LsStart start, LsValues flow, const LsLayer *layer)
+{
+  LsFloats glint =
+      ls_clip ((finding.tone - finding.tone_beneath * 1.3f) * 8.0f, 1.0f) * finding.thin;
+  LsFloats as_mark = finding.gain * start.keenness * (glint * 4.0f + finding.extent * 0.9f + 0.45f);
+  LsFloats activity = ls_at_most (
+      ls_divide (flow.c[LS_FLOW_DETAIL], ls_abs (finding.tone_beneath) * 1.3f + 0.25f), 4.0f);
+  LsFloats line = ls_at_most (finding.thin * 2.0f, 1.0f) * finding.extent * finding.extent
+                  * flow.c[LS_FLOW_ANISOTROPY];
+  LsFloats as_line = ls_at_least (finding.gain - activity * activity * 2.0f, 0.0f)
+                     * start.line_keenness * ls_greater (line, 0.8f - activity * 20.0f);
+  LsFloats texture =
+      activity * (1.0f - flow.c[LS_FLOW_ANISOTROPY]) * (layer->masking * 0.75f) + 1.0f;
+
+  return ls_divide (as_mark + as_line, texture * texture) * 0.55f;
+}
+
+LS_INLINE LsStroke
+ls_make_stroke (const LsPlane *in, LsStart start, const LsLayer *layer)
+{
+  LsValues flow = ls_flow_at (in, start.x, start.y, layer);
+  LsStroke stroke;
+  LsDraft draft;
+
+  stroke.x = start.x;
+  stroke.y = start.y;
+  draft.state = start.state;
+  draft.half_width = ls_next_between (&draft.state, 0.55f, 1) * start.size * layer->half_width;
+  draft.half_length = ls_next_between (&draft.state, 0.5f, 1) * start.size * layer->half_length;
+  draft.border = ls_next_between (&draft.state, 0.55f, 1.45f) * layer->border;
+  draft.care = ls_clip (1.45f - start.detail * 0.9f, 1.3f) + 0.1f;
+
+  LsFloats freedom = ls_aim_stroke (&stroke, &draft, flow, layer);
+  LsFloats curl = ls_next_signed (&draft.state) * freedom * 0.5f;
+  LsFloats contrast = ls_step_off_edge (in, &stroke, &draft, start.size, layer);
+  LsValues under = draft.paint;
+
+  if (!layer->first)
+    under = ls_canvas_around (in, stroke.x, stroke.y, layer);
+
+  LsFloats wrong = ls_difference (draft.paint, under), tolerance = draft.care * layer->tolerance;
+
+  draft.strictness = ls_divide (ls_floats (1), tolerance * tolerance
+                                                   + ls_greater (wrong * 0.5f, contrast * 0.15f));
+
+  LsWalk across = ls_fit_width (in, &stroke, &draft, layer);
+  LsWalk along = ls_fit_length (in, &stroke, &draft, flow, curl, layer);
+  LsFloats thin = 1.0f - across.extent, wanted;
+
+  if (layer->first) /* The broad strokes are all laid, and narrow ones where there are forms. */
+    wanted = (start.size - 1.0f + layer->density + flow.c[LS_FLOW_DETAIL] * start.detail * 18.0f
+              - ls_next_between (&draft.state, 0, 1))
+             * 8.0f;
+  else
+    {
+      LsFinding finding = { wrong + across.gain + along.gain * 3.0f, thin, along.extent,
+                            ls_tone (draft.paint), ls_tone (under) };
+
+      wanted = ls_notice (finding, start, flow, layer) - 0.7f;
+    }
+  wanted = ls_lesser (wanted, ls_inland (stroke.x, stroke.y, draft.border, layer) * 8.0f);
+  stroke.opacity = start.opacity * ls_clip (wanted, 1.0f) * draft.paint.c[3];
+  ls_accent_stroke (&stroke, under, thin * layer->accent);
+  ls_load_brush (&stroke, &draft, layer);
+  return stroke;
+}

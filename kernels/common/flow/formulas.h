@@ -90,6 +90,22 @@ ls_flow_confidence (LsValues tensor, float faint)
   return ls_divide (power, power + tensor.c[2] * tensor.c[2] * 0.08f + faint * faint);
 }
 
+/* Gives a unit vector. */
+LS_INLINE void
+ls_halve_angle (LsFloats twice_x, LsFloats twice_y, LsFloats *x, LsFloats *y)
+{
+  LsFloats length = ls_sqrt (twice_x * twice_x + twice_y * twice_y);
+
+  /* By whichever of two forms does not cancel. */
+  LsFloats along_x = ls_select (twice_x > 0.0f, length + twice_x, twice_y) + 1e-12f;
+  LsFloats along_y = ls_select (twice_x > 0.0f, twice_y, length - twice_x);
+  LsFloats scale =
+      ls_divide (ls_floats (1), ls_sqrt (along_x * along_x + along_y * along_y + 1e-30f));
+
+  *x = along_x * scale;
+  *y = along_y * scale;
+}
+
 LS_INLINE LsPixel
 ls_flow_direction (const LsWindow *windows, int x, int y, const LsFlow *flow)
 {
@@ -100,15 +116,10 @@ ls_flow_direction (const LsWindow *windows, int x, int y, const LsFlow *flow)
   LsFloats far_confidence = ls_flow_confidence (far, 0.001f) * 0.4f;
   LsFloats twice_x = near.c[0] * near_confidence + far.c[0] * far_confidence + flow->calm_x;
   LsFloats twice_y = near.c[1] * near_confidence + far.c[1] * far_confidence + flow->calm_y;
-  LsFloats length = ls_sqrt (twice_x * twice_x + twice_y * twice_y);
-
-  /* Half the angle, by whichever of two forms does not cancel. */
-  LsFloats along_x = ls_select (twice_x > 0.0f, length + twice_x, twice_y) + 1e-12f;
-  LsFloats along_y = ls_select (twice_x > 0.0f, twice_y, length - twice_x);
-  LsFloats scale =
-      ls_divide (ls_floats (1), ls_sqrt (along_x * along_x + along_y * along_y + 1e-30f));
+  LsFloats along_x, along_y;
   LsFloats strength = ls_sqrt (near.c[0] * near.c[0] + near.c[1] * near.c[1] + 1e-20f);
 
-  return ls_pixel_of (along_x * scale, along_y * scale,
-                      ls_at_most (ls_divide (strength, near.c[2] + 0.004f), 1.0f), near.c[2]);
+  ls_halve_angle (twice_x, twice_y, &along_x, &along_y);
+  return ls_pixel_of (along_x, along_y, ls_at_most (ls_divide (strength, near.c[2] + 0.004f), 1.0f),
+                      near.c[2]);
 }

@@ -53,62 +53,8 @@ ls_paint_onto (LsPixel pixel, LsValues paint, LsFormat format)
   return pixel;
 }
 
-/* The mean square over the channels. */
-LS_INLINE LsFloats
-ls_paint_distance (LsValues a, LsValues b)
-{
-  LsFloats red = a.c[0] - b.c[0], green = a.c[1] - b.c[1], blue = a.c[2] - b.c[2];
-
-  return red * red * 0.35f + green * green * 0.45f + blue * blue * 0.2f;
-}
-
-/* Falls from 1 to a sixteenth as the root of a distance reaches tolerance, and never to 0. */
-LS_INLINE LsFloats
-ls_paint_likeness (LsFloats distance, float tolerance)
-{
-  LsFloats likeness = ls_divide (
-      ls_floats (1), ls_at_most (distance * (1.0f / (tolerance * tolerance)), 300.0f) + 1.0f);
-
-  likeness = likeness * likeness;
-  return likeness * likeness;
-}
-
 LS_INLINE LsFloats
 ls_mix (LsFloats from, LsFloats to, LsFloats share)
 {
   return from + (to - from) * share;
-}
-
-/* A weighted mean of paints, summed as differences from one of them, which keeps a flat area flat
- * and a variance precise. */
-typedef struct
-{
-  LsFloats sums[3], squares, weight;
-} LsMixture;
-
-LS_INLINE LsMixture
-ls_mixture_start (LsFloats weight)
-{
-  LsMixture mixture = { { ls_floats (0), ls_floats (0), ls_floats (0) }, ls_floats (0), weight };
-
-  return mixture;
-}
-
-LS_INLINE void
-ls_mixture_add (LsMixture *mixture, LsValues paint, LsValues origin, LsFloats weight)
-{
-  LS_UNROLLED (c, 3)
-    mixture->sums[c] = mixture->sums[c] + (paint.c[c] - origin.c[c]) * weight;
-  mixture->squares = mixture->squares + ls_paint_distance (paint, origin) * weight;
-  mixture->weight = mixture->weight + weight;
-}
-
-LS_INLINE LsValues
-ls_mixture_mean (LsMixture mixture, LsValues origin)
-{
-  LsFloats scale = ls_divide (ls_floats (1), ls_at_least (mixture.weight, 1e-25f));
-
-  LS_UNROLLED (c, 3)
-    origin.c[c] = origin.c[c] + mixture.sums[c] * scale;
-  return origin;
 }

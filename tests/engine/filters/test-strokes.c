@@ -1,7 +1,6 @@
 /* What can be held of a filter that is judged by eye. */
-#include "brush-strokes/formulas.h"
+#include "brush-strokes/canvas.h"
 #include "formulas.h"
-#include "plan/tiler.h"
 #include "recipe/filter.h"
 #include "selftest/differential.h"
 
@@ -9,33 +8,78 @@
 
 typedef double (*Shade) (double x, double y, double parameter);
 
+static GRand *sensor;
+
+/* The shade is asked for places from 0 to SIDE, however many pixels there are. */
 static LinseedImage *
-draw (LsFormat format, Shade shade, double parameter)
+draw_sized (int side, LsFormat format, Shade shade, double parameter)
 {
   LinseedImage *image =
-      ls_image_new_blank (SIDE, SIDE, format.channels, format.sample, format.linear, NULL);
+      ls_image_new_blank (side, side, format.channels, format.sample, format.linear, NULL);
   LsPlane plane = ls_whole_plane (image->shape, image->owned, image->stride);
 
-  for (int y = 0; y < SIDE; y++)
-    for (int x = 0; x < SIDE; x++)
+  for (int y = 0; y < side; y++)
+    for (int x = 0; x < side; x++)
       {
+        double across = (x + 0.5) * SIDE / side, down = (y + 0.5) * SIDE / side;
         LsPixel pixel = { 0 };
 
         for (int c = 0; c < format.channels; c++)
           pixel.c[c] = ls_value_sample (
-              (float) (c < ls_colors (format) ? shade (x, y, parameter) : 1) * ls_full (format),
+              (float) (c < ls_colors (format) ? shade (across, down, parameter) : 1)
+                  * ls_full (format),
               format);
         ls_store_pixel (&plane, x, y, pixel);
       }
   return image;
 }
 
+static LinseedImage *
+draw (LsFormat format, Shade shade, double parameter)
+{
+  return draw_sized (SIDE, format, shade, parameter);
+}
+
 static Picture *
 render (const char *text, LinseedImage *image)
 {
-  g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (text, NULL);
+  return picture_run ("cpu", text, image);
+}
 
-  return picture_render ("cpu", recipe, image);
+static Picture *
+paint_gray (const char *text, Shade shade, double parameter)
+{
+  g_autoptr (LinseedImage) image = draw ((LsFormat){ LS_U8, 1 }, shade, parameter);
+
+  return render (text, image);
+}
+
+static double
+mean_in (const Picture *picture, LsRect rect)
+{
+  double sum = 0;
+
+  for (int y = rect.y; y < rect.y + rect.height; y++)
+    for (int x = rect.x; x < rect.x + rect.width; x++)
+      sum += *picture_at (picture, x, y);
+  return sum / (rect.width * rect.height);
+}
+
+static double
+mean_difference_in (const Picture *a, const Picture *b, LsRect rect)
+{
+  double sum = 0;
+
+  for (int y = rect.y; y < rect.y + rect.height; y++)
+    for (int x = rect.x; x < rect.x + rect.width; x++)
+      sum += fabs (*picture_at (a, x, y) - *picture_at (b, x, y));
+  return sum / (rect.width * rect.height);
+}
+
+static double
+mean_difference (const Picture *a, const Picture *b)
+{
+  return mean_difference_in (a, b, (LsRect){ 0, 0, a->shape.width, a->shape.height });
 }
 
 static double
@@ -55,22 +99,21 @@ flat (double x, double y, double shade)
 }
 
 static double
-step_edge (double x, double y, double slope)
+step_edge (double x, double y, double unused)
 {
-  return x + slope * y < 117 ? 0.2 : 0.8;
+  return x < 117 ? 0.2 : 0.8;
 }
 
-/* The stripes run at this angle, anticlockwise from level. */
+/* Forms of many sizes and directions, with sharp edges and soft, and this many levels of noise. */
 static double
-stripes (double x, double y, double degrees)
+scene (double x, double y, double noise)
 {
-  return 0.5 + 0.3 * sin ((x * sin (degrees * G_PI / 180) + y * cos (degrees * G_PI / 180)) / 4);
-}
+  double waves = sin (x / 17 + 2 * sin (y / 23)) + sin (y / 11 + 2 * sin (x / 29))
+                 + 0.6 * sin (x / 4 + y / 9) * sin (y / 5);
 
-static double
-rings (double x, double y, double unused)
-{
-  return 0.5 + 0.3 * sin (hypot (x - SIDE / 2.0, y - SIDE / 2.0) / 3);
+  /* Even noise within the root of 3 has a deviation of 1. */
+  return 0.4 + 0.1 * waves + (waves > 0.5 ? 0.2 : 0)
+         + g_rand_double_range (sensor, -1, 1) * sqrt (3) * noise / 255;
 }
 
 static void
@@ -91,81 +134,209 @@ test_flat_stays_flat (void)
 }
 
 static void
-test_step_edge_stays (void)
+test_floats_are_not_clipped (void)
 {
-  for (int size = 3; size < 100; size *= 2)
-    for (int slope = 0; slope < 3; slope++)
-      {
-        g_autofree char *recipe = g_strdup_printf ("brush-strokes --relief 0 --size %d", size);
-        g_autoptr (LinseedImage) image = draw ((LsFormat){ LS_U8, 3 }, step_edge, slope * 0.2);
-        g_autoptr (Picture) before = picture_from_image (image);
-        g_autoptr (Picture) after = render (recipe, image);
+  static const double shades[] = { -500, -0.25, 4, 70000 };
 
-        /* No pixel, not even one beside the edge, moves a twentieth of the step. */
-        g_assert_cmpfloat (largest_difference (before, after), <, 0.03);
-      }
-}
-
-/* Runs the plan as far as its flow field, which the last pass reads, and returns by how many
- * degrees the field is off at worst, away from the border and the centre. */
-static double
-worst_flow_error (Shade shade, double degrees, const char *text)
-{
-  g_autoptr (LinseedImage) image = draw ((LsFormat){ LS_FLOAT, 4 }, shade, degrees);
-  g_autoptr (LinseedRecipe) recipe = linseed_recipe_parse (text, NULL);
-  g_autoptr (LinseedEngine) engine = linseed_engine_new ("cpu", NULL);
-  g_autoptr (LsPlan) plan = ls_recipe_plan (recipe, image);
-  LsLimits limits = ls_engine_get_limits (engine);
-  LsPass *flow = (LsPass *) ls_plan_last (plan)->in[1].pass;
-  int side = flow->out.width;
-  g_autofree float *field = g_new (float, 4 * side * side);
-  double worst = 0;
-
-  flow->out.format.sample = LS_FLOAT;
-  g_ptr_array_set_size (plan->passes, (int) flow->index + 1);
-
-  g_autoptr (LsTiler) tiler = ls_tiler_new (ls_cpu_device (), plan, image, &limits);
-
-  g_assert_true (ls_tiler_render (tiler, (LsRect){ 0, 0, side, side }, (guint8 *) field, 16 * side,
-                                  &(LsProgress){ 0 }, NULL, NULL));
-  for (int y = side / 6; y < side * 5 / 6; y++)
-    for (int x = side / 6; x < side * 5 / 6; x++)
-      {
-        double dx = (x + 0.5) * SIDE / side - 0.5 - SIDE / 2.0;
-        double dy = (y + 0.5) * SIDE / side - 0.5 - SIDE / 2.0;
-        double expected = shade == rings ? atan2 (-dy, dx) * 180 / G_PI + 90 : degrees;
-        const float *cell = field + 4 * (y * side + x);
-        double found = atan2 (-(double) cell[LS_FLOW_Y], cell[LS_FLOW_X]) * 180 / G_PI;
-
-        if (hypot (dx, dy) > 25)
-          worst = MAX (worst, fabs (remainder (found - expected, 180)));
-      }
-  return worst;
-}
-
-static void
-test_flow_follows_stripes_and_rings (void)
-{
-  for (int degrees = 0; degrees < 180; degrees += 15)
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (shades); i++)
     {
-      g_assert_cmpfloat (worst_flow_error (stripes, degrees, "brush-strokes --size 5"), <, 2);
-      g_assert_cmpfloat (worst_flow_error (stripes, degrees, "brush-strokes --size 10"), <, 2);
-    }
-  g_assert_cmpfloat (worst_flow_error (rings, 0, "brush-strokes --size 5"), <, 3);
-  g_assert_cmpfloat (worst_flow_error (rings, 0, "brush-strokes --size 10"), <, 3);
-}
+      g_autoptr (LinseedImage) image =
+          draw_sized (60, (LsFormat){ LS_FLOAT, 1 + i % 4, i / 4 }, flat, shades[i % 4]);
+      g_autoptr (Picture) before = picture_from_image (image);
+      g_autoptr (Picture) after = render ("brush-strokes --relief 0 --size 6", image);
 
-static double
-grainy_sky (double x, double y, double unused)
-{
-  return 0.6 + 0.02 * remainder (sin (x * 12.9898 + y * 78.233) * 43758.5453, 1);
+      g_assert_cmpfloat (largest_difference (before, after), ==, 0);
+    }
 }
 
 static void
-test_grain_does_not_steer (void)
+test_the_brush_makes_the_edges (void)
 {
-  g_assert_cmpfloat (worst_flow_error (grainy_sky, 30, "brush-strokes --size 20 --stroke-angle 30"),
-                     <, 10);
+  g_autoptr (Picture) painted = paint_gray ("brush-strokes --relief 0 --size 12", step_edge, 0);
+  int leftmost = SIDE, rightmost = 0;
+
+  for (int y = 0; y < SIDE; y++)
+    {
+      int dark = 0;
+
+      for (int x = 0; x < SIDE; x++)
+        dark += *picture_at (painted, x, y) < 0.5;
+      leftmost = MIN (leftmost, dark);
+      rightmost = MAX (rightmost, dark);
+    }
+  /* The edge wanders, but by less than half a brush, and is no blur. */
+  g_assert_cmpint (rightmost - leftmost, >=, 2);
+  g_assert_cmpint (leftmost, >, 117 - 6);
+  g_assert_cmpint (rightmost, <, 117 + 6);
+  g_assert_cmpfloat (mean_in (painted, (LsRect){ 113, 0, 1, SIDE }), <, 0.26);
+  g_assert_cmpfloat (mean_in (painted, (LsRect){ 120, 0, 1, SIDE }), >, 0.74);
+}
+
+static double
+thin_line (double x, double y, double ground)
+{
+  return fabs (y - 120) < 1 ? ground / 2 : ground;
+}
+
+static double
+glint (double x, double y, double place)
+{
+  double distance = hypot (x - place, y - place);
+
+  return distance < 2 ? 1 : distance < 10 ? 0.1 : 0.6;
+}
+
+/* Both are a small part of the brush's size. */
+static void
+test_lines_and_glints_are_drawn (void)
+{
+  for (int i = 0; i < 3; i++)
+    {
+      double ground = 0.2 + 0.3 * i;
+      int place = 100 + 7 * i;
+      g_autoptr (Picture) line =
+          paint_gray ("brush-strokes --relief 0 --size 14", thin_line, ground);
+      g_autoptr (Picture) eye = paint_gray ("brush-strokes --relief 0 --size 14", glint, place);
+
+      g_assert_cmpfloat (mean_in (line, (LsRect){ 0, 119, SIDE, 2 }), <, ground * 0.75);
+      g_assert_cmpfloat (mean_in (line, (LsRect){ 0, 124, SIDE, 2 }), >, ground * 0.93);
+      g_assert_cmpfloat (mean_in (eye, (LsRect){ place - 1, place - 1, 2, 2 }), >, 0.6);
+      g_assert_cmpfloat (mean_in (eye, (LsRect){ place + 5, place - 1, 2, 2 }), <, 0.3);
+    }
+}
+
+/* How far a painting of the scene is from the scene. */
+static double
+looseness (const char *settings, LsRect rect)
+{
+  g_autofree char *text = g_strconcat ("brush-strokes --relief 0 --size 10 ", settings, NULL);
+  g_autoptr (LinseedImage) image = draw ((LsFormat){ LS_U8, 1 }, scene, 0);
+  g_autoptr (Picture) before = picture_from_image (image);
+  g_autoptr (Picture) after = render (text, image);
+
+  return mean_difference_in (before, after, rect);
+}
+
+static void
+test_detail_and_focus (void)
+{
+  const char *focus = "--focus-x 0.25 --focus-y 0.25 --focus-size 0.45";
+  LsRect all = { 0, 0, SIDE, SIDE }, subject = { 25, 25, 70, 70 }, rest = { 140, 140, 100, 100 };
+
+  g_assert_cmpfloat (looseness ("--detail 0", all), >, looseness ("--detail 0.5", all) * 1.2);
+  g_assert_cmpfloat (looseness ("--detail 0.5", all), >, looseness ("--detail 1", all) * 1.2);
+  g_assert_cmpfloat (looseness ("", subject), >, looseness (focus, subject) * 1.2);
+  g_assert_cmpfloat (looseness (focus, rest), >, looseness ("", rest) * 1.2);
+}
+
+static void
+test_noise_does_not_shake_the_strokes (void)
+{
+  g_autoptr (LinseedImage) first = draw_sized (2 * SIDE, (LsFormat){ LS_U8, 3 }, scene, 2);
+  g_autoptr (LinseedImage) second = draw_sized (2 * SIDE, (LsFormat){ LS_U8, 3 }, scene, 2);
+  g_autoptr (Picture) first_frame = picture_from_image (first);
+  g_autoptr (Picture) second_frame = picture_from_image (second);
+  g_autoptr (Picture) first_painted = render ("brush-strokes --size 12", first);
+  g_autoptr (Picture) second_painted = render ("brush-strokes --size 12", second);
+
+  g_assert_cmpfloat (mean_difference (first_painted, second_painted), <,
+                     mean_difference (first_frame, second_frame));
+}
+
+/* The scene is painted at this many times the size, and shrunk back. */
+static Picture *
+paint_enlarged (const char *text, int times)
+{
+  g_autoptr (LinseedImage) large = draw_sized (times * SIDE, (LsFormat){ LS_U8, 1 }, scene, 0);
+  g_autoptr (Picture) painted = render (text, large);
+  g_autoptr (LinseedImage) blank = draw ((LsFormat){ LS_U8, 1 }, flat, 0);
+  Picture *shrunk = picture_from_image (blank);
+
+  for (int y = 0; y < SIDE; y++)
+    for (int x = 0; x < SIDE; x++)
+      *picture_at (shrunk, x, y) =
+          mean_in (painted, (LsRect){ x * times, y * times, times, times });
+  return shrunk;
+}
+
+static void
+test_any_resolution (void)
+{
+  g_autoptr (Picture) small = paint_enlarged ("brush-strokes --canvas 0 --size 3%", 3);
+  g_autoptr (Picture) large = paint_enlarged ("brush-strokes --canvas 0 --size 3%", 5);
+  g_autoptr (Picture) other = paint_enlarged ("brush-strokes --canvas 0 --size 3% --seed 1", 3);
+
+  g_assert_cmpfloat (mean_difference (small, large), <, mean_difference (small, other) / 2);
+}
+
+static void
+test_the_border_is_bare (void)
+{
+  g_autoptr (Picture) painted =
+      paint_gray ("brush-strokes --relief 0 --size 3 --border 15%", flat, 0.2);
+
+  g_assert_cmpfloat_with_epsilon (mean_in (painted, (LsRect){ 0, 0, SIDE, 6 }), 0.9, 0.005);
+  g_assert_cmpfloat_with_epsilon (mean_in (painted, (LsRect){ SIDE - 6, 0, 6, SIDE }), 0.9, 0.005);
+  g_assert_cmpfloat_with_epsilon (mean_in (painted, (LsRect){ 70, 70, 100, 100 }), 0.2, 0.001);
+}
+
+static double
+half_hidden (int x, int y, int channel)
+{
+  return channel == 3 ? x + y / 3 < 70 : 0.7;
+}
+
+static void
+test_no_fringe_beside_transparency (void)
+{
+  for (int size = 2; size < 40; size *= 2)
+    {
+      g_autofree char *text = g_strdup_printf ("brush-strokes --relief 0 --size %d", size);
+      g_autoptr (LinseedImage) image =
+          image_from_function ((LsShape){ { LS_U8, 4 }, 120, 120 }, half_hidden);
+      g_autoptr (Picture) painted = render (text, image);
+
+      for (int y = 0; y < 120; y++)
+        for (int x = 0; half_hidden (x, y, 3) > 0; x++)
+          g_assert_cmpfloat_with_epsilon (*picture_at (painted, x, y), 0.7, 0.005);
+    }
+}
+
+static void
+test_each_setting_shows (void)
+{
+  static const char *const settings[] = { "length 7",       "flow 1",    "bristle 1",
+                                          "relief 1",       "shine 1",   "light-angle 300",
+                                          "brush flat",     "brush dry", "brush knife",
+                                          "broken-color 1", "canvas 1",  "ground black" };
+  g_autoptr (Picture) usual = paint_gray ("brush-strokes --size 10", scene, 0);
+
+  for (guint i = 0; i < G_N_ELEMENTS (settings); i++)
+    {
+      g_autofree char *text = g_strconcat ("brush-strokes --size 10 --", settings[i], NULL);
+      g_autoptr (Picture) changed = paint_gray (text, scene, 0);
+
+      g_test_message ("%s", text);
+      g_assert_cmpfloat (largest_difference (usual, changed), >, 0.04);
+    }
+}
+
+static double
+dull_red (int x, int y, int channel)
+{
+  return channel == 0 ? 0.6 : 0.5;
+}
+
+static void
+test_saturation (void)
+{
+  g_autoptr (LinseedImage) image =
+      image_from_function ((LsShape){ { LS_U16, 3 }, 20, 20 }, dull_red);
+  g_autoptr (Picture) gray = render ("brush-strokes --relief 0 --saturation 0", image);
+  g_autoptr (Picture) lively = render ("brush-strokes --relief 0 --saturation 2", image);
+
+  g_assert_cmpfloat_with_epsilon (gray->samples[0] - gray->samples[1], 0, 0.001);
+  g_assert_cmpfloat_with_epsilon (lively->samples[0] - lively->samples[1], 0.19, 0.01);
 }
 
 static void
@@ -185,9 +356,11 @@ test_shadows_do_not_sparkle (void)
 {
   g_autoptr (LinseedImage) image = draw ((LsFormat){ LS_U8, 3 }, flat, 8 / 255.0);
   g_autoptr (Picture) before = picture_from_image (image);
-  g_autoptr (Picture) after = render ("brush-strokes --size 8", image);
+  g_autoptr (Picture) after = render ("brush-strokes --size 8 --broken-color 0", image);
+  g_autoptr (Picture) broken = render ("brush-strokes --size 8", image);
 
   g_assert_cmpfloat (largest_difference (before, after), <, 6 / 255.0);
+  g_assert_cmpfloat (mean_difference (before, broken), >, 1.5 / 255.0);
 }
 
 /* Pictures large enough for many strokes, tiles and bands, which the differential tests' are not.
@@ -237,27 +410,37 @@ test_angles_turn_with_the_picture (void)
 static void
 test_light_falls_from_its_angle (void)
 {
-  LsStrokes from_above = { .relief = 1, .light_y = -1 };
-  LsCanvas canvas = { { { 0.5f, 0.5f, 0.5f, 1 } } };
+  LsCanvas from_above = { .light_y = -1 };
+  LsValues paint = { { 0.5f, 0.5f, 0.5f, 1 } };
 
-  g_assert_cmpfloat (ls_light_canvas (canvas, &from_above).c[0], ==, 0.5);
-  canvas.slope_y = 0.3f;
-  g_assert_cmpfloat (ls_light_canvas (canvas, &from_above).c[0], >, 0.52);
-  canvas.slope_y = -0.3f;
-  g_assert_cmpfloat (ls_light_canvas (canvas, &from_above).c[0], <, 0.48);
+  g_assert_cmpfloat (ls_light_paint (paint, 0, 0, &from_above).c[0], ==, 0.5);
+  g_assert_cmpfloat (ls_light_paint (paint, 0, 0.3f, &from_above).c[0], >, 0.52);
+  g_assert_cmpfloat (ls_light_paint (paint, 0, -0.3f, &from_above).c[0], <, 0.48);
 }
 
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  sensor = g_rand_new_with_seed (1);
   g_test_add_func ("/brush-strokes/flat-stays-flat-without-relief", test_flat_stays_flat);
-  g_test_add_func ("/brush-strokes/a-step-edge-stays-sharp-and-in-place", test_step_edge_stays);
-  g_test_add_func ("/brush-strokes/the-flow-follows-stripes-and-rings",
-                   test_flow_follows_stripes_and_rings);
-  g_test_add_func ("/brush-strokes/grain-does-not-steer-the-flow", test_grain_does_not_steer);
+  g_test_add_func ("/brush-strokes/floats-are-not-clipped", test_floats_are_not_clipped);
+  g_test_add_func ("/brush-strokes/the-brush-makes-the-edges", test_the_brush_makes_the_edges);
+  g_test_add_func ("/brush-strokes/thin-lines-and-glints-are-drawn",
+                   test_lines_and_glints_are_drawn);
+  g_test_add_func ("/brush-strokes/detail-and-focus-bring-it-nearer-the-picture",
+                   test_detail_and_focus);
+  g_test_add_func ("/brush-strokes/noise-does-not-shake-the-strokes",
+                   test_noise_does_not_shake_the_strokes);
+  g_test_add_func ("/brush-strokes/one-painting-at-any-resolution", test_any_resolution);
+  g_test_add_func ("/brush-strokes/the-border-is-bare", test_the_border_is_bare);
+  g_test_add_func ("/brush-strokes/no-fringe-beside-transparency",
+                   test_no_fringe_beside_transparency);
+  g_test_add_func ("/brush-strokes/each-setting-shows", test_each_setting_shows);
+  g_test_add_func ("/brush-strokes/saturation-goes-from-gray-to-lively", test_saturation);
   g_test_add_func ("/brush-strokes/a-seed-repeats-and-another-differs", test_seeds);
-  g_test_add_func ("/brush-strokes/shadows-do-not-sparkle", test_shadows_do_not_sparkle);
+  g_test_add_func ("/brush-strokes/shadows-are-painted-and-do-not-sparkle",
+                   test_shadows_do_not_sparkle);
   g_test_add_func ("/brush-strokes/a-crop-equals-that-crop-of-the-whole",
                    test_crops_equal_the_whole);
   g_test_add_func ("/brush-strokes/angles-turn-with-the-picture",
