@@ -105,7 +105,7 @@ describe_canvas (const LsPainting *painting, LsShape picture, gboolean focused)
     .focus_gain = focused ? (float) (painting->detail * 0.75 + 0.4) : 0,
     .per_thread = (float) (1 / thread_width (picture)),
     .relief = (float) (painting->relief * painting->size * 0.14),
-    .weave = (float) (painting->canvas * unevenness (painting) * 0.4),
+    .weave = (float) (painting->canvas * unevenness (painting) * 0.32),
     .shine = (float) painting->shine,
     .light_x = (float) cos (light),
     .light_y = (float) -sin (light),

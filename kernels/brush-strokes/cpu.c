@@ -1,11 +1,13 @@
-/* Strokes are made a vector at a time, and laid one at a time on a tile's coat, which stays in the
- * cache. Each stage gathers the lanes that are left for the next, so that few idle.
+/* Strokes are made a vector at a time, and laid one at a time on a tile's coat.
+ * Each stage gathers the lanes that are left for the next, so that few idle.
  * Cost for a pixel: about 170 operations for each stroke that shows in it. */
 #include "brush-strokes/formulas.h"
 #include "common/cpu/rows.h"
 
-#define TILE 128
-#define ROW_VECTORS (TILE / LS_LANES)
+#define WIDTH 512
+#define HEIGHT 256
+#define MIN_SIDE 128
+#define ROW_VECTORS (WIDTH / LS_LANES)
 /* How many vectors of a stroke go through each of its formulas together. Loops that are short let
  * the processor overlap their turns. */
 #define BATCH 32
@@ -19,21 +21,27 @@ typedef struct
 
 typedef struct
 {
-  LsCoat coats[TILE * ROW_VECTORS];
-  LsFloats teeth[TILE * ROW_VECTORS];
+  LsCoat coats[HEIGHT * ROW_VECTORS];
+  LsFloats teeth[HEIGHT * ROW_VECTORS];
   Dab dabs[BATCH + ROW_VECTORS];
   LsStart starts; /* that wait for a full vector */
   int waiting;
-  bool touched[TILE]; /* whether a row's coats and teeth are set */
+  bool touched[HEIGHT]; /* whether a row's coats and teeth are set */
   const LsPlane *in;
   LsLayer layer;
   LsRect rect;
+  int row_vectors;
 } Tile;
 
+/* A tile makes again the strokes that it shares with its neighbours, so long ones need a large
+ * tile. A small one stays in the cache. */
 static LsTiling
 tiling (const LsWork *work)
 {
-  return (LsTiling){ TILE, TILE, sizeof (Tile) };
+  float reach = ((const LsLayer *) work->settings)->reach;
+  int width = reach < 25 ? MIN_SIDE : reach < 80 ? WIDTH / 2 : WIDTH;
+
+  return (LsTiling){ width, reach < 50 ? MIN_SIDE : HEIGHT, sizeof (Tile), MIN_SIDE };
 }
 
 static void
@@ -42,9 +50,10 @@ touch_row (Tile *tile, int row)
   tile->touched[row] = true;
   for (int i = 0; i * LS_LANES < tile->rect.width; i++)
     {
-      tile->coats[row * ROW_VECTORS + i] = ls_no_coat ();
-      tile->teeth[row * ROW_VECTORS + i] =
-          ls_tooth_at (tile->rect.x + i * LS_LANES, tile->rect.y + row, &tile->layer.marks);
+      tile->coats[row * tile->row_vectors + i] = ls_no_coat ();
+      if (tile->layer.marks.brush.tooth > 0)
+        tile->teeth[row * tile->row_vectors + i] =
+            ls_tooth_at (tile->rect.x + i * LS_LANES, tile->rect.y + row, &tile->layer.marks);
     }
 }
 
@@ -57,7 +66,7 @@ lay_dabs (Tile *tile, const LsStroke *restrict stroke, int count)
     dab->grain = ls_stroke_grain (stroke, dab->place, &marks);
   for (Dab *dab = tile->dabs; dab < tile->dabs + count; dab++)
     ls_lay_stroke (&tile->coats[dab->index], stroke, dab->place, dab->grain,
-                   tile->teeth[dab->index], &marks);
+                   marks.brush.tooth > 0 ? tile->teeth[dab->index] : ls_floats (0), &marks);
 }
 
 /* The part of each row that lies between two parallel lines. */
@@ -100,7 +109,7 @@ lay (Tile *tile, const LsStroke *restrict stroke, LsRect bounds)
         {
           Dab *dab = &tile->dabs[count];
           LsStrokePlace place = ls_stroke_place (stroke, rect.x + i * LS_LANES, y);
-          int index = (y - rect.y) * ROW_VECTORS + i;
+          int index = (y - rect.y) * tile->row_vectors + i;
 
           dab->place = place;
           dab->index = index;
@@ -229,7 +238,7 @@ finish_row (Tile *tile, const LsPlane *out, int row)
     touch_row (tile, row);
   for (int x = 0; x < rect.width; x += LS_LANES)
     {
-      LsCoat coat = tile->coats[row * ROW_VECTORS + x / LS_LANES];
+      LsCoat coat = tile->coats[row * tile->row_vectors + x / LS_LANES];
       LsValues under = { 0 };
 
       if (from != NULL)
@@ -256,6 +265,7 @@ run (const LsWork *work, LsRect rect, void *scratch)
   tile->in = work->in;
   tile->layer = *(const LsLayer *) work->settings;
   tile->rect = rect;
+  tile->row_vectors = (rect.width - 1) / LS_LANES + 1;
   tile->waiting = 0;
   memset (tile->touched, 0, sizeof tile->touched);
   lay_strokes (tile);

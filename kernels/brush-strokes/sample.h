@@ -29,7 +29,7 @@ ls_offsets_in (const LsLayout *layout, LsInts x, LsInts y, int pixel_size)
   return offsets;
 }
 
-LS_INLINE LsValues
+__attribute__ ((unused)) LS_NOINLINE LsValues
 ls_plane_gather (const LsPlane *plane, LsInts x, LsInts y, int channels)
 {
   LsOffsets offsets = ls_offsets_in (&plane->layout, x, y, sizeof (float));
@@ -47,57 +47,83 @@ ls_plane_gather (const LsPlane *plane, LsInts x, LsInts y, int channels)
   return values;
 }
 
-typedef float LsCell __attribute__ ((vector_size (16), aligned (4)));
-
-LS_INLINE LsCell
-ls_load_cell (const uint8_t *at, int premultiply)
+/* A cell for each four lanes: those that lane first, first + 4 and so on point at. */
+LS_INLINE LsFloats
+ls_load_cells (const LsPlane *grid, const int32_t *rows, const int32_t *columns, int first)
 {
-  LsCell cell = *(const LsCell *) at, opaque = cell;
+  LsFloats cells;
 
-  opaque[3] = 1;
-  return premultiply ? opaque * cell[3] : cell;
+#define LS_CELL(i)                                                                                 \
+  (const float *) (grid->pixels + (ptrdiff_t) rows[first + (i)] * grid->layout.stride              \
+                   + columns[first + (i)])
+#if LS_LANES == 4
+  cells = ls_load_floats (LS_CELL (0));
+#elif LS_LANES == 8
+  cells = _mm256_loadu2_m128 (LS_CELL (4), LS_CELL (0));
+#else
+  cells =
+      _mm512_insertf32x8 (_mm512_castps256_ps512 (_mm256_loadu2_m128 (LS_CELL (4), LS_CELL (0))),
+                          _mm256_loadu2_m128 (LS_CELL (12), LS_CELL (8)), 1);
+#endif
+  return cells;
 }
 
-/* A lane mixes its cells' four channels at once, which takes a third of the time of gathering each
- * channel. */
-LS_INLINE LsValues
+/* Shuffles within each four lanes. */
+#define LS_ONE_OF_FOUR(i, which) ((i) / 4 * 4 + (which))
+#define LS_ZIP_ONES(i, half) ((i) / 4 * 4 + (half) *2 + (i) % 4 / 2 + (i) % 2 * LS_LANES)
+#define LS_ZIP_TWOS(i, half) ((i) / 4 * 4 + (half) *2 + (i) % 2 + (i) % 4 / 2 * LS_LANES)
+
+LS_INLINE LsFloats
+ls_premultiply_cells (LsFloats cells)
+{
+  return ls_select (LS_LANE_NUMBERS % 4 == 3, cells,
+                    cells * LS_SHUFFLE (cells, cells, LS_ONE_OF_FOUR, 3));
+}
+
+/* Whole cells are mixed, and only then sorted into channels, which takes a third of the time of
+ * gathering each channel. */
+__attribute__ ((unused)) LS_NOINLINE LsValues
 ls_mix_cells (const LsPlane *grid, LsInts column, LsInts row, LsFloats across, LsFloats down,
               int premultiply)
 {
-  LsOffsets first = ls_offsets_in (&grid->layout, column, row, sizeof (LsCell));
-  LsOffsets last = ls_offsets_in (&grid->layout, column + 1, row + 1, sizeof (LsCell));
-  LsFloats shares[2] = { across, down };
-  union
-  {
-    LsCell cells[LS_LANES];
-    LsFloats vectors[4];
-  } mixed;
+  LsOffsets first = ls_offsets_in (&grid->layout, column, row, 4 * sizeof (float));
+  LsOffsets last = ls_offsets_in (&grid->layout, column + 1, row + 1, 4 * sizeof (float));
+  LsFloats acrosses[] = { LS_SHUFFLE (across, across, LS_ONE_OF_FOUR, 0),
+                          LS_SHUFFLE (across, across, LS_ONE_OF_FOUR, 1),
+                          LS_SHUFFLE (across, across, LS_ONE_OF_FOUR, 2),
+                          LS_SHUFFLE (across, across, LS_ONE_OF_FOUR, 3) };
+  LsFloats downs[] = { LS_SHUFFLE (down, down, LS_ONE_OF_FOUR, 0),
+                       LS_SHUFFLE (down, down, LS_ONE_OF_FOUR, 1),
+                       LS_SHUFFLE (down, down, LS_ONE_OF_FOUR, 2),
+                       LS_SHUFFLE (down, down, LS_ONE_OF_FOUR, 3) };
+  LsFloats mixed[4], pairs[4];
+  LsValues values;
 
-  __asm__("" : "+m"(shares));
-  LS_UNROLLED (i, LS_LANES)
+  LS_UNROLLED (lane, 4)
     {
-      const uint8_t *upper = grid->pixels + (ptrdiff_t) first.rows[i] * grid->layout.stride;
-      const uint8_t *lower = grid->pixels + (ptrdiff_t) last.rows[i] * grid->layout.stride;
-      LsCell top = ls_load_cell (upper + first.columns[i], premultiply);
-      LsCell bottom = ls_load_cell (lower + first.columns[i], premultiply);
+      LsFloats corners[4];
 
-      top += (ls_load_cell (upper + last.columns[i], premultiply) - top) * shares[0][i];
-      bottom += (ls_load_cell (lower + last.columns[i], premultiply) - bottom) * shares[0][i];
-      mixed.cells[i] = top + (bottom - top) * shares[1][i];
+      LS_UNROLLED (i, 4)
+        {
+          corners[i] = ls_load_cells (grid, i < 2 ? first.rows : last.rows,
+                                      i % 2 == 0 ? first.columns : last.columns, lane);
+          if (premultiply)
+            corners[i] = ls_premultiply_cells (corners[i]);
+        }
+      mixed[lane] = ls_mix (ls_mix (corners[0], corners[1], acrosses[lane]),
+                            ls_mix (corners[2], corners[3], acrosses[lane]), downs[lane]);
     }
-
-#define LS_EVERY_OTHER(i, start) (2 * (i) + (start))
-  LsFloats even[2], odd[2];
-
   LS_UNROLLED (i, 2)
     {
-      even[i] = LS_SHUFFLE (mixed.vectors[2 * i], mixed.vectors[2 * i + 1], LS_EVERY_OTHER, 0);
-      odd[i] = LS_SHUFFLE (mixed.vectors[2 * i], mixed.vectors[2 * i + 1], LS_EVERY_OTHER, 1);
+      pairs[i] = LS_SHUFFLE (mixed[2 * i], mixed[2 * i + 1], LS_ZIP_ONES, 0);
+      pairs[2 + i] = LS_SHUFFLE (mixed[2 * i], mixed[2 * i + 1], LS_ZIP_ONES, 1);
     }
-  return (LsValues){ { LS_SHUFFLE (even[0], even[1], LS_EVERY_OTHER, 0),
-                       LS_SHUFFLE (odd[0], odd[1], LS_EVERY_OTHER, 0),
-                       LS_SHUFFLE (even[0], even[1], LS_EVERY_OTHER, 1),
-                       LS_SHUFFLE (odd[0], odd[1], LS_EVERY_OTHER, 1) } };
+  LS_UNROLLED (i, 2)
+    {
+      values.c[2 * i] = LS_SHUFFLE (pairs[2 * i], pairs[2 * i + 1], LS_ZIP_TWOS, 0);
+      values.c[2 * i + 1] = LS_SHUFFLE (pairs[2 * i], pairs[2 * i + 1], LS_ZIP_TWOS, 1);
+    }
+  return values;
 }
 
 #else
