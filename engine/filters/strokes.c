@@ -6,7 +6,7 @@
 #include "filters/focus.h"
 
 /* In pixels. A layer of narrower strokes is left out. */
-#define MIN_WIDTH 0.9
+#define MIN_WIDTH (4.0 / 3)
 #define MIN_PITCH 1.6
 /* How often the first layer's broad strokes would cover the canvas, if nothing stopped them. */
 #define COATS 3.8

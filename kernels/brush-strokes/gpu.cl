@@ -6,22 +6,17 @@
 #include "brush-strokes/gpu.h"
 #include "common/gpu/kernel.h"
 
-/* Strokes are counted through all the sweeps. */
+/* Strokes are counted through all the sweeps, with as many for each as the fullest has. */
 LS_INLINE LsBoundStroke
-make_stroke (const LsTask *task, int index, const LsLayer *layer)
+make_stroke (const LsTask *task, int index, int in_sweep, const LsLayer *layer)
 {
-  LsSweep sweep = ls_sweep_over (task->tile, 0, layer);
-  LsBoundStroke made;
+  LsSweep sweep = ls_sweep_over (task->tile, index / in_sweep, layer);
+  LsBoundStroke made = { 0 };
 
-  for (int next = 1; index >= sweep.count; next++)
-    {
-      index -= sweep.count;
-      sweep = ls_sweep_over (task->tile, next, layer);
-    }
-  made.stroke = ls_stroke_of_sweep (task->in, task->tile, sweep, index, layer);
-  made.bounds = ls_stroke_bounds (&made.stroke, task->tile);
-  if (made.stroke.opacity <= 0)
-    made.bounds.right = 0;
+  if (index % in_sweep < sweep.count)
+    made.stroke = ls_stroke_of_sweep (task->in, task->tile, sweep, index % in_sweep, layer);
+  if (made.stroke.opacity > 0)
+    made.bounds = ls_stroke_bounds (&made.stroke, task->tile);
   return made;
 }
 
@@ -32,18 +27,24 @@ brush_strokes (const LsTask *task, const LsLayer *layer)
   LsRect tile = task->tile;
   int x = tile.x + LS_THREAD % task->tile_width;
   int top = tile.y + LS_THREAD / task->tile_width * LS_ROWS_OF_A_THREAD;
-  int count = 0;
   LsCoat coats[LS_ROWS_OF_A_THREAD];
 
   LS_UNROLLED (row, LS_ROWS_OF_A_THREAD)
     coats[row] = ls_no_coat ();
-  for (int index = 0; index < LS_SWEEPS; index++)
-    count += ls_sweep_over (tile, index, layer).count;
+  if (LS_THREAD == 0)
+    *task->shared = 0;
+  ls_barrier ();
+  if (LS_THREAD < LS_SWEEPS)
+    ls_atomic_min (task->shared, -ls_sweep_over (tile, LS_THREAD, layer).count);
+  ls_barrier ();
 
+  int in_sweep = -*task->shared, count = in_sweep * LS_SWEEPS;
+
+  ls_barrier ();
   for (int first = 0; first < count; first += LS_THREADS)
     {
       if (first + LS_THREAD < count)
-        strokes[LS_THREAD] = make_stroke (task, first + LS_THREAD, layer);
+        strokes[LS_THREAD] = make_stroke (task, first + LS_THREAD, in_sweep, layer);
       ls_barrier ();
       for (int i = 0; i < ls_min (LS_THREADS, count - first); i++)
         if (x < strokes[i].bounds.right && x >= strokes[i].bounds.left

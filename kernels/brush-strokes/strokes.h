@@ -36,8 +36,6 @@ enum
 #define LS_LINE_LEAD 0.25f
 /* How far a stroke's colour follows the model from its head to its tail. */
 #define LS_DRIFT 0.15f
-/* More than any stroke reaches over; it makes truncation round down. */
-#define LS_MAX_CELLS 64
 #define LS_SEARCH_SIDE 3
 #define LS_STEPS_ALONG 4
 #define LS_STEPS_ACROSS 2
@@ -75,6 +73,15 @@ typedef struct
   float size;
 } LsSweep;
 
+/* Along an axis on which the picture has this size. The lattice ends a cell beyond it. */
+LS_INLINE int
+ls_cell_at (float place, float size, const LsLayer *layer)
+{
+  float cell = (place < size + layer->pitch ? place : size + layer->pitch) * layer->per_pitch;
+
+  return cell < 0 ? -1 : (int) cell;
+}
+
 /* Sweeps are counted from the top one, and spread out as in an ordered dither. */
 LS_INLINE LsSweep
 ls_sweep_over (LsRect rect, int index, const LsLayer *layer)
@@ -83,12 +90,10 @@ ls_sweep_over (LsRect rect, int index, const LsLayer *layer)
   int phase_x = (mixed & 1) * 2 + (mixed >> 2 & 1), phase_y = (rank & 1) * 2 + (rank >> 2 & 1);
   float size = layer->first && rank < LS_BROAD_SWEEPS ? 2.0f : 1.0f;
   float reach = layer->reach * size;
-  int left = (int) (((float) rect.x - reach) * layer->per_pitch + LS_MAX_CELLS) - (LS_MAX_CELLS - 1)
-             - (int) size;
-  int top = (int) (((float) rect.y - reach) * layer->per_pitch + LS_MAX_CELLS) - (LS_MAX_CELLS - 1)
-            - (int) size;
-  int right = (int) (((float) (rect.x + rect.width) + reach) * layer->per_pitch);
-  int bottom = (int) (((float) (rect.y + rect.height) + reach) * layer->per_pitch);
+  int left = ls_cell_at ((float) rect.x - reach, layer->width, layer) - (int) size + 1;
+  int top = ls_cell_at ((float) rect.y - reach, layer->height, layer) - (int) size + 1;
+  int right = ls_cell_at ((float) (rect.x + rect.width) + reach, layer->width, layer);
+  int bottom = ls_cell_at ((float) (rect.y + rect.height) + reach, layer->height, layer);
   LsSweep sweep = { left + ((phase_x - left) & 3), top + ((phase_y - top) & 3), 0, 0, size };
 
   sweep.columns = (right - sweep.x + 4) / 4;
