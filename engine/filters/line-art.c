@@ -17,7 +17,7 @@ enum
 };
 
 static const LinseedSetting settings[] = {
-  LS_LINE_SIZE_SETTING (N_ ("The width of a middling line; finer details are left out")),
+  LS_LINE_SIZE_SETTING ("0.22%", N_ ("The width of a middling line; finer details are left out")),
   LS_LINE_GAIN_SETTING,
   { .name = "flow",
     .label = N_ ("_Flow"),
@@ -29,7 +29,7 @@ static const LinseedSetting settings[] = {
     .label = N_ ("Blac_ks"),
     .help = N_ ("How much of the shadows is solid black"),
     .kind = LINSEED_SETTING_NUMBER,
-    .fallback = "0.38",
+    .fallback = "0.35",
     .max = 1 },
   { .name = "hatching",
     .label = N_ ("_Hatching"),
@@ -61,22 +61,22 @@ plan_line_art (LsPlan *plan, const double *values)
                     (float) values[COLOR],  (float) sin (angle),
                     (float) cos (angle) };
 
-  ls_medium_flatten (&medium, 1, 0.25);
+  ls_medium_flatten (&medium, 0.9, 0.22);
 
-  ls_medium_flatten (&medium, 2, art.color > 0 ? 0.2 : 0.1);
   if (art.color > 0)
     {
+      ls_medium_flatten (&medium, 2, 0.2);
       ls_medium_flatten (&medium, 4, 0.12);
       ls_medium_smear (&medium, 1);
       medium.study = ls_plan_last (plan);
     }
   ls_medium_trace (&medium, 1 + 4 * values[FLOW]);
 
-  const LsPass *lines = ls_medium_blur (&medium, 0.3);
+  const LsPass *lines = ls_medium_blur (&medium, 0.22);
   const LsPass *near = ls_medium_blur (&medium, 1.2);
   const LsPass *far = ls_medium_blur (&medium, 6);
 
-  art.sheet.stencil = (LsStencil){ .margins = { 1 } };
+  art.sheet.stencil = (LsStencil){ .margins = { 1, 0, 1 } };
 
   const LsPass *drawing =
       ls_plan_stencil (plan, &ls_line_art_draw_kernel, &art.sheet.stencil,
@@ -96,11 +96,11 @@ orient (LsValue *values, int orientation)
 }
 
 static const LsPreset presets[] = {
-  { "cartoon", "line-art --size 0.3% --flow 0.7 --blacks 0.15 --hatching 0 --color 1" },
-  { "coloring-page", "line-art --size 0.3% --gain 3 --flow 0.9 --blacks 0 --hatching 0" },
+  { "cartoon", "line-art --size 0.27% --gain 2.5 --flow 0.7 --blacks 0.15 --hatching 0 --color 1" },
+  { "coloring-page", "line-art --size 0.25% --gain 3.5 --flow 0.7 --blacks 0 --hatching 0" },
   { "comic", "line-art --blacks 0.3 --hatching 0.35 --color 0.85" },
   { "ink", "line-art --gain 2" },
-  { "woodcut", "line-art --size 0.4% --flow 0.8 --blacks 0.5 --hatching 0.8 --hatch-angle 10" },
+  { "woodcut", "line-art --size 0.34% --flow 0.7 --blacks 0.42 --hatching 0.75 --hatch-angle 10" },
   { 0 },
 };
 

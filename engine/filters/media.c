@@ -5,7 +5,7 @@
 #include "filters/focus.h"
 
 /* The grid is the coarsest on which a unit measures this many cells. */
-#define MIN_UNIT 1.7
+#define MIN_UNIT 1.4
 /* In units: how widely brightness is metered, and clutter. */
 #define KEY_BLUR 30
 #define CLUTTER_BLUR 8

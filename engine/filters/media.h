@@ -4,10 +4,10 @@
 #include "common/media/lines.h"
 #include "recipe/filter.h"
 
-#define LS_LINE_SIZE_SETTING(text)                                                                 \
+#define LS_LINE_SIZE_SETTING(share, text)                                                          \
   {                                                                                                \
     .name = "size", .label = N_ ("Line si_ze"), .help = (text), .kind = LINSEED_SETTING_SIZE,      \
-    .fallback = "0.25%", .min = 1, .max = 100, .slider_max = 30                                    \
+    .fallback = (share), .min = 1, .max = 100, .slider_max = 30                                    \
   }
 
 #define LS_LINE_GAIN_SETTING                                                                       \

@@ -22,7 +22,7 @@ enum
 };
 
 static const LinseedSetting settings[] = {
-  LS_LINE_SIZE_SETTING (N_ ("The width of an outline; the hatching grows with it")),
+  LS_LINE_SIZE_SETTING ("0.25%", N_ ("The width of an outline; the hatching grows with it")),
   LS_LINE_GAIN_SETTING,
   { .name = "shading",
     .label = N_ ("_Shading"),

@@ -82,8 +82,8 @@ plan_watercolor (LsPlan *plan, const double *values)
   LsStencil *stencil = &water.sheet.stencil;
 
   ls_medium_flatten (&medium, 0.9, 0.42);
-  ls_medium_flatten (&medium, 2, 0.26);
-  ls_medium_flatten (&medium, 4.5, 0.14);
+  ls_medium_flatten (&medium, 2.2, 0.26);
+  ls_medium_flatten (&medium, 5.5, 0.16);
 
   const LsPass *flat = ls_medium_smear (&medium, 1);
   const LsPass *blurred = ls_medium_blur (&medium, 6);
@@ -118,7 +118,7 @@ static const LsPreset presets[] = {
     "watercolor --size 0.8% --pigment 0.65 --bleed 0 --rims 0.8 --granulation 0.9 --paper 0.9" },
   { "pale-wash", "watercolor --size 1.2% --pigment 0.2 --rims 0.9 --border 5%" },
   { "wet-in-wet",
-    "watercolor --size 1.8% --pigment 0.45 --wobble 0.7 --bleed 1 --rims 0.7 --border 3%" },
+    "watercolor --size 1.5% --pigment 0.45 --wobble 0.7 --bleed 1 --rims 0.7 --border 3%" },
   { 0 },
 };
 

@@ -6,9 +6,9 @@
 #include "common/media/lines.h"
 #include "common/paper/formulas.h"
 
-/* In units. */
-
-#define LS_INK_SPACING 2.7f
+/* Of the hatching, in units. */
+#define LS_INK_SPACING 3.0f
+/* The steps of brightness from black to white. */
 #define LS_FLAT_COLORS 7.0f
 
 typedef struct
@@ -54,13 +54,17 @@ ls_line_art_draw (const LsWindow *in, int x, int y, const LsLineArt *art)
   LsFloats care = ls_window_values (&in[3], x, y).c[LS_CARE];
   LsFloats effort = ls_at_most (care, 0.0f) * 0.3f + 1.0f;
   LsFloats black = effort * (art->blacks * 0.56f);
-  LsFloats shade = ls_within (
-      1.0f - ls_divide (near.c[LS_TONE] - black, effort * (art->hatching * 0.72f) + 1e-3f), 1.1f);
+  LsFloats above_black = near.c[LS_TONE] * 0.75f + far.c[LS_TONE] * 0.25f - black;
+  LsFloats shade =
+      ls_within (1.0f - ls_divide (above_black, effort * (art->hatching * 0.8f) + 1e-3f), 1.1f);
   /* Where lines crowd, as in hair, they carry the tone in place of the hatching, by swelling. */
-  LsFloats crowding = ls_ramp (near.c[LS_CROWDING] * 0.4f + far.c[LS_CROWDING] * 0.6f, 0.2f, 0.6f);
-  LsPen pen = { (care * 0.45f + 1.0f) * (art->gain * 16.0f),
+  LsFloats crowding = ls_ramp (near.c[LS_CROWDING] * 0.4f + far.c[LS_CROWDING] * 0.6f, 0.2f, 0.62f);
+  /* The outline of a large form is drawn even where it is soft. */
+  LsFloats outline = ls_ramp (ls_slopes_at (&in[2], x, y, &art->sheet).c[LS_TONE], 0.003f, 0.013f);
+  LsPen pen = { (care * 0.45f + 1.0f) * (art->gain * 11.5f)
+                    * (outline * 0.9f + 1.0f - far.c[LS_CROWDING] * outline * 0.7f),
                 art->blacks > 0 ? black : ls_floats (-1),
-                0.8f - ls_clip (shade, 1.0f) * crowding * (art->blacks > 0 ? 0.9f : 0.6f) };
+                0.8f - ls_clip (shade, 1.0f) * crowding * 0.95f };
   LsFloats across = ls_ink_field (ls_window_values (in, x + 1, y), pen)
                     - ls_ink_field (ls_window_values (in, x - 1, y), pen);
   LsFloats down = ls_ink_field (ls_window_values (in, x, y + 1), pen)
@@ -70,8 +74,7 @@ ls_line_art_draw (const LsWindow *in, int x, int y, const LsLineArt *art)
   shade = shade - crowding * 1.1f;
   return ls_pixel_of (ls_ink_field (ls_window_values (in, x, y), pen),
                       ls_sqrt (across * across + down * down + 1e-6f) * 0.5f,
-                      shade * (ls_abs (shade) * 0.2f + 0.22f),
-                      far.c[LS_TONE] * 10.0f + waver * 0.7f);
+                      shade * (shade * shade * 0.3f + 0.2f), far.c[LS_TONE] * 10.0f + waver * 0.7f);
 }
 
 /* The share of a pixel that hatching covers. Its lines swell with the shade, and ride over the

@@ -40,10 +40,13 @@ ls_pencil_plan (const LsWindow *in, int x, int y, const LsPencil *pencil)
   /* Light lines are lifted out of the shading, as with an eraser. */
   shade = shade * (1.0f - ls_clip (line * -2.5f - 0.04f, 0.5f));
   if (pencil->border > 0)
-    reach =
-        ls_clip (ls_divide (ls_within_border (place, pencil->border * 0.4f, sheet),
-                            (ls_clouds (place, 0.05f, 2, 0, sheet) * 0.9f + 2.2f) * pencil->border),
-                 1.0f);
+    {
+      LsFloats width =
+          (ls_clouds (place, 0.05f, 2, 0, sheet) * 0.9f + 2.2f) * pencil->border + 0.01f;
+
+      reach =
+          ls_clip (ls_divide (ls_within_border (place, pencil->border * 0.4f, sheet), width), 1.0f);
+    }
 
   /* Strokes would spoil small features, such as eyes. */
   LsFloats busy = ls_ramp (ls_enlarged (&in[2], x, y, 1, 4).c[LS_FLOW_DETAIL], 0.03f, 0.16f);
@@ -92,24 +95,23 @@ ls_pencil_draw (const LsWindow *in, int x, int y, const LsPencil *pencil)
 
   LsHatching hatching = ls_hatching_at (&in[3], place, shade, reach, sheet);
   LsTooth tooth = ls_paper_tooth (place, 1.0f, sheet);
+  /* Faint shading is made of few strokes, so each is darker than its share. */
   LsFloats strokes =
       hatching.along * (ls_divide (density, density + 0.25f) * 0.13f + density * 0.85f + 0.025f)
       + hatching.across * density * 0.6f + density * shade * shade * reach * reach * 0.12f;
   LsFloats shading = ls_mix (density * reach * reach, strokes, layout.c[LS_PENCIL_HATCHING]);
   LsFloats bite = ls_at_least (tooth.height * (pencil->paper * 0.9f) + 1.0f, 0.0f);
   LsFloats outline = layout.c[LS_PENCIL_OUTLINE] * (hatching.along * 0.3f + 0.75f);
-  LsFloats sheen = 1.0f + (tooth.light * 0.02f - 0.03f) * pencil->paper;
+
   LsValues paint;
 
   LS_UNROLLED (c, 3)
-    paint.c[c] =
-        (ls_value_under ((shading * tint.c[c] + outline * (tint.c[c] * 0.5f + 0.5f)) * bite) * 0.95f
-         + 0.05f)
-        * (sheen
-           - pencil->paper
-                 * (c == 0   ? 0.0f
-                    : c == 1 ? 0.015f
-                             : 0.06f));
+    {
+      LsFloats lead = (shading * tint.c[c] + outline * (tint.c[c] * 0.5f + 0.5f)) * bite;
+
+      paint.c[c] = (ls_value_under (lead) * 0.95f + 0.05f)
+                   * ls_paper_color (tooth.light * 0.02f, pencil->paper, c);
+    }
   return ls_paper_onto (ls_window_pixel (in, x, y), paint, reach * pencil->color,
                         in->layout.format);
 }

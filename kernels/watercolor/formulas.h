@@ -85,8 +85,12 @@ ls_bleed (LsValues paint, LsValues around, LsFloats wetness)
 
   LS_UNROLLED (c, 3)
     paint.c[c] = ls_at_least (ls_mix (paint.c[c], around.c[c], share * 1.3f), 0.0f);
-  /* Thin paint is light. */
-  return ls_clear_color (paint, light + light * (1.0f - light) * (light * 0.15f + 0.55f) + 0.035f);
+  /* Thin paint is light, but a strong color has no room to grow lighter. */
+  LsFloats room =
+      1.0f - ls_at_most (ls_peak (paint) - ls_least (paint), 1.0f) * ls_peak (paint) * 1.1f;
+
+  return ls_clear_color (paint,
+                         light + light * (1.0f - light) * (light * 0.3f + 0.55f) * room + 0.035f);
 }
 
 /* Where water runs back into a drying wash, it pushes the pigment ahead of it to a frilled line.
@@ -100,7 +104,17 @@ ls_backrun (LsFloats field)
                  ls_ramp (field, 0.0f, 0.07f));
 }
 
-/* From the study, its blur and the flow. */
+/* The share of its pigment that a wash keeps as it nears the border. */
+LS_INLINE LsFloats
+ls_thinning (LsPlace place, LsFloats pool, const LsWatercolor *water)
+{
+  LsFloats width = ls_at_least (pool * 9.0f + 2.0f, 0.3f) * water->border + 0.01f;
+  LsFloats within = ls_within_border (place, water->border, &water->sheet);
+
+  return ls_ease (ls_divide (within, width)) * 0.55f + 0.45f;
+}
+
+/* Makes the wash, from the study, its blur and the flow. */
 LS_INLINE LsPixel
 ls_watercolor_wet (const LsWindow *in, int x, int y, const LsWatercolor *water)
 {
@@ -133,11 +147,7 @@ ls_watercolor_wet (const LsWindow *in, int x, int y, const LsWatercolor *water)
 
   pigment = pigment * (ls_at_most (care, 0.0f) * 0.3f + 1.0f) * (water->pigment * 1.5f + 0.2f);
   if (water->border > 0)
-    pigment = pigment
-              * (0.45f
-                 + ls_ease (ls_divide (ls_within_border (place, water->border, sheet),
-                                       ls_at_least (pool * 9.0f + 2.0f, 0.3f) * water->border))
-                       * 0.55f);
+    pigment = pigment * ls_thinning (place, pool, water);
   paint = ls_bleed (paint, around, wetness);
   /* The pigments of a mixture part, warm from cool. */
   LS_UNROLLED (c, 3)
@@ -147,7 +157,7 @@ ls_watercolor_wet (const LsWindow *in, int x, int y, const LsWatercolor *water)
   return ls_pixel_from (paint);
 }
 
-/* From the wash. */
+/* Makes the fields, from the wash. A glaze ends wherever its field is a whole number. */
 LS_INLINE LsPixel
 ls_watercolor_glaze (const LsWindow *in, int x, int y, const LsWatercolor *water)
 {
@@ -165,11 +175,14 @@ ls_watercolor_glaze (const LsWindow *in, int x, int y, const LsWatercolor *water
   LsFloats painted = (0.935f - ls_least (wash)) * 22.0f + gaps * 0.4f;
 
   if (water->border > 0)
-    painted = ls_lesser (
-        painted, (ls_within_border (place, water->border, sheet)
-                  + (ls_clouds (place, 0.012f, 3, LS_BORDER_LAYER, sheet) * 0.55f + frill * 0.02f)
-                        * water->border)
-                     * (0.2f + ls_within (gaps, 1.0f) * 0.16f));
+    {
+      LsFloats ragged =
+          ls_clouds (place, 0.012f, 3, LS_BORDER_LAYER, sheet) * 0.55f + frill * 0.02f;
+      LsFloats within = ls_within_border (place, water->border, sheet) + ragged * water->border;
+
+      /* Where this rises slowly, the brush is dry and skips the hollows of the paper. */
+      painted = ls_lesser (painted, within * (ls_within (gaps, 1.0f) * 0.16f + 0.2f));
+    }
   fields.c[LS_PAINTED] = painted;
   return ls_pixel_from (fields);
 }
@@ -177,7 +190,7 @@ ls_watercolor_glaze (const LsWindow *in, int x, int y, const LsWatercolor *water
 LS_INLINE LsPixel
 ls_watercolor_slopes (const LsWindow *in, int x, int y, const LsWatercolor *water)
 {
-  return ls_pixel_from (ls_slopes_at (in, x, y));
+  return ls_pixel_from (ls_slopes_at (in, x, y, &water->sheet));
 }
 
 /* How much pigment has crept to a drying edge that lies this many units away. */
@@ -189,62 +202,65 @@ ls_rim (LsFloats distance)
   return ls_divide (ls_floats (1), away * away * away);
 }
 
+/* What the nearest edge of one glaze does to a place. */
+typedef struct
+{
+  LsFloats step; /* from -0.5 just outside the glaze to 0.5 just inside it */
+  LsFloats rim;
+} LsGlaze;
+
+/* The slope is the field's, over a unit. The edge is moved by the shift, in units. */
+LS_INLINE LsGlaze
+ls_glaze_at (LsFloats field, LsFloats slope, LsFloats shift, LsFloats wetness, const LsSheet *sheet)
+{
+  LsFloats past = field - ls_to_floats (ls_floor (field + 0.5f));
+  LsFloats distance = ls_divide (past, slope) + shift;
+  LsFloats inside = ls_clip (distance * (sheet->unit * 0.8f) + 0.5f, 1.0f);
+  LsFloats near = 1.0f - ls_abs (past) * 2.0f;
+  /* Wet paper melts an edge, unless the picture has one there. */
+  LsFloats dry = 1.0f - ls_ramp (wetness, 0.3f, 0.9f) * ls_ramp (slope, 0.12f, 0.03f);
+  /* Full steps would blotch even skin, and rims that crowd would look like a map's contours. */
+  LsGlaze glaze = { (inside - 0.5f) * near * dry * (ls_ramp (slope, 0.005f, 0.04f) * 0.4f + 0.6f),
+                    inside * ls_rim (distance) * dry * ls_at_most (near * 2.0f, 1.0f)
+                        * ls_ramp (slope, 0.25f, 0.04f) };
+
+  return glaze;
+}
+
 /* From the image, the wash, the fields and their slopes. */
 LS_INLINE LsPixel
 ls_watercolor_dry (const LsWindow *in, int x, int y, const LsWatercolor *water)
 {
   const LsSheet *sheet = &water->sheet;
   int shift = sheet->stencil.shifts[1];
-  LsPlace place = ls_place_of (x, y, sheet);
-  LsValues wash = ls_enlarged (&in[1], x, y, shift, 4),
-           fields = ls_enlarged (&in[2], x, y, shift, 4);
+  LsValues wash = ls_enlarged (&in[1], x, y, shift, 4);
+  LsValues fields = ls_enlarged (&in[2], x, y, shift, 4);
   LsValues slopes = ls_enlarged (&in[3], x, y, shift, 4);
-  LsTooth tooth = ls_paper_tooth (place, 0.5f, sheet);
-  float units = sheet->cell * (float) (1 << shift); /* in a cell of the grid */
-  LsFloats steps[3], rims = ls_floats (0);
+  LsTooth tooth = ls_paper_tooth (ls_place_of (x, y, sheet), 0.5f, sheet);
+  LsFloats wet = wash.c[LS_WETNESS];
+  /* Each glaze is laid when other parts of the sheet are wet. */
+  LsFloats wetness[] = { wet, wet * 0.3f,
+                         ls_at_most (ls_floats (water->bleed * 2.0f), 1.0f) - wet };
+  LsGlaze glazes[3];
 
   LS_UNROLLED (c, 3)
-    {
-      LsFloats past = fields.c[c] - ls_to_floats (ls_floor (fields.c[c] + 0.5f));
-      LsFloats slope = ls_divide (slopes.c[c], ls_floats (units));
-      LsFloats distance = ls_divide (past, slope) + tooth.height * (water->paper * 0.5f);
-      LsFloats wet = c == 0 ? wash.c[LS_WETNESS]
-                     : c == 1
-                         ? wash.c[LS_WETNESS] * 0.3f
-                         : ls_at_most (ls_floats (water->bleed * 2.0f), 1.0f) - wash.c[LS_WETNESS];
-      /* On an even wash, few edges form. */
-      LsFloats dry = 1.0f - ls_ramp (wet, 0.3f, 0.9f) * (1.0f - ls_ramp (slope, 0.03f, 0.12f));
-      LsFloats inside = ls_clip (distance * (sheet->unit * 0.8f) + 0.5f, 1.0f);
-      LsFloats near = 1.0f - ls_abs (past) * 2.0f;
+    glazes[c] = ls_glaze_at (fields.c[c], slopes.c[c], tooth.height * (water->paper * 0.5f),
+                             wetness[c], sheet);
 
-      steps[c] = (inside - 0.5f) * near * dry;
-      rims = rims
-             + inside * ls_rim (distance) * dry * ls_at_most (near * 2.0f, 1.0f)
-                   * ls_ramp (slope, 0.25f, 0.04f);
-    }
-
-  LsFloats distance = ls_divide (
-      (fields.c[LS_PAINTED] - tooth.height * (water->paper * 0.2f)) * units, slopes.c[LS_PAINTED]);
-  LsFloats painted = ls_clip (distance * (sheet->unit * 0.8f) + 0.5f, 1.0f);
-  LsFloats stepped = steps[0] + steps[1] + steps[2];
-  LsFloats settled = 1.0f + (rims * 0.8f + ls_rim (distance) * 1.4f) * water->rims
-                     - tooth.height * (water->granulation * 0.36f);
-  LsFloats sheen = 1.0f + (tooth.light * 0.045f - 0.03f) * water->paper;
-  LsFloats darkness = 1.03f - ls_luma (wash);
+  LsFloats distance =
+      ls_divide (fields.c[LS_PAINTED] - tooth.height * (water->paper * 0.2f), slopes.c[LS_PAINTED]);
+  LsFloats rims = (glazes[0].rim + glazes[1].rim + glazes[2].rim) * 0.8f + ls_rim (distance) * 1.4f;
+  LsFloats settled = (1.0f + rims * water->rims - tooth.height * (water->granulation * 0.36f))
+                     * ls_clip (distance * (sheet->unit * 0.8f) + 0.5f, 1.0f);
+  LsFloats steps = (glazes[0].step + glazes[1].step + glazes[2].step) * 0.62f;
+  LsFloats dark = 1.03f - ls_luma (wash);
+  /* The share by which the density must grow to darken the wash by one glaze. */
+  LsFloats growth = ls_divide (ls_floats (1.0f / (3.0f * LS_GLAZES)), dark * (1.1f - dark) + 0.08f);
   LsValues paint;
 
   LS_UNROLLED (c, 3)
-    {
-      LsFloats glazed =
-          ls_divide ((stepped * 0.62f + steps[c] * 0.08f) * (1.0f / (3.0f * LS_GLAZES)),
-                     darkness * (1.1f - darkness) + 0.08f);
-
-      paint.c[c] = ls_value_under (ls_density_of (wash.c[c]) * (1.0f + glazed) * settled * painted)
-                   * (sheen
-                      - water->paper
-                            * (c == 0   ? 0.0f
-                               : c == 1 ? 0.012f
-                                        : 0.05f));
-    }
+    paint.c[c] = ls_value_under (ls_density_of (wash.c[c]) * settled
+                                 * (1.0f + (steps + glazes[c].step * 0.08f) * growth))
+                 * ls_paper_color (tooth.light * 0.045f, water->paper, c);
   return ls_paper_onto (ls_window_pixel (in, x, y), paint, ls_floats (1), in->layout.format);
 }

@@ -121,9 +121,9 @@ ls_enlarged (const LsWindow *window, int x, int y, int shift, int channels)
   return ls_between (corners, across, down, channels);
 }
 
-/* How fast each channel changes, from cell to cell. It needs a margin of 1. */
+/* How fast each channel changes over a unit. It needs a margin of 1. */
 LS_INLINE LsValues
-ls_slopes_at (const LsWindow *window, int x, int y)
+ls_slopes_at (const LsWindow *window, int x, int y, const LsSheet *sheet)
 {
   LsValues slopes = ls_window_values (window, x, y);
   LsValues left = ls_window_values (window, x - 1, y), right = ls_window_values (window, x + 1, y);
@@ -133,7 +133,7 @@ ls_slopes_at (const LsWindow *window, int x, int y)
     {
       LsFloats across = right.c[c] - left.c[c], down = below.c[c] - above.c[c];
 
-      slopes.c[c] = ls_sqrt (across * across + down * down + 1e-12f) * 0.5f;
+      slopes.c[c] = ls_sqrt (across * across + down * down + 1e-12f) * (sheet->unit * 0.5f);
     }
   return slopes;
 }

@@ -13,11 +13,12 @@
 /* The channels of a plane of lines. */
 enum
 {
-  LS_RIDGE,    /* about 1 beside an edge from black to white, and negative on light lines */
+  LS_RIDGE,    /* positive on dark lines and negative on light ones; about 0.03 on the faintest */
   LS_TONE,     /* brightness, set off against its surround */
   LS_CROWDING, /* from 0 to 1 as a line, dark or light, comes to show */
 };
 
+/* Gives two grays: one to find the lines in, and the tone. */
 LS_INLINE LsPixel
 ls_media_gray (const LsWindow *in, int x, int y, const LsStudy *study)
 {
@@ -63,7 +64,7 @@ ls_media_trace (const LsWindow *in, int x, int y, const LsStudy *study)
 
   /* The eye judges a step by the brightness that it starts from. Clutter counts for less. */
   line =
-      ls_divide (line * (ls_ramp (anisotropy, 0.05f, 0.75f) * 0.55f + 0.5f), broad * 0.65f + 0.55f);
+      ls_divide (line * (ls_ramp (anisotropy, 0.05f, 0.75f) * 0.55f + 0.5f), broad * 0.9f + 0.36f);
   return ls_pixel_of (line, fine + (fine - surround) * 0.5f, ls_floats (0), ls_floats (0));
 }
 
@@ -78,7 +79,7 @@ ls_media_clutter (const LsWindow *in, int x, int y, const LsStudy *study)
                       ls_floats (0));
 }
 
-/* Takes the clutter around each line off it. So a faint outline on a calm ground is drawn, where
+/* Weakens each line by the clutter around it. So a faint outline on a calm ground is drawn, where
  * pores and grass of the same strength are not. */
 LS_INLINE LsPixel
 ls_media_weed (const LsWindow *in, int x, int y, const LsStudy *study)

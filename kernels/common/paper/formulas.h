@@ -34,6 +34,15 @@ ls_paper_tooth (LsPlace place, float frequency, const LsSheet *sheet)
   return tooth;
 }
 
+/* One channel of the bare paper, which goes from smooth and white to rough and cream. */
+LS_INLINE LsFloats
+ls_paper_color (LsFloats light, float roughness, int channel)
+{
+  float cream = channel == 0 ? 0.03f : channel == 1 ? 0.043f : 0.085f;
+
+  return 1.0f + (light - cream) * roughness;
+}
+
 /* How far a place is within a bare border of this width, in units; negative on the border. */
 LS_INLINE LsFloats
 ls_within_border (LsPlace place, float border, const LsSheet *sheet)
