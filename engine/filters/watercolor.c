@@ -81,9 +81,8 @@ plan_watercolor (LsPlan *plan, const double *values)
                          .border = (float) (values[BORDER] / unit) };
   LsStencil *stencil = &water.sheet.stencil;
 
-  ls_medium_flatten (&medium, 0.9, 0.42);
-  ls_medium_flatten (&medium, 2.2, 0.26);
-  ls_medium_flatten (&medium, 5.5, 0.16);
+  ls_medium_flatten (&medium, 1.5, 0.42);
+  ls_medium_flatten (&medium, 4.5, 0.21);
 
   const LsPass *flat = ls_medium_smear (&medium, 1);
   const LsPass *blurred = ls_medium_blur (&medium, 6);
@@ -95,10 +94,13 @@ plan_watercolor (LsPlan *plan, const double *values)
   const LsPass *wash = ls_plan_stencil (plan, &ls_watercolor_wet_kernel, stencil, flat->out,
                                         LS_INPUTS (flat, blurred, medium.flow));
 
-  *stencil = (LsStencil){ .margins = { 1 } };
+  *stencil = (LsStencil){ 0 };
 
   const LsPass *fields =
       ls_plan_stencil (plan, &ls_watercolor_glaze_kernel, stencil, flat->out, LS_INPUTS (wash));
+
+  stencil->margins[0] = 1;
+
   const LsPass *slopes =
       ls_plan_stencil (plan, &ls_watercolor_slopes_kernel, stencil, flat->out, LS_INPUTS (fields));
 
@@ -116,7 +118,7 @@ orient (LsValue *values, int orientation)
 static const LsPreset presets[] = {
   { "dry-brush",
     "watercolor --size 0.8% --pigment 0.65 --bleed 0 --rims 0.8 --granulation 0.9 --paper 0.9" },
-  { "pale-wash", "watercolor --size 1.2% --pigment 0.2 --rims 0.9 --border 5%" },
+  { "pale-wash", "watercolor --size 1.3% --pigment 0.2 --rims 0.9 --border 5%" },
   { "wet-in-wet",
     "watercolor --size 1.5% --pigment 0.45 --wobble 0.7 --bleed 1 --rims 0.7 --border 3%" },
   { 0 },

@@ -134,7 +134,7 @@ ls_hatching_at (const LsWindow *slant, LsPlace place, LsFloats shade, LsFloats r
       ls_divide (ls_floats (LS_STROKE_SPACING),
                  ls_at_least (ls_floats (sheet->cell * 0.9f), LS_STROKE_SPACING * 0.3f));
   LsHatching hatching = { ls_floats (0), ls_floats (0) };
-  LsFloats layers = ls_floats (0);
+  LsFloats layers = ls_floats (0), crossing = shade * 2.6f - 0.75f;
 
   for (int layer = 0; layer < 4; layer++)
     {
@@ -143,12 +143,13 @@ ls_hatching_at (const LsWindow *slant, LsPlace place, LsFloats shade, LsFloats r
       hatching.along =
           hatching.along + ls_hatch (patch, 0.0f, shade * 5.0f + 0.15f, reach, fineness);
       patch.word = ls_scramble (patch.word);
-      hatching.across =
-          hatching.across + ls_hatch (patch, 0.55f, shade * 2.6f - 0.75f, reach, fineness);
-      layers = layers + ls_ramp (patch.fade, -0.03f, 0.81f);
+      if (ls_seldom (crossing > 0.0f))
+        hatching.across = hatching.across + ls_hatch (patch, 0.55f, crossing, reach, fineness);
+      /* This is the mean of its strokes' tapers. */
+      layers = layers + ls_ramp (patch.fade, 0.025f, 0.755f);
     }
 
-  LsFloats scale = ls_divide (ls_floats (3.2f), layers);
+  LsFloats scale = ls_divide (ls_floats (3.1f), layers);
 
   hatching.along = hatching.along * scale;
   hatching.across = hatching.across * scale;

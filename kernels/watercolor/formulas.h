@@ -87,7 +87,7 @@ ls_bleed (LsValues paint, LsValues around, LsFloats wetness)
     paint.c[c] = ls_at_least (ls_mix (paint.c[c], around.c[c], share * 1.3f), 0.0f);
   /* Thin paint is light, but a strong color has no room to grow lighter. */
   LsFloats room =
-      1.0f - ls_at_most (ls_peak (paint) - ls_least (paint), 1.0f) * ls_peak (paint) * 1.1f;
+      1.0f - ls_at_most (ls_peak (paint) - ls_least (paint), 1.0f) * ls_peak (paint) * 0.7f;
 
   return ls_clear_color (paint,
                          light + light * (1.0f - light) * (light * 0.3f + 0.55f) * room + 0.035f);
@@ -122,9 +122,9 @@ ls_watercolor_wet (const LsWindow *in, int x, int y, const LsWatercolor *water)
   LsPlace place = ls_place_of (x, y, sheet);
   LsFloats care = ls_window_values (in, x, y).c[LS_CARE];
   LsFloats busy = ls_ramp (ls_enlarged (&in[2], x, y, 1, 4).c[LS_FLOW_DETAIL], 0.02f, 0.2f);
-  LsFloats drift_x = ls_clouds (place, 0.16f, 3, LS_DRIFT_X_LAYER, sheet);
-  LsFloats drift_y = ls_clouds (place, 0.16f, 3, LS_DRIFT_Y_LAYER, sheet);
-  LsFloats wobble = (1.0f - care * 0.6f) * (water->wobble * 1.1f);
+  LsFloats drift_x = ls_clouds (place, 0.18f, 2, LS_DRIFT_X_LAYER, sheet);
+  LsFloats drift_y = ls_clouds (place, 0.18f, 2, LS_DRIFT_Y_LAYER, sheet);
+  LsFloats wobble = (1.0f - care * 0.6f) * (1.0f - busy * 0.3f) * (water->wobble * 1.1f);
   LsValues paint =
       ls_paint_beside (in, x, y, ls_within (drift_x * wobble, LS_MAX_WOBBLE) * sheet->unit,
                        ls_within (drift_y * wobble, LS_MAX_WOBBLE) * sheet->unit);
@@ -168,20 +168,25 @@ ls_watercolor_glaze (const LsWindow *in, int x, int y, const LsWatercolor *water
 
   LS_UNROLLED (c, 3)
     fields.c[c] = (1.0f - (luma * 0.7f + wash.c[c] * 0.3f)) * LS_GLAZES + (float) c * 0.33f
-                  + ls_sweeps (place, 0.022f, c, LS_GLAZE_LAYER + 2 * c, sheet) * 0.17f
+                  + ls_sweeps (place, c == 1 ? 0.012f : 0.022f, c, LS_GLAZE_LAYER + 2 * c, sheet)
+                        * (c == 1 ? 0.36f : 0.17f)
                   + frill * (c == 1 ? -0.008f : 0.008f);
 
   LsFloats gaps = ls_sweeps (place, 0.06f, 1, LS_BARE_LAYER, sheet);
-  LsFloats painted = (0.935f - ls_least (wash)) * 22.0f + gaps * 0.4f;
+  LsFloats painted = ls_at_most ((0.935f - ls_least (wash)) * 22.0f + gaps * 0.4f, 2.0f);
 
-  if (water->border > 0)
+  LsFloats within = ls_within_border (place, water->border, sheet);
+  LsInts is_near = within < water->border + 50.0f;
+
+  if (water->border > 0 && ls_seldom (is_near))
     {
       LsFloats ragged =
           ls_clouds (place, 0.012f, 3, LS_BORDER_LAYER, sheet) * 0.55f + frill * 0.02f;
-      LsFloats within = ls_within_border (place, water->border, sheet) + ragged * water->border;
+      /* Where the field rises slowly, the brush is dry and skips the hollows of the paper. */
+      LsFloats rise = ls_within (gaps, 1.0f) * 0.16f + 0.2f;
 
-      /* Where this rises slowly, the brush is dry and skips the hollows of the paper. */
-      painted = ls_lesser (painted, within * (ls_within (gaps, 1.0f) * 0.16f + 0.2f));
+      painted = ls_select (is_near, ls_lesser (painted, (within + ragged * water->border) * rise),
+                           painted);
     }
   fields.c[LS_PAINTED] = painted;
   return ls_pixel_from (fields);
@@ -220,7 +225,7 @@ ls_glaze_at (LsFloats field, LsFloats slope, LsFloats shift, LsFloats wetness, c
   /* Wet paper melts an edge, unless the picture has one there. */
   LsFloats dry = 1.0f - ls_ramp (wetness, 0.3f, 0.9f) * ls_ramp (slope, 0.12f, 0.03f);
   /* Full steps would blotch even skin, and rims that crowd would look like a map's contours. */
-  LsGlaze glaze = { (inside - 0.5f) * near * dry * (ls_ramp (slope, 0.005f, 0.04f) * 0.4f + 0.6f),
+  LsGlaze glaze = { (inside - 0.5f) * near * dry * (ls_ramp (slope, 0.005f, 0.04f) * 0.3f + 0.7f),
                     inside * ls_rim (distance) * dry * ls_at_most (near * 2.0f, 1.0f)
                         * ls_ramp (slope, 0.25f, 0.04f) };
 
