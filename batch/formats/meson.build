@@ -10,6 +10,7 @@ batch_sources += files(
   'png.c',
   'png-chunks.c',
   'pnm.c',
+  'splitter.c',
   'text-grid.c',
   'tiff.c',
   'tiff-pixels.c',

@@ -1,7 +1,7 @@
 #include "run/make-output.h"
 
 #include "io/input.h"
-#include "run/frames.h"
+#include "run/video.h"
 #include "tasks/record.h"
 
 #include <errno.h>
@@ -73,8 +73,8 @@ seal_output (const BatchTask *task, const BatchOptions *options, const struct st
 /* The task's input is open, so that all of this is about one file, whatever becomes of its name.
  * original is the file that it is a copy of, or itself. */
 static gboolean
-make_output (const BatchTask *task, int original, const BatchJob *job, BatchResult *result,
-             GError **error)
+make_from_open_input (const BatchTask *task, int original, const BatchJob *job, BatchResult *result,
+                      GError **error)
 {
   const BatchOptions *options = job->options;
   struct stat input;
@@ -108,14 +108,14 @@ make_output (const BatchTask *task, int original, const BatchJob *job, BatchResu
 }
 
 BatchResult
-batch_work_filter (const BatchTask *task, const BatchJob *job)
+batch_make_output (const BatchTask *task, const BatchJob *job)
 {
   BatchResult result = { 0 };
   GError *error = NULL;
   BatchTask opened = *task;
 
   if (task->is_stream)
-    return job->options->dry_run ? result : batch_frames_filter (task, job);
+    return job->options->dry_run ? result : batch_filter_video (task, job);
 
   batch_slot_enter (job->slot);
   g_auto (BatchFd) fd = task->spool < 0 ? batch_input_open (task->input, &error) : -1;
@@ -123,14 +123,14 @@ batch_work_filter (const BatchTask *task, const BatchJob *job)
 
   opened.spool = MAX (fd, task->spool);
   if (error != NULL
-      || !make_output (&opened, g_str_equal (task->input, "-") ? STDIN_FILENO : fd, job, &result,
-                       &error))
+      || !make_from_open_input (&opened, g_str_equal (task->input, "-") ? STDIN_FILENO : fd, job,
+                                &result, &error))
     return (BatchResult){ .outcome = BATCH_OUTCOME_FAILED, .error = error };
   return result;
 }
 
 BatchResult
-batch_work_inspect (const BatchTask *task, const BatchJob *job)
+batch_read_name_fields (const BatchTask *task, const BatchJob *job)
 {
   batch_slot_enter (job->slot);
   BatchResult result = batch_inspect (task, job->options);

@@ -63,7 +63,7 @@ static gboolean
 read_headers (const BatchWorklist *worklist, const BatchOptions *options, GError **error)
 {
   g_autoptr (BatchSupervisor) supervisor =
-      batch_supervisor_new (worklist->tasks, options, batch_work_inspect, -1, error);
+      batch_supervisor_new (worklist->tasks, options, batch_read_name_fields, -1, error);
 
   return supervisor != NULL && batch_supervisor_run (supervisor, NULL, NULL, NULL, error);
 }
@@ -152,7 +152,7 @@ batch_run (const BatchOptions *options)
   sigset_t usual_mask;
   g_auto (BatchFd) signals = hold_signals (&usual_mask);
   g_autoptr (BatchSupervisor) supervisor =
-      batch_supervisor_new (worklist->tasks, options, batch_work_filter, signals, &error);
+      batch_supervisor_new (worklist->tasks, options, batch_make_output, signals, &error);
   BatchExit status;
 
   if (supervisor == NULL || (options->report != NULL && !batch_report_check (options, &error)))

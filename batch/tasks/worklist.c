@@ -1,9 +1,9 @@
 #include "tasks/worklist.h"
 
 #include "convert/text-grid.h"
+#include "formats/splitter.h"
 #include "io/input.h"
 #include "io/output.h"
-#include "run/splitter.h"
 #include "tasks/record.h"
 #include "text-grid/grid.h"
 

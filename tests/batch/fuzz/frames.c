@@ -1,9 +1,9 @@
 /* Any bytes are cut into frames that are pieces of them, in order. */
 #include "fuzz.h"
 
+#include "formats/splitter.h"
 #include "io/bytes.h"
 #include "io/input.h"
-#include "run/splitter.h"
 
 int
 LLVMFuzzerTestOneInput (const guint8 *data, gsize size)

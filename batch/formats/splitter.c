@@ -1,6 +1,6 @@
 /* Only the containers are read here. A damaged picture is cut where it seems to end, and its
  * decoder then says what is wrong with it. */
-#include "run/splitter.h"
+#include "formats/splitter.h"
 
 #include "io/bytes.h"
 #include "io/input.h"

@@ -1,9 +1,9 @@
 /* Each thread takes the next frame from the pipe, filters it, waits for its turn and writes it. So
  * memory holds one frame and one result for each thread, however long the stream. */
-#include "run/frames.h"
+#include "run/video.h"
 
+#include "formats/splitter.h"
 #include "io/input.h"
-#include "run/splitter.h"
 #include "tasks/engines.h"
 #include "tasks/names.h"
 
@@ -270,7 +270,7 @@ filter_rest (Stream *stream)
 }
 
 BatchResult
-batch_frames_filter (const BatchTask *task, const BatchJob *job)
+batch_filter_video (const BatchTask *task, const BatchJob *job)
 {
   Stream stream = { task, job, .jobs = 1 };
   GError **error = &stream.total.error;
