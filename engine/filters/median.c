@@ -29,7 +29,7 @@ plan_median (LsPlan *plan, const double *values)
   LsPass *pass = ls_plan_add (plan, &ls_median_kernel, &median, image->out,
                               ls_input_around (image, median.radius, median.radius));
 
-  pass->effort = median.radius > LS_MAX_NETWORK_RADIUS ? 10 : 1;
+  pass->effort = median.radius > LS_MAX_NETWORK_RADIUS ? 16 : 1;
 }
 
 const LinseedFilter ls_median_filter = {

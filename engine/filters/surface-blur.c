@@ -60,6 +60,8 @@ plan_surface_blur (LsPlan *plan, const double *values)
                         .black = is_float ? 32 : LS_SURFACE_INTEGER_BLACK,
                         .reach = (float) (2.5 * values[THRESHOLD]) };
 
+  /* Near white, a step of eight linear bits is less than half a level. */
+  surface.max_doubt = format.sample == LS_U8 ? 0.15f : 0.55f;
   surface.unit = surface.is_whole ? 255 : count_unit (surface.radius);
 
   const LsPass *ballots = image;

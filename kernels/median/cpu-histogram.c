@@ -4,7 +4,7 @@
  * of that group does; another group's is brought up to date when the median moves there.
  *
  * Histograms are cumulative: lane i has the votes below i. Less the votes to reach, the lanes up to
- * the median's are negative, so there is no search. Cost for a sample: about 50 instructions. */
+ * the median's are negative, so there is no search. Cost for a sample: about 55 instructions. */
 #include "median/cpu.h"
 
 /* Sixteen counts of 16 bits fill half of the widest vector, so that one is not used. */

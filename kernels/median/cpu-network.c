@@ -1,7 +1,7 @@
 /* Small medians by sorting networks, on interleaved samples in lanes of their own size. A vector
  * walks down a few rows and makes two results at a step, which share all their rows but one. Each
  * row is sorted once, and each pair of rows merged once.
- * Cost for a vector: about 17, 60 and 180 comparisons at radius 1, 2 and 3. */
+ * Cost for a vector: about 20, 70 and 200 minima and maxima at radius 1, 2 and 3. */
 #include "median/cpu.h"
 #include "median/network.h"
 

@@ -410,8 +410,8 @@ sum_row (Tile *tile, int left, int y, float *shifts, bool is_whole)
       for (int k = 0; k < count; k += LS_LANES)
         {
           LsSurfaceSums sums = join_lanes (block.sums + k);
-          LsSurfaceEnds ends = { ls_load (block.firsts + k), ls_load (block.lasts + k) };
-          LsInts doubts = ls_surface_is_doubtful (sums, ends, ls_load (block.at_first + k),
+          LsInts doubts = ls_surface_is_doubtful (sums, ls_load_floats (tile->own + x + k),
+                                                  ls_load (block.at_first + k),
                                                   ls_load (block.at_last + k), &settings);
 
           ls_store (shifts + x + k, ls_bits (ls_surface_shift (sums)));

@@ -20,18 +20,17 @@
 #define LS_SURFACE_MAX_BINS 512
 /* The bins of integers start with empty ones, and end with them too. */
 #define LS_SURFACE_INTEGER_BLACK 2
-/* The most, in levels, that the triangle's blunt ends may cost. */
-#define LS_SURFACE_MAX_DOUBT 0.55f
 
 typedef struct
 {
   LsStencil stencil;
   int radius;
-  int bins;     /* a multiple of LS_GROUP */
-  int is_whole; /* whether every sample lies on a level, which makes the histogram exact */
-  float black;  /* levels are counted from bin 0, and this is black's */
-  float unit;   /* an opaque pixel's votes */
-  float reach;  /* half the triangle's base, in levels */
+  int bins;        /* a multiple of LS_GROUP */
+  int is_whole;    /* whether every sample lies on a level, which makes the histogram exact */
+  float black;     /* levels are counted from bin 0, and this is black's */
+  float unit;      /* an opaque pixel's votes */
+  float reach;     /* half the triangle's base, in levels */
+  float max_doubt; /* the most, in levels, that its blunt ends may cost */
 } LsSurface;
 
 typedef struct
@@ -158,16 +157,20 @@ ls_surface_shift (LsSurfaceSums sums)
 /* Whether the histogram's shift cannot be trusted, given the votes in each end's bin and the next.
  * A vote there weighs up to 0.3 too much, and the two ends pull opposite ways. */
 LS_INLINE LsInts
-ls_surface_is_doubtful (LsSurfaceSums sums, LsSurfaceEnds ends, LsInts at_first, LsInts at_last,
+ls_surface_is_doubtful (LsSurfaceSums sums, LsFloats level, LsInts at_first, LsInts at_last,
                         const LsSurface *settings)
 {
+  LsSurfaceEnds ends = ls_surface_ends (level, settings);
   LsFloats shift = ls_surface_shift (sums);
   LsFloats down = ls_select (ends.first > 0, settings->reach + 1.0f + shift, ls_floats (1e20f));
   LsFloats up =
       ls_select (ends.last < settings->bins - 3, settings->reach + 1.0f - shift, ls_floats (1e20f));
+  LsFloats doubt = ls_greater (down * ls_to_floats (at_first), up * ls_to_floats (at_last)) * 0.3f;
 
-  return ls_greater (down * ls_to_floats (at_first), up * ls_to_floats (at_last)) * 0.3f
-         > sums.weights * LS_SURFACE_MAX_DOUBT;
+  /* The sums say nothing of a level beyond the bins. */
+  doubt = ls_select (ls_clip (level, (float) (settings->bins - 2)) == level, doubt,
+                     ls_floats (INFINITY));
+  return doubt > sums.weights * settings->max_doubt;
 }
 
 /* Less than a quarter of a 16-bit step is rounding, and leaves the sample as it is. */
@@ -263,7 +266,7 @@ ls_surface_doubts (LS_SHARED const int32_t *histogram, int spacing, LsSurfaceSum
   LS_SHARED const int32_t *last = histogram + ends.last * spacing;
 
   return !settings->is_whole
-         && ls_surface_is_doubtful (sums, ends, first[0] + first[spacing], last[0] + last[spacing],
+         && ls_surface_is_doubtful (sums, level, first[0] + first[spacing], last[0] + last[spacing],
                                     settings);
 }
 

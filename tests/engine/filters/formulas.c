@@ -444,7 +444,7 @@ formula_surface_blur (const Picture *in, const LinseedRecipe *recipe)
             }
         memcpy (picture_at (out, x, y), picture_at (in, x, y), 4 * sizeof (double));
         for (int c = 0; c < ls_colors (format); c++)
-          if (totals[c] > 0)
+          if (totals[c] > 1e-12) /* less is the rounding of a weight that is 0 */
             picture_at (out, x, y)[c] = stored_value (sums[c] / totals[c], format);
       }
   return out;

@@ -26,11 +26,10 @@ static double
 specks_at_the_limit (int x, int y, int channel)
 {
   double field = 100.3 + (x * 7 + y * 13) % 5 * 0.1 * channel;
-  int speck = x / 20;
+  int pair = x / 40;
+  double apart = (35 + pair * 0.125) * (x % 40 < 20 ? -1 : 1);
 
-  return (x % 20 == 10 && y == 10 ? field + copysign (35 + speck / 2 * 0.125, speck % 2 - 0.5)
-                                  : field)
-         / 255;
+  return (field + (x % 20 == 10 && y == 10 ? apart : 0)) / 255;
 }
 
 static void
@@ -79,6 +78,22 @@ test_floats_beyond_the_range (void)
 
   g_assert_cmpfloat (largest_error ("surface-blur --radius 2", image), <=, 0.05);
   g_assert_cmpfloat (largest_error ("surface-blur --radius 8", image), <=, 0.5);
+}
+
+static double
+hidden_highlight (int x, int y, int channel)
+{
+  return x == 5 ? (channel == 0 ? 3 : 0) : (channel == 0 ? 1.8 : 1);
+}
+
+/* It has no votes to mark it as beyond the bins. */
+static void
+test_hidden_highlight (void)
+{
+  g_autoptr (LinseedImage) image =
+      image_from_function ((LsShape){ { LS_FLOAT, 2 }, 10, 1 }, hidden_highlight);
+
+  g_assert_cmpfloat (largest_error ("surface-blur --radius 8", image), <=, 0.05);
 }
 
 static double
@@ -205,6 +220,7 @@ main (int argc, char **argv)
   g_test_add_func ("/surface-blur/is-close-where-the-triangle-ends", test_specks_at_the_limit);
   g_test_add_func ("/surface-blur/a-16-bit-ramp-does-not-band", test_ramp_does_not_band);
   g_test_add_func ("/surface-blur/blurs-floats-beyond-the-range", test_floats_beyond_the_range);
+  g_test_add_func ("/surface-blur/a-hidden-highlight-keeps-its-value", test_hidden_highlight);
   g_test_add_func ("/surface-blur/flat-stays-flat", test_flat_stays_flat);
   g_test_add_func ("/surface-blur/whole-tiles-have-the-bytes-of-serial", test_whole_tiles);
   g_test_add_func ("/surface-blur/opaque-bytes-are-those-of-serial", test_opaque_bytes);
