@@ -19,7 +19,11 @@ static const LinseedSetting settings[] = {
   { 0 },
 };
 
-LS_DEFINE_KERNEL (ls_median, LsMedian, 0.4);
+/* Its AVX-512 routine has yet to be checked on such a processor. */
+LS_DECLARE_ROUTINES (ls_median);
+static const LsKernel ls_median_kernel = { sizeof (LsMedian), .nanoseconds = 0.4,
+                                           .serial = &ls_median_serial, .gpu = &ls_median_gpu,
+                                           LS_CPU_ROUTINES_TO_AVX2 (ls_median) };
 
 static void
 plan_median (LsPlan *plan, const double *values)

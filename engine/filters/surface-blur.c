@@ -34,7 +34,12 @@ static const LinseedSetting settings[] = {
 
 LS_DEFINE_KERNEL (ls_surface_ballot, LsSurface, 0.6);
 LS_DEFINE_KERNEL (ls_surface_small, LsSurface, 4);
-LS_DEFINE_KERNEL (ls_surface, LsSurface, 12);
+
+/* Its AVX-512 routine has yet to be checked on such a processor. */
+LS_DECLARE_ROUTINES (ls_surface);
+static const LsKernel ls_surface_kernel = { sizeof (LsSurface), .nanoseconds = 12,
+                                            .serial = &ls_surface_serial, .gpu = &ls_surface_gpu,
+                                            LS_CPU_ROUTINES_TO_AVX2 (ls_surface) };
 
 /* As many as let a full square fit 31 bits, and one ballot's be exact in a float. */
 static float

@@ -66,8 +66,10 @@ typedef enum
 
 #ifdef __x86_64__
 #define LS_CPU_ROUTINES(name) .cpu = { &name##_baseline, &name##_avx2, &name##_avx512 }
+#define LS_CPU_ROUTINES_TO_AVX2(name) .cpu = { &name##_baseline, &name##_avx2, &name##_avx2 }
 #else
 #define LS_CPU_ROUTINES(name) .cpu = { &name##_baseline }
+#define LS_CPU_ROUTINES_TO_AVX2 LS_CPU_ROUTINES
 #endif
 #define LS_ROUTINES(name) .serial = &name##_serial, .gpu = &name##_gpu, LS_CPU_ROUTINES (name)
 
