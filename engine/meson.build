@@ -16,8 +16,11 @@ engine_sources = files(
   'devices/gpu/known-answer.c',
   'devices/gpu/pipeline.c',
   'filters/filters.c',
+  'filters/flow.c',
   'filters/focus.c',
   'filters/gaussian.c',
+  'filters/media.c',
+  'filters/strokes.c',
   'job/engine.c',
   'job/job.c',
   'plan/curve.c',
@@ -38,9 +41,6 @@ engine_sources = files(
   'timing/work.c',
 )
 
-foreach name : ['flow', 'media', 'paper', 'histogram', 'strokes']
-  engine_sources += fs.is_file('filters' / name + '.c') ? files('filters' / name + '.c') : []
-endforeach
 each_filter = []
 foreach name : filters
   engine_sources += files('filters' / name + '.c')

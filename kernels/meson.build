@@ -1,7 +1,6 @@
 kernels_include = include_directories('.')
 
-# The one list of filters, in the order of the menus. Each has a folder here and a descriptor in
-# engine/filters.
+# The one list of filters. Each has a folder here and a descriptor in engine/filters.
 filters = [
   'oil-paint',
   'gaussian-blur',
@@ -12,18 +11,14 @@ filters = [
   'pixel-sort',
   'box-blur',
   'noise',
+  'watercolor',
+  'pencil-sketch',
+  'line-art',
+  'surface-blur',
+  'median',
+  'sharpen',
 ]
-foreach name : ['watercolor', 'pencil-sketch', 'line-art', 'surface-blur', 'median', 'sharpen']
-  if fs.is_file('../engine/filters' / name + '.c')
-    filters += name
-  endif
-endforeach
-shared_kernels = ['common/curve', 'common/focus', 'common/stats']
-foreach name : ['flow', 'media', 'paper', 'histogram', 'noise']
-  if fs.is_dir('common' / name)
-    shared_kernels += 'common' / name
-  endif
-endforeach
+shared_kernels = ['common/curve', 'common/flow', 'common/focus', 'common/media', 'common/stats']
 
 # A folder's files are known by their names, and any may be absent:
 #   stencils.c          formulas that serve every device (common/stencil/stencil.h)
@@ -31,6 +26,7 @@ endforeach
 #   cpu.c               routines for the processor's vectors
 #   gpu.cl, launch.c    kernels for a GPU, and how the host shapes their blocks
 #   meson.build         adds any further files to vector_sources
+# Meson notices a new one only when it is configured again.
 serial_sources = files('common/gpu/launch.c')
 vector_sources = files('common/cpu/rows.c')
 gpu_programs = {}

@@ -1,19 +1,21 @@
 formulas = static_library('formulas', 'filters/formulas.c', dependencies: linseed_private_dep)
 
-later = []
-foreach name : ['flow', 'media', 'median', 'surface-blur', 'sharpen', 'oilify']
-  later += fs.is_file('filters/test-' + name + '.c') ? 'filters' / name : []
-endforeach
-foreach path : later + [
+foreach path : [
   'devices',
   'filters',
   'filters/accuracy',
   'filters/box',
   'filters/curves',
+  'filters/flow',
   'filters/focus',
   'filters/lines',
+  'filters/media',
+  'filters/median',
   'filters/noise',
+  'filters/oilify',
+  'filters/sharpen',
   'filters/strokes',
+  'filters/surface-blur',
   'floats',
   'jobs',
   'margin',
