@@ -195,8 +195,8 @@ static const LsPreset presets[] = {
              "--saturation 4" },
   { "grisaille",
     "brush-strokes --size 1.8% --length 4 --relief 0.7 --broken-color 0.5 --saturation 0" },
-  { "impasto", "brush-strokes --size 3% --length 2.5 --bristle 0.55 --relief 1 --shine 0.6 "
-               "--broken-color 0.5 --saturation 1.5 --canvas 0" },
+  { "impasto", "brush-strokes --size 3.4% --length 2 --bristle 0.5 --relief 1 --shine 0.7 --detail "
+               "0.7 --broken-color 0.7 --saturation 1.3 --canvas 0" },
   { "impressionist", "brush-strokes --size 1.1% --length 2.2 --stroke-angle 35 --detail 0.3 "
                      "--broken-color 0.85 --saturation 1.8" },
   { "landscape", "brush-strokes --size 2.4% --length 7 --flow 0.8 --bristle 0.8 --relief 0.55 "
@@ -209,11 +209,11 @@ static const LsPreset presets[] = {
                      "90 --detail 0.45 --brush knife --broken-color 0.6 --saturation 1.8" },
   { "pointillist", "brush-strokes --size 0.5% --length 1 --bristle 0.1 --detail 0.1 --broken-color "
                    "1 --saturation 2.5 --ground white" },
-  { "portrait",
-    "brush-strokes --size 2.2% --length 3 --flow 0.35 --bristle 0.3 --relief 0.3 --shine 0.1 "
-    "--stroke-angle 55 --detail 0.8 --broken-color 0.45 --saturation 0.85 --canvas 0.5" },
+  { "portrait", "brush-strokes --size 2.6% --length 3 --flow 0.35 --bristle 0.3 --relief 0.3 "
+                "--shine 0.1 --stroke-angle 55 --detail 0.85 --brush flat --broken-color 0.45 "
+                "--saturation 0.7 --canvas 0.5" },
   { "poster",
-    "brush-strokes --size 2% --length 5 --bristle 0 --relief 0 --detail 0.5 --saturation 3 then "
+    "brush-strokes --size 2% --length 5 --bristle 0 --relief 0 --detail 0.5 --saturation 2 then "
     "oilify --radius 0.25% --levels 24 --exponent 12 then oil-paint --radius 0.3% --levels 8" },
   { "swirls", "brush-strokes --size 0.8% --length 8 --flow 1 --bristle 0.3 --relief 0.9 --detail "
               "0.2 --broken-color 0.95 --saturation 2.5" },

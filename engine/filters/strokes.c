@@ -36,10 +36,10 @@ typedef struct
 /* clang-format off */
 static const Style styles[] = {
   /* width length pitch soft  forms  least keen line  tolerance size accent stray  mask broken thick */
-  { 2.9,  0.6,  0,    0.17, 0.65,  0,     0,  0,  0.22f, 0.6f,  0,     0.5f,  0, 1,    0.65 },
-  { 1.45, 0.95, 1.4,  0.2,  1,    -0.5f,  9,  8,  0.14f, 0.55f, 0.2f,  0.38f, 0, 0.95, 0.8 },
-  { 0.66, 1.1,  1.25, 0.25, 1,     0,     8,  14, 0.07f, 0.5f,  0.3f,  0.3f,  2, 0.7,  0.7 },
-  { 0.27, 1.2,  1.15, 0.25, 1,     0.3f,  11, 22, 0.03f, 0.4f,  0.35f, 0.22f, 4, 0.35, 0.5 },
+  { 2.9,  0.6,  0,    0.17, 0.65,  0,     0,  0,  0.22f, 0.6f,  0,     0.5f,  0, 1,    0.6 },
+  { 1.45, 0.95, 1.45, 0.2,  1,    -0.7f,  6,  8,  0.16f, 0.58f, 0.2f,  0.4f,  0, 1.2,  0.75 },
+  { 0.66, 1.1,  1.3,  0.25, 1,    -0.1f,  7,  14, 0.08f, 0.5f,  0.3f,  0.3f,  2, 0.85, 0.65 },
+  { 0.27, 1.2,  1.15, 0.25, 1,     0.3f,  12, 23, 0.03f, 0.4f,  0.45f, 0.22f, 4, 0.35, 0.45 },
   { 0.13, 1,    1.2,  0.25, 0,     1.15f, 14, 0,  0.03f, 0.35f, 0.35f, 0.2f,  4, 0.25, 0.4 },
 };
 
@@ -104,7 +104,7 @@ describe_canvas (const LsPainting *painting, LsShape picture, gboolean focused)
     .detail = (float) (focused ? painting->detail * 0.25 : painting->detail),
     .focus_gain = focused ? (float) (painting->detail * 0.75 + 0.4) : 0,
     .per_thread = (float) (1 / thread_width (picture)),
-    .relief = (float) (painting->relief * painting->size * 0.14),
+    .relief = (float) (painting->relief * painting->size * 0.15),
     .weave = (float) (painting->canvas * unevenness (painting) * 0.32),
     .shine = (float) painting->shine,
     .light_x = (float) cos (light),
@@ -181,7 +181,7 @@ describe_layer (const LsPainting *painting, LsShape picture, int index)
   double half_length = MAX (width * painting->length * style->length, half_width);
   /* Strokes fill on average 2.3 of the 4 quarters of the largest one's rectangle. */
   double pitch = index == 0 ? sqrt (half_width * half_length * 2.3 / COATS) : width * style->pitch;
-  double side = half_width * (1 + marks.brush.ragged / 2) + edge
+  double side = half_width * (1 + marks.brush.ragged / 2 + LS_WOBBLE) + edge
                 + LS_MAX_SAG * marks.brush.bend * (half_length + 5 * edge);
   double broken = painting->broken_color * unevenness (painting);
 
@@ -208,7 +208,7 @@ describe_layer (const LsPainting *painting, LsShape picture, int index)
     .broken_tone = (float) (broken * style->broken * 0.11),
     .broken_hue = ls_colors (picture.format) == 1
                       ? 0
-                      : (float) (broken * style->broken * (0.025 + broken * 0.09)
+                      : (float) (broken * style->broken * (0.008 + broken * 0.11)
                                  * MIN (painting->saturation, 1)),
     .streakiness = (float) (painting->bristle * unevenness (painting) * 0.06),
     .thickness = (float) style->thickness,
@@ -216,7 +216,7 @@ describe_layer (const LsPainting *painting, LsShape picture, int index)
     .height = (float) picture.height,
     /* Fine strokes keep further in, or they would rule its edge straight. */
     .border =
-        (float) (painting->border * MIN (picture.width, picture.height) * (index == 0 ? 1 : 1.4)),
+        (float) (painting->border * MIN (picture.width, picture.height) * (index == 0 ? 1 : 1.3)),
     .seed = painting->seed * G_N_ELEMENTS (styles) + (guint32) index,
   };
 }

@@ -90,7 +90,8 @@ ls_canvas_interest (const LsWindow *in, int x, int y, const LsCanvas *canvas)
 
 /* How finished each place is to be, from its interest, that of its surroundings, and any focus. So
  * an eye in a face gets more than a window in a street of windows; and faces are looked at
- * hardest, so what stands out among skin gets most. */
+ * hardest, so what stands out among skin gets most. The second channel says how far the place is
+ * skin. */
 LS_INLINE LsPixel
 ls_canvas_detail (const LsWindow *in, int x, int y, const LsCanvas *canvas)
 {
@@ -104,7 +105,7 @@ ls_canvas_detail (const LsWindow *in, int x, int y, const LsCanvas *canvas)
   if (canvas->focus_gain > 0)
     detail = detail + ls_window_values (&in[2], x, y).c[0] * canvas->focus_gain;
   detail = detail * (standing * (skin * 0.25f + 1.03f) - rivals * 0.7f + 0.62f);
-  return ls_pixel_of (detail, detail, detail, detail);
+  return ls_pixel_of (detail, skin, ls_floats (0), ls_floats (0));
 }
 
 /* Diffuse light from 45 degrees above the canvas, and a highlight. Both leave level paint at its
@@ -192,7 +193,7 @@ ls_canvas_light (const LsWindow *in, int x, int y, const LsCanvas *canvas)
 
   if (canvas->weave > 0)
     {
-      LsFloats thin = ls_clip (3.3f - height * 2.4f, 1.0f) * canvas->weave;
+      LsFloats thin = ls_clip (3.9f - height * 3.1f, 1.0f) * canvas->weave;
 
       across = across * canvas->per_thread;
       down = down * canvas->per_thread;

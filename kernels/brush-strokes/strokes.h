@@ -30,6 +30,8 @@ enum
 #define LS_MAX_SAG 0.35f
 /* How far a stroke may step off an edge, as a share of its half width. */
 #define LS_SIDESTEP 0.6f
+/* How far an unsteady hand may put it aside, in the same measure. */
+#define LS_WOBBLE 0.3f
 /* How far from a place the canvas is looked at, in the same measure. */
 #define LS_GLANCE 0.5f
 /* Lines are drawn at a detail this much lower than other marks. */
@@ -208,7 +210,7 @@ LS_INLINE LsFloats
 ls_inland (LsFloats x, LsFloats y, LsFloats border, const LsLayer *layer)
 {
   if (layer->border <= 0)
-    return ls_floats (1);
+    return ls_floats (100);
   return (ls_lesser (ls_lesser (x, layer->width - x), ls_lesser (y, layer->height - y)) - border)
          * layer->per_pitch;
 }
@@ -217,7 +219,7 @@ ls_inland (LsFloats x, LsFloats y, LsFloats border, const LsLayer *layer)
 typedef struct
 {
   LsFloats x, y, size;
-  LsFloats detail;
+  LsFloats detail, skin;
   LsFloats keenness, line_keenness; /* squared, as differences are */
   LsFloats opacity;
   LsWords state;
@@ -284,7 +286,11 @@ ls_start_stroke (const LsPlane *in, LsRect rect, LsInts cell_x, LsInts cell_y, L
   start.size = size;
   start.x = left + ls_next_between (&start.state, 0, layer->pitch) * size;
   start.y = top + ls_next_between (&start.state, 0, layer->pitch) * size;
-  start.detail = ls_grid_at (&in[LS_DETAIL], start.x, start.y, layer->scales[LS_DETAIL], 0).c[0];
+
+  LsValues finish = ls_grid_at (&in[LS_DETAIL], start.x, start.y, layer->scales[LS_DETAIL], 0);
+
+  start.detail = finish.c[0];
+  start.skin = finish.c[1];
 
   LsFloats keenness = ls_at_least (start.detail - layer->least_detail, 0.0f) * layer->keenness
                       * ls_next_between (&start.state, 0.75f, 1.25f);
@@ -492,7 +498,7 @@ ls_break_color (LsFloats *paint, LsFloats amount, LsWords *state, const LsLayer 
 
 /* Gives the stroke what chance decides: how it is loaded, and how it is held. */
 LS_INLINE void
-ls_load_brush (LsStroke *stroke, LsDraft *draft, const LsLayer *layer)
+ls_load_brush (LsStroke *stroke, LsDraft *draft, LsFloats skin, const LsLayer *layer)
 {
   const LsBrush *brush = &layer->marks.brush;
   LsFloats tone = ls_clip (ls_tone (draft->paint), 1.0f);
@@ -502,12 +508,15 @@ ls_load_brush (LsStroke *stroke, LsDraft *draft, const LsLayer *layer)
   ls_break_color (stroke->paint, room, &draft->state, layer);
   ls_break_color (stroke->drift, room, &draft->state, layer);
   stroke->streakiness = room * ls_at_most (tone * 4.0f + 0.2f, 1.0f) * layer->streakiness;
-  /* Lights are painted thickly, and darks thinly. */
+  /* Lights are painted thickly, and darks thinly. So is skin, where ridges would be wrinkles. */
   stroke->thickness = (amount * amount * 1.3f + 0.3f) * (tone * 0.6f + 0.6f)
-                      * ls_at_most (draft->care, 1.0f) * layer->thickness;
+                      * ls_lesser (draft->care, 1.0f - skin * 0.55f) * layer->thickness;
   stroke->load = (amount * 0.4f + 0.8f) * brush->load;
   stroke->skew = ls_next_signed (&draft->state) * brush->skew
                  * ls_clip (stroke->half_length * stroke->per_width * 0.5f - 0.4f, 1.0f);
+  stroke->aside = stroke->aside
+                  + ls_next_signed (&draft->state) * ls_clip (draft->care - 0.4f, 1.0f)
+                        * draft->half_width * LS_WOBBLE;
   stroke->tilt = ls_next_signed (&draft->state) * brush->tilt;
   stroke->softness = ls_next_signed (&draft->state) * brush->softness;
   stroke->seed = ls_scramble (draft->state);
@@ -569,7 +578,7 @@ ls_make_stroke (const LsPlane *in, LsStart start, const LsLayer *layer)
   draft.state = start.state;
   draft.half_width = ls_next_between (&draft.state, 0.55f, 1) * start.size * layer->half_width;
   draft.half_length = ls_next_between (&draft.state, 0.5f, 1) * start.size * layer->half_length;
-  draft.border = ls_next_between (&draft.state, 0.55f, 1.45f) * layer->border;
+  draft.border = ls_next_between (&draft.state, 0.6f, 1.3f) * layer->border;
   draft.care = ls_clip (1.45f - start.detail * 0.9f, 1.3f) + 0.1f;
 
   LsFloats freedom = ls_aim_stroke (&stroke, &draft, flow, layer);
@@ -587,12 +596,17 @@ ls_make_stroke (const LsPlane *in, LsStart start, const LsLayer *layer)
 
   LsWalk across = ls_fit_width (in, &stroke, &draft, layer);
   LsWalk along = ls_fit_length (in, &stroke, &draft, flow, curl, layer);
+  LsFloats inland = ls_inland (stroke.x, stroke.y, draft.border, layer);
   LsFloats thin = 1.0f - across.extent, wanted;
 
-  if (layer->first) /* The broad strokes are all laid, and narrow ones where there are forms. */
-    wanted = (start.size - 1.0f + layer->density + flow.c[LS_FLOW_DETAIL] * start.detail * 18.0f
-              - ls_next_between (&draft.state, 0, 1))
-             * 8.0f;
+  if (layer->first)
+    {
+      /* The broad strokes are all laid, and narrow ones where there are forms or a border. */
+      LsFloats density = start.size - 1.0f + flow.c[LS_FLOW_DETAIL] * start.detail * 18.0f
+                         + layer->density + ls_clip (3.0f - inland, 1.0f);
+
+      wanted = (density - ls_next_between (&draft.state, 0, 1)) * 8.0f;
+    }
   else
     {
       LsFinding finding = { wrong + across.gain + along.gain * 3.0f, thin, along.extent,
@@ -600,9 +614,9 @@ ls_make_stroke (const LsPlane *in, LsStart start, const LsLayer *layer)
 
       wanted = ls_notice (finding, start, flow, layer) - 0.7f;
     }
-  wanted = ls_lesser (wanted, ls_inland (stroke.x, stroke.y, draft.border, layer) * 8.0f);
+  wanted = ls_lesser (wanted, inland * 8.0f);
   stroke.opacity = start.opacity * ls_clip (wanted, 1.0f) * draft.paint.c[3];
   ls_accent_stroke (&stroke, under, thin * layer->accent);
-  ls_load_brush (&stroke, &draft, layer);
+  ls_load_brush (&stroke, &draft, start.skin, layer);
   return stroke;
 }
