@@ -19,7 +19,7 @@ LS_DEFINE_KERNEL (ls_canvas_field, LsCanvas, 0.5);
 LS_DEFINE_KERNEL (ls_canvas_interest, LsCanvas, 1);
 LS_DEFINE_KERNEL (ls_canvas_detail, LsCanvas, 1);
 LS_DEFINE_KERNEL (ls_canvas_light, LsCanvas, 2);
-LS_DEFINE_KERNEL (ls_brush_strokes, LsLayer, 5);
+LS_DEFINE_KERNEL (ls_brush_strokes, LsLayer, 7);
 
 /* What sets a layer apart. The rest of the fields are explained in LsLayer. */
 typedef struct
@@ -39,7 +39,7 @@ static const Style styles[] = {
   { 2.9,  0.6,  0,    0.17, 0.65,  0,     0,  0,  0.22f, 0.6f,  0,     0.5f,  0, 1,    0.6 },
   { 1.45, 0.95, 1.45, 0.2,  1,    -0.7f,  6,  8,  0.16f, 0.58f, 0.2f,  0.4f,  0, 1.2,  0.75 },
   { 0.66, 1.1,  1.3,  0.25, 1,    -0.1f,  7,  14, 0.08f, 0.5f,  0.3f,  0.3f,  2, 0.85, 0.65 },
-  { 0.27, 1.2,  1.15, 0.25, 1,     0.3f,  12, 23, 0.03f, 0.4f,  0.45f, 0.22f, 4, 0.35, 0.45 },
+  { 0.27, 1.2,  1.15, 0.25, 1,     0.3f,  12, 23, 0.03f, 0.4f,  0.35f, 0.22f, 4, 0.35, 0.45 },
   { 0.13, 1,    1.2,  0.25, 0,     1.15f, 14, 0,  0.03f, 0.35f, 0.35f, 0.2f,  4, 0.25, 0.4 },
 };
 

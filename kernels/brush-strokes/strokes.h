@@ -401,8 +401,13 @@ ls_walk (const LsPlane *in, const LsStroke *stroke, const LsDraft *draft, LsFloa
       LsFloats y = stroke->y + stroke->along_y * u + stroke->along_x * v;
       LsValues model = ls_model_at (in, x, y, layer);
       LsFloats difference = ls_difference (model, draft->paint);
+      /* Darks give way to lights, or they would bury the glints of their own layer. */
+      LsFloats strictness =
+          draft->strictness
+          * (ls_clip ((ls_tone (model) - ls_tone (draft->paint)) * 5.0f - 0.5f, 1.0f) * 0.8f
+             + 0.48f);
 
-      going = ls_lesser (going, ls_clip (ls_lesser (1.04f - difference * draft->strictness * 0.48f,
+      going = ls_lesser (going, ls_clip (ls_lesser (1.04f - difference * strictness,
                                                     ls_inland (x, y, draft->border, layer) + 0.5f),
                                          1.0f));
       if (i == 1 && !layer->first)
@@ -542,7 +547,8 @@ typedef struct
 {
   LsFloats gain;
   LsFloats thin, extent; /* how closely the model hems it in, and how far it runs */
-  LsFloats tone, tone_beneath;
+  LsFloats glint;        /* how far it is a thin light on a dark */
+  LsFloats tone_beneath;
 } LsFinding;
 
 /* About 1 where the eye would begin to miss the stroke. It misses a glint or a long mark sooner
@@ -551,9 +557,8 @@ typedef struct
 LS_INLINE LsFloats
 ls_notice (LsFinding finding, LsStart start, LsValues flow, const LsLayer *layer)
 {
-  LsFloats glint =
-      ls_clip ((finding.tone - finding.tone_beneath * 1.3f) * 8.0f, 1.0f) * finding.thin;
-  LsFloats as_mark = finding.gain * start.keenness * (glint * 4.0f + finding.extent * 0.9f + 0.45f);
+  LsFloats as_mark =
+      finding.gain * start.keenness * (finding.glint * 4.0f + finding.extent * 0.9f + 0.45f);
   LsFloats activity = ls_at_most (
       ls_divide (flow.c[LS_FLOW_DETAIL], ls_abs (finding.tone_beneath) * 1.3f + 0.25f), 4.0f);
   LsFloats line = ls_at_most (finding.thin * 2.0f, 1.0f) * finding.extent * finding.extent
@@ -598,6 +603,7 @@ ls_make_stroke (const LsPlane *in, LsStart start, const LsLayer *layer)
   LsWalk along = ls_fit_length (in, &stroke, &draft, flow, curl, layer);
   LsFloats inland = ls_inland (stroke.x, stroke.y, draft.border, layer);
   LsFloats thin = 1.0f - across.extent, wanted;
+  LsFloats glint = ls_clip ((ls_tone (draft.paint) - ls_tone (under) * 1.3f) * 8.0f, 1.0f) * thin;
 
   if (layer->first)
     {
@@ -609,14 +615,14 @@ ls_make_stroke (const LsPlane *in, LsStart start, const LsLayer *layer)
     }
   else
     {
-      LsFinding finding = { wrong + across.gain + along.gain * 3.0f, thin, along.extent,
-                            ls_tone (draft.paint), ls_tone (under) };
+      LsFinding finding = { wrong + across.gain + along.gain * 3.0f, thin, along.extent, glint,
+                            ls_tone (under) };
 
       wanted = ls_notice (finding, start, flow, layer) - 0.7f;
     }
   wanted = ls_lesser (wanted, inland * 8.0f);
   stroke.opacity = start.opacity * ls_clip (wanted, 1.0f) * draft.paint.c[3];
-  ls_accent_stroke (&stroke, under, thin * layer->accent);
+  ls_accent_stroke (&stroke, under, (thin + glint * (1.0f - along.extent) * 2.5f) * layer->accent);
   ls_load_brush (&stroke, &draft, start.skin, layer);
   return stroke;
 }
