@@ -116,7 +116,7 @@ orient (LsValue *values, int orientation)
 }
 
 static const LsPreset presets[] = {
-  { "dry-brush",
+  { "dry-wash",
     "watercolor --size 0.8% --pigment 0.65 --bleed 0 --rims 0.8 --granulation 0.9 --paper 0.9" },
   { "pale-wash", "watercolor --size 1.3% --pigment 0.2 --rims 0.9 --border 5%" },
   { "wet-in-wet",

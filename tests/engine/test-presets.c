@@ -44,6 +44,8 @@ test_built_in (void)
       g_autoptr (LinseedRecipe) recipe = linseed_preset_load (*name, NULL);
 
       g_assert_nonnull (recipe);
+      g_assert_cmpstr (name[0], !=, name[1]);
+      g_assert_null (linseed_filter_find (*name));
       g_assert_false (linseed_preset_is_saved (*name));
       g_assert_false (linseed_preset_delete (*name, NULL));
     }
