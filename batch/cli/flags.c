@@ -71,6 +71,12 @@ read_template (const BatchFlag *flag, const char *value, BatchOptions *options, 
 }
 
 static gboolean
+read_resize (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
+{
+  return batch_resize_parse (&options->resize, value, error);
+}
+
+static gboolean
 read_memory (const BatchFlag *flag, const char *value, BatchOptions *options, GError **error)
 {
   static const char units[] = "KMG";
@@ -148,12 +154,22 @@ const BatchFlag batch_flags[] = {
   { "--format", NULL, N_ ("EXTENSION"),
     N_ ("Write jpg, png, tif, webp, avif, heic, jxl, gif, pnm, txt or csv"), BATCH_TAKES_OUTPUT,
     read_format },
+  { "--resize", NULL, N_ ("SIZE"),
+    /* xgettext:no-c-format */
+    N_ ("Shrink before filtering: 2048 for the longer side, 3000x2000 to fit within, or 50%"),
+    BATCH_TAKES_RESULT_FLAGS, read_resize },
+  { "--enlarge", NULL, NULL, N_ ("Let --resize make pictures larger too"), BATCH_TAKES_RESULT_FLAGS,
+    read_switch, FIELD (resize.enlarges) },
+  { "--srgb", NULL, NULL, N_ ("Convert the colors to sRGB, for the web"), BATCH_TAKES_RESULT_FLAGS,
+    read_switch, FIELD (finish.srgb) },
   { "--quality", NULL, "N", N_ ("From 1 to 100, for JPEG, WebP, AVIF and HEIC"),
     BATCH_TAKES_RESULT_FLAGS, read_count, FIELD (quality), 100 },
   { "--decimals", NULL, "N", N_ ("How many decimals the numbers of a text chart get"),
     BATCH_TAKES_RESULT_FLAGS, read_decimals },
   { "--strip", NULL, NULL, N_ ("Drop all metadata but the color profile"), BATCH_TAKES_RESULT_FLAGS,
-    read_switch, FIELD (strip) },
+    read_switch, FIELD (finish.strip) },
+  { "--strip-location", NULL, NULL, N_ ("Drop the position and place names from the metadata"),
+    BATCH_TAKES_RESULT_FLAGS, read_switch, FIELD (finish.strip_location) },
   { "--keep-times", NULL, NULL, N_ ("Give each output its input's time of modification"),
     BATCH_TAKES_RESULT_FLAGS, read_switch, FIELD (keep_times) },
   { "--focus-map", NULL, N_ ("FILE"),

@@ -236,6 +236,11 @@ check_whole (const Parser *parser, GError **error)
   if (options->overwrite && options->skip_existing)
     return batch_fail (error, BATCH_ERROR_USAGE,
                        _ ("give either --overwrite or --skip-existing, not both"));
+  if (options->resize.enlarges && options->resize.width == 0 && options->resize.percent == 0)
+    return batch_fail (error, BATCH_ERROR_USAGE, _ ("--enlarge needs a size from --resize"));
+  if (options->resize.percent > 100 && !options->resize.enlarges)
+    return batch_fail (error, BATCH_ERROR_USAGE,
+                       _ ("--resize only shrinks, unless you add --enlarge"));
   if (options->json && options->csv)
     return batch_fail (error, BATCH_ERROR_USAGE, _ ("give either --json or --csv, not both"));
   return options->from->len == 0 || check_merge (parser, error);

@@ -158,8 +158,9 @@ static gboolean
 copy_picture (const Sheet *sheet, const BatchTask *task, BatchOutput *output, GError **error)
 {
   g_autoptr (LinseedRecipe) nothing = linseed_recipe_new ();
-  BatchResult result = batch_convert (task, &(BatchOptions){ .recipe = nothing, .strip = TRUE },
-                                      sheet->engine, output, &(BatchFileProgress){ 0 });
+  BatchResult result =
+      batch_convert (task, &(BatchOptions){ .recipe = nothing, .finish.strip = TRUE },
+                     sheet->engine, output, &(BatchFileProgress){ 0 });
 
   if (result.error != NULL)
     g_propagate_error (error, result.error);

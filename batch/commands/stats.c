@@ -121,7 +121,7 @@ measure (Listing *listing, BatchTask *task, LinseedEngine *engine)
 {
   GError **error = &task->result.error;
   g_auto (BatchFd) fd = -1;
-  g_autoptr (BatchReader) reader = batch_task_open (task, &fd, error);
+  g_autoptr (BatchReader) reader = batch_task_open (task, (BatchResize){ 0 }, &fd, error);
   if (reader == NULL)
     return;
 

@@ -1,5 +1,7 @@
 #include "convert/adapt.h"
 
+#include "metadata/location.h"
+
 #include <math.h>
 
 gboolean
@@ -176,6 +178,20 @@ fit_pixels (BatchChain *chain, BatchReader *reader, const BatchFormat *format, B
   page->bits = bits;
 }
 
+/* As for a format with no place for a profile, but this is no loss to note. */
+static void
+fit_pixels_as_srgb (BatchChain *chain, BatchReader *reader, const BatchFormat *format,
+                    BatchNotes *notes)
+{
+  BatchFormat plain = *format;
+  BatchNotes losses = 0;
+
+  plain.holds &= ~BATCH_HOLDS_PROFILE;
+  plain.bits = MIN (plain.bits, 16);
+  fit_pixels (chain, reader, &plain, &losses);
+  *notes |= losses & ~BATCH_NOTED (BATCH_NOTE_SRGB);
+}
+
 /* EXIF may name colors that the file's own word outranked, or that have been converted since. */
 static void
 overrule_exif (BatchPage *page)
@@ -219,14 +235,16 @@ fit_metadata (BatchPage *page, const BatchFormat *format, gboolean strip, BatchN
 }
 
 gboolean
-batch_adapt_page (BatchReader *reader, const BatchFormat *format, gboolean strip, BatchNotes *notes,
-                  GError **error)
+batch_adapt_page (BatchReader *reader, const BatchFormat *format, BatchFinish finish,
+                  BatchNotes *notes, GError **error)
 {
   g_auto (BatchChain) chain = batch_chain_start (reader->page.image);
 
   if (batch_format_is_text_grid (format))
     return TRUE;
-  if (format->bits < 32)
+  if (finish.srgb && !batch_color_is_srgb (&reader->page.color))
+    fit_pixels_as_srgb (&chain, reader, format, notes);
+  else if (format->bits < 32)
     fit_pixels (&chain, reader, format, notes);
   else if (chain.image->BandFmt == VIPS_FORMAT_FLOAT && vips_band_format_isint (reader->stored))
     batch_chain_scale (&chain, batch_full_range (reader->stored), reader->stored);
@@ -237,6 +255,8 @@ batch_adapt_page (BatchReader *reader, const BatchFormat *format, gboolean strip
     *notes |= BATCH_NOTED (BATCH_NOTE_HDR);
   if (reader->source.delays != NULL && !(format->holds & BATCH_HOLDS_ANIMATION))
     *notes |= BATCH_NOTED (BATCH_NOTE_TIMING);
-  fit_metadata (&reader->page, format, strip, notes);
+  if (finish.strip_location)
+    batch_metadata_strip_location (&reader->page.metadata, notes);
+  fit_metadata (&reader->page, format, finish.strip, notes);
   return TRUE;
 }

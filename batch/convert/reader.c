@@ -7,7 +7,15 @@ read_page (BatchSource *source, int index, BatchPage *page, GError **error)
 {
   batch_page_clear (page);
   batch_page_init (page);
-  return source->format->read (source, index, page, error);
+  if (!source->format->read (source, index, page, error))
+    return FALSE;
+  if (page->width == 0)
+    {
+      page->width = page->image->Xsize;
+      page->height = page->image->Ysize;
+      batch_resize_fit (&source->resize, page->metadata.orientation, &page->width, &page->height);
+    }
+  return batch_check_size (page->width, page->height, 1, error);
 }
 
 static gboolean
@@ -25,7 +33,7 @@ survey (BatchReader *reader, GError **error)
   const BatchPage *first = &reader->page;
 
   reader->max_side = 0;
-  reader->pixels = 0;
+  reader->pixels = reader->work = 0;
   reader->bytes = 0;
   for (int i = 0; i < reader->pages; i++)
     {
@@ -34,14 +42,15 @@ survey (BatchReader *reader, GError **error)
 
       const BatchPage *page = i > 0 ? &other : first;
       const VipsImage *image = page->image;
+      gint64 pixels = (gint64) page->width * page->height;
 
-      reader->sizes_differ |=
-          image->Xsize != first->image->Xsize || image->Ysize != first->image->Ysize;
+      reader->sizes_differ |= page->width != first->width || page->height != first->height;
       reader->kinds_differ |= !is_same_kind (page, first);
-      reader->max_side = MAX (reader->max_side, MAX (image->Xsize, image->Ysize));
-      reader->pixels += (gint64) image->Xsize * image->Ysize;
-      reader->bytes += VIPS_IMAGE_SIZEOF_IMAGE (image);
-      if (reader->pixels > BATCH_MAX_PIXELS)
+      reader->max_side = MAX (reader->max_side, MAX (page->width, page->height));
+      reader->pixels += pixels;
+      reader->work += MAX (pixels, (gint64) image->Xsize * image->Ysize);
+      reader->bytes += pixels * VIPS_IMAGE_SIZEOF_PEL (image);
+      if (reader->work > BATCH_MAX_PIXELS)
         return batch_fail (error, BATCH_ERROR_FAILED,
                            _ ("its %d pages are past the limit of %d gigapixels"), reader->pages,
                            BATCH_MAX_GIGAPIXELS);
@@ -82,10 +91,10 @@ stretch (const BatchPage *page, BatchChain *chain)
   batch_chain_scale (chain, 1, format);
 }
 
+/* The samples have the range of this format, and get its type. */
 static void
-divide_by_alpha (BatchChain *chain)
+divide_by_alpha (BatchChain *chain, VipsBandFormat stored)
 {
-  VipsBandFormat stored = chain->image->BandFmt;
   /* Some versions of libvips take any alpha under 0.01 for none. */
   double gain = vips_band_format_isfloat (stored) ? 65536 : 1;
 
@@ -129,6 +138,31 @@ convert_samples (BatchReader *reader, BatchChain *chain)
     reader->source.notes |= BATCH_NOTED (BATCH_NOTE_PRECISION);
 }
 
+/* Colors count as much as their alpha. A text grid keeps its numbers, which may be a mask's. */
+static void
+resample (BatchReader *reader, BatchChain *chain)
+{
+  BatchPage *page = &reader->page;
+  VipsBandFormat format = chain->image->BandFmt;
+  double across = (double) page->width / chain->image->Xsize;
+  double down = (double) page->height / chain->image->Ysize;
+  gboolean has_alpha = batch_image_has_alpha (chain->image);
+
+  if (across == 1 && down == 1)
+    return;
+  /* So marked, the resampler keeps the rows that it needs twice. */
+  BATCH_APPLY (chain, vips_copy);
+  vips_image_set_int (chain->image, VIPS_META_SEQUENTIAL, 1);
+  if (has_alpha)
+    BATCH_APPLY (chain, vips_premultiply, "max_alpha", batch_full_range (format));
+  BATCH_APPLY (chain, vips_resize, across, "vscale", down, "kernel",
+               batch_format_is_text_grid (reader->source.format) ? VIPS_KERNEL_NEAREST
+                                                                 : VIPS_KERNEL_LANCZOS3);
+  if (has_alpha)
+    divide_by_alpha (chain, format);
+  batch_metadata_resize (&page->metadata, page->width, page->height, &reader->source.notes);
+}
+
 /* What the format itself says of the colors outranks what its tags do. */
 static gboolean
 prepare_page (BatchReader *reader, GError **error)
@@ -144,10 +178,11 @@ prepare_page (BatchReader *reader, GError **error)
   drop_extra_channels (reader, &chain);
   stretch (page, &chain);
   if (page->is_premultiplied && chain.image->Bands > page->colors)
-    divide_by_alpha (&chain);
+    divide_by_alpha (&chain, chain.image->BandFmt);
   if (page->colors == 4)
     convert_cmyk (reader, &chain);
   convert_samples (reader, &chain);
+  resample (reader, &chain);
   batch_chain_label (&chain);
 
   batch_curve_clear (&reader->curve);
@@ -167,11 +202,17 @@ batch_reader_open_page (BatchReader *reader, int index, GError **error)
 BatchReader *
 batch_reader_open (int fd, const char *name, GError **error)
 {
+  return batch_reader_open_resized (fd, name, (BatchResize){ 0 }, error);
+}
+
+BatchReader *
+batch_reader_open_resized (int fd, const char *name, BatchResize resize, GError **error)
+{
   g_autoptr (BatchReader) reader = g_new0 (BatchReader, 1);
   BatchSource *source = &reader->source;
 
-  *source =
-      (BatchSource){ batch_format_identify (fd, name, error), fd, .pages = 1, .main_page = -1 };
+  *source = (BatchSource){ batch_format_identify (fd, name, error), fd, .resize = resize,
+                           .pages = 1, .main_page = -1 };
   source->file = source->format != NULL ? batch_input_map (fd, error) : NULL;
   if (source->file == NULL || !read_page (source, 0, &reader->page, error))
     return NULL;

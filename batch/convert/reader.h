@@ -10,6 +10,7 @@ typedef struct
   int first, pages; /* the source's pages that are used */
   int max_side;
   gint64 pixels; /* of all pages */
+  gint64 work;   /* the same, with each page at its larger size, before or after resizing */
   guint64 bytes; /* of all their samples, at most */
   gboolean sizes_differ, kinds_differ;
 
@@ -24,6 +25,9 @@ typedef struct
 /* Reads the headers, and opens the first page. Damage further on shows when the rows are read. The
  * name helps to tell a text grid with a fault from a file that is none. */
 BatchReader *batch_reader_open (int fd, const char *name, GError **error);
+/* The same, with each page resized. */
+BatchReader *batch_reader_open_resized (int fd, const char *name, BatchResize resize,
+                                        GError **error);
 /* An animation's frames can be read only in order. */
 gboolean batch_reader_open_page (BatchReader *reader, int index, GError **error);
 /* Leaves only the source's main page. */

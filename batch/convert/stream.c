@@ -1,6 +1,5 @@
 #include "convert/stream.h"
 
-#include "convert/adapt.h"
 #include "convert/text-grid.h"
 
 #include <errno.h>
@@ -111,7 +110,7 @@ static gboolean
 start_page (BatchStream *stream, GError **error)
 {
   BatchReader *reader = stream->reader;
-  gboolean keeps_tag = !stream->strip && stream->format->holds & BATCH_HOLDS_ORIENTATION;
+  gboolean keeps_tag = !stream->finish.strip && stream->format->holds & BATCH_HOLDS_ORIENTATION;
   gint64 start = g_get_monotonic_time ();
 
   if (!batch_grid_suit_page (reader, stream->recipe, stream->format, error)
@@ -130,7 +129,7 @@ start_page (BatchStream *stream, GError **error)
     return batch_libvips_fail (error, _ ("cannot convert the pixels"));
   batch_chain_label (&chain);
   return batch_reader_take (reader, &chain, error)
-         && batch_adapt_page (reader, stream->format, stream->strip, &stream->notes, error);
+         && batch_adapt_page (reader, stream->format, stream->finish, &stream->notes, error);
 }
 
 static void
@@ -167,7 +166,7 @@ write_pages (BatchStream *stream, BatchSink *sink, GError **error)
 
   if (!batch_adapt_pages (reader, stream->format, error))
     return FALSE;
-  g_atomic_int_set (&stream->progress->total_kilopixels, (int) (reader->pixels / 1000));
+  g_atomic_int_set (&stream->progress->total_kilopixels, (int) (reader->work / 1000));
   if (!start_page (stream, error))
     return FALSE;
 
@@ -192,7 +191,7 @@ batch_stream_write (BatchStream *stream, BatchSink *sink, GError **error)
   gboolean ok = write_pages (stream, sink, &failure);
   end_page (stream);
   stream->notes |= stream->reader->source.notes;
-  if (stream->strip)
+  if (stream->finish.strip)
     stream->notes &= ~BATCH_NOTED (BATCH_NOTE_METADATA);
 
   /* The cause nearest to the input led to the others. */

@@ -2,8 +2,8 @@
  * band at a time, and the engine pulls rows from the reader in turn. */
 #pragma once
 
+#include "convert/adapt.h"
 #include "convert/focus-map.h"
-#include "convert/reader.h"
 
 /* How far a file is; any thread may read it with atomic loads. */
 typedef struct
@@ -20,7 +20,7 @@ typedef struct
   LinseedEngine *engine;
   const LinseedRecipe *recipe;
   BatchFocusMap *focus_map; /* may be NULL */
-  gboolean strip;
+  BatchFinish finish;
   BatchFileProgress *progress;
 
   /* What became of it. The size is that of the first page, as it is stored in the output. */

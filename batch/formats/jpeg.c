@@ -282,6 +282,21 @@ read_segments (jpeg_saved_marker_ptr first, BatchMetadata *metadata, BatchNotes 
     batch_metadata_offer_exif (metadata, open_segment (segment, APP1, "Exif"), notes);
 }
 
+/* libjpeg shrinks by 2, 4 or 8 as it decodes, but only by averaging. As in libvips, a factor of 2
+ * at least is left to the resampler. */
+static void
+shrink_on_load (struct jpeg_decompress_struct *jpeg, const BatchResize *resize, BatchPage *page)
+{
+  page->width = (int) jpeg->image_width;
+  page->height = (int) jpeg->image_height;
+  batch_resize_fit (resize, page->metadata.orientation, &page->width, &page->height);
+
+  guint factor = MIN (jpeg->image_width / page->width, jpeg->image_height / page->height);
+  jpeg->scale_num = 1;
+  jpeg->scale_denom = factor >= 16 ? 8 : factor >= 8 ? 4 : factor >= 4 ? 2 : 1;
+  jpeg_calc_output_dimensions (jpeg);
+}
+
 static gboolean
 read_header (Decoder *decoder, BatchPage *page, GError **error)
 {
@@ -309,6 +324,7 @@ read_header (Decoder *decoder, BatchPage *page, GError **error)
   read_segments (jpeg->marker_list, &page->metadata, &decoder->source->notes);
   page->metadata.jfif = batch_resolution_make (BATCH_UNIT_NONE + jpeg->density_unit,
                                                jpeg->X_density, jpeg->Y_density);
+  shrink_on_load (jpeg, &decoder->source->resize, page);
   return TRUE;
 }
 
@@ -334,7 +350,7 @@ read_jpeg (BatchSource *source, int index, BatchPage *page, GError **error)
       return FALSE;
     }
 
-  BatchShape shape = { (int) jpeg->image_width, (int) jpeg->image_height, page->colors,
+  BatchShape shape = { (int) jpeg->output_width, (int) jpeg->output_height, page->colors,
                        VIPS_FORMAT_UCHAR };
   return batch_page_decode (page, source, shape, decode_row, decoder, free_decoder, error);
 }

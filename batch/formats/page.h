@@ -3,6 +3,7 @@
 
 #include "formats/format.h"
 #include "image/chain.h"
+#include "image/resize.h"
 #include "metadata/metadata.h"
 
 #include <stdio.h>
@@ -14,6 +15,9 @@ struct BatchPage
   BatchColor color;
   BatchMetadata metadata;
   int bits; /* that a sample has in the file, or 0 for all those of its type */
+  /* What --resize makes of its size. A read() sets these only if it decodes to less than the full
+   * size. */
+  int width, height;
 
   /* How a format's read() leaves the samples. A sink gets gray or RGB with straight alpha. */
   int colors;           /* 1, 3, or 4 for CMYK */
@@ -33,6 +37,7 @@ struct BatchSource
   GBytes *file; /* mapped: only what is looked at gets read */
   BatchNotes notes;
   GError *failure; /* why rows could not be decoded, unless libvips knows */
+  BatchResize resize;
 
   /* Set by the first read(), where they differ from one plain picture's. */
   int pages;

@@ -5,4 +5,5 @@ batch_sources += files(
   'curve.c',
   'libvips.c',
   'note.c',
+  'resize.c',
 )

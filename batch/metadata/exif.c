@@ -313,6 +313,25 @@ batch_exif_transpose (BatchExif *exif)
   exchange (exif, BATCH_EXIF_PHOTO, PIXEL_WIDTH, PIXEL_HEIGHT);
 }
 
+static void
+update_long (BatchExif *exif, BatchExifDirectory directory, guint tag, guint number)
+{
+  guint8 data[4];
+
+  batch_bytes_put (data, number, 4, exif->little_endian);
+  if (batch_exif_find (exif, directory, tag) != NULL)
+    set_tag (exif, directory, &(BatchTag){ tag, BATCH_TYPE_LONG, 4, 1, sizeof data }, data);
+}
+
+void
+batch_exif_set_size (BatchExif *exif, int width, int height)
+{
+  update_long (exif, BATCH_EXIF_MAIN, BATCH_TAG_WIDTH, width);
+  update_long (exif, BATCH_EXIF_MAIN, BATCH_TAG_HEIGHT, height);
+  update_long (exif, BATCH_EXIF_PHOTO, PIXEL_WIDTH, width);
+  update_long (exif, BATCH_EXIF_PHOTO, PIXEL_HEIGHT, height);
+}
+
 void
 batch_exif_remove_tiff_tags (BatchExif *exif, BatchNotes *notes)
 {

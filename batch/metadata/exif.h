@@ -52,6 +52,8 @@ BatchResolution batch_exif_get_resolution (const BatchExif *exif);
 void batch_exif_set_resolution (BatchExif *exif, BatchResolution resolution);
 /* Exchanges the tags for width and height, and for the two resolutions. */
 void batch_exif_transpose (BatchExif *exif);
+/* Changes the tags for width and height that there are. */
+void batch_exif_set_size (BatchExif *exif, int width, int height);
 /* Removes the place on a map and the like, which mean something only in a TIFF file. */
 void batch_exif_remove_tiff_tags (BatchExif *exif, BatchNotes *notes);
 void batch_exif_offer_color (const BatchExif *exif, BatchColor *color, int channels,

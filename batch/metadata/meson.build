@@ -1,6 +1,7 @@
 batch_sources += files(
   'exif.c',
   'exif-writer.c',
+  'location.c',
   'maker-note.c',
   'metadata.c',
   'opaque.c',

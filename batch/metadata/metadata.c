@@ -172,6 +172,25 @@ batch_metadata_turn (BatchMetadata *metadata, int orientation, BatchNotes *notes
     }
 }
 
+static gboolean
+is_size_property (const char *space, const char *name)
+{
+  return g_str_has_prefix (space, "http://ns.adobe.com/")
+         && (g_str_equal (name, "ImageWidth") || g_str_equal (name, "ImageLength")
+             || g_pattern_match_simple ("Pixel?Dimension", name));
+}
+
+void
+batch_metadata_resize (BatchMetadata *metadata, int width, int height, BatchNotes *notes)
+{
+  g_autoptr (GBytes) xmp = metadata->xmp;
+
+  batch_exif_set_size (metadata->exif, width, height);
+  /* A map's tags count in pixels. */
+  batch_exif_remove_tiff_tags (metadata->exif, notes);
+  metadata->xmp = batch_xmp_remove (batch_bytes_of (xmp), is_size_property, notes);
+}
+
 void
 batch_metadata_strip (BatchMetadata *metadata)
 {

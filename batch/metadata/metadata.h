@@ -37,5 +37,8 @@ void batch_metadata_settle (BatchMetadata *metadata);
 int batch_metadata_get_date (const BatchMetadata *metadata);
 /* Says that the pixels have been turned from this orientation, and are upright. */
 void batch_metadata_turn (BatchMetadata *metadata, int orientation, BatchNotes *notes);
+/* Says that the pixels have been resampled to this size. The resolution stays, as it does in GIMP.
+ */
+void batch_metadata_resize (BatchMetadata *metadata, int width, int height, BatchNotes *notes);
 /* Keeps only the resolution. */
 void batch_metadata_strip (BatchMetadata *metadata);

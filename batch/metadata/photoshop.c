@@ -140,6 +140,12 @@ is_iptc_picture (guint64 record, guint64 number)
 GBytes *
 batch_iptc_clean (BatchBytes records, BatchNotes *notes)
 {
+  return batch_iptc_remove (records, is_iptc_picture, notes);
+}
+
+GBytes *
+batch_iptc_remove (BatchBytes records, BatchIptcTest is_unwanted, BatchNotes *notes)
+{
   g_autoptr (GByteArray) kept = g_byte_array_new ();
 
   for (guint64 at = 0; batch_bytes_have (&records, at, "\x1c");)
@@ -155,7 +161,7 @@ batch_iptc_clean (BatchBytes records, BatchNotes *notes)
           *notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
           break;
         }
-      if (!is_iptc_picture (records.data[at + 1], records.data[at + 2]))
+      if (!is_unwanted (records.data[at + 1], records.data[at + 2]))
         {
           if (batch_text_is_opaque ((BatchBytes){ records.data + start, size }))
             *notes |= BATCH_NOTED (BATCH_NOTE_METADATA);

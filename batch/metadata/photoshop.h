@@ -3,8 +3,12 @@
 
 #include "metadata/xmp.h"
 
+/* Whether an IPTC dataset, by its record and its number, is to go. */
+typedef gboolean (*BatchIptcTest) (guint64 record, guint64 number);
+
 /* These give NULL if nothing is left. */
 GBytes *batch_iptc_clean (BatchBytes records, BatchNotes *notes);
+GBytes *batch_iptc_remove (BatchBytes records, BatchIptcTest is_unwanted, BatchNotes *notes);
 /* Leaves out the IPTC records too. */
 GBytes *batch_resources_clean (BatchBytes resources, BatchTurn turn, BatchNotes *notes);
 

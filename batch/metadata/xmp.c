@@ -47,6 +47,7 @@ typedef struct
 {
   BatchTurn turn;
   BatchNotes *notes;
+  BatchXmpTest is_unwanted; /* may be NULL */
   gboolean has_changed;
 } Cleaner;
 
@@ -59,7 +60,10 @@ is_stale (const Cleaner *cleaner, const xmlNs *space, const xmlChar *name)
         && g_pattern_match_simple (stale[i].name, name != NULL ? (const char *) name : "")
         && g_pattern_match_simple (stale[i].space, (const char *) space->href))
       return TRUE;
-  return FALSE;
+  return cleaner->is_unwanted != NULL && name != NULL
+         && cleaner->is_unwanted (space != NULL && space->href != NULL ? (const char *) space->href
+                                                                       : "",
+                                  (const char *) name);
 }
 
 static gboolean
@@ -170,10 +174,10 @@ save (xmlDoc *document)
   return g_bytes_new (xmlBufferContent (buffer), xmlBufferLength (buffer));
 }
 
-GBytes *
-batch_xmp_clean (BatchBytes packet, BatchTurn turn, BatchNotes *notes)
+static GBytes *
+clean_packet (BatchBytes packet, BatchTurn turn, BatchXmpTest is_unwanted, BatchNotes *notes)
 {
-  Cleaner cleaner = { turn, notes, .has_changed = packet.size > MAX_PADDED_BYTES };
+  Cleaner cleaner = { turn, notes, is_unwanted, .has_changed = packet.size > MAX_PADDED_BYTES };
   gsize length = strnlen ((const char *) packet.data, packet.size);
 
   /* Zeros follow many packets. One among the first bytes means UTF-16, which outputs do not take.
@@ -197,6 +201,18 @@ batch_xmp_clean (BatchBytes packet, BatchTurn turn, BatchNotes *notes)
   if (xmlDocGetRootElement (document) == NULL)
     return NULL;
   return cleaner.has_changed ? save (document) : g_bytes_new (packet.data, packet.size);
+}
+
+GBytes *
+batch_xmp_clean (BatchBytes packet, BatchTurn turn, BatchNotes *notes)
+{
+  return clean_packet (packet, turn, NULL, notes);
+}
+
+GBytes *
+batch_xmp_remove (BatchBytes packet, BatchXmpTest is_unwanted, BatchNotes *notes)
+{
+  return packet.size > 0 ? clean_packet (packet, BATCH_TURN_NONE, is_unwanted, notes) : NULL;
 }
 
 /* A property may be an element or an attribute. NULL if there is none. */

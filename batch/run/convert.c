@@ -5,13 +5,13 @@
 #include <errno.h>
 
 BatchReader *
-batch_task_open (const BatchTask *task, BatchFd *fd, GError **error)
+batch_task_open (const BatchTask *task, BatchResize resize, BatchFd *fd, GError **error)
 {
   vips_error_clear ();
   *fd = task->spool >= 0 ? dup (task->spool) : batch_input_open (task->input, error);
   if (*fd < 0 && task->spool >= 0)
     batch_fail_errno (error, errno, NULL);
-  return *fd >= 0 ? batch_reader_open (*fd, task->input, error) : NULL;
+  return *fd >= 0 ? batch_reader_open_resized (*fd, task->input, resize, error) : NULL;
 }
 
 static gboolean
@@ -20,7 +20,7 @@ convert (const BatchTask *task, const BatchOptions *options, LinseedEngine *engi
 {
   GError **error = &result->error;
   g_auto (BatchFd) fd = -1;
-  g_autoptr (BatchReader) reader = batch_task_open (task, &fd, error);
+  g_autoptr (BatchReader) reader = batch_task_open (task, options->resize, &fd, error);
   g_autoptr (BatchFocusMap) map = reader != NULL && task->focus_map != NULL
                                       ? batch_focus_map_open (task->focus_map, error)
                                       : NULL;
@@ -28,7 +28,7 @@ convert (const BatchTask *task, const BatchOptions *options, LinseedEngine *engi
   if (reader == NULL || *error != NULL)
     return FALSE;
 
-  BatchStream stream = { reader, engine, options->recipe, map, options->strip, progress };
+  BatchStream stream = { reader, engine, options->recipe, map, options->finish, progress };
   BatchSink sink = {
     .format = task->format,
     .fd = batch_output_get_fd (output),
@@ -69,7 +69,7 @@ batch_inspect (const BatchTask *task, const BatchOptions *options)
 {
   BatchResult result = { .outcome = BATCH_OUTCOME_FAILED };
   g_auto (BatchFd) fd = -1;
-  g_autoptr (BatchReader) reader = batch_task_open (task, &fd, &result.error);
+  g_autoptr (BatchReader) reader = batch_task_open (task, options->resize, &fd, &result.error);
 
   if (reader == NULL)
     return result;

@@ -13,4 +13,5 @@ BatchResult batch_convert (const BatchTask *task, const BatchOptions *options,
 /* Reads only the headers, for the date and for the size as it is seen. */
 BatchResult batch_inspect (const BatchTask *task, const BatchOptions *options);
 /* The descriptor must outlive the reader. */
-BatchReader *batch_task_open (const BatchTask *task, BatchFd *fd, GError **error);
+BatchReader *batch_task_open (const BatchTask *task, BatchResize resize, BatchFd *fd,
+                              GError **error);

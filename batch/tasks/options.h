@@ -1,7 +1,7 @@
 /* What the command line asks for. */
 #pragma once
 
-#include "io/message.h"
+#include "convert/adapt.h"
 
 #define BATCH_MAX_JOBS 1024
 
@@ -39,6 +39,8 @@ typedef struct
   guint threads, jobs, quality, runs, shard, shards, timeout;
   guint decimals;
   gboolean has_decimals;
+  BatchResize resize;
+  BatchFinish finish;
   gboolean resume, keep_times;
-  gboolean recursive, overwrite, skip_existing, strip, dry_run, quiet, json, help, version;
+  gboolean recursive, overwrite, skip_existing, dry_run, quiet, json, help, version;
 } BatchOptions;

@@ -8,6 +8,7 @@ batch_tests = files(
   'test_languages.py',
   'test_lines.py',
   'test_oilify.py',
+  'test_publish.py',
   'test_sheet.py',
   'test_stats.py',
   'test_text_grids.py',
