@@ -188,7 +188,6 @@ describe_layer (const LsPainting *painting, LsShape picture, int index)
   return (LsLayer){
     .marks = marks,
     .first = index == 0,
-    .has_alpha = ls_has_alpha (picture.format),
     .channels = picture.format.sample == LS_U8 ? 2 : 4,
     .pitch = (float) MAX (pitch, MIN_PITCH),
     .per_pitch = (float) (1 / MAX (pitch, MIN_PITCH)),

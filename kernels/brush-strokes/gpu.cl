@@ -1,7 +1,7 @@
 /* A thread paints a few pixels. The block's threads first work out, one each, the strokes that can
  * touch its tile, into shared memory; then all lay them in order.
  *
- * For a pixel: a quarter of a stroke made, some dozens passed over, and two or three laid. */
+ * For a pixel: at most about one stroke made, some dozens passed over, and two or three laid. */
 #include "brush-strokes/formulas.h"
 #include "brush-strokes/gpu.h"
 #include "common/gpu/kernel.h"

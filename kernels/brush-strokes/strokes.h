@@ -47,12 +47,12 @@ typedef struct
 {
   LsMarks marks;
   float scales[LS_CANVAS]; /* each grid's cells in a pixel */
-  int first, has_alpha;
+  int first;
   int channels; /* of the canvases' planes */
   float pitch, per_pitch;
   float half_width, half_length; /* of the largest stroke */
   float edge;                    /* half the width of its soft edge, which comes on top */
-  float reach;                   /* the furthest that a stroke or its probes go from its start */
+  float reach;                   /* how far from its start a stroke goes or looks */
   float density;       /* in the first layer, the share of the narrow strokes that calm areas get */
   float least_detail;  /* the detail at which the layer starts to be used */
   float keenness;      /* for each unit more, 1 over the least difference that gets a stroke */
@@ -61,8 +61,8 @@ typedef struct
   float tolerance;     /* the difference from the model at which a stroke stops */
   float least_size;    /* the share of its width that it keeps regardless */
   float accent;        /* how far the colour of a line or a speck is overstated */
-  float stray;
-  float broken_tone, broken_hue;
+  float stray;         /* how far a stroke may turn from the flow */
+  float broken_tone, broken_hue; /* and its colour from the model's */
   float streakiness, thickness;
   float width, height, border; /* of the picture, and of what stays bare around it */
   uint32_t seed;
@@ -128,21 +128,20 @@ ls_within (LsFloats value, float limit)
 LS_INLINE LsValues
 ls_model_at (const LsPlane *in, LsFloats x, LsFloats y, const LsLayer *layer)
 {
-  LsValues paint;
+  LsValues paint = ls_grid_at (&in[LS_MODEL], x, y, layer->scales[LS_MODEL], 0);
+  LsInts sheer = paint.c[3] < 0.999f;
 
-  if (!layer->has_alpha)
-    {
-      paint = ls_grid_at (&in[LS_MODEL], x, y, layer->scales[LS_MODEL], 0);
-      paint.c[3] = ls_floats (1);
-      return paint;
-    }
-  paint = ls_grid_at (&in[LS_MODEL], x, y, layer->scales[LS_MODEL], 1);
+  paint.c[3] = ls_floats (1);
+  if (!ls_any (sheer))
+    return paint;
 
-  LsFloats scale = ls_divide (ls_floats (1), ls_at_least (paint.c[3], 1e-12f));
+  /* Only there need the cells be weighed by their alpha. */
+  LsValues weighed = ls_grid_at (&in[LS_MODEL], x, y, layer->scales[LS_MODEL], 1);
+  LsFloats scale = ls_divide (ls_floats (1), ls_at_least (weighed.c[3], 1e-12f));
 
   LS_UNROLLED (c, 3)
-    paint.c[c] = paint.c[c] * scale;
-  paint.c[3] = ls_clip (paint.c[3] * 32.0f, 1.0f);
+    paint.c[c] = ls_select (sheer, weighed.c[c] * scale, paint.c[c]);
+  paint.c[3] = ls_clip (weighed.c[3] * 32.0f, 1.0f);
   return paint;
 }
 

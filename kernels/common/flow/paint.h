@@ -11,8 +11,8 @@
 LS_INLINE LsFloats
 ls_limit_paint (LsFloats value)
 {
-  return ls_select (value == value, ls_at_most (ls_at_least (value, -LS_MAX_PAINT), LS_MAX_PAINT),
-                    ls_floats (0));
+  return ls_select (ls_abs (value) >= 0.0f,
+                    ls_at_most (ls_at_least (value, -LS_MAX_PAINT), LS_MAX_PAINT), ls_floats (0));
 }
 
 LS_INLINE LsValues
