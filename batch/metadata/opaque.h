@@ -6,7 +6,8 @@
 /* Too few bytes for a picture in which anything can be recognized. */
 #define BATCH_MAX_OPAQUE_BYTES 256
 
-/* Whether a picture's signature is among the bytes, or a long run of base64 or hexadecimal. */
+/* Whether a picture's signature is among the bytes, or a long run of base64 or hexadecimal, or they
+ * are plain text of which a long stretch does not read as words. */
 gboolean batch_bytes_hold_picture (BatchBytes bytes);
 /* The same, or what should be text in some encoding is a large block of something else. */
 gboolean batch_text_is_opaque (BatchBytes text);

@@ -2,7 +2,11 @@
 
 import base64
 import io
+import json
+import quopri
 import struct
+import textwrap
+import urllib.parse
 import zlib
 from pathlib import Path
 
@@ -117,6 +121,64 @@ def test_a_pngs_chunk_leaves_no_trace(linseed, chunk):
     assert linseed.notes("in.png -o out.png") == {"metadata"}
     assert Image.open("out.png").text == {"Title": prose}
     assert_no_trace("out.png")
+
+
+PACKED = zlib.compress(BASE64.encode())[:600].decode("latin-1")
+ENCODED = {
+    "bytes in JSON": json.dumps({"encoded": PACKED}, ensure_ascii=False),
+    "escaped bytes in JSON": json.dumps({"encoded": PACKED}),
+    "base64 with entities": LINES.replace("\n", "&#10;"),
+    "base64 in groups": " ".join(textwrap.wrap(BASE64, 8)),
+    "base32 in groups": " ".join(textwrap.wrap(base64.b32encode(PREVIEW).decode(), 16)),
+    "base85": base64.b85encode(PREVIEW).decode(),
+    "ASCII85": base64.a85encode(PREVIEW, wrapcol=72).decode(),
+    "spaced hexadecimal": PREVIEW.hex(" "),
+    "numbers": str(list(RAW)),
+    "quoted": quopri.encodestring(PREVIEW).decode(),
+    "percent": urllib.parse.quote(PREVIEW),
+}
+NODES = [
+    {"id": n, "type": "CLIPTextEncode", "pos": [n * 413 / 7, n * 389 / 3], "flags": {}, "mode": 0}
+    for n in range(60)
+]
+LINKS = [[n + 100, n, 0, n + 17, 1, "LATENT"] for n in range(200)]
+ORDINARY = {
+    "keywords": "; ".join(f"Places|Zürich|IMG_{n:04}|b&w" for n in range(300)).encode(),
+    "history": "".join(f"2024-05-31T10:{n:02}:07 Levels changed\n" for n in range(60)).encode(),
+    "prompt": b"1girl, (best quality:1.2), 8k, <lora:add_detail_v2:0.75>, Seed: 3141592653, " * 40,
+    "workflow": json.dumps({"nodes": NODES, "links": LINKS}).encode(),
+    "escaped prompt": json.dumps({"text": "夕暮れの港に停泊する漁船" * 60}).encode(),
+} | {
+    f"{text[:2]} in {encoding}": (text * 150).encode(encoding)
+    for text, encodings in {
+        "カメラマンが2024年にフィルムで撮影。": ["utf-8", "shift_jis", "iso2022_jp"],
+        "漁船停泊在港口 2024年5月31日。": ["gbk", "big5"],
+        "Закат над гаванью, 31.05.2024. ": ["utf-8", "cp1251"],
+        "เรือประมงจอดที่ท่าเรือ 2567 ": ["utf-8"],
+        "Tôi đã ở đó vào năm 2024. ": ["utf-8"],
+        "Rybářské lodě v přístavu, 31. 5. 2024. ": ["utf-8", "cp1250"],
+    }.items()
+    for encoding in encodings
+}
+
+
+@pytest.mark.parametrize("encoding", ENCODED)
+def test_a_long_text_goes_unless_it_reads_as_words(linseed, encoding):
+    text = ("A caption of many words. " * 200 + ENCODED[encoding]).encode()
+    escaped = text.decode().replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    packet = make_xmp(OWN, f"<own:a>{escaped}</own:a>")
+    chunks = png_chunk(b"tEXt", b"Source\0" + text.decode().encode("latin-1"))
+    write_png("in.png", noise(), chunks + png_chunk(b"tEXt", b"XML:com.adobe.xmp\0" + packet))
+    assert linseed.notes("in.png -o out.png") == {"metadata"}
+    assert b"A caption" not in Path("out.png").read_bytes()
+
+
+def test_long_ordinary_texts_stay(linseed):
+    chunks = {kind: png_chunk(b"tEXt", b"Comment\0" + text) for kind, text in ORDINARY.items()}
+    write_png("in.png", noise(), b"".join(chunks.values()))
+    notes, result = linseed.notes("in.png -o out.png"), Path("out.png").read_bytes()
+    assert [kind for kind, chunk in chunks.items() if chunk not in result] == []
+    assert notes == set()
 
 
 def test_a_tiffs_layers_are_dropped_with_a_note(linseed):
