@@ -1,9 +1,12 @@
 #include "io/output.h"
 
+#include "io/bytes.h"
 #include "io/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/limits.h>
+#include <linux/posix_acl.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -14,6 +17,7 @@
 #define PREFIX ".linseed-"
 #define SUFFIX ".part"
 #define RANDOM_PART "-XXXXXX" SUFFIX
+#define ACCESS_LIST "system.posix_acl_access"
 
 struct BatchOutput
 {
@@ -67,6 +71,41 @@ batch_output_check (const char *path, gboolean replace, GError **error)
                         _ ("%s exists; --overwrite replaces it, --skip-existing leaves it"), path);
 }
 
+/* The entries of a file's access list that its mode does not show, in the kernel's order. */
+static GByteArray *
+read_access_list (int fd, gboolean *denies_reading)
+{
+  enum
+  {
+    HEADER = 4,
+    ENTRY = 8, /* a kind and permissions in two bytes each, and a user or a group */
+  };
+  g_autofree guint8 *data = g_malloc (XATTR_SIZE_MAX);
+  gssize size = fgetxattr (fd, ACCESS_LIST, data, XATTR_SIZE_MAX);
+  const BatchBytes list = { data, (gsize) MAX (size, 0), TRUE };
+  GByteArray *entries = g_byte_array_new ();
+
+  for (gsize at = HEADER; batch_bytes_cover (&list, at, ENTRY); at += ENTRY)
+    if (batch_bytes_get (&list, at, 2) & (ACL_USER | ACL_GROUP_OBJ | ACL_GROUP))
+      {
+        g_byte_array_append (entries, data + at, ENTRY);
+        if (denies_reading != NULL && !(batch_bytes_get (&list, at + 2, 2) & ACL_READ))
+          *denies_reading = TRUE;
+      }
+  return entries;
+}
+
+/* In place of the list that the folder gave it. */
+static void
+copy_access_list (int from, int to)
+{
+  g_autofree guint8 *list = g_malloc (XATTR_SIZE_MAX);
+  gssize size = fgetxattr (from, ACCESS_LIST, list, XATTR_SIZE_MAX);
+
+  if (size <= 0 || fsetxattr (to, ACCESS_LIST, list, (gsize) size, 0) != 0)
+    fremovexattr (to, ACCESS_LIST);
+}
+
 void
 batch_output_restrict (BatchOutput *output, int model)
 {
@@ -77,10 +116,14 @@ batch_output_restrict (BatchOutput *output, int model)
     return;
 
   gboolean group_reads = (other.st_mode & S_IRGRP) != 0, all_read = (other.st_mode & S_IROTH) != 0;
+  gboolean denies = FALSE;
+  g_autoptr (GByteArray) own_list = read_access_list (output->fd, NULL);
+  g_autoptr (GByteArray) list = read_access_list (model, &denies);
 
-  /* Under an access list the group's bits are only an upper limit. */
-  if (own.st_gid != other.st_gid || fgetxattr (model, "system.posix_acl_access", NULL, 0) > 0)
-    group_reads = all_read = group_reads && all_read;
+  /* Under an access list, the group's bits are the limit for all whom it names. */
+  if (own.st_gid != other.st_gid || own_list->len != list->len
+      || (list->len > 0 && memcmp (own_list->data, list->data, list->len) != 0))
+    group_reads = all_read = group_reads && all_read && !denies;
   output->mode &= S_IRWXU | (group_reads ? S_IRWXG : 0) | (all_read ? S_IRWXO : 0);
   /* Until it is sealed it must be writable, to take attributes. */
   fchmod (output->fd, output->mode | S_IWUSR);
@@ -111,6 +154,7 @@ open_temporary (BatchOutput *output, GError **error)
                                      || fchown (output->fd, (uid_t) -1, status.st_gid) == 0;
 
       output->mode &= old >= 0 ? 0777 : S_IRWXU;
+      copy_access_list (old, output->fd);
       batch_output_restrict (output, old);
     }
   return TRUE;

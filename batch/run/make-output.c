@@ -1,11 +1,28 @@
 #include "run/make-output.h"
 
 #include "io/input.h"
+#include "metadata/opaque.h"
 #include "run/video.h"
 #include "tasks/record.h"
 
 #include <errno.h>
+#include <linux/limits.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
+
+static gboolean
+refuse_to_filter_twice (BatchRecordMatch match, const BatchRecord *record, GError **error)
+{
+  return batch_fail (error, BATCH_ERROR_FAILED, "%s",
+                     match == BATCH_RECORD_CHANGED
+                         ? _ ("it was already filtered, and has been changed since; only a run "
+                              "without --resume filters it again")
+                     : record->placement == BATCH_PLACED_BESIDE
+                         ? _ ("it is the result of an earlier run in this folder; only a run "
+                              "without --resume filters it again")
+                         : _ ("it was already filtered in place, with other settings; only a run "
+                              "without --resume filters it again"));
+}
 
 /* For --resume: settles the task, or says whether it may replace the file that is in its way. */
 static gboolean
@@ -14,19 +31,23 @@ judge_existing (const BatchTask *task, const BatchOptions *options, BatchResult 
 {
   gboolean in_place = task->placement == BATCH_PLACED_IN_PLACE;
   BatchRecord found, expected;
+  BatchRecordMatch match = batch_record_find (task->output, &found);
 
-  /* What another run made in place is now an original, as is any other result that is the input. */
-  if (batch_record_read (task->output, &found)
-      && in_place == (found.placement == BATCH_PLACED_IN_PLACE))
+  /* A result that was made into another folder is an original to a run in place there. And what
+   * was made in place is somebody's only copy, which no other input's result replaces. */
+  if (match != BATCH_RECORD_NONE
+      && (in_place ? found.placement != BATCH_PLACED_ELSEWHERE
+                   : match == BATCH_RECORD_CURRENT && found.placement != BATCH_PLACED_IN_PLACE))
     {
       if (!batch_record_expect (task, options, task->spool, &expected, error))
         return FALSE;
-      if (found.settings == expected.settings && found.input == expected.input)
+      if (match == BATCH_RECORD_CURRENT && found.settings == expected.settings
+          && (in_place || found.input == expected.input))
+        result->outcome = BATCH_OUTCOME_SKIPPED;
+      else if (in_place && options->skip_existing && match == BATCH_RECORD_CHANGED)
         result->outcome = BATCH_OUTCOME_SKIPPED;
       else if (in_place)
-        return batch_fail (error, BATCH_ERROR_FAILED,
-                           _ ("it was already filtered in place, with other settings; only a run "
-                              "without --resume filters it again"));
+        return refuse_to_filter_twice (match, &found, error);
       result->may_replace = TRUE;
       return TRUE;
     }
@@ -50,6 +71,26 @@ check_unchanged (int fd, const struct stat *before, GError **error)
          || batch_fail (error, BATCH_ERROR_FAILED, _ ("the file changed while it was read"));
 }
 
+/* A file manager's tags, ratings and comments. Returns FALSE if one is lost. */
+static gboolean
+copy_user_attributes (int from, int to)
+{
+  g_autofree char *names = g_malloc (XATTR_LIST_MAX);
+  g_autofree guint8 *value = g_malloc (XATTR_SIZE_MAX);
+  gssize length = flistxattr (from, names, XATTR_LIST_MAX);
+  gboolean has_all = TRUE;
+
+  for (const char *name = names; name - names < length; name += strlen (name) + 1)
+    if (g_str_has_prefix (name, "user.") && !g_str_equal (name, BATCH_RECORD_ATTRIBUTE))
+      {
+        gssize size = fgetxattr (from, name, value, XATTR_SIZE_MAX);
+
+        has_all &= size >= 0 && !batch_block_is_opaque ((BatchBytes){ value, (gsize) size })
+                   && fsetxattr (to, name, value, (gsize) size, 0) == 0;
+      }
+  return has_all;
+}
+
 /* Records the output, and leaves it ready for its name. */
 static gboolean
 seal_output (const BatchTask *task, const BatchOptions *options, const struct stat *input,
@@ -64,6 +105,8 @@ seal_output (const BatchTask *task, const BatchOptions *options, const struct st
       || !check_unchanged (task->spool, input, error)
       || !batch_record_write (&record, fd, task->output, options->resume || is_one_of_many, error))
     return FALSE;
+  if (task->placement == BATCH_PLACED_IN_PLACE && !copy_user_attributes (task->spool, fd))
+    result->notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
   if (options->keep_times && futimens (fd, times) != 0)
     return batch_output_fail (output, errno, error);
   result->part = batch_output_seal (output, error);

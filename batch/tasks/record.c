@@ -8,7 +8,6 @@
 #include <sys/xattr.h>
 #include <zlib.h>
 
-#define ATTRIBUTE "user.linseed"
 #define HEX "%" G_GINT64_MODIFIER "x"
 
 enum
@@ -94,8 +93,7 @@ batch_record_expect (const BatchTask *task, const BatchOptions *options, int inp
 {
   *record = (BatchRecord){ task->placement };
   return digest_settings (task, options, &record->settings, error)
-         && (task->placement == BATCH_PLACED_IN_PLACE
-             || digest_file (input, &record->input, error));
+         && digest_file (input, &record->input, error);
 }
 
 /* The file in the hidden folder that holds an output's records, oldest first. */
@@ -123,8 +121,8 @@ parse_record (const char *line, BatchRecord *record)
   return TRUE;
 }
 
-gboolean
-batch_record_read (const char *path, BatchRecord *record)
+BatchRecordMatch
+batch_record_find (const char *path, BatchRecord *record)
 {
   g_auto (BatchFd) fd = open (path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
   g_autofree char *log_path = get_log_path (path);
@@ -133,21 +131,30 @@ batch_record_read (const char *path, BatchRecord *record)
   guint64 digest;
 
   if (fd < 0)
-    return FALSE;
+    return BATCH_RECORD_NONE;
 
-  gboolean has_attribute = fgetxattr (fd, ATTRIBUTE, attribute, MAX_RECORD_BYTES) > 0;
+  gboolean has_attribute = fgetxattr (fd, BATCH_RECORD_ATTRIBUTE, attribute, MAX_RECORD_BYTES) > 0;
   gboolean has_log = g_file_get_contents (log_path, &log, NULL, NULL);
 
   if (!(has_attribute || has_log) || !digest_file (fd, &digest, NULL))
-    return FALSE;
+    return BATCH_RECORD_NONE;
 
   g_autofree char *text = g_strconcat (has_log ? log : "", "\n", attribute, NULL);
   g_auto (GStrv) lines = g_strsplit (text, "\n", 0);
 
   for (guint i = g_strv_length (lines); i-- > 0;)
     if (parse_record (lines[i], record) && record->output == digest)
-      return TRUE;
-  return FALSE;
+      return BATCH_RECORD_CURRENT;
+  for (guint i = g_strv_length (lines); i-- > 0;)
+    if (parse_record (lines[i], record))
+      return record->input == digest ? BATCH_RECORD_NONE : BATCH_RECORD_CHANGED;
+  return BATCH_RECORD_NONE;
+}
+
+gboolean
+batch_record_read (const char *path, BatchRecord *record)
+{
+  return batch_record_find (path, record) == BATCH_RECORD_CURRENT;
 }
 
 /* Each line starts with its line end, so that one that was cut short spoils no other. */
@@ -173,6 +180,6 @@ batch_record_write (BatchRecord *record, int output, const char *path, gboolean 
   g_autofree char *line = g_strdup_printf ("\n%x " HEX " " HEX " " HEX, record->placement,
                                            record->settings, record->input, record->output);
 
-  return fsetxattr (output, ATTRIBUTE, line + 1, strlen (line + 1), 0) == 0 || !may_use_folder
-         || append_to_log (path, line, error);
+  return fsetxattr (output, BATCH_RECORD_ATTRIBUTE, line + 1, strlen (line + 1), 0) == 0
+         || !may_use_folder || append_to_log (path, line, error);
 }

@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 import signal
+import struct
 import subprocess
 import time
 from pathlib import Path
@@ -104,6 +105,26 @@ def test_a_result_in_place_is_not_filtered_again(linseed, photos):
     assert contents("in") == once
 
 
+def test_a_result_in_place_that_was_edited_is_not_filtered_again(linseed, photos):
+    linseed("noise in --recursive -o in --overwrite")
+    with open("in/b.jpg", "ab") as file:
+        file.write(b"rated")
+    edited = contents("in")
+    assert outcomes(linseed, "noise in -o in --resume --overwrite", status=1) == "sfs"
+    assert outcomes(linseed, "noise in -o in --resume --skip-existing") == "sss"
+    assert contents("in") == edited
+
+
+def test_a_result_beside_its_input_is_not_filtered_in_place(linseed, store):
+    save("in/a.jpg")
+    linseed("noise in -o in --format png --resume --overwrite")
+    once = Path("in/a.png").read_bytes()
+    assert outcomes(linseed, "sobel in -o in --resume --overwrite", status=1) == "wf"
+    os.unlink("in/a.jpg")
+    assert outcomes(linseed, "noise in -o in --format png --resume --overwrite") == "s"
+    assert contents("in") == {"a.png": once}
+
+
 def test_another_runs_results_can_be_filtered_in_place_once(linseed, photos):
     linseed("noise in --recursive -o out")
     assert outcomes(linseed, "noise out -o out --resume", status=1) == "fff"
@@ -184,3 +205,41 @@ def test_runs_killed_at_random_and_resumed_equal_an_undisturbed_one(linseed, sto
         assert contents(out) == expected, trial
     print(f"{interrupted} of {KILLED_RUNS} signals came before the end")
     assert interrupted > 0
+
+
+def set_access_list(path, kind, guest, others):
+    """The owner may do all, the group may read, and one more user has the guest's permissions."""
+    entries = [(1, 7, -1), (2, guest, 65534), (4, 4, -1), (16, 5, -1), (32, others, -1)]
+    value = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    try:
+        os.setxattr(path, f"system.posix_acl_{kind}", value)
+    except OSError:
+        pytest.skip("needs a file system with access lists")
+
+
+def test_access_lists_let_nobody_read_who_could_not(linseed):
+    for name, mode in {"group": 0o640, "public": 0o644, "denied": 0o644}.items():
+        save(f"in/{name}.png").chmod(mode)
+    set_access_list("in/denied.png", "access", 0, 4)
+    denied = os.getxattr("in/denied.png", "system.posix_acl_access")
+    os.mkdir("out")
+    for folder in ("in", "out"):
+        set_access_list(folder, "default", 5, 0)
+
+    linseed("sobel in -o out")
+    modes = {name: os.stat(f"out/{name}").st_mode & 0o077 for name in files_in("out")}
+    assert modes == {"group.png": 0, "public.png": 0o040, "denied.png": 0}
+
+    linseed("sobel in -o in --overwrite")
+    assert os.stat("in/group.png").st_mode & 0o777 == 0o640
+    assert "system.posix_acl_access" not in os.listxattr("in/group.png")
+    assert os.getxattr("in/denied.png", "system.posix_acl_access") == denied
+
+
+def test_a_file_managers_tags_stay_in_place_but_not_its_preview(linseed):
+    os.setxattr(save("a.png"), "user.xdg.tags", b"holiday")
+    assert linseed.notes("a.png -o a.png --overwrite") == set()
+    os.setxattr("a.png", "user.preview", save("small.png", noise(8, 8)).read_bytes())
+    assert linseed.notes("a.png -o a.png --overwrite") == {"metadata"}
+    assert os.getxattr("a.png", "user.xdg.tags") == b"holiday"
+    assert "user.preview" not in os.listxattr("a.png")
