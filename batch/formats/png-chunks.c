@@ -49,6 +49,7 @@ typedef struct
   BatchBytes colors[COLOR_CHUNKS];
   GBytes *raw_profile;
   GByteArray *kept;
+  GByteArray *exif_texts; /* ImageMagick repeats each EXIF tag as a text */
 } Reader;
 
 static gboolean
@@ -154,9 +155,9 @@ take_text (Reader *reader, const BatchBytes *chunk)
     batch_metadata_offer_xmp (&reader->page->metadata, text, reader->notes);
   else if (batch_text_is_opaque (text))
     return FALSE;
-  /* ImageMagick repeats each EXIF tag as a text. */
-  else if (!g_str_has_prefix (keyword, "exif:"))
-    g_byte_array_append (reader->kept, chunk->data, (guint) chunk->size);
+  else
+    g_byte_array_append (g_str_has_prefix (keyword, "exif:") ? reader->exif_texts : reader->kept,
+                         chunk->data, (guint) chunk->size);
   return TRUE;
 }
 
@@ -270,7 +271,9 @@ batch_png_read_chunks (BatchSource *source, BatchPage *page, GError **error)
 {
   const BatchBytes bytes = batch_bytes_of (source->file);
   g_autoptr (GByteArray) kept = g_byte_array_new ();
-  Reader reader = { page, &source->notes, MAX_UNPACKED_BYTES, .kept = kept };
+  g_autoptr (GByteArray) exif_texts = g_byte_array_new ();
+  Reader reader = { page, &source->notes, MAX_UNPACKED_BYTES, .kept = kept,
+                    .exif_texts = exif_texts };
   gboolean follows_pixels = FALSE;
   guint64 frames = 1;
 
@@ -286,6 +289,14 @@ batch_png_read_chunks (BatchSource *source, BatchPage *page, GError **error)
       if (is (&chunk, "acTL") && !follows_pixels)
         frames = batch_bytes_get (&chunk, CONTENT, 4);
       if (!is (&chunk, "IDAT") && !take_chunk (&reader, &chunk, follows_pixels))
+        source->notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
+    }
+  /* They would contradict pixels that get turned. */
+  if (exif_texts->len > 0 && !batch_exif_has_substance (page->metadata.exif))
+    {
+      if (page->metadata.orientation == 1)
+        g_byte_array_append (kept, exif_texts->data, exif_texts->len);
+      else
         source->notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
     }
   decide_color (&reader);

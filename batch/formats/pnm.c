@@ -167,6 +167,10 @@ list_pictures (BatchSource *source, GError **error)
 
       if (!read_header (&picture, error))
         return FALSE;
+      /* A comment. */
+      if (memchr (next.bytes.data + next.at, '#', MIN (picture.at, next.bytes.size) - next.at)
+          != NULL)
+        source->notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
       g_array_append_val (pictures, picture);
       next.at = is_text (&picture) ? next.bytes.size
                                    : picture.at + get_row_size (&picture) * picture.height;

@@ -373,3 +373,17 @@ def test_iptc_goes_through_png(linseed):
     add_jpeg_segment(save("in.jpg"), 0xED, b"Photoshop 3.0\0" + make_resource(0x0404, CAPTION))
     assert linseed.notes("in.jpg -o out.png") == linseed.notes("out.png -o back.jpg") == set()
     assert [t["IPTC:Caption-Abstract"] for t in exiftool("out.png", "back.jpg")] == ["Harbour"] * 2
+
+
+def test_exif_as_png_texts_stays_where_it_is_the_only_copy(linseed):
+    write_png("in.png", noise(), png_chunk(b"tEXt", b"exif:Artist\0Ann"))
+    assert linseed.notes("in.png -o out.png") == set()
+    assert Image.open("out.png").text == {"exif:Artist": "Ann"}
+    assert linseed.notes("in.png -o out.jpg") == {"metadata"}
+
+
+def test_a_pnms_comment_goes_with_a_note(linseed):
+    Path("plain.pgm").write_bytes(b"P5\n1 1\n255\n#")
+    Path("signed.pgm").write_bytes(b"P5\n# Ann\n1 1\n255\n#")
+    assert linseed.notes("plain.pgm -o out/") == set()
+    assert linseed.notes("signed.pgm -o out/") == {"metadata"}
