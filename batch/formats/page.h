@@ -69,7 +69,7 @@ struct BatchSink
   BatchNotes *notes;
   int quality;
   gboolean is_lossless; /* where the format has the choice */
-  int decimals;         /* of a text grid; -1 for as few as will do */
+  int decimals;         /* of a text grid; or one of BATCH_DECIMALS_* */
 
   const BatchSource *source;
   int pages;

@@ -1,6 +1,8 @@
 #include "run/convert.h"
 
+#include "convert/text-grid.h"
 #include "io/input.h"
+#include "text-grid/printer.h"
 
 #include <errno.h>
 
@@ -34,7 +36,9 @@ convert (const BatchTask *task, const BatchOptions *options, LinseedEngine *engi
     .fd = batch_output_get_fd (output),
     .quality = (int) (options->quality > 0 ? options->quality : task->format->quality),
     .is_lossless = options->quality > 0 ? options->quality == 100 : reader->source.is_lossless,
-    .decimals = options->has_decimals ? (int) options->decimals : -1,
+    .decimals = options->has_decimals                     ? (int) options->decimals
+                : batch_recipe_measures (options->recipe) ? BATCH_DECIMALS_FEW
+                                                          : BATCH_DECIMALS_EXACT,
   };
 
   if (!batch_stream_write (&stream, &sink, error))

@@ -29,6 +29,7 @@ typedef struct
 {
   int decimals;
   gboolean trimmed; /* of zeros at the end */
+  gboolean exact;   /* more decimals where a number needs them */
   char separator;
   int zeros_length;
   char zeros[RUN * 16];
@@ -43,6 +44,7 @@ printer_new (char separator, int decimals)
 
   printer->decimals = decimals < 0 ? USUAL_DECIMALS : decimals;
   printer->trimmed = decimals < 0;
+  printer->exact = decimals == BATCH_DECIMALS_EXACT;
   printer->separator = separator;
   for (int i = 0; i < GROUP; i++)
     {
@@ -92,6 +94,32 @@ print_rare_number (const Printer *printer, char *to, double value, double scale)
   return to - (to[-1] == '.');
 }
 
+static inline gboolean
+survives_rounding (double value, double scale)
+{
+  return (float) (floor (value * scale + 0.5) / scale) == (float) value;
+}
+
+/* For a finite number that the usual decimals would change. Nine digits tell all floats apart. */
+static char *
+print_exact_number (char *to, double value)
+{
+  int decimals = USUAL_DECIMALS, length;
+  double scale = GROUP;
+  char digits[24];
+
+  for (; !survives_rounding (value, scale) && fabs (value * scale) < 1e9; scale *= 10)
+    decimals++;
+  length = sprintf (digits, "%ld", labs ((long) floor (value * scale + 0.5)));
+  if (value < 0)
+    *to++ = '-';
+  to = length > decimals ? mempcpy (to, digits, length - decimals) : mempcpy (to, "0", 1);
+  *to++ = '.';
+  for (int place = length - decimals; place < length; place++)
+    *to++ = (char) (place < 0 ? '0' : digits[place]);
+  return to;
+}
+
 /* Brightness times alpha. */
 static inline double
 number_of (const float *pixel, int bands)
@@ -116,7 +144,9 @@ print_numbers (const Printer *printer, char *to, const float *pixel, int count, 
     {
       double value = number_of (pixel, bands);
 
-      if (G_LIKELY (value >= 0 && value < 1e7))
+      if (printer->exact && fabs (value) < 1e7 && !survives_rounding (value, scale))
+        to = print_exact_number (to, value);
+      else if (G_LIKELY (value >= 0 && value < 1e7))
         {
           guint64 all = (guint64) (gint64) (value * scale + 0.5) * unshown;
           guint64 coarse = fine ? all / GROUP : all, whole = coarse / GROUP;

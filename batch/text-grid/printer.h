@@ -5,6 +5,12 @@
 
 #define BATCH_MAX_DECIMALS 8
 
-/* Writes float pixels, with -1 decimals for as few as will do. Fails if the image does, or with the
- * errno of a write in write_error. */
+/* In place of a number of decimals. Neither leaves zeros at the end. */
+enum
+{
+  BATCH_DECIMALS_FEW = -1,   /* up to four */
+  BATCH_DECIMALS_EXACT = -2, /* as many as it takes to read the same float back */
+};
+
+/* Writes float pixels. Fails if the image does, or with the errno of a write in write_error. */
 gboolean batch_grid_save (VipsImage *image, int fd, char separator, int decimals, int *write_error);

@@ -144,11 +144,27 @@ def test_decimals_are_rounded_half_up(linseed, decimals):
     assert "0 to 8" in linseed.refuse("distance in.tif --decimals 9 -o other.txt", status=2)
 
 
+def test_a_copy_keeps_every_value_and_distances_have_four_decimals(linseed):
+    text = b"0.00001 0.00002 -0.123456 12.00005\n"
+    assert linseed.copy("- -o -", input=text).stdout == text
+
+    chance = np.random.default_rng(1)
+    numbers = (chance.normal(size=(40, 50)) * 10.0 ** chance.integers(-30, 30, (40, 50))).astype(
+        "f"
+    )
+    Image.fromarray(numbers).save("in.tif")
+    linseed.copy("in.tif -o out.txt")
+    assert np.array_equal(np.loadtxt("out.txt", "f"), numbers)
+
+    done = linseed("distance --border ignore - -o -", input=b"0 1 1\n1 1 1\n")
+    assert done.stdout == b"0 1 2\n1 1.4142 2.2361\n"
+
+
 def test_no_number_has_needless_zeros(linseed):
     numbers = [[0.5, 20, -0.5, -20, -1e-6, 3e9, np.inf, np.nan]]
     Image.fromarray(np.array(numbers, "f")).save("in.tif")
     linseed.copy("in.tif -o out.txt")
-    assert Path("out.txt").read_text() == "0.5 20 -0.5 -20 0 3000000000 inf nan\n"
+    assert Path("out.txt").read_text() == "0.5 20 -0.5 -20 -0.000001 3000000000 inf nan\n"
 
 
 @pytest.mark.parametrize(("extension", "separator"), [("csv", ","), ("tsv", "\t")])
