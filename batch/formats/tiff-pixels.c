@@ -79,7 +79,11 @@ typedef struct
   guint8 *band;
   guint16 *colormap[3];
   int colormap_shift;
-  cmsHTRANSFORM from_lab;
+  cmsToneCurve *encode; /* sRGB's curve; NULL unless the page is Lab */
+  cmsCIEXYZ lab_white;
+  float rgb_of_xyz[3][3]; /* linear sRGB for one unit of X, Y and Z under that white */
+  double no_data;         /* the sample that marks a gap in a map; NaN if none is looked for */
+  BatchNotes *notes;
 } Decoder;
 
 static void
@@ -88,7 +92,7 @@ free_decoder (void *data)
   Decoder *decoder = data;
 
   batch_libtiff_clear (&decoder->libtiff);
-  g_clear_pointer (&decoder->from_lab, cmsDeleteTransform);
+  g_clear_pointer (&decoder->encode, cmsFreeToneCurve);
   g_free (decoder->band);
   g_free (decoder);
 }
@@ -276,19 +280,6 @@ invert_gray (const Decoder *decoder, guint8 *pixel)
     *pixel ^= white;
 }
 
-/* To a and b as ICC.1:2022 encodes them. */
-static void
-offset_lab (const Decoder *decoder, guint8 *pixel)
-{
-  guint sign = decoder->photometric == PHOTOMETRIC_CIELAB ? 1U << (decoder->bits - 1) : 0;
-
-  for (int c = 1; c < 3; c++)
-    if (decoder->bits == 8)
-      pixel[c] ^= sign;
-    else
-      ((guint16 *) pixel)[c] = MIN ((((guint16 *) pixel)[c] ^ sign) * 257 / 256, G_MAXUINT16);
-}
-
 static void
 convert_xyz (const Decoder *decoder, guint8 *pixel)
 {
@@ -300,13 +291,93 @@ convert_xyz (const Decoder *decoder, guint8 *pixel)
   rgb[2] = 0.0557F * x - 0.204F * y + 1.057F * z;
 }
 
+static cmsCIELab
+get_lab (const Decoder *decoder, const guint8 *pixel)
+{
+  const float *floats = (const float *) pixel;
+  guint bits = decoder->bits;
+
+  if (decoder->shape.format == VIPS_FORMAT_FLOAT)
+    return (cmsCIELab){ floats[0], floats[1], floats[2] };
+
+  guint32 sign = decoder->photometric == PHOTOMETRIC_CIELAB ? 1U << (bits - 1) : 0;
+  double unit = bits == 8 ? 1 : 256;
+
+  return (cmsCIELab){ 100.0 * get_sample (pixel, 0, bits) / ((1U << bits) - 1),
+                      (get_sample (pixel, 1, bits) ^ sign) / unit - 128,
+                      (get_sample (pixel, 2, bits) ^ sign) / unit - 128 };
+}
+
+/* Floats become linear, and keep the colors that lie outside sRGB. */
+static void
+convert_lab (const Decoder *decoder, guint8 *pixel)
+{
+  const float (*matrix)[3] = decoder->rgb_of_xyz;
+  cmsCIELab lab = get_lab (decoder, pixel);
+  cmsCIEXYZ xyz;
+
+  cmsLab2XYZ (&decoder->lab_white, &xyz, &lab);
+  for (int c = 0; c < 3; c++)
+    {
+      float light = (float) (xyz.X * matrix[0][c] + xyz.Y * matrix[1][c] + xyz.Z * matrix[2][c]);
+
+      if (decoder->shape.format == VIPS_FORMAT_FLOAT)
+        ((float *) pixel)[c] = light;
+      else if (decoder->bits == 8)
+        pixel[c] =
+            (guint8) lrintf (255 * cmsEvalToneCurveFloat (decoder->encode, CLAMP (light, 0, 1)));
+      else
+        ((guint16 *) pixel)[c] =
+            (guint16) lrintf (65535 * cmsEvalToneCurveFloat (decoder->encode, CLAMP (light, 0, 1)));
+    }
+  /* Only libvips writes Lab as floats, with alpha up to 255. */
+  if (decoder->shape.format == VIPS_FORMAT_FLOAT && decoder->samples > 3)
+    ((float *) pixel)[3] /= 255;
+}
+
+static gboolean
+has_no_data (const Decoder *decoder, const void *row)
+{
+  double mark = decoder->no_data;
+  gboolean found = FALSE;
+
+  for (gsize i = 0; !found && i < (gsize) decoder->shape.width * decoder->shape.channels; i++)
+    switch (decoder->shape.format)
+      {
+      case VIPS_FORMAT_UCHAR:
+        found = ((const guint8 *) row)[i] == mark;
+        break;
+      case VIPS_FORMAT_CHAR:
+        found = ((const gint8 *) row)[i] == mark;
+        break;
+      case VIPS_FORMAT_USHORT:
+        found = ((const guint16 *) row)[i] == mark;
+        break;
+      case VIPS_FORMAT_SHORT:
+        found = ((const gint16 *) row)[i] == mark;
+        break;
+      case VIPS_FORMAT_UINT:
+        found = ((const guint32 *) row)[i] == mark;
+        break;
+      case VIPS_FORMAT_INT:
+        found = ((const gint32 *) row)[i] == mark;
+        break;
+      case VIPS_FORMAT_FLOAT:
+        found = ((const float *) row)[i] == (float) mark;
+        break;
+      default:
+        found = ((const double *) row)[i] == mark;
+      }
+  return found;
+}
+
 static gboolean
 decode_row (void *data, int y, guint8 *row, GError **error)
 {
   Decoder *decoder = data;
   gsize pixel_size = vips_format_sizeof_unsafe (decoder->shape.format) * decoder->shape.channels;
   void (*convert) (const Decoder *, guint8 *) =
-      decoder->from_lab != NULL                                              ? offset_lab
+      decoder->encode != NULL                                                ? convert_lab
       : decoder->photometric == PHOTOMETRIC_LOGLUV                           ? convert_xyz
       : decoder->photometric == PHOTOMETRIC_MINISWHITE && !decoder->is_ycbcr ? invert_gray
                                                                              : NULL;
@@ -314,10 +385,14 @@ decode_row (void *data, int y, guint8 *row, GError **error)
   if (y % decoder->block_height == 0 && !read_band (decoder, y, error))
     return FALSE;
   unpack_row (decoder, y % decoder->block_height, row);
+  /* A palette has replaced the marks with colors. */
+  if (!isnan (decoder->no_data) && (decoder->colormap[0] != NULL || has_no_data (decoder, row)))
+    {
+      *decoder->notes |= BATCH_NOTED (BATCH_NOTE_NO_DATA);
+      decoder->no_data = NAN;
+    }
   for (int x = 0; convert != NULL && x < decoder->shape.width; x++)
     convert (decoder, row + x * pixel_size);
-  if (decoder->from_lab != NULL)
-    cmsDoTransform (decoder->from_lab, row, row, decoder->shape.width);
   return TRUE;
 }
 
@@ -401,27 +476,54 @@ open_colormap (Decoder *decoder, BatchPage *page)
   return colors;
 }
 
+/* Without the tag it is D50, as Adobe's notes on TIFF and libtiff have it. But samples that are
+ * marked as signed or float are libvips's, which means D65. */
+static cmsCIEXYZ
+find_lab_white (const Decoder *decoder, const cmsCIEXYZ *d65)
+{
+  cmsCIEXYZ white =
+      decoder->sample_format == SAMPLEFORMAT_INT || decoder->sample_format == SAMPLEFORMAT_IEEEFP
+          ? *d65
+          : *cmsD50_XYZ ();
+  float *point;
+
+  if (TIFFGetField (decoder->libtiff.tiff, TIFFTAG_WHITEPOINT, &point) && point[0] > 0
+      && point[1] > 0 && point[0] + point[1] < 1)
+    cmsxyY2XYZ (&white, &(cmsCIExyY){ point[0], point[1], 1 });
+  return white;
+}
+
 /* Returns the colors, or 0. */
 static int
 open_lab (Decoder *decoder, BatchPage *page, BatchNotes *notes)
 {
-  if ((decoder->bits != 8 && decoder->bits != 16) || decoder->shape.format == VIPS_FORMAT_FLOAT
-      || decoder->samples < 3 || decoder->samples > 10)
+  static const cmsCIEXYZ d65 = { 0.9505, 1, 1.089 };
+  static const double srgb[] = { 2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045 };
+  gboolean is_float = decoder->shape.format == VIPS_FORMAT_FLOAT;
+
+  if ((decoder->bits != 8 && decoder->bits != 16 && !is_float) || decoder->samples < 3)
     return 0;
 
-  cmsHPROFILE lab = cmsCreateLab4Profile (NULL), srgb = cmsCreate_sRGBProfile ();
-  cmsUInt32Number layout =
-      CHANNELS_SH (3) | EXTRA_SH (decoder->samples - 3) | BYTES_SH (decoder->bits / 8);
+  decoder->lab_white = find_lab_white (decoder, &d65);
+  for (int i = 0; i < 3; i++)
+    {
+      cmsCIEXYZ unit = { i == 0, i == 1, i == 2 }, adapted = unit;
 
-  decoder->from_lab = cmsCreateTransform (lab, layout | COLORSPACE_SH (PT_Lab), srgb,
-                                          layout | COLORSPACE_SH (PT_RGB),
-                                          INTENT_RELATIVE_COLORIMETRIC, cmsFLAGS_NOOPTIMIZE);
-  cmsCloseProfile (lab);
-  cmsCloseProfile (srgb);
-  decoder->shape.format = decoder->bits == 8 ? VIPS_FORMAT_UCHAR : VIPS_FORMAT_USHORT;
+      cmsAdaptToIlluminant (&adapted, &decoder->lab_white, &d65, &unit);
+      decoder->rgb_of_xyz[i][0] = (float) adapted.X;
+      decoder->rgb_of_xyz[i][1] = (float) adapted.Y;
+      decoder->rgb_of_xyz[i][2] = (float) adapted.Z;
+      convert_xyz (decoder, (guint8 *) decoder->rgb_of_xyz[i]);
+    }
+  /* The inverse of ICC's curve of type 4. */
+  decoder->encode = cmsBuildParametricToneCurve (NULL, -4, srgb);
+  if (!is_float)
+    decoder->shape.format = decoder->bits == 8 ? VIPS_FORMAT_UCHAR : VIPS_FORMAT_USHORT;
+  batch_exif_remove (page->metadata.exif, BATCH_EXIF_MAIN, TIFFTAG_WHITEPOINT);
+  batch_exif_remove (page->metadata.exif, BATCH_EXIF_MAIN, TIFFTAG_PRIMARYCHROMATICITIES);
   batch_color_offer_gamut (&page->color, 3, NULL, (BatchTone){ 0 });
   *notes |= BATCH_NOTED (BATCH_NOTE_SRGB);
-  return decoder->from_lab != NULL ? 3 : 0;
+  return decoder->encode != NULL ? 3 : 0;
 }
 
 /* Returns the colors, or 0 for a kind that is not read. */
@@ -514,7 +616,11 @@ batch_tiff_decode (BatchSource *source, const BatchTiff *file, guint64 directory
 {
   Decoder *decoder = g_new0 (Decoder, 1);
   guint64 extra = batch_tiff_get_number (file, directory, TIFFTAG_EXTRASAMPLES);
+  BatchBytes mark = batch_tiff_get_bytes (file, directory, TIFFTAG_GDAL_NODATA);
+  g_autofree char *no_data = g_strndup ((const char *) mark.data, mark.size);
 
+  decoder->no_data = mark.size > 0 ? g_ascii_strtod (no_data, NULL) : NAN;
+  decoder->notes = &source->notes;
   if (!open_page (decoder, source, directory, page, error))
     {
       free_decoder (decoder);

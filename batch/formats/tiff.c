@@ -6,6 +6,8 @@
 
 enum
 {
+  FIRST_APERIO_JPEG_2000 = 33003,
+  LAST_APERIO_JPEG_2000 = 33005,
   METAMORPH_PLANES = 33629,
   STRIP_ROWS = 128,
   /* Compression can also grow a file, which must stay under 4 GiB. */
@@ -71,6 +73,63 @@ check_slices (const BatchSource *source, const BatchTiff *tiff, GError **error)
              _ ("a stack of slices in one page; save each slice as a page or a file"));
 }
 
+/* Slide scanners' tiles, for which libtiff has no codec. */
+static gboolean
+has_jpeg_2000_tiles (const BatchTiff *tiff, guint64 directory)
+{
+  guint64 compression = batch_tiff_get_number (tiff, directory, TIFFTAG_COMPRESSION);
+
+  return ((compression >= FIRST_APERIO_JPEG_2000 && compression <= LAST_APERIO_JPEG_2000)
+          || compression == COMPRESSION_JP2000)
+         && batch_tiff_get_number (tiff, directory, TIFFTAG_TILEWIDTH) > 0;
+}
+
+static gboolean
+decode_with_libvips (const BatchSource *source, const BatchTiff *tiff, guint64 directory,
+                     BatchPage *page, GError **error)
+{
+  VipsSource *memory = vips_source_new_from_memory (tiff->bytes.data, tiff->bytes.size);
+  int number = 0;
+
+  for (guint64 at = tiff->first; at != directory; at = batch_tiff_get_next (tiff, at))
+    number++;
+
+  int status = vips_tiffload_source (memory, &page->image, "page", number, "access",
+                                     VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_ERROR, NULL);
+  g_object_unref (memory);
+  if (status != 0)
+    {
+      g_autofree char *what = g_strdup_printf (
+          _ ("this %s file is damaged, ends early or is of a kind that cannot be read"),
+          source->format->name);
+      return batch_libvips_fail (error, what);
+    }
+
+  guint64 photometric = batch_tiff_get_number (tiff, directory, TIFFTAG_PHOTOMETRIC);
+  page->colors = page->image->Bands >= 3 ? 3 : 1;
+  return photometric <= PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_YCBCR
+             ? batch_check_size (page->image->Xsize, page->image->Ysize, 1, error)
+             : batch_fail_kind (error, &batch_tiff, _ ("libtiff lacks its compression"));
+}
+
+/* OME's XML and tifffile's shape tell their readers how the samples lie, and outrank the tags. */
+static gboolean
+is_description_stale (const BatchTiff *tiff, guint64 directory, const BatchPage *page)
+{
+  BatchBytes text = batch_tiff_get_bytes (tiff, directory, BATCH_TAG_DESCRIPTION);
+  gboolean is_shape =
+      batch_bytes_have (&text, 0, "{\"shape\":") || batch_bytes_have (&text, 0, "shape=");
+  gboolean is_ome = text.size > 0 && memmem (text.data, text.size, "OME>", 4) != NULL;
+  guint64 samples = MAX (batch_tiff_get_number (tiff, directory, TIFFTAG_SAMPLESPERPIXEL), 1);
+  guint64 bits = batch_tiff_get_number (tiff, directory, TIFFTAG_BITSPERSAMPLE);
+  guint64 planes = batch_tiff_get_number (tiff, directory, TIFFTAG_PLANARCONFIG);
+  guint64 kept = MIN (page->image->Bands, page->colors + !page->lacks_alpha) - (page->colors == 4);
+
+  return ((is_shape || is_ome) && kept != samples)
+         || (is_shape && samples > 1 && planes == PLANARCONFIG_SEPARATE)
+         || (is_ome && bits != MIN (8 * VIPS_IMAGE_SIZEOF_ELEMENT (page->image), 32));
+}
+
 static gboolean
 read_tiff (BatchSource *source, int index, BatchPage *page, GError **error)
 {
@@ -83,7 +142,16 @@ read_tiff (BatchSource *source, int index, BatchPage *page, GError **error)
 
   guint64 directory = g_array_index ((GArray *) source->state, guint64, index);
   batch_metadata_offer_tiff_page (&page->metadata, &tiff, directory, &source->notes);
-  return batch_tiff_decode (source, &tiff, directory, page, error);
+  if (!(has_jpeg_2000_tiles (&tiff, directory)
+            ? decode_with_libvips (source, &tiff, directory, page, error)
+            : batch_tiff_decode (source, &tiff, directory, page, error)))
+    return FALSE;
+  if (is_description_stale (&tiff, directory, page))
+    {
+      batch_exif_remove (page->metadata.exif, BATCH_EXIF_MAIN, BATCH_TAG_DESCRIPTION);
+      source->notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
+    }
+  return TRUE;
 }
 
 static void

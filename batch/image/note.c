@@ -35,6 +35,8 @@ static const struct
   [BATCH_NOTE_CLIPPED] = { "clipped",
                            N_ ("distances reach the most that the samples hold, and stop "
                                "there; use --scale fit, or write a text chart") },
+  [BATCH_NOTE_NO_DATA] = { "no-data", N_ ("samples that mark missing data were taken as ordinary "
+                                          "values, and may have spoiled those around them") },
 };
 
 const char *

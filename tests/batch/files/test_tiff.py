@@ -33,7 +33,8 @@ def test_each_page_keeps_its_size_palette_profile_and_resolution(linseed):
     palettes = [noise(256, 3, 1, seed=seed)[..., 0] for seed in (2, 3)]
     with tifffile.TiffWriter("in.tif") as file:
         for palette, dpi in zip(palettes, (100, 200), strict=True):
-            file.write(indices, colormap=palette.astype(np.uint16) * 257, resolution=(dpi, dpi))
+            colormap = palette.astype(np.uint16) * 257
+            file.write(indices, colormap=colormap, resolution=(dpi, dpi), metadata=None)
         file.write(noise(5, 4), subfiletype=1)
         for gamma, size in [(1.5, (20, 30)), (1.8, (31, 7))]:
             profile = make_profile(gamma)
@@ -150,6 +151,68 @@ def test_a_fax_is_read(linseed):
     magick(save("a.png", noise(channels=1)), "-threshold", "50%", "-compress", "group4", "in.tif")
     linseed.copy("in.tif -o out.png")
     assert np.array_equal(read("out.png") > 0, noise(channels=1) >= 128)
+
+
+# sRGB's blue and red, under each white.
+LAB_D50 = [[29.568, 68.287, -112.03], [54.291, 80.805, 69.891]]
+LAB_D65 = [[32.301, 79.195, -107.855], [53.237, 80.09, 67.203]]
+
+
+@pytest.mark.parametrize(
+    ("lab", "dtype", "white"),
+    [
+        (LAB_D50, np.uint16, None),
+        (LAB_D65, np.uint16, (3127, 10000, 3290, 10000)),
+        (LAB_D65, np.int16, None),
+        (LAB_D65, np.float32, None),
+        (LAB_D50, np.float32, (3457, 10000, 3585, 10000)),
+    ],
+)
+def test_lab_is_read_under_its_own_white(linseed, lab, dtype, white):
+    samples = np.array([lab])
+    if dtype != np.float32:
+        samples = np.rint(samples * [655.35, 256, 256]).astype(int)
+    tags = [(318, 5, 2, white)] if white else []
+    tifffile.imwrite("in.tif", samples.astype(dtype), photometric="cielab", extratags=tags)
+    linseed.copy("in.tif --quality 100 -o out.webp")
+    assert difference(read("out.webp"), np.array([[[0, 0, 255], [255, 0, 0]]])).max() <= 1
+
+
+def test_tiles_of_jpeg_2000_are_read(linseed):
+    if subprocess.run(["vips", "copy", save("a.png", smooth()), "a.jp2"], check=False).returncode:
+        pytest.skip("needs a libvips with JPEG 2000")
+    options = "[tile,tile-width=32,tile-height=32,compression=jp2k,lossless]"
+    subprocess.run(["vips", "copy", "a.png", f"in.tif{options}"], check=True)
+    linseed.copy("in.tif -o out.png")
+    subprocess.run(["vips", "copy", "in.tif", "decoded.png"], check=True)
+    assert np.array_equal(read("out.png"), read("decoded.png"))
+
+
+@pytest.mark.parametrize("ome", [False, True])
+def test_a_description_of_the_samples_stays_only_while_it_is_true(linseed, ome):
+    for name, pixels, options in [
+        ("same", noise(), {}),
+        ("fewer", noise(channels=5), {"photometric": "minisblack", "planarconfig": "contig"}),
+        ("planes", noise().transpose(2, 0, 1), {"photometric": "rgb", "planarconfig": "separate"}),
+        ("double", np.zeros((4, 5)), {}),
+    ]:
+        tifffile.imwrite(f"{name}.tif", pixels, ome=ome, **options)
+        goes = name in ("fewer", "double" if ome else "planes")
+        assert ("metadata" in linseed.notes(f"{name}.tif -o out/")) == goes
+        with tifffile.TiffFile(f"out/{name}.tif") as file:
+            assert (file.pages[0].description == "") == goes
+
+
+@pytest.mark.parametrize(
+    ("dtype", "mark"), [("u1", "0"), ("i2", "-9999"), ("f4", "-3.4028234663852886e+38")]
+)
+def test_a_maps_missing_data_gets_a_note(linseed, dtype, mark):
+    heights = np.full((4, 5), 100, dtype)
+    tifffile.imwrite("whole.tif", heights, extratags=[(42113, "s", 0, mark)])
+    heights[3, 4] = float(mark)
+    tifffile.imwrite("gap.tif", heights, extratags=[(42113, "s", 0, mark)])
+    assert linseed.notes("whole.tif -o out/") == set()
+    assert linseed.notes("gap.tif -o out/") == {"no-data"}
 
 
 def test_lab_keeps_its_alpha(linseed):
