@@ -556,8 +556,9 @@ typedef struct
 LS_INLINE LsFloats
 ls_notice (LsFinding finding, LsStart start, LsValues flow, const LsLayer *layer)
 {
-  LsFloats as_mark =
-      finding.gain * start.keenness * (finding.glint * 4.0f + finding.extent * 0.9f + 0.45f);
+  /* Where little stands out, glints are only the sheen of a texture. */
+  LsFloats glint = finding.glint * (ls_clip (start.detail - 0.7f, 0.3f) * 30.0f + 1.0f);
+  LsFloats as_mark = finding.gain * start.keenness * (glint + finding.extent * 0.9f + 0.45f);
   LsFloats activity = ls_at_most (
       ls_divide (flow.c[LS_FLOW_DETAIL], ls_abs (finding.tone_beneath) * 1.3f + 0.25f), 4.0f);
   LsFloats line = ls_at_most (finding.thin * 2.0f, 1.0f) * finding.extent * finding.extent
