@@ -1,5 +1,6 @@
 batch_sources += files(
   'adapt.c',
+  'bands.c',
   'focus-map.c',
   'reader.c',
   'stream.c',

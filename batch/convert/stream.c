@@ -2,12 +2,12 @@
 
 #include "convert/text-grid.h"
 
-#include <errno.h>
-
 enum
 {
   /* Printing is fast enough to gain from finding its rows still in the cache. */
   GRID_BAND = 128,
+  /* To overlap takes two more bands, which the memory budget does not count. */
+  MAX_SPARE_BAND_BYTES = 16 << 20,
 };
 
 static double
@@ -17,41 +17,73 @@ milliseconds_since (gint64 start)
 }
 
 static gboolean
-read_rows (int x, int y, int width, int height, void *pixels, gsize stride, void *data,
-           GError **error)
+decode (BatchStream *stream, VipsRect rect, guint8 *pixels, gsize stride, GError **error)
 {
-  BatchStream *stream = data;
   gint64 start = g_get_monotonic_time ();
+  gboolean ok = batch_reader_copy (stream->reader, stream->input, rect, pixels, stride, error);
 
-  g_atomic_int_set (&stream->progress->filtering, 0);
-  gboolean ok = batch_reader_copy (stream->reader, stream->input, (VipsRect){ x, y, width, height },
-                                   pixels, stride, error);
-  g_atomic_int_set (&stream->progress->filtering, 1);
   stream->read_ms += milliseconds_since (start);
   return ok;
 }
 
 static gboolean
-render_next_band (BatchStream *stream, GError **error)
+decode_band (void *data, int y, int rows, guint8 *pixels, GError **error)
 {
+  BatchStream *stream = data;
+
+  return decode (stream, (VipsRect){ 0, y, stream->input->Xsize, rows }, pixels,
+                 VIPS_IMAGE_SIZEOF_LINE (stream->input), error);
+}
+
+static gboolean
+copy_decoded (BatchStream *stream, VipsRect rect, guint8 *pixels, gsize stride, GError **error)
+{
+  gsize pixel_size = VIPS_IMAGE_SIZEOF_PEL (stream->input);
+
+  for (int i = 0; i < rect.height; i++)
+    {
+      const guint8 *row = batch_bands_get_row (stream->decoded, rect.top + i, error);
+
+      if (row == NULL)
+        return FALSE;
+      memcpy (pixels + i * stride, row + rect.left * pixel_size, rect.width * pixel_size);
+    }
+  return TRUE;
+}
+
+static gboolean
+read_rows (int x, int y, int width, int height, void *pixels, gsize stride, void *data,
+           GError **error)
+{
+  BatchStream *stream = data;
+  VipsRect rect = { x, y, width, height };
+  gint64 start = g_get_monotonic_time ();
+
+  g_atomic_int_set (&stream->progress->filtering, 0);
+  gboolean ok = stream->decoded != NULL ? copy_decoded (stream, rect, pixels, stride, error)
+                                        : decode (stream, rect, pixels, stride, error);
+  g_atomic_int_set (&stream->progress->filtering, 1);
+  stream->waited_ms += milliseconds_since (start);
+  return ok;
+}
+
+static gboolean
+render_band (void *data, int y, int rows, guint8 *pixels, GError **error)
+{
+  BatchStream *stream = data;
   const VipsImage *input = stream->input;
   BatchFileProgress *progress = stream->progress;
   gint64 start = g_get_monotonic_time ();
-  double read_before = stream->read_ms;
-  int rows = MIN (stream->band_height, input->Ysize - stream->band_end);
 
+  stream->waited_ms = 0;
   g_atomic_int_set (&progress->filtering, 1);
-  gboolean ok = linseed_job_render (stream->job, 0, stream->band_end, input->Xsize, rows,
-                                    stream->band, VIPS_IMAGE_SIZEOF_LINE (input), error);
+  gboolean ok = linseed_job_render (stream->job, 0, y, input->Xsize, rows, pixels,
+                                    VIPS_IMAGE_SIZEOF_LINE (input), error);
   g_atomic_int_set (&progress->filtering, 0);
   if (!ok)
     return FALSE;
 
-  stream->filter_ms += milliseconds_since (start) - (stream->read_ms - read_before);
-  stream->device = linseed_job_get_device (stream->job);
-  stream->notes |= linseed_job_has_clipped (stream->job) ? BATCH_NOTED (BATCH_NOTE_CLIPPED) : 0;
-  stream->band_top = stream->band_end;
-  stream->band_end += rows;
+  stream->filter_ms += milliseconds_since (start) - stream->waited_ms;
   stream->pixels_done += (gint64) rows * input->Xsize;
   g_atomic_int_set (&progress->permille,
                     (int) (stream->pixels_done * 1000 / stream->reader->pixels));
@@ -63,12 +95,31 @@ static gboolean
 make_row (void *data, int y, guint8 *row, GError **error)
 {
   BatchStream *stream = data;
-  gsize row_size = VIPS_IMAGE_SIZEOF_LINE (stream->input);
+  const guint8 *filtered = batch_bands_get_row (stream->filtered, y, error);
 
-  if (y == stream->band_end && !render_next_band (stream, error))
+  if (filtered != NULL)
+    memcpy (row, filtered, VIPS_IMAGE_SIZEOF_LINE (stream->input));
+  return filtered != NULL;
+}
+
+static gboolean
+make_bands (BatchStream *stream, GError **error)
+{
+  gsize row_size = VIPS_IMAGE_SIZEOF_LINE (stream->input);
+  int height = stream->input->Ysize, rows = linseed_job_get_band_height (stream->job);
+
+  if (batch_format_is_text_grid (stream->format))
+    rows = MIN (rows, GRID_BAND);
+
+  gboolean overlaps = stream->overlaps && rows < height && rows * row_size <= MAX_SPARE_BAND_BYTES;
+
+  if (overlaps
+      && (stream->decoded =
+              batch_bands_new (row_size, height, (rows + 1) / 2, TRUE, decode_band, stream, error))
+             == NULL)
     return FALSE;
-  memcpy (row, stream->band + (y - stream->band_top) * row_size, row_size);
-  return TRUE;
+  stream->filtered = batch_bands_new (row_size, height, rows, overlaps, render_band, stream, error);
+  return stream->filtered != NULL;
 }
 
 /* The recipe and the focus map speak of the picture as it is seen, so they are turned instead of
@@ -94,15 +145,7 @@ start_job (BatchStream *stream, GError **error)
   batch_curve_apply (&reader->curve, image);
   linseed_recipe_orient (recipe, orientation);
   stream->job = linseed_job_new (stream->engine, recipe, image, error);
-  if (stream->job == NULL)
-    return FALSE;
-
-  stream->band_top = stream->band_end = 0;
-  stream->band_height = linseed_job_get_band_height (stream->job);
-  if (batch_format_is_text_grid (stream->format))
-    stream->band_height = MIN (stream->band_height, GRID_BAND);
-  stream->band = g_try_malloc_n (stream->band_height, VIPS_IMAGE_SIZEOF_LINE (input));
-  return stream->band != NULL || batch_fail_errno (error, ENOMEM, NULL);
+  return stream->job != NULL && make_bands (stream, error);
 }
 
 /* Turning needs the whole page at once, so the tag is kept wherever viewers obey it. */
@@ -136,8 +179,14 @@ static void
 end_page (BatchStream *stream)
 {
   g_clear_object (&stream->reader->page.image);
+  g_clear_pointer (&stream->filtered, batch_bands_free);
+  g_clear_pointer (&stream->decoded, batch_bands_free);
+  if (stream->job != NULL)
+    {
+      stream->device = linseed_job_get_device (stream->job);
+      stream->notes |= linseed_job_has_clipped (stream->job) ? BATCH_NOTED (BATCH_NOTE_CLIPPED) : 0;
+    }
   g_clear_pointer (&stream->job, linseed_job_free);
-  g_clear_pointer (&stream->band, g_free);
   g_clear_object (&stream->input);
 }
 

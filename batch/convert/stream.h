@@ -3,6 +3,7 @@
 #pragma once
 
 #include "convert/adapt.h"
+#include "convert/bands.h"
 #include "convert/focus-map.h"
 
 /* How far a file is; any thread may read it with atomic loads. */
@@ -22,6 +23,7 @@ typedef struct
   BatchFocusMap *focus_map; /* may be NULL */
   BatchFinish finish;
   BatchFileProgress *progress;
+  gboolean overlaps; /* decoding, filtering and encoding each get a thread */
 
   /* What became of it. The size is that of the first page, as it is stored in the output. */
   BatchNotes notes;
@@ -34,9 +36,9 @@ typedef struct
   gint64 pixels_done; /* of all pages */
   VipsImage *input;
   LinseedJob *job;
-  guint8 *band;
-  int band_height;        /* the rows that there is room for */
-  int band_top, band_end; /* the rows that it holds */
+  BatchBands *decoded; /* NULL if the engine's requests go straight to the reader */
+  BatchBands *filtered;
+  double waited_ms; /* by the engine, for rows */
 } BatchStream;
 
 /* The sink comes with its format, its file and its encoder's settings. If this fails with no error,

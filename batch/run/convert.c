@@ -16,6 +16,16 @@ batch_task_open (const BatchTask *task, BatchResize resize, BatchFd *fd, GError 
   return *fd >= 0 ? batch_reader_open_resized (*fd, task->input, resize, error) : NULL;
 }
 
+/* Whether there are threads that no other file or frame keeps busy. */
+static gboolean
+is_alone (const BatchTask *task, const BatchOptions *options)
+{
+  gboolean is_named_alone =
+      options->inputs != NULL && options->inputs->len == 1 && !task->in_folder;
+
+  return options->threads != 1 && !task->is_stream && (options->jobs == 1 || is_named_alone);
+}
+
 static gboolean
 convert (const BatchTask *task, const BatchOptions *options, LinseedEngine *engine,
          BatchOutput *output, BatchFileProgress *progress, BatchResult *result)
@@ -30,7 +40,8 @@ convert (const BatchTask *task, const BatchOptions *options, LinseedEngine *engi
   if (reader == NULL || *error != NULL)
     return FALSE;
 
-  BatchStream stream = { reader, engine, options->recipe, map, options->finish, progress };
+  BatchStream stream = { reader,          engine,   options->recipe,         map,
+                         options->finish, progress, is_alone (task, options) };
   BatchSink sink = {
     .format = task->format,
     .fd = batch_output_get_fd (output),

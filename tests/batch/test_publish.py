@@ -1,4 +1,4 @@
-"""--resize, --srgb and --strip-location."""
+"""--resize, --srgb and --strip-location, and the speed-up that one large photo gets."""
 
 import io
 import subprocess
@@ -240,3 +240,13 @@ def test_no_format_keeps_a_place(linseed):
         assert (tags["XMP-dc:Rights"], tags["XMP-iptcCore:CreatorCity"]) == ("Mine", "Home")
     assert tagged[0]["PNG:Title"] == "Hills"
     assert webp["XMP-xmp:Rating"] == 4
+
+
+def test_overlapping_the_stages_changes_no_byte_and_hides_no_damage(linseed):
+    """The picture has three bands. With one thread the stages take turns."""
+    path = save("a.jpg", np.tile(noise(400, 50), (11, 40, 1)))
+    for threads in (1, 2):
+        linseed(f"box-blur --radius 3 a.jpg -o {threads}.ppm --device cpu --threads {threads}")
+    assert Path("1.ppm").read_bytes() == Path("2.ppm").read_bytes()
+    path.write_bytes(path.read_bytes()[:-200])
+    assert "ends early" in linseed.refuse("sobel a.jpg -o b.jpg")
