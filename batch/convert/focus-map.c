@@ -33,7 +33,7 @@ batch_focus_map_open (const char *path, GError **error)
 
   map->orientation = 1;
   if (fd >= 0 && (map->reader = batch_reader_open (fd, path, error)) != NULL
-      && reduce_to_gray (map->reader, error) && batch_reader_turn (map->reader, error)
+      && reduce_to_gray (map->reader, error) && batch_reader_make_upright (map->reader, error)
       && (map->image = batch_reader_to_image (map->reader, error)) != NULL)
     return g_steal_pointer (&map);
   g_prefix_error (error, _ ("the focus map %s: "), path);

@@ -255,7 +255,7 @@ batch_reader_copy (const BatchReader *reader, VipsImage *image, VipsRect rect, g
 }
 
 gboolean
-batch_reader_hold (BatchReader *reader, GError **error)
+batch_reader_decode_whole (BatchReader *reader, GError **error)
 {
   g_auto (BatchChain) chain = batch_chain_start (reader->page.image);
 
@@ -265,13 +265,13 @@ batch_reader_hold (BatchReader *reader, GError **error)
 }
 
 gboolean
-batch_reader_turn (BatchReader *reader, GError **error)
+batch_reader_make_upright (BatchReader *reader, GError **error)
 {
   int orientation = reader->page.metadata.orientation;
 
   if (orientation == 1)
     return TRUE;
-  if (!batch_reader_hold (reader, error))
+  if (!batch_reader_decode_whole (reader, error))
     return FALSE;
 
   g_auto (BatchChain) chain = batch_chain_start (reader->page.image);
@@ -293,7 +293,7 @@ batch_reader_get_sample (const BatchReader *reader)
 LinseedImage *
 batch_reader_to_image (BatchReader *reader, GError **error)
 {
-  if (!batch_reader_hold (reader, error))
+  if (!batch_reader_decode_whole (reader, error))
     return NULL;
 
   VipsImage *held = reader->page.image;

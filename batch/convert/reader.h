@@ -35,9 +35,9 @@ gboolean batch_reader_keep_main (BatchReader *reader, GError **error);
 /* Replaces the page's pixels by the chain's, unless it has failed. */
 gboolean batch_reader_take (BatchReader *reader, const BatchChain *chain, GError **error);
 /* Decodes the whole page, after which rows can be read in any order. */
-gboolean batch_reader_hold (BatchReader *reader, GError **error);
+gboolean batch_reader_decode_whole (BatchReader *reader, GError **error);
 /* Holds the page and turns it upright. */
-gboolean batch_reader_turn (BatchReader *reader, GError **error);
+gboolean batch_reader_make_upright (BatchReader *reader, GError **error);
 /* Copies pixels out of an image that was made from the page. */
 gboolean batch_reader_copy (const BatchReader *reader, VipsImage *image, VipsRect rect,
                             guint8 *pixels, gsize stride, GError **error);

@@ -157,7 +157,7 @@ start_page (BatchStream *stream, GError **error)
   gint64 start = g_get_monotonic_time ();
 
   if (!batch_grid_suit_page (reader, stream->recipe, stream->format, error)
-      || (!keeps_tag && !batch_reader_turn (reader, error)))
+      || (!keeps_tag && !batch_reader_make_upright (reader, error)))
     return FALSE;
   stream->read_ms += milliseconds_since (start);
 

@@ -1,5 +1,5 @@
 /* GIF, through libvips. */
-#include "formats/frames.h"
+#include "formats/animation.h"
 
 #include <math.h>
 
@@ -124,8 +124,8 @@ open_gif (BatchSource *source, const BatchBytes *bytes, GError **error)
     return FALSE;
 
   g_autoptr (GBytes) pinned = pin_canvas (bytes, layout.first_frame);
-  if (!batch_frames_load (source, "gifload_source", pinned != NULL ? pinned : source->file,
-                          pinned != NULL, error))
+  if (!batch_animation_load (source, "gifload_source", pinned != NULL ? pinned : source->file,
+                             pinned != NULL, error))
     return FALSE;
   if (layout.profile != 0)
     take_data (bytes, layout.profile, profile);
@@ -147,14 +147,14 @@ read_gif (BatchSource *source, int index, BatchPage *page, GError **error)
   batch_color_offer_profile (&page->color, 3, profile);
   if (aspect != 0)
     page->metadata.resolution = batch_resolution_make (BATCH_UNIT_NONE, 64, (double) aspect + 15);
-  return batch_frames_get (source, index, page, error);
+  return batch_animation_get_frame (source, index, page, error);
 }
 
 static gboolean
 write_gif (BatchSink *sink, GError **error)
 {
   BatchResolution resolution = sink->page->metadata.resolution;
-  g_auto (BatchChain) chain = { batch_frames_stack (sink, error) };
+  g_auto (BatchChain) chain = { batch_animation_stack (sink, error) };
   g_autofree void *data = NULL;
   size_t size;
 

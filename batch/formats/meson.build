@@ -1,7 +1,7 @@
 batch_sources += files(
+  'animation.c',
   'bmp.c',
   'format.c',
-  'frames.c',
   'gif.c',
   'heif.c',
   'jpeg.c',
@@ -14,6 +14,6 @@ batch_sources += files(
   'text-grid.c',
   'tiff.c',
   'tiff-pixels.c',
-  'unread.c',
+  'unsupported.c',
   'webp.c',
 )

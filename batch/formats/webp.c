@@ -1,5 +1,5 @@
 /* WebP: the pixels through libvips, and the chunks around them through libwebp. */
-#include "formats/frames.h"
+#include "formats/animation.h"
 
 #include <webp/mux.h>
 
@@ -48,7 +48,7 @@ open_webp (BatchSource *source, GError **error)
   riff.little_endian = TRUE;
   if (!batch_bytes_cover (&riff, CHUNK_HEADER, batch_bytes_get (&riff, 4, 4)))
     return batch_fail_cut (error);
-  if (!batch_frames_load (source, "webpload_source", source->file, 0, error))
+  if (!batch_animation_load (source, "webpload_source", source->file, 0, error))
     return FALSE;
 
   const Blocks blocks = { find_chunk (&riff, "EXIF"), find_chunk (&riff, "XMP ") };
@@ -69,7 +69,7 @@ read_webp (BatchSource *source, int index, BatchPage *page, GError **error)
   batch_color_offer_profile (&page->color, 3, profile);
   batch_metadata_offer_xmp (&page->metadata, blocks->xmp, &source->notes);
   batch_metadata_offer_exif (&page->metadata, blocks->exif, &source->notes);
-  return batch_frames_get (source, index, page, error);
+  return batch_animation_get_frame (source, index, page, error);
 }
 
 static gboolean
@@ -96,7 +96,7 @@ write_webp (BatchSink *sink, GError **error)
   g_autoptr (GBytes) xmp = keep (sink->page->metadata.xmp);
   g_autoptr (GBytes) profile = keep (sink->page->color.profile);
   gboolean has_alpha = batch_image_has_alpha (sink->page->image);
-  g_auto (BatchChain) chain = { batch_frames_stack (sink, error) };
+  g_auto (BatchChain) chain = { batch_animation_stack (sink, error) };
   g_autofree void *data = NULL;
   size_t size;
 

@@ -49,62 +49,62 @@ typedef struct
   BatchOutput *output;
   guint8 *buffer;
   gsize buffer_size;
-} Lane;
+} FrameThread;
 
 static LinseedEngine *
-get_engine (const Lane *lane)
+get_engine (const FrameThread *self)
 {
-  GArray *engines = lane->stream->job->engines;
+  GArray *engines = self->stream->job->engines;
 
-  return g_array_index (engines, BatchEngine, lane->index % engines->len).engine;
+  return g_array_index (engines, BatchEngine, self->index % engines->len).engine;
 }
 
 static gboolean
-stays_raw (const Lane *lane)
+stays_raw (const FrameThread *self)
 {
-  const BatchOptions *options = lane->stream->job->options;
+  const BatchOptions *options = self->stream->job->options;
 
-  return lane->raw.width > 0 && !lane->is_first && options->extension == NULL
+  return self->raw.width > 0 && !self->is_first && options->extension == NULL
          && options->focus_map == NULL && options->result_flags[0] == '\0';
 }
 
 /* From PPM to PPM there is nothing to convert, and the copies on the usual way would take longer
  * than a quick filter does. */
 static BatchResult
-filter_raw (Lane *lane)
+filter_raw (FrameThread *self)
 {
-  BatchResult result = { .width = lane->raw.width, .height = lane->raw.height, .frames = 1 };
+  BatchResult result = { .width = self->raw.width, .height = self->raw.height, .frames = 1 };
   GError **error = &result.error;
   g_autofree char *header = g_strdup_printf ("P6\n%d %d\n255\n", result.width, result.height);
   gsize stride = (gsize) 3 * result.width, size = strlen (header) + stride * result.height;
 
-  if (size != lane->buffer_size)
+  if (size != self->buffer_size)
     {
-      g_free (lane->buffer);
-      lane->buffer = g_try_malloc (size);
-      lane->buffer_size = lane->buffer != NULL ? size : 0;
+      g_free (self->buffer);
+      self->buffer = g_try_malloc (size);
+      self->buffer_size = self->buffer != NULL ? size : 0;
     }
-  if (lane->buffer == NULL)
+  if (self->buffer == NULL)
     {
       batch_fail_errno (error, ENOMEM, NULL);
       return result;
     }
 
-  g_autoptr (GBytes) file = batch_input_map (lane->frame, error);
+  g_autoptr (GBytes) file = batch_input_map (self->frame, error);
   if (file == NULL)
     return result;
 
   g_autoptr (LinseedImage) image = linseed_image_new_from_memory (
       result.width, result.height, 3, LINSEED_SAMPLE_U8, LINSEED_LIGHT_ENCODED,
-      (const guint8 *) g_bytes_get_data (file, NULL) + lane->raw.offset, stride, error);
+      (const guint8 *) g_bytes_get_data (file, NULL) + self->raw.offset, stride, error);
   g_autoptr (LinseedJob) job =
       image != NULL
-          ? linseed_job_new (get_engine (lane), lane->stream->job->options->recipe, image, error)
+          ? linseed_job_new (get_engine (self), self->stream->job->options->recipe, image, error)
           : NULL;
 
   if (job == NULL
       || !linseed_job_render (job, 0, 0, result.width, result.height,
-                              mempcpy (lane->buffer, header, strlen (header)), stride, error))
+                              mempcpy (self->buffer, header, strlen (header)), stride, error))
     return result;
   result.device = linseed_job_get_device (job);
   result.notes = linseed_job_has_clipped (job) ? BATCH_NOTED (BATCH_NOTE_CLIPPED) : 0;
@@ -113,39 +113,39 @@ filter_raw (Lane *lane)
 }
 
 static BatchResult
-convert_frame (Lane *lane)
+convert_frame (FrameThread *self)
 {
-  const BatchJob *job = lane->stream->job;
-  BatchSlot *slot = &job->slot[lane->index];
-  BatchTask task = *lane->stream->task;
+  const BatchJob *job = self->stream->job;
+  BatchSlot *slot = &job->slot[self->index];
+  BatchTask task = *self->stream->task;
   BatchResult result = { 0 };
 
-  g_clear_pointer (&lane->output, batch_output_free);
-  if (stays_raw (lane))
-    return filter_raw (lane);
+  g_clear_pointer (&self->output, batch_output_free);
+  if (stays_raw (self))
+    return filter_raw (self);
 
-  task.spool = lane->frame;
-  task.content = batch_format_identify (lane->frame, task.input, &result.error);
+  task.spool = self->frame;
+  task.content = batch_format_identify (self->frame, task.input, &result.error);
   if (task.content != NULL)
-    lane->output = lane->is_first ? batch_output_open ("-", FALSE, &result.error)
+    self->output = self->is_first ? batch_output_open ("-", FALSE, &result.error)
                                   : batch_output_open_in_memory (&result.error);
-  if (lane->output == NULL)
+  if (self->output == NULL)
     return result;
 
   task.format = batch_task_choose_format (&task, job->options);
   batch_slot_enter (slot);
-  result = batch_convert (&task, job->options, get_engine (lane), lane->output, &slot->file);
+  result = batch_convert (&task, job->options, get_engine (self), self->output, &slot->file);
   batch_slot_leave (slot);
   return result;
 }
 
 static BatchResult
-convert_among_others (Lane *lane)
+convert_among_others (FrameThread *self)
 {
-  Stream *stream = lane->stream;
+  Stream *stream = self->stream;
 
   g_rw_lock_reader_lock (&stream->resources);
-  BatchResult result = convert_frame (lane);
+  BatchResult result = convert_frame (self);
   g_rw_lock_reader_unlock (&stream->resources);
 
   if (stream->jobs == 1 || !batch_error_is_shared (result.error))
@@ -154,7 +154,7 @@ convert_among_others (Lane *lane)
   g_error_free (result.error);
   g_rw_lock_writer_lock (&stream->resources);
   batch_engines_share (stream->job->engines, stream->job->options, 1);
-  result = convert_frame (lane);
+  result = convert_frame (self);
   batch_engines_share (stream->job->engines, stream->job->options, stream->jobs);
   g_rw_lock_writer_unlock (&stream->resources);
   return result;
@@ -162,32 +162,32 @@ convert_among_others (Lane *lane)
 
 /* Returns the number of the frame, from 1, or 0 if there are no more. */
 static int
-read_frame (Lane *lane, GError **error)
+read_frame (FrameThread *self, GError **error)
 {
-  Stream *stream = lane->stream;
+  Stream *stream = self->stream;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->reading);
 
   if (stream->has_ended)
     return 0;
-  stream->has_ended = !batch_splitter_next (stream->splitter, lane->frame, error);
-  lane->raw = batch_splitter_get_raw (stream->splitter);
+  stream->has_ended = !batch_splitter_next (stream->splitter, self->frame, error);
+  self->raw = batch_splitter_get_raw (stream->splitter);
   return stream->has_ended && *error == NULL ? 0 : ++stream->frames_read;
 }
 
 static gboolean
-send_result (const Lane *lane, GError **error)
+send_result (const FrameThread *self, GError **error)
 {
-  if (lane->output != NULL)
-    return batch_output_commit (lane->output, error);
-  return batch_write_all (STDOUT_FILENO, lane->buffer, lane->buffer_size)
+  if (self->output != NULL)
+    return batch_output_commit (self->output, error);
+  return batch_write_all (STDOUT_FILENO, self->buffer, self->buffer_size)
          || batch_fail_to_write ("-", errno, error);
 }
 
 /* Takes the result's error. Returns whether the stream goes on. */
 static gboolean
-write_frame (const Lane *lane, int number, BatchResult *result)
+write_frame (const FrameThread *self, int number, BatchResult *result)
 {
-  Stream *stream = lane->stream;
+  Stream *stream = self->stream;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stream->writing);
   BatchResult *total = &stream->total;
 
@@ -200,7 +200,7 @@ write_frame (const Lane *lane, int number, BatchResult *result)
       g_clear_error (&result->error);
       return FALSE;
     }
-  if (result->error != NULL || !send_result (lane, &result->error))
+  if (result->error != NULL || !send_result (self, &result->error))
     {
       total->error = result->error;
       return FALSE;
@@ -218,37 +218,37 @@ write_frame (const Lane *lane, int number, BatchResult *result)
 }
 
 static gboolean
-filter_next (Lane *lane)
+filter_next (FrameThread *self)
 {
   BatchResult result = { 0 };
-  int number = read_frame (lane, &result.error);
+  int number = read_frame (self, &result.error);
 
   if (number == 0)
     return FALSE;
   if (result.error == NULL)
-    result = convert_among_others (lane);
+    result = convert_among_others (self);
 
-  gboolean goes_on = write_frame (lane, number, &result);
+  gboolean goes_on = write_frame (self, number, &result);
 
-  g_clear_pointer (&lane->output, batch_output_free);
+  g_clear_pointer (&self->output, batch_output_free);
   return goes_on;
 }
 
 static void *
-run_lane (void *data)
+run_thread (void *data)
 {
-  Lane *lane = data;
+  FrameThread *self = data;
 
-  while (filter_next (lane))
+  while (filter_next (self))
     continue;
-  g_free (lane->buffer);
-  close (lane->frame);
-  /* At the end or after a failure, no other lane need wait for the pipe. */
-  batch_splitter_cancel (lane->stream->splitter);
+  g_free (self->buffer);
+  close (self->frame);
+  /* At the end or after a failure, no other thread need wait for the pipe. */
+  batch_splitter_cancel (self->stream->splitter);
   return NULL;
 }
 
-/* One lane more than the jobs keeps them busy while a frame is in the pipes. */
+/* One thread more than the jobs keeps them busy while a frame is in the pipes. */
 static void
 filter_rest (Stream *stream)
 {
@@ -258,15 +258,15 @@ filter_rest (Stream *stream)
   batch_engines_share (job->engines, job->options, stream->jobs);
 
   guint count = stream->jobs + (job->options->jobs == 0 && job->options->threads == 0);
-  g_autofree Lane *lanes = g_new (Lane, count);
+  g_autofree FrameThread *threads = g_new (FrameThread, count);
 
   for (guint i = 0; i < count; i++)
     {
-      lanes[i] = (Lane){ stream, i, .frame = memfd_create ("linseed-frame", MFD_CLOEXEC) };
-      lanes[i].thread = g_thread_new ("linseed-frames", run_lane, &lanes[i]);
+      threads[i] = (FrameThread){ stream, i, .frame = memfd_create ("linseed-frame", MFD_CLOEXEC) };
+      threads[i].thread = g_thread_new ("linseed-frames", run_thread, &threads[i]);
     }
   for (guint i = 0; i < count; i++)
-    g_thread_join (lanes[i].thread);
+    g_thread_join (threads[i].thread);
 }
 
 BatchResult
@@ -288,7 +288,7 @@ batch_filter_video (const BatchTask *task, const BatchJob *job)
   stream.splitter = splitter;
   fcntl (pipe, F_SETPIPE_SZ, PIPE_BYTES);
   fcntl (STDOUT_FILENO, F_SETPIPE_SZ, PIPE_BYTES);
-  if (first >= 0 && filter_next (&(Lane){ &stream, .frame = first, .is_first = TRUE }))
+  if (first >= 0 && filter_next (&(FrameThread){ &stream, .frame = first, .is_first = TRUE }))
     filter_rest (&stream);
 
   if (*error != NULL && (stream.total.frames > 0 || batch_splitter_has_more (splitter)))

@@ -5,11 +5,12 @@
 #include "formats/page.h"
 
 /* Calls the loader on these bytes. The first few frames may be left out. */
-gboolean batch_frames_load (BatchSource *source, const char *loader, GBytes *file, int skipped,
-                            GError **error);
+gboolean batch_animation_load (BatchSource *source, const char *loader, GBytes *file, int skipped,
+                               GError **error);
 /* Gives the page the pixels of a frame. */
-gboolean batch_frames_get (BatchSource *source, int index, BatchPage *page, GError **error);
+gboolean batch_animation_get_frame (BatchSource *source, int index, BatchPage *page,
+                                    GError **error);
 
 /* The sink's pages with their timing, for a saver; NULL after a failure. The error is set later if
  * a page fails, and must outlive the image. */
-VipsImage *batch_frames_stack (BatchSink *sink, GError **error);
+VipsImage *batch_animation_stack (BatchSink *sink, GError **error);

@@ -1,4 +1,4 @@
-#include "formats/frames.h"
+#include "formats/animation.h"
 
 static void
 take_timing (BatchSource *source, VipsImage *image, int skipped)
@@ -14,8 +14,8 @@ take_timing (BatchSource *source, VipsImage *image, int skipped)
 }
 
 gboolean
-batch_frames_load (BatchSource *source, const char *loader, GBytes *file, int skipped,
-                   GError **error)
+batch_animation_load (BatchSource *source, const char *loader, GBytes *file, int skipped,
+                      GError **error)
 {
   BatchBytes bytes = batch_bytes_of (file);
   g_auto (BatchChain) chain = { 0 };
@@ -48,7 +48,7 @@ batch_frames_load (BatchSource *source, const char *loader, GBytes *file, int sk
 }
 
 gboolean
-batch_frames_get (BatchSource *source, int index, BatchPage *page, GError **error)
+batch_animation_get_frame (BatchSource *source, int index, BatchPage *page, GError **error)
 {
   g_auto (BatchChain) chain = batch_chain_start (source->state);
   int height = chain.image->Ysize / source->pages;
@@ -82,7 +82,7 @@ stack_row (void *data, int y, guint8 *row, GError **error)
 }
 
 VipsImage *
-batch_frames_stack (BatchSink *sink, GError **error)
+batch_animation_stack (BatchSink *sink, GError **error)
 {
   const VipsImage *first = sink->page->image;
   const GArray *delays = sink->source->delays;
