@@ -114,12 +114,31 @@ decode_with_libvips (const BatchSource *source, const BatchTiff *tiff, guint64 d
 
 /* OME's XML and tifffile's shape tell their readers how the samples lie, and outrank the tags. */
 static gboolean
-is_description_stale (const BatchTiff *tiff, guint64 directory, const BatchPage *page)
+has_ome_description (const BatchTiff *tiff, guint64 directory)
 {
   BatchBytes text = batch_tiff_get_bytes (tiff, directory, BATCH_TAG_DESCRIPTION);
-  gboolean is_shape =
-      batch_bytes_have (&text, 0, "{\"shape\":") || batch_bytes_have (&text, 0, "shape=");
-  gboolean is_ome = text.size > 0 && memmem (text.data, text.size, "OME>", 4) != NULL;
+  return text.size > 0 && memmem (text.data, text.size, "OME>", 4) != NULL;
+}
+
+static gboolean
+has_shape_description (const BatchTiff *tiff, guint64 directory)
+{
+  BatchBytes text = batch_tiff_get_bytes (tiff, directory, BATCH_TAG_DESCRIPTION);
+  return batch_bytes_have (&text, 0, "{\"shape\":") || batch_bytes_have (&text, 0, "shape=");
+}
+
+static void
+drop_description (BatchPage *page, BatchNotes *notes)
+{
+  if (batch_exif_remove (page->metadata.exif, BATCH_EXIF_MAIN, BATCH_TAG_DESCRIPTION))
+    *notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
+}
+
+static gboolean
+is_description_stale (const BatchTiff *tiff, guint64 directory, const BatchPage *page)
+{
+  gboolean is_shape = has_shape_description (tiff, directory);
+  gboolean is_ome = has_ome_description (tiff, directory);
   guint64 samples = MAX (batch_tiff_get_number (tiff, directory, TIFFTAG_SAMPLESPERPIXEL), 1);
   guint64 bits = batch_tiff_get_number (tiff, directory, TIFFTAG_BITSPERSAMPLE);
   guint64 planes = batch_tiff_get_number (tiff, directory, TIFFTAG_PLANARCONFIG);
@@ -147,10 +166,7 @@ read_tiff (BatchSource *source, int index, BatchPage *page, GError **error)
             : batch_tiff_decode (source, &tiff, directory, page, error)))
     return FALSE;
   if (is_description_stale (&tiff, directory, page))
-    {
-      batch_exif_remove (page->metadata.exif, BATCH_EXIF_MAIN, BATCH_TAG_DESCRIPTION);
-      source->notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
-    }
+    drop_description (page, &source->notes);
   return TRUE;
 }
 
@@ -205,6 +221,25 @@ encode_row (void *tiff, int y, guint8 *row, GError **error)
   return TIFFWriteScanline (tiff, row, y, 0) > 0;
 }
 
+/* Whether the page came from a TIFF whose description states another size. */
+static gboolean
+has_left_described_size (const BatchSink *sink, int index)
+{
+  BatchTiff tiff;
+
+  if (sink->source == NULL || sink->source->format != &batch_tiff)
+    return FALSE;
+  batch_tiff_open (&tiff, batch_bytes_of (sink->source->file));
+
+  guint64 directory = g_array_index ((GArray *) sink->source->state, guint64, index);
+  const VipsImage *image = sink->page->image;
+
+  return (has_ome_description (&tiff, directory) || has_shape_description (&tiff, directory))
+         && (batch_tiff_get_number (&tiff, directory, BATCH_TAG_WIDTH) != (guint64) image->Xsize
+             || batch_tiff_get_number (&tiff, directory, BATCH_TAG_HEIGHT)
+                    != (guint64) image->Ysize);
+}
+
 static gboolean
 write_pages (BatchSink *sink, BatchLibtiff *libtiff, GPtrArray *tags, GError **error)
 {
@@ -215,6 +250,8 @@ write_pages (BatchSink *sink, BatchLibtiff *libtiff, GPtrArray *tags, GError **e
     {
       if (i > 0 && !sink->advance (sink->data, error))
         return FALSE;
+      if (has_left_described_size (sink, i))
+        drop_description (sink->page, sink->notes);
       describe_pixels (libtiff->tiff, sink->page->image, sink->pages > 1);
       g_ptr_array_add (tags, take_tags (sink->page));
       if (!batch_image_to_rows (sink->page->image, encode_row, libtiff->tiff, error)

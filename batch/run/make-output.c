@@ -41,10 +41,9 @@ judge_existing (const BatchTask *task, const BatchOptions *options, BatchResult 
     {
       if (!batch_record_expect (task, options, task->spool, &expected, error))
         return FALSE;
-      if (match == BATCH_RECORD_CURRENT && found.settings == expected.settings
-          && (in_place || found.input == expected.input))
-        result->outcome = BATCH_OUTCOME_SKIPPED;
-      else if (in_place && options->skip_existing && match == BATCH_RECORD_CHANGED)
+      if (match == BATCH_RECORD_CHANGED
+              ? options->skip_existing
+              : found.settings == expected.settings && (in_place || found.input == expected.input))
         result->outcome = BATCH_OUTCOME_SKIPPED;
       else if (in_place)
         return refuse_to_filter_twice (match, &found, error);

@@ -201,6 +201,9 @@ def test_a_description_of_the_samples_stays_only_while_it_is_true(linseed, ome):
         assert ("metadata" in linseed.notes(f"{name}.tif -o out/")) == goes
         with tifffile.TiffFile(f"out/{name}.tif") as file:
             assert (file.pages[0].description == "") == goes
+    assert linseed.notes("same.tif --resize 24 -o small.tif") == {"metadata"}
+    with tifffile.TiffFile("small.tif") as file:
+        assert file.pages[0].description == ""
 
 
 @pytest.mark.parametrize(
