@@ -1,4 +1,4 @@
-"""Fails if an include runs up the order of the folders, or a folder has become a pile."""
+"""Fails if an include runs against the order of the folders, or a folder has become a pile."""
 
 import re
 import subprocess
@@ -7,25 +7,26 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-# From the bottom up, as in docs/architecture.md.
+# As in docs/architecture.md: a folder includes only from those before it.
 LAYERS = {
-    "engine": "include base plan recipe filters devices auto job stats selftest timing".split(),
-    "batch": "io image metadata text-grid formats convert tasks run commands cli".split(),
-    "plugin": "common gegl host widgets preview timing dialog procedures gimp2 gimp3".split(),
+    "engine": "include base plan recipe filters devices auto job stats selftest timing",
+    "batch": "io image metadata text-grid formats convert tasks run commands cli",
+    "plugin": "common gegl host widgets preview timing dialog procedures gimp2 gimp3",
 }
 MAX_FILES = 26
 
 
 def upward_includes(path: Path) -> Iterator[str]:
     top, folder, *rest = path.parts
+    order = LAYERS[top].split()
     if not rest:
         return
-    if folder not in LAYERS[top]:
+    if folder not in order:
         yield f"{path}: its folder has no place in the order"
         return
     for name in re.findall(r'(?m)^#include "(?:plugin/)?(.+/.+)"', path.read_text()):
-        if name.split("/")[0] in LAYERS[top][LAYERS[top].index(folder) + 1 :]:
-            yield f"{path}: includes {name}, which is above it"
+        if name.split("/")[0] in order[order.index(folder) + 1 :]:
+            yield f"{path}: includes {name}, which comes after it"
 
 
 def main() -> int:
