@@ -357,6 +357,15 @@ formula_box_blur (const Picture *in, const LinseedRecipe *recipe)
   return undo_values (values, linear);
 }
 
+double
+formula_sobel_gain (const LinseedRecipe *recipe)
+{
+  double spread = linseed_recipe_get_number (recipe, 0, "smooth", NULL) * sqrt (G_PI / 2);
+
+  return linseed_recipe_get_number (recipe, 0, "gain", NULL)
+         * (linseed_recipe_get_number (recipe, 0, "normalize", NULL) != 0 ? MAX (spread, 1) : 1);
+}
+
 Picture *
 formula_sobel (const Picture *in, const LinseedRecipe *recipe)
 {
@@ -364,7 +373,7 @@ formula_sobel (const Picture *in, const LinseedRecipe *recipe)
   gboolean linear = setting (in, recipe, "light") == 0;
   gboolean invert = setting (in, recipe, "invert") != 0;
   int direction = (int) setting (in, recipe, "direction");
-  double gain = setting (in, recipe, "gain");
+  double gain = formula_sobel_gain (recipe);
   double smooth = setting (in, recipe, "smooth");
   g_autoptr (Picture) values =
       blurred_values (in, linear, setting (in, recipe, "gray") != 0, smooth, smooth);

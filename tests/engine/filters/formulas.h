@@ -28,6 +28,8 @@ Picture *formula_oil_paint (const Picture *in, const LinseedRecipe *recipe);
 Picture *formula_gaussian_blur (const Picture *in, const LinseedRecipe *recipe);
 Picture *formula_box_blur (const Picture *in, const LinseedRecipe *recipe);
 Picture *formula_oilify (const Picture *in, const LinseedRecipe *recipe);
+/* What "normalize" makes of the gain, for a smoothing in pixels. */
+double formula_sobel_gain (const LinseedRecipe *recipe);
 Picture *formula_sobel (const Picture *in, const LinseedRecipe *recipe);
 Picture *formula_surface_blur (const Picture *in, const LinseedRecipe *recipe);
 Picture *formula_sharpen (const Picture *in, const LinseedRecipe *recipe);

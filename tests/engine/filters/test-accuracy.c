@@ -27,9 +27,8 @@ close_enough (const LinseedRecipe *recipe, LsFormat format)
 static double
 sobel_tolerance (const LinseedRecipe *recipe, LsFormat format)
 {
-  return linseed_recipe_get_number (recipe, 0, "smooth", NULL) > 0
-             ? 1 + linseed_recipe_get_number (recipe, 0, "gain", NULL)
-             : close_enough (recipe, format);
+  return linseed_recipe_get_number (recipe, 0, "smooth", NULL) > 0 ? 1 + formula_sobel_gain (recipe)
+                                                                   : close_enough (recipe, format);
 }
 
 static double
