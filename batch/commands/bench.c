@@ -73,7 +73,7 @@ take_timings (const BatchOptions *options, Results *results, GError **error)
     .sizes = options->sizes,
     .blocks = options->blocks,
     .longest = options->longest,
-    .patient = options->devices->len > 0,
+    .limits_only_serial = options->devices->len > 0,
     .listener = study_collect (results),
   };
 

@@ -59,7 +59,8 @@ devices_of (Driver *driver)
         {
           LinseedDevice *device = &g_array_index (devices, LinseedDevice, i);
 
-          device->table = &ls_pipeline_table;
+          if (device->table == NULL)
+            device->table = &ls_pipeline_table;
           device->loading = ls_milliseconds () - start;
         }
       g_once_init_leave (&driver->devices, devices);

@@ -18,8 +18,8 @@ static const LinseedSetting settings[] = {
     .label = N_ ("R_adius"),
     .help = N_ ("How far the square that is averaged reaches from its center"),
     .kind = LINSEED_SETTING_SIZE,
-    .fallback = "4",
-    .whole = TRUE,
+    .default_value = "4",
+    .is_integer = TRUE,
     .max = 1000,
     .slider_max = 100 },
   LS_BLUR_LIGHT_SETTING,
@@ -60,7 +60,7 @@ find_units (const LsBox *box, int range_bits, int bits, LsBoxUnits *down, LsBoxU
     {
       *down = (LsBoxUnits){ offset, 1 };
       *across = (LsBoxUnits){ 1 << FRACTION_BITS,
-                              ldexpf (unit, box->shift) * ls_box_whole_share (box->radius) };
+                              ldexpf (unit, box->shift) * ls_box_square_scale (box->radius) };
     }
 }
 
@@ -116,7 +116,7 @@ plan_box_blur (LsPlan *plan, const double *values)
                      (LsInput){ image, .down = { .finer = LS_STRIP_SHIFT, .last = LS_STRIP - 1 } });
   blur.down.strips = strips != NULL;
 
-  LsReach strips_down = { .coarser = LS_STRIP_SHIFT, -(radius / LS_STRIP), radius / LS_STRIP };
+  LsFootprint strips_down = { .coarser = LS_STRIP_SHIFT, -(radius / LS_STRIP), radius / LS_STRIP };
   LsPass *down =
       ls_plan_add (plan, &down_kernel, &blur.down, ls_working_shape (image, shape.format.channels),
                    ls_input_around (image, 0, radius));

@@ -16,7 +16,7 @@ extern const LsChoice ls_light_choices[];
     /* TRANSLATORS: a choice between linear light and encoded values. */                           \
     .name = "light", .label = N_ ("_Light"),                                                       \
     .help = N_ ("What is averaged; linear light leaves no dark band between colors"),              \
-    .kind = LINSEED_SETTING_CHOICE, .fallback = "linear", .choices = ls_light_choices,             \
+    .kind = LINSEED_SETTING_CHOICE, .default_value = "linear", .choices = ls_light_choices,        \
     .role = LS_ROLE_LIGHT                                                                          \
   }
 

@@ -71,7 +71,7 @@ ls_orient_angle (LsValue *angle, const LinseedSetting *setting, int orientation)
   gboolean mirrored = orientation == 2 || orientation == 4 || orientation == 5 || orientation == 7;
 
   if (!angle->is_set)
-    ls_value_parse (angle, setting, setting->fallback, NULL);
+    ls_value_parse (angle, setting, setting->default_value, NULL);
   angle->number =
       fmod (360 + turns[orientation] + (mirrored ? -angle->number : angle->number), setting->max);
 }

@@ -15,7 +15,7 @@ static const LinseedSetting settings[] = {
     .label = N_ ("_Size"),
     .help = N_ ("The standard deviation of the blur"),
     .kind = LINSEED_SETTING_SIZE,
-    .fallback = "1.5",
+    .default_value = "1.5",
     .max = 1500,
     .slider_max = 100 },
   { .name = "sigma-y",
@@ -89,7 +89,7 @@ orient (LsValue *values, int orientation)
   if (orientation < 5 || !values[SIGMA_Y].is_set)
     return;
   if (!across.is_set)
-    ls_value_parse (&across, &settings[SIGMA], settings[SIGMA].fallback, NULL);
+    ls_value_parse (&across, &settings[SIGMA], settings[SIGMA].default_value, NULL);
   values[SIGMA] = values[SIGMA_Y];
   values[SIGMA_Y] = across;
 }

@@ -194,17 +194,17 @@ count_cells (int pixels, int shift)
   return shift == 0 ? pixels : LS_GRID_PAD + 1 + ((pixels + (1 << shift) - 2) >> shift);
 }
 
-static LsReach
+static LsFootprint
 taps_reach (const LsTaps *taps)
 {
-  return (LsReach){ .finer = taps->shift, .first = taps->first, .last = taps->last };
+  return (LsFootprint){ .finer = taps->shift, .first = taps->first, .last = taps->last };
 }
 
-static LsReach
+static LsFootprint
 spline_reach (const LsSpline *spline)
 {
-  return spline->shift == 0 ? (LsReach){ 0 }
-                            : (LsReach){ .coarser = spline->shift, .first = 1, .last = 4 };
+  return spline->shift == 0 ? (LsFootprint){ 0 }
+                            : (LsFootprint){ .coarser = spline->shift, .first = 1, .last = 4 };
 }
 
 static void

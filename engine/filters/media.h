@@ -7,20 +7,20 @@
 #define LS_LINE_SIZE_SETTING(share, text)                                                          \
   {                                                                                                \
     .name = "size", .label = N_ ("Line si_ze"), .help = (text), .kind = LINSEED_SETTING_SIZE,      \
-    .fallback = (share), .min = 1, .max = 100, .slider_max = 30                                    \
+    .default_value = (share), .min = 1, .max = 100, .slider_max = 30                               \
   }
 
 #define LS_LINE_GAIN_SETTING                                                                       \
   {                                                                                                \
     .name = "gain", .label = N_ ("_Gain"), .help = N_ ("How strongly edges are drawn"),            \
-    .kind = LINSEED_SETTING_NUMBER, .fallback = "2", .max = 100, .slider_max = 6                   \
+    .kind = LINSEED_SETTING_NUMBER, .default_value = "2", .max = 100, .slider_max = 6              \
   }
 
 #define LS_HATCH_ANGLE_SETTING                                                                     \
   {                                                                                                \
     .name = "hatch-angle", .label = N_ ("Hatch _angle"),                                           \
     .help = N_ ("How hatching lies where no form guides it, in degrees: 0 is level"),              \
-    .kind = LINSEED_SETTING_NUMBER, .fallback = "50", .max = 180                                   \
+    .kind = LINSEED_SETTING_NUMBER, .default_value = "50", .max = 180                              \
   }
 
 #define LS_PAPER_SETTINGS                                                                          \
@@ -28,19 +28,19 @@
     .label = N_ ("Pape_r"),                                                                        \
     .help = N_ ("From smooth, white paper to rough, cream paper"),                                 \
     .kind = LINSEED_SETTING_NUMBER,                                                                \
-    .fallback = "0.5",                                                                             \
+    .default_value = "0.5",                                                                        \
     .max = 1 },                                                                                    \
       { .name = "border",                                                                          \
         .label = N_ ("Border"),                                                                    \
         .help = N_ ("The width of the bare paper around the picture"),                             \
         .kind = LINSEED_SETTING_SIZE,                                                              \
-        .fallback = "2%",                                                                          \
+        .default_value = "2%",                                                                     \
         .max = 2000,                                                                               \
         .slider_max = 300 },                                                                       \
   {                                                                                                \
     .name = "seed", .label = N_ ("See_d"),                                                         \
     .help = N_ ("Another number lays the strokes in other places"),                                \
-    .kind = LINSEED_SETTING_NUMBER, .fallback = "0", .whole = TRUE, .max = G_MAXINT32,             \
+    .kind = LINSEED_SETTING_NUMBER, .default_value = "0", .is_integer = TRUE, .max = G_MAXINT32,   \
     .slider_max = 100                                                                              \
   }
 

@@ -242,7 +242,7 @@ add_layer (LsPlan *plan, LsLayer layer, const Inputs *inputs, const LsPass *imag
       /* Before that, it searches the whole of its cell. */
       double margin = layer.reach + MAX (layer.pitch, probes[i]) + layer.half_width * LS_GLANCE + 1;
       int cells = (int) ceil (ldexp (layer.first ? margin * 2 : margin, -inputs->shifts[i])) + 1;
-      LsReach reach = { .coarser = inputs->shifts[i], .first = -cells, .last = cells };
+      LsFootprint reach = { .coarser = inputs->shifts[i], .first = -cells, .last = cells };
 
       pass->in[i] = (LsInput){ inputs->planes[i], reach, reach };
     }

@@ -102,7 +102,7 @@ ls_working_shape (const LsPass *like, int channels)
   return (LsShape){ { LS_WORKING, channels }, like->out.width, like->out.height };
 }
 
-static LsReach
+static LsFootprint
 reach_of (const LsInput *input, LsAxis axis)
 {
   return axis == LS_DOWN ? input->down : input->across;
@@ -111,7 +111,7 @@ reach_of (const LsInput *input, LsAxis axis)
 static LsRange
 follow (const LsInput *input, LsAxis axis, LsRange results, gboolean bounded)
 {
-  LsReach by = reach_of (input, axis);
+  LsFootprint by = reach_of (input, axis);
   int end = (axis == LS_DOWN ? input->pass->out.height : input->pass->out.width) - 1;
   gint64 first = (results.first * (1 << by.finer) >> by.coarser) + by.first;
   gint64 last = (results.last * (1 << by.finer) >> by.coarser) + by.last;

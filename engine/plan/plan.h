@@ -28,18 +28,18 @@ typedef struct
 {
   int finer, coarser;
   int first, last;
-} LsReach;
+} LsFootprint;
 
 /* For a pass that needs whole rows, or whole columns. One that needs whole columns of its first
  * input is given all its rows at once, so that it need go through each column only once. */
-#define LS_WHOLE ((LsReach){ 0, 0, -LINSEED_MAX_SIDE, LINSEED_MAX_SIDE })
+#define LS_WHOLE ((LsFootprint){ 0, 0, -LINSEED_MAX_SIDE, LINSEED_MAX_SIDE })
 
 typedef struct LsPass LsPass;
 
 typedef struct
 {
   const LsPass *pass; /* NULL for an input that is not used */
-  LsReach across, down;
+  LsFootprint across, down;
 } LsInput;
 
 struct LsPass

@@ -140,7 +140,7 @@ linseed_recipe_get_number (const LinseedRecipe *recipe, guint step, const char *
   LsValue value = *stored;
 
   if (!value.is_set)
-    ls_value_parse (&value, found, found->fallback, NULL);
+    ls_value_parse (&value, found, found->default_value, NULL);
   if (unit != NULL)
     *unit = value.unit;
   return value.number;

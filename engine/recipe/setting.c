@@ -47,7 +47,7 @@ linseed_setting_get_kind (const LinseedSetting *setting)
 gboolean
 linseed_setting_is_whole (const LinseedSetting *setting)
 {
-  return setting->whole || choices_of (setting) != NULL;
+  return setting->is_integer || choices_of (setting) != NULL;
 }
 
 double
@@ -71,7 +71,7 @@ linseed_setting_get_slider_maximum (const LinseedSetting *setting)
 const char *
 linseed_setting_get_default (const LinseedSetting *setting)
 {
-  return setting->fallback;
+  return setting->default_value;
 }
 
 const char *
@@ -138,13 +138,13 @@ refuse (const LinseedSetting *setting, const char *text, GError **error)
                     setting->name, text);
   if (setting->kind == LINSEED_SETTING_SIZE)
     return ls_fail (error, LINSEED_ERROR_USAGE,
-                    setting->whole
+                    setting->is_integer
                         ? _ ("--%s takes %s to %s whole pixels or a percentage, not \"%s\"")
                         : _ ("--%s takes %s to %s pixels or a percentage, not \"%s\""),
                     setting->name, min, max, text);
   return ls_fail (error, LINSEED_ERROR_USAGE,
-                  setting->whole ? _ ("--%s takes a whole number from %s to %s, not \"%s\"")
-                                 : _ ("--%s takes a number from %s to %s, not \"%s\""),
+                  setting->is_integer ? _ ("--%s takes a whole number from %s to %s, not \"%s\"")
+                                      : _ ("--%s takes a number from %s to %s, not \"%s\""),
                   setting->name, min, max, text);
 }
 
@@ -163,7 +163,7 @@ ls_value_set (LsValue *value, const LinseedSetting *setting, double number, Lins
 {
   if (setting->kind != LINSEED_SETTING_SIZE)
     unit = LINSEED_UNIT_PIXELS;
-  else if (setting->whole && unit == LINSEED_UNIT_PIXELS)
+  else if (setting->is_integer && unit == LINSEED_UNIT_PIXELS)
     number = floor (number + 0.5);
 
   if (!is_allowed (setting, number, unit))
@@ -193,7 +193,7 @@ ls_value_parse (LsValue *value, const LinseedSetting *setting, const char *text,
   gboolean ends_well = *end == '\0' || unit == LINSEED_UNIT_PERCENT
                        || (setting->kind == LINSEED_SETTING_SIZE && g_str_equal (end, "px"));
 
-  if (setting->share && unit == LINSEED_UNIT_PERCENT)
+  if (setting->fraction && unit == LINSEED_UNIT_PERCENT)
     {
       number /= 100;
       unit = LINSEED_UNIT_PIXELS;
@@ -211,5 +211,5 @@ ls_value_resolve (LsValue value, const LinseedSetting *setting, int side)
 
   double pixels = value.number * side / 100;
 
-  return CLAMP (setting->whole ? floor (pixels + 0.5) : pixels, setting->min, setting->max);
+  return CLAMP (setting->is_integer ? floor (pixels + 0.5) : pixels, setting->min, setting->max);
 }

@@ -29,11 +29,11 @@ struct LinseedSetting
   const char *label;
   const char *help;
   LinseedSettingType kind;
-  const char *fallback;        /* the default, as recipe text */
+  const char *default_value;   /* the default, as recipe text */
   const char *leader;          /* or else the setting whose value this one has until it is set */
   const char *numeric_default; /* for a filter that measures: see linseed.h */
-  gboolean whole;
-  gboolean share; /* a number that may also be typed as a percentage: 30% is 0.3 */
+  gboolean is_integer;
+  gboolean fraction; /* a number that may also be typed as a percentage: 30% is 0.3 */
   LsRole role;
   double min, max, slider_max;
   const LsChoice *choices; /* ends with an empty one; their order is stored in users' files */

@@ -97,7 +97,7 @@ random_number (GRand *rand, const LinseedSetting *setting, double largest_size)
   /* A little beyond both ends, so that the limits themselves come up. */
   double number = least - 1 + pow (most - least + 1, g_rand_double_range (rand, -0.05, 1.05));
 
-  return CLAMP (setting->whole ? round (number) : round (number * 100) / 100, least, most);
+  return CLAMP (setting->is_integer ? round (number) : round (number * 100) / 100, least, most);
 }
 
 const LinseedFilter *

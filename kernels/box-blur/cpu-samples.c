@@ -66,13 +66,13 @@ slide (const LsPlane *in, LsSpan columns, int radius, uint8_t *sums, Sizes sizes
   const uint8_t *leaving = ls_pixel_at (in, columns.x, columns.y - radius - 1);
   const uint8_t *entering = ls_pixel_at (in, columns.x, columns.y + radius);
   const int size = sizes.sample, in_line = LS_LINE / size, lanes = LS_VECTOR_SIZE / sizes.sum;
-  ptrdiff_t count = columns.count * sizes.channels, ahead = ls_ahead (in), i = 0;
+  ptrdiff_t count = columns.count * sizes.channels, ahead = ls_prefetch_distance (in), i = 0;
 
   for (; i + in_line <= count; i += in_line)
     {
-      ls_fetch (entering + i * size, ahead, LS_LINE);
+      ls_prefetch (entering + i * size, ahead, LS_LINE);
       if (sizes.sum == 4)
-        ls_fetch (leaving + i * size, ahead, LS_LINE);
+        ls_prefetch (leaving + i * size, ahead, LS_LINE);
       LS_UNROLLED (k, in_line / lanes)
         {
           ptrdiff_t at = i + k * lanes;
@@ -108,7 +108,7 @@ average_shorts (uint8_t *out, ptrdiff_t ahead, const uint16_t *sums, int count, 
 
   for (; i + LS_LINE <= count; i += LS_LINE)
     {
-      ls_fetch (out + i, ahead, LS_LINE);
+      ls_prefetch (out + i, ahead, LS_LINE);
       for (ptrdiff_t at = i; at < i + LS_LINE; at += LS_VECTOR_SIZE)
         ls_narrow_byte_pair (out + at, mean_of_shorts (sums + at, channels, side),
                              mean_of_shorts (sums + at + LS_SHORT_LANES, channels, side));
@@ -118,9 +118,9 @@ average_shorts (uint8_t *out, ptrdiff_t ahead, const uint16_t *sums, int count, 
 }
 
 LS_INLINE LsInts
-mean_of_words (const uint32_t *totals, int channels, int reach, float share)
+mean_of_words (const uint32_t *totals, int channels, int reach, float scale)
 {
-  return ls_round (ls_to_floats ((LsInts) ls_window_total (totals, channels, reach)) * share);
+  return ls_round (ls_to_floats ((LsInts) ls_window_total (totals, channels, reach)) * scale);
 }
 
 LS_INLINE void
@@ -129,23 +129,23 @@ average_words (uint8_t *out, ptrdiff_t ahead, const uint32_t *sums, uint32_t *to
 {
   const int channels = sizes.channels, size = sizes.sample, in_line = LS_LINE / size;
   int reach = 2 * radius * channels;
-  float share = ls_box_whole_share (radius);
+  float scale = ls_box_square_scale (radius);
   ptrdiff_t i = 0;
 
-  ls_total_up (totals, sums, count + reach, channels);
+  ls_prefix_sums (totals, sums, count + reach, channels);
   for (; i + in_line <= count; i += in_line)
     {
-      ls_fetch (out + i * size, ahead, LS_LINE);
+      ls_prefetch (out + i * size, ahead, LS_LINE);
       LS_UNROLLED (k, in_line / LS_LANES)
         ls_narrow (out + (i + k * LS_LANES) * size, size,
-                   mean_of_words (totals + i + k * LS_LANES, channels, reach, share));
+                   mean_of_words (totals + i + k * LS_LANES, channels, reach, scale));
     }
 
   uint8_t rest[LS_LINE];
 
   for (ptrdiff_t at = i; at < count; at += LS_LANES)
     ls_narrow (rest + (at - i) * size, size,
-               mean_of_words (totals + at, channels, reach, share) & ((1 << 8 * size) - 1));
+               mean_of_words (totals + at, channels, reach, scale) & ((1 << 8 * size) - 1));
   memcpy (out + i * size, rest, (count - i) * size);
 }
 
@@ -159,7 +159,7 @@ blur (const LsWork *work, LsRect tile, uint8_t *scratch, Sizes sizes)
   int before = columns.x - (tile.x - radius), count = tile.width * sizes.channels;
   size_t row_size = ls_pitch (width * sizes.channels, 4) * sizeof (uint32_t);
   uint8_t *sums = scratch + before * pixel;
-  ptrdiff_t ahead = ls_ahead (&work->out);
+  ptrdiff_t ahead = ls_prefetch_distance (&work->out);
 
   if (!ls_is_opaque (in, (LsRect){ tile.x, tile.y, tile.width, 1 }, radius))
     return 0;

@@ -147,7 +147,7 @@ add_row (LsBox box, Tile tile, int c, const float *row, uint32_t times)
 {
   for (ptrdiff_t x = 0; x < tile.columns.count; x += LS_LANES)
     {
-      LsSum cut = ls_box_cut (ls_load_floats (row + c * tile.pitch + x), box);
+      LsSum cut = ls_box_quantize (ls_load_floats (row + c * tile.pitch + x), box);
 
       LS_EACH_WORD (i, box)
         {
@@ -278,7 +278,8 @@ slide_down (LsBox box, Tile tile, int c, int y, const float *leaving, const floa
   for (ptrdiff_t x = 0; x < tile.columns.count; x += LS_LANES)
     {
       LsFloats value = ls_load_floats (entering + x);
-      LsSum left = ls_box_cut (ls_load_floats (leaving + x), box), sum = ls_box_cut (value, box);
+      LsSum left = ls_box_quantize (ls_load_floats (leaving + x), box),
+            sum = ls_box_quantize (value, box);
 
       LS_EACH_WORD (i, box)
         {
@@ -300,11 +301,11 @@ slide_down (LsBox box, Tile tile, int c, int y, const float *leaving, const floa
         ls_store (tile.means + x, ls_bits (mean));
 
       /* A lone limb would come back from the float as it went in. */
-      LsSum cut = box.limbs == 1 ? ls_box_shorten (sum, box) : ls_box_cut (mean, box);
+      LsSum cut = box.limbs == 1 ? ls_box_rounding_shift (sum, box) : ls_box_quantize (mean, box);
 
       LS_EACH_WORD (i, box)
         ls_store (tile.totals + i * tile.pitch + x,
-                  (LsInts) ls_running_total (cut.w[i], &carry.w[i], 1));
+                  (LsInts) ls_prefix_sum (cut.w[i], &carry.w[i], 1));
     }
   if (box.limbs == LS_FLOAT_LIMBS)
     extend_means (tile);

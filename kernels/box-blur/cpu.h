@@ -50,7 +50,7 @@ ls_repeat_edges (uint8_t *inside, int size, int before, int count, int width)
 /* Gives each lane the sum of itself and of every spacing-th before it, back through the vectors
  * that came earlier. carry starts as zeros. */
 LS_INLINE LsWords
-ls_running_total (LsWords lanes, LsWords *carry, int spacing)
+ls_prefix_sum (LsWords lanes, LsWords *carry, int spacing)
 {
   const LsWords zeros = { 0 };
 
@@ -82,13 +82,12 @@ ls_running_total (LsWords lanes, LsWords *carry, int spacing)
 }
 
 LS_INLINE void
-ls_total_up (uint32_t *totals, const uint32_t *sums, ptrdiff_t count, int spacing)
+ls_prefix_sums (uint32_t *totals, const uint32_t *sums, ptrdiff_t count, int spacing)
 {
   LsWords carry = { 0 };
 
   for (ptrdiff_t at = 0; at < count; at += LS_LANES)
-    ls_store (totals + at,
-              (LsInts) ls_running_total ((LsWords) ls_load (sums + at), &carry, spacing));
+    ls_store (totals + at, (LsInts) ls_prefix_sum ((LsWords) ls_load (sums + at), &carry, spacing));
 }
 
 /* The totals have zeros for the pixel before their first. */

@@ -27,7 +27,7 @@
 typedef struct
 {
   float offset; /* larger than the values; its last place is the highest limb's unit */
-  float share;  /* from a sum's lowest limb to its mean */
+  float scale;  /* from a sum's lowest limb to its mean */
 } LsBoxUnits;
 
 typedef struct
@@ -37,7 +37,7 @@ typedef struct
   int strips; /* whether the second input holds them, with LS_WORDS channels for each */
   int limbs;
   int outliers;   /* whether there may be outliers to count */
-  int shift;      /* see ls_box_shorten(); 0 along the rows */
+  int shift;      /* see ls_box_rounding_shift(); 0 along the rows */
   float base;     /* from one limb to the next; a power of two that no limb passes */
   float per_base; /* its inverse */
   float weight;   /* of each value in a window */
@@ -77,7 +77,7 @@ ls_box_holds (LsFloats value)
 
 /* Adding the offset rounds a value to the limb's unit, and leaves the limb in the low bits. */
 LS_INLINE LsSum
-ls_box_cut (LsFloats value, LsBox box)
+ls_box_quantize (LsFloats value, LsBox box)
 {
   LsSum sum = { 0 };
   LsFloats offset = ls_floats (box.units.offset);
@@ -104,7 +104,7 @@ ls_box_cut (LsFloats value, LsBox box)
 
 /* Between the passes, a lone limb's sum is not divided. It only drops enough bits to be a limb. */
 LS_INLINE LsSum
-ls_box_shorten (LsSum sum, LsBox box)
+ls_box_rounding_shift (LsSum sum, LsBox box)
 {
   if (box.limbs == 1)
     sum.w[0] = (sum.w[0] + (1u << box.shift >> 1)) >> box.shift;
@@ -116,16 +116,16 @@ ls_box_shorten (LsSum sum, LsBox box)
 LS_INLINE LsFloats
 ls_box_mean (LsSum sum, LsFloats last, LsBox box)
 {
-  LsFloats mean = ls_to_floats ((LsInts) ls_box_shorten (sum, box).w[0]);
+  LsFloats mean = ls_to_floats ((LsInts) ls_box_rounding_shift (sum, box).w[0]);
 
   LS_UNROLLED (i, LS_FLOAT_LIMBS - 1)
     if (i + 1 < box.limbs)
       mean = mean * box.base + ls_to_floats ((LsInts) sum.w[i + 1]);
-  mean = mean * box.units.share;
+  mean = mean * box.units.scale;
   if (box.limbs < LS_FLOAT_LIMBS)
     return mean;
 
-  float unit = box.units.share * (float) (2 * box.radius + 1);
+  float unit = box.units.scale * (float) (2 * box.radius + 1);
 
   mean = ls_select (ls_abs (mean - last) <= ls_abs (last) * 0x1p-21f + unit, last, mean);
   return box.outliers
@@ -195,7 +195,7 @@ LS_DECLARE_ROUTINES (ls_box_across);
 
 /* From the sum of a whole square to its mean. */
 LS_INLINE float
-ls_box_whole_share (int radius)
+ls_box_square_scale (int radius)
 {
   return 1.0f / (float) ((2 * radius + 1) * (2 * radius + 1));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "box-blur/formulas.h"
-#include "common/gpu/frame.h"
+#include "common/gpu/parameters.h"
 
 #define LS_BOX_STRIPS_VARIANTS(X) X (box_strips, ANY, ANY)
 #define LS_BOX_DOWN_VARIANTS(X)                                                                    \

@@ -27,7 +27,7 @@ ls_window_add (LsWindow *window, LsValues values, int times, LsBox box)
 {
   LS_EACH_CHANNEL (c, box.working.channels)
     {
-      LsSum cut = ls_box_cut (values.c[c], ls_box_for (box, c));
+      LsSum cut = ls_box_quantize (values.c[c], ls_box_for (box, c));
 
       LS_EACH_WORD (i, box)
         window->c[c].w[i] += cut.w[i] * (uint32_t) times;

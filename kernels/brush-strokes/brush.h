@@ -133,7 +133,7 @@ ls_weave (LsFloats x, LsFloats y)
   LsFloats warp_size = ls_strand (y * 0.04f, column, (LsWords) ls_ints (1)) * 0x1p-31f + 0.6f;
   LsFloats weft_size = ls_strand (x * 0.03f, row, (LsWords) ls_ints (2)) * 0x1p-31f + 0.6f;
 
-  return ls_greater (warp * warp_size + over, weft * weft_size - over) - 1.1f;
+  return ls_max_floats (warp * warp_size + over, weft * weft_size - over) - 1.1f;
 }
 
 LS_INLINE LsFloats
@@ -172,7 +172,7 @@ ls_stroke_place (const LsStroke *stroke, int x, int y)
 LS_INLINE LsInts
 ls_is_within_stroke (LsStrokePlace place)
 {
-  return ls_greater (ls_abs (place.along), ls_abs (place.across)) < 1.0f;
+  return ls_max_floats (ls_abs (place.along), ls_abs (place.across)) < 1.0f;
 }
 
 /* The marks of the hairs at a place. */
@@ -241,8 +241,8 @@ ls_lay_stroke (LsCoat *coat, const LsStroke *stroke, LsStrokePlace place, LsGrai
   LsFloats side = (1.0f - ls_abs (v) - rough) * stroke->half_width;
   LsFloats cut = (v * (v * brush->roundness + stroke->skew) + ls_abs (stroke->skew) + rough)
                  * stroke->half_width;
-  LsFloats end = ls_lesser (u + 1.0f, 1.0f - u - gap * brush->fray) * stroke->half_length - cut;
-  LsFloats depth = ls_lesser (side, end);
+  LsFloats end = ls_min_floats (u + 1.0f, 1.0f - u - gap * brush->fray) * stroke->half_length - cut;
+  LsFloats depth = ls_min_floats (side, end);
 
   LsFloats supply = stroke->load - late * late * brush->run_out + streak * brush->streaks + tooth
                     - ls_at_least (v * stroke->softness, 0.0f) * ls_abs (v);
@@ -300,8 +300,8 @@ ls_stroke_box (const LsStroke *stroke)
   LsFloats first = box.back * box.back * stroke->bend_back,
            last = box.ahead * box.ahead * stroke->bend_ahead;
 
-  box.left = ls_at_most (ls_lesser (first, last), 0.0f) + stroke->aside - stroke->half_width;
-  box.right = ls_at_least (ls_greater (first, last), 0.0f) + stroke->aside + stroke->half_width;
+  box.left = ls_at_most (ls_min_floats (first, last), 0.0f) + stroke->aside - stroke->half_width;
+  box.right = ls_at_least (ls_max_floats (first, last), 0.0f) + stroke->aside + stroke->half_width;
   return box;
 }
 

@@ -30,13 +30,13 @@ ls_canvas_model (const LsWindow *in, int x, int y, const LsCanvas *canvas)
 {
   LsValues paint = ls_window_values (in, x, y);
   LsFloats tone = ls_tone (paint);
-  LsFloats most = ls_greater (ls_greater (paint.c[0], paint.c[1]), paint.c[2]);
-  LsFloats least = ls_lesser (ls_lesser (paint.c[0], paint.c[1]), paint.c[2]);
+  LsFloats most = ls_max_floats (ls_max_floats (paint.c[0], paint.c[1]), paint.c[2]);
+  LsFloats least = ls_min_floats (ls_min_floats (paint.c[0], paint.c[1]), paint.c[2]);
   LsFloats gain = ls_floats (canvas->saturation - 1.0f);
 
   if (canvas->saturation > 1)
     {
-      LsFloats room = ls_lesser (
+      LsFloats room = ls_min_floats (
           ls_divide (ls_at_least (least, 0.0f), ls_at_least (tone - least, 1e-6f)),
           ls_divide (ls_at_least (1.0f - most, 0.0f) + 0.04f, ls_at_least (most - tone, 1e-6f)));
 
@@ -66,8 +66,8 @@ ls_skin_likeness (LsValues paint)
   LsFloats hue = ls_divide (paint.c[1] - paint.c[2], ls_at_least (warmth, 0.01f));
   LsFloats saturation = ls_divide (warmth, ls_at_least (paint.c[0], 0.05f));
 
-  return ls_clip (ls_lesser (hue + 0.15f, 0.8f - hue) * 5.0f, 1.0f)
-         * ls_clip (ls_lesser (saturation - 0.08f, 0.88f - saturation) * 8.0f, 1.0f);
+  return ls_clip (ls_min_floats (hue + 0.15f, 0.8f - hue) * 5.0f, 1.0f)
+         * ls_clip (ls_min_floats (saturation - 0.08f, 0.88f - saturation) * 8.0f, 1.0f);
 }
 
 /* How much there is to see at each place, from a coarse flow and its model. The eye is drawn to
@@ -181,11 +181,11 @@ ls_canvas_light (const LsWindow *in, int x, int y, const LsCanvas *canvas)
 
   if (canvas->per_border > 0)
     {
-      LsFloats inland = ls_lesser (ls_lesser (across, canvas->width - across),
-                                   ls_lesser (down, canvas->height - down));
+      LsFloats inland = ls_min_floats (ls_min_floats (across, canvas->width - across),
+                                       ls_min_floats (down, canvas->height - down));
 
       bareness =
-          ls_greater (bareness, ls_clip ((1.85f - inland * canvas->per_border) * 2.5f, 1.0f));
+          ls_max_floats (bareness, ls_clip ((1.85f - inland * canvas->per_border) * 2.5f, 1.0f));
     }
   bareness = bareness * ls_clip (1.0f - height * 0.95f, 1.0f);
   LS_UNROLLED (c, 3)

@@ -210,7 +210,8 @@ ls_inland (LsFloats x, LsFloats y, LsFloats border, const LsLayer *layer)
 {
   if (layer->border <= 0)
     return ls_floats (100);
-  return (ls_lesser (ls_lesser (x, layer->width - x), ls_lesser (y, layer->height - y)) - border)
+  return (ls_min_floats (ls_min_floats (x, layer->width - x), ls_min_floats (y, layer->height - y))
+          - border)
          * layer->per_pitch;
 }
 
@@ -261,7 +262,7 @@ ls_seek_start (const LsPlane *in, LsStart *start, LsFloats left, LsFloats top, c
               sum_x = sum_x + (x - left) * weight;
               sum_y = sum_y + (y - top) * weight;
               total = total + weight;
-              worst = ls_greater (worst, difference);
+              worst = ls_max_floats (worst, difference);
             }
           above[column] = below;
           x = x + spacing;
@@ -307,12 +308,12 @@ ls_start_stroke (const LsPlane *in, LsRect rect, LsInts cell_x, LsInts cell_y, L
                              1.0f);
 
   LsFloats outside_x =
-      ls_greater ((float) rect.x - start.x, start.x - (float) (rect.x + rect.width));
+      ls_max_floats ((float) rect.x - start.x, start.x - (float) (rect.x + rect.width));
   LsFloats outside_y =
-      ls_greater ((float) rect.y - start.y, start.y - (float) (rect.y + rect.height));
+      ls_max_floats ((float) rect.y - start.y, start.y - (float) (rect.y + rect.height));
 
-  start.opacity = ls_select (ls_greater (outside_x, outside_y) < size * layer->reach, start.opacity,
-                             ls_floats (0));
+  start.opacity = ls_select (ls_max_floats (outside_x, outside_y) < size * layer->reach,
+                             start.opacity, ls_floats (0));
   return start;
 }
 
@@ -406,9 +407,10 @@ ls_walk (const LsPlane *in, const LsStroke *stroke, const LsDraft *draft, LsFloa
           * (ls_clip ((ls_tone (model) - ls_tone (draft->paint)) * 5.0f - 0.5f, 1.0f) * 0.8f
              + 0.48f);
 
-      going = ls_lesser (going, ls_clip (ls_lesser (1.04f - difference * strictness,
-                                                    ls_inland (x, y, draft->border, layer) + 0.5f),
-                                         1.0f));
+      going = ls_min_floats (going,
+                             ls_clip (ls_min_floats (1.04f - difference * strictness,
+                                                     ls_inland (x, y, draft->border, layer) + 0.5f),
+                                      1.0f));
       if (i == 1 && !layer->first)
         walk.gain =
             (ls_difference (model, ls_canvas_around (in, x, y, layer)) - difference) * going;
@@ -440,7 +442,7 @@ ls_fit_width (const LsPlane *in, LsStroke *stroke, const LsDraft *draft, const L
                        + layer->edge;
   stroke->per_width = ls_divide (ls_floats (1), stroke->half_width);
   left.gain = left.gain + right.gain;
-  left.extent = ls_greater (left.extent, right.extent);
+  left.extent = ls_max_floats (left.extent, right.extent);
   return left;
 }
 
@@ -468,7 +470,7 @@ ls_fit_length (const LsPlane *in, LsStroke *stroke, const LsDraft *draft, LsValu
   LsFloats sag_ahead = ls_follow_flow (in, stroke, draft, flow, curl, 1, layer);
   LsWalk back = ls_walk (in, stroke, draft, -most, none, sag_back * most, LS_STEPS_ALONG, layer);
   LsWalk ahead = ls_walk (in, stroke, draft, most, none, sag_ahead * most, LS_STEPS_ALONG, layer);
-  LsFloats least = ls_lesser (draft->half_width * (layer->least_size + 0.35f), most);
+  LsFloats least = ls_min_floats (draft->half_width * (layer->least_size + 0.35f), most);
   LsFloats room = (most - least) * 0.5f;
 
   stroke->bend_back = sag_back * per_most;
@@ -514,7 +516,7 @@ ls_load_brush (LsStroke *stroke, LsDraft *draft, LsFloats skin, const LsLayer *l
   stroke->streakiness = room * ls_at_most (tone * 4.0f + 0.2f, 1.0f) * layer->streakiness;
   /* Lights are painted thickly, and darks thinly. So is skin, where ridges would be wrinkles. */
   stroke->thickness = (amount * amount * 1.3f + 0.3f) * (tone * 0.6f + 0.6f)
-                      * ls_lesser (draft->care, 1.0f - skin * 0.55f) * layer->thickness;
+                      * ls_min_floats (draft->care, 1.0f - skin * 0.55f) * layer->thickness;
   stroke->load = (amount * 0.4f + 0.8f) * brush->load;
   stroke->skew = ls_next_signed (&draft->state) * brush->skew
                  * ls_clip (stroke->half_length * stroke->per_width * 0.5f - 0.4f, 1.0f);
@@ -535,9 +537,9 @@ ls_accent_stroke (LsStroke *stroke, LsValues under, LsFloats accent)
     {
       LsFloats paint = stroke->paint[c];
 
-      stroke->paint[c] =
-          ls_lesser (ls_greater (paint + (paint - under.c[c]) * accent, ls_at_most (paint, 0.0f)),
-                     ls_at_least (paint, 1.0f));
+      stroke->paint[c] = ls_min_floats (
+          ls_max_floats (paint + (paint - under.c[c]) * accent, ls_at_most (paint, 0.0f)),
+          ls_at_least (paint, 1.0f));
     }
 }
 
@@ -564,7 +566,7 @@ ls_notice (LsFinding finding, LsStart start, LsValues flow, const LsLayer *layer
   LsFloats line = ls_at_most (finding.thin * 2.0f, 1.0f) * finding.extent * finding.extent
                   * flow.c[LS_FLOW_ANISOTROPY];
   LsFloats as_line = ls_at_least (finding.gain - activity * activity * 2.0f, 0.0f)
-                     * start.line_keenness * ls_greater (line, 0.8f - activity * 20.0f);
+                     * start.line_keenness * ls_max_floats (line, 0.8f - activity * 20.0f);
   LsFloats texture =
       activity * (1.0f - flow.c[LS_FLOW_ANISOTROPY]) * (layer->masking * 0.75f) + 1.0f;
 
@@ -596,8 +598,8 @@ ls_make_stroke (const LsPlane *in, LsStart start, const LsLayer *layer)
 
   LsFloats wrong = ls_difference (draft.paint, under), tolerance = draft.care * layer->tolerance;
 
-  draft.strictness = ls_divide (ls_floats (1), tolerance * tolerance
-                                                   + ls_greater (wrong * 0.5f, contrast * 0.15f));
+  draft.strictness = ls_divide (
+      ls_floats (1), tolerance * tolerance + ls_max_floats (wrong * 0.5f, contrast * 0.15f));
 
   LsWalk across = ls_fit_width (in, &stroke, &draft, layer);
   LsWalk along = ls_fit_length (in, &stroke, &draft, flow, curl, layer);
@@ -620,7 +622,7 @@ ls_make_stroke (const LsPlane *in, LsStart start, const LsLayer *layer)
 
       wanted = ls_notice (finding, start, flow, layer) - 0.7f;
     }
-  wanted = ls_lesser (wanted, inland * 8.0f);
+  wanted = ls_min_floats (wanted, inland * 8.0f);
   stroke.opacity = start.opacity * ls_clip (wanted, 1.0f) * draft.paint.c[3];
   ls_accent_stroke (&stroke, under, (thin + glint * (1.0f - along.extent) * 2.5f) * layer->accent);
   ls_load_brush (&stroke, &draft, start.skin, layer);

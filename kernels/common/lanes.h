@@ -93,13 +93,13 @@ ls_max_words (LsWords a, LsWords b)
 
 /* Both give the second if either is a NaN. */
 LS_INLINE LsFloats
-ls_lesser (LsFloats first, LsFloats second)
+ls_min_floats (LsFloats first, LsFloats second)
 {
   return first < second ? first : second;
 }
 
 LS_INLINE LsFloats
-ls_greater (LsFloats first, LsFloats second)
+ls_max_floats (LsFloats first, LsFloats second)
 {
   return first > second ? first : second;
 }
@@ -138,7 +138,7 @@ ls_sqrt (LsFloats value)
 #endif
 
 /* Whether a comparison holds in any lane, where it mostly does not. */
-#define ls_seldom(condition) (condition)
+#define ls_any_unlikely(condition) (condition)
 
 /* From a table of 16, by the low four bits of the index. */
 #define ls_look_up(table, index) ((table)[(index) &15])

@@ -71,15 +71,15 @@ ls_decode_as (LsFloats encoded, int unbounded)
 LS_INLINE LsFloats
 ls_encode (LsFloats linear, int unbounded)
 {
-  return unbounded && ls_seldom (linear >= 2.0f) ? ls_encode_as (linear, 1)
-                                                 : ls_encode_as (linear, 0);
+  return unbounded && ls_any_unlikely (linear >= 2.0f) ? ls_encode_as (linear, 1)
+                                                       : ls_encode_as (linear, 0);
 }
 
 LS_INLINE LsFloats
 ls_decode (LsFloats encoded, int unbounded)
 {
-  return unbounded && ls_seldom (encoded >= 2.0f) ? ls_decode_as (encoded, 1)
-                                                  : ls_decode_as (encoded, 0);
+  return unbounded && ls_any_unlikely (encoded >= 2.0f) ? ls_decode_as (encoded, 1)
+                                                        : ls_decode_as (encoded, 0);
 }
 
 /* The pair for averaging 8-bit samples, at a third of the work. They take and give samples of

@@ -77,7 +77,7 @@ ls_brightness_sample (LsInts sample, LsFormat format, int exact)
   /* The curve is good to a few last places, before it is lowered by 0.055 of the range. */
   LsInts near = ls_abs (encoded - ls_to_floats (below) - 0.5f) < (encoded + 3600.0f) * 4e-7f;
 
-  if (!ls_seldom (near))
+  if (!ls_any_unlikely (near))
     return ls_round (encoded);
   return ls_select_ints (near,
                          ls_settle_tie (stored, 65535.0f / ls_full (format), format.linear, below),

@@ -7,31 +7,31 @@
 typedef struct
 {
   LsFloats high, low;
-} LsPrecise;
+} LsDoubleFloat;
 
-LS_INLINE LsPrecise
-ls_precise (LsFloats high, float low)
+LS_INLINE LsDoubleFloat
+ls_double_float (LsFloats high, float low)
 {
-  LsPrecise number = { high, ls_floats (low) };
+  LsDoubleFloat number = { high, ls_floats (low) };
 
   return number;
 }
 
 /* So short that the product of two is exact, and so is that of what they leave. */
 LS_INLINE LsFloats
-ls_leading_bits (LsFloats value)
+ls_veltkamp_split (LsFloats value)
 {
   LsFloats spread = value * 4097.0f;
 
   return spread - (spread - value);
 }
 
-LS_INLINE LsPrecise
-ls_times (LsPrecise a, LsPrecise b)
+LS_INLINE LsDoubleFloat
+ls_double_multiply (LsDoubleFloat a, LsDoubleFloat b)
 {
-  LsFloats a1 = ls_leading_bits (a.high), a2 = a.high - a1;
-  LsFloats b1 = ls_leading_bits (b.high), b2 = b.high - b1;
-  LsPrecise product = ls_precise (a.high * b.high, 0);
+  LsFloats a1 = ls_veltkamp_split (a.high), a2 = a.high - a1;
+  LsFloats b1 = ls_veltkamp_split (b.high), b2 = b.high - b1;
+  LsDoubleFloat product = ls_double_float (a.high * b.high, 0);
 
   product.low = a1 * b1 - product.high + a1 * b2 + a2 * b1 + a2 * b2;
   product.low += a.high * b.low + a.low * b.high;
@@ -39,7 +39,7 @@ ls_times (LsPrecise a, LsPrecise b)
 }
 
 LS_INLINE LsFloats
-ls_minus (LsPrecise a, LsPrecise b)
+ls_double_subtract (LsDoubleFloat a, LsDoubleFloat b)
 {
   return (a.high - b.high) + (a.low - b.low);
 }
@@ -53,23 +53,29 @@ ls_minus (LsPrecise a, LsPrecise b)
 LS_INLINE LsInts
 ls_settle_tie (LsFloats value, float scale, int linear, LsInts below)
 {
-  LsPrecise x = ls_times (ls_precise (value, 0), ls_precise (ls_floats (scale), 0));
+  LsDoubleFloat x =
+      ls_double_multiply (ls_double_float (value, 0), ls_double_float (ls_floats (scale), 0));
   LsFloats tie = ls_to_floats (below) + 0.5f;
-  LsFloats beyond = ls_minus (x, ls_precise (tie, 0));
+  LsFloats beyond = ls_double_subtract (x, ls_double_float (tie, 0));
 
   if (linear)
     {
       LsFloats straight =
-          ls_minus (ls_times (x, ls_precise (ls_floats (323), 0)), ls_precise (tie * 25.0f, 0));
-      LsPrecise base = ls_precise ((tie * 40.0f + 144177.0f) * 0x1p-21f, 0);
-      LsPrecise share = { x.high * 0x1p-16f, x.low * 0x1p-16f };
-      LsPrecise square = ls_times (share, share), power = ls_times (ls_times (base, base), base);
+          ls_double_subtract (ls_double_multiply (x, ls_double_float (ls_floats (323), 0)),
+                              ls_double_float (tie * 25.0f, 0));
+      LsDoubleFloat base = ls_double_float ((tie * 40.0f + 144177.0f) * 0x1p-21f, 0);
+      LsDoubleFloat share = { x.high * 0x1p-16f, x.low * 0x1p-16f };
+      LsDoubleFloat square = ls_double_multiply (share, share),
+                    power = ls_double_multiply (ls_double_multiply (base, base), base);
 
-      power = ls_times (power, power);
-      power = ls_times (ls_times (power, power),
-                        ls_precise (ls_floats (0.0361490361f), -4.70697759e-10f));
-      beyond = ls_select (x.high > 0.0031308f * 65535,
-                          ls_minus (ls_times (ls_times (square, square), share), power), straight);
+      power = ls_double_multiply (power, power);
+      power = ls_double_multiply (ls_double_multiply (power, power),
+                                  ls_double_float (ls_floats (0.0361490361f), -4.70697759e-10f));
+      beyond =
+          ls_select (x.high > 0.0031308f * 65535,
+                     ls_double_subtract (
+                         ls_double_multiply (ls_double_multiply (square, square), share), power),
+                     straight);
     }
   return ls_select_ints (beyond < 0.0f, below, below + 1);
 }

@@ -1,7 +1,7 @@
 /* What gpu.cl and launch.c agree on. */
 #pragma once
 
-#include "common/gpu/frame.h"
+#include "common/gpu/parameters.h"
 #include "distance/formulas.h"
 
 /* For a segment of a row: each thread's bid, each pixel's site, a list of half the pixels, and its

@@ -198,7 +198,7 @@ sum_down (uint8_t *out, const uint8_t *const *taps, const uint8_t *const *newest
 
       /* A cache line lasts for some turns, so the coming rows take theirs. */
       LS_UNROLLED (i, LS_LANES == 16 ? 2 : 1)
-        ls_fetch (newest[(turn + 2 * i) % TOGETHER], ahead + x, 1);
+        ls_prefetch (newest[(turn + 2 * i) % TOGETHER], ahead + x, 1);
       common &= sum_columns (sums, taps, x, radius, outer, weights, kind);
       LS_UNROLLED (i, TOGETHER)
         ls_store_overlapped (out + i * SUMS_SIZE, (LsInts) ls_column_value (sums[i], kind.linear));
@@ -296,7 +296,7 @@ sum_across (uint8_t *out, ptrdiff_t ahead, const uint8_t *row, int count, const 
 
   for (; x + BLOCK_SAMPLES <= count; x += BLOCK_SAMPLES, row += BLOCK * LS_OVERLAPPED_STRIDE)
     {
-      ls_fetch (out + x, ahead, BLOCK_SAMPLES);
+      ls_prefetch (out + x, ahead, BLOCK_SAMPLES);
       sum_block (sums, BLOCK, row, weights, opaque_sum, kind);
       LS_UNROLLED (i, BLOCK / 2)
         ls_narrow_byte_pair (out + x + 2 * i * LS_SHORT_LANES, sums[2 * i], sums[2 * i + 1]);
@@ -367,10 +367,11 @@ sweep (const LsWork *work, LsRect tile, void *memory, Kind kind)
         }
 
       uint8_t *first = sums + ls_overlapped_offset (2 * LEAD);
-      LsShorts common = has_ring (kind)
-                            ? sum_down (first, ring, lines + 2 * down.radius, ls_ahead (in),
-                                        columns.inside, &down, kind)
-                            : sum_image_down (first, lines, ls_ahead (in), columns.inside, &down);
+      LsShorts common =
+          has_ring (kind)
+              ? sum_down (first, ring, lines + 2 * down.radius, ls_prefetch_distance (in),
+                          columns.inside, &down, kind)
+              : sum_image_down (first, lines, ls_prefetch_distance (in), columns.inside, &down);
 
       /* No tap is greater than an opaque one, so none but that has all its bits. */
       if (!kind.mixed && columns.spacing == 4
@@ -383,8 +384,9 @@ sweep (const LsWork *work, LsRect tile, void *memory, Kind kind)
 
           repeat_sums (row, LEAD, LEAD - columns.before, columns.before, columns.spacing);
           repeat_sums (row, end - columns.spacing, end, columns.after, columns.spacing);
-          sum_across (kind.mixed ? rows.results : out, kind.mixed ? 0 : ls_ahead (&work->out), row,
-                      samples, &across, settings->opaque_sum, kind);
+          sum_across (kind.mixed ? rows.results : out,
+                      kind.mixed ? 0 : ls_prefetch_distance (&work->out), row, samples, &across,
+                      settings->opaque_sum, kind);
           if (kind.mixed)
             overlay (out, rows.results, samples);
         }

@@ -37,7 +37,7 @@ bound_opaque (const LsPlane *plane, LsRect band)
 
           LS_UNROLLED (i, GROUP / LS_LANES)
             opaque |= ls_load (row + 4 * x + i * LS_VECTOR_SIZE) >> 24 == -1;
-          if (ls_seldom (opaque))
+          if (ls_any_unlikely (opaque))
             {
               left = ls_min (left, x);
               right = ls_max (right, x + GROUP);

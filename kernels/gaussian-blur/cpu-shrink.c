@@ -47,7 +47,7 @@ add_cell (const LsShrinker *shrinker, Cell cell, int rows, bool linear)
       LsInts sums[4][2] = { 0 };
 
       LS_UNROLLED (i, LS_LANES == 16 ? rows / 2 : 1)
-        ls_fetch (cell.rows[(x / LS_SHORT_LANES + 2 * i) % rows] + x, cell.ahead, 1);
+        ls_prefetch (cell.rows[(x / LS_SHORT_LANES + 2 * i) % rows] + x, cell.ahead, 1);
       LS_UNROLLED (y, rows)
         {
           values[y] = ls_widen_bytes_high (cell.rows[y] + x);
@@ -85,7 +85,8 @@ read_cell (LsShrinker *shrinker, const LsWork *work, LsRect tile, LsSpan span)
   int rows = 1 << down->shift;
   int channels = in->layout.format.channels;
   bool linear = settings->working.linear != in->layout.format.linear;
-  Cell cell = { .ahead = ls_ahead (in), .count = count_inside (in, span.x, span.count) * channels };
+  Cell cell = { .ahead = ls_prefetch_distance (in),
+                .count = count_inside (in, span.x, span.count) * channels };
 
   for (int y = 0; y < rows; y++)
     {

@@ -1,7 +1,7 @@
 /* What gpu.cl and launch.c agree on. */
 #pragma once
 
-#include "common/gpu/frame.h"
+#include "common/gpu/parameters.h"
 #include "gaussian-blur/formulas.h"
 
 /* Only the general variants know gray and the exact curves of light. */

@@ -40,7 +40,7 @@ ls_ink_field (LsValues lines, LsPen pen)
 {
   LsFloats line = lines.c[LS_RIDGE] * pen.gain;
   LsFloats shadow =
-      ls_at_most (ls_greater ((pen.black - lines.c[LS_TONE]) * 16.0f, -pen.threshold), 0.9f);
+      ls_at_most (ls_max_floats ((pen.black - lines.c[LS_TONE]) * 16.0f, -pen.threshold), 0.9f);
 
   /* Faint lines would only fray the edge of a shadow. Strong, light ones are cut into it. */
   return line - ls_within (line, 0.4f) * 0.8f + shadow;
@@ -89,9 +89,9 @@ ls_hatch_cover (LsPlace place, LsValues drawing, const LsLineArt *art)
   float half_spacing = art->sheet.unit * (LS_INK_SPACING / 2);
 
   /* A line ends in a point; it does not thin out to gray. */
-  shade = ls_lesser (shade + 0.1f, shade * 6.0f);
-  return ls_clip (ls_lesser ((shade - away) * half_spacing + 0.5f, shade * (half_spacing * 2.0f)),
-                  1.0f);
+  shade = ls_min_floats (shade + 0.1f, shade * 6.0f);
+  return ls_clip (
+      ls_min_floats ((shade - away) * half_spacing + 0.5f, shade * (half_spacing * 2.0f)), 1.0f);
 }
 
 /* The study's color at a pixel, with its brightness in steps. It needs a margin of 2. */

@@ -31,7 +31,7 @@ typedef union
 LS_INLINE ptrdiff_t
 section_size (int width, bool weighted)
 {
-  return ls_pitch ((width + LS_TOGETHER) * (int) COUNTS_SIZE (weighted), 1);
+  return ls_pitch ((width + LS_UNROLL_FACTOR) * (int) COUNTS_SIZE (weighted), 1);
 }
 
 size_t
@@ -146,12 +146,12 @@ move_columns (const LsBinned *binned, int y, bool filling, bool weighted)
   uint8_t *column = binned->columns;
   uint32_t *totals = (uint32_t *) (column + TOTALS * section);
 
-  for (ptrdiff_t x = 0; x < width; x += LS_TOGETHER)
+  for (ptrdiff_t x = 0; x < width; x += LS_UNROLL_FACTOR)
     {
       uint64_t new_bins = ls_load_bins (bins + entering + x);
       uint64_t old_bins = ls_load_bins (bins + leaving + x);
 
-      LS_UNROLLED (k, LS_TOGETHER)
+      LS_UNROLLED (k, LS_UNROLL_FACTOR)
         {
           size_t two_bins[2] = { new_bins >> 8 * k & 255, old_bins >> 8 * k & 255 };
           uint32_t two_votes[2] = { weighted ? votes[entering + x + k] : 1,

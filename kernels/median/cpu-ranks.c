@@ -63,13 +63,13 @@ deal_numbers (uint32_t *counters, const uint32_t *keys, int count, Digit digit, 
 {
   int x = 0;
 
-  for (; x + LS_TOGETHER <= count; x += LS_TOGETHER)
+  for (; x + LS_UNROLL_FACTOR <= count; x += LS_UNROLL_FACTOR)
     {
-      size_t digits[LS_TOGETHER];
+      size_t digits[LS_UNROLL_FACTOR];
 
-      LS_UNROLLED (i, LS_TOGETHER)
+      LS_UNROLLED (i, LS_UNROLL_FACTOR)
         digits[i] = digit_of (keys[x + i], digit);
-      LS_UNROLLED (i, LS_TOGETHER)
+      LS_UNROLLED (i, LS_UNROLL_FACTOR)
         numbers[x + i] = counters[digits[i]]++;
     }
   for (; x < count; x++)
@@ -118,13 +118,13 @@ scatter (uint32_t *to, const uint32_t *numbers, int count, const uint32_t *value
 {
   int x = 0;
 
-  for (; x + LS_TOGETHER <= count; x += LS_TOGETHER)
+  for (; x + LS_UNROLL_FACTOR <= count; x += LS_UNROLL_FACTOR)
     {
-      size_t at[LS_TOGETHER];
+      size_t at[LS_UNROLL_FACTOR];
 
-      LS_UNROLLED (i, LS_TOGETHER)
+      LS_UNROLLED (i, LS_UNROLL_FACTOR)
         at[i] = numbers[x + i];
-      LS_UNROLLED (i, LS_TOGETHER)
+      LS_UNROLLED (i, LS_UNROLL_FACTOR)
         to[at[i]] = values != NULL ? values[x + i] : first + x + i;
     }
   for (; x < count; x++)

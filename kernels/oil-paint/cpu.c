@@ -275,7 +275,7 @@ is_modest (const LsWork *work, LsRect rect, bool weighted)
       int beyond = 0;
 
       for (int i = 0; i < count; i += LS_LINE / 4)
-        ls_fetch (samples + i, ls_ahead (in), LS_LINE);
+        ls_prefetch (samples + i, ls_prefetch_distance (in), LS_LINE);
       for (int i = 0; i < count; i++)
         beyond |= fabsf (samples[i]) > limit;
       if (beyond)

@@ -1,7 +1,7 @@
 /* What gpu.cl and launch.c agree on. */
 #pragma once
 
-#include "common/gpu/frame.h"
+#include "common/gpu/parameters.h"
 #include "oil-paint/formulas.h"
 
 #define LS_OIL_PAINT_VARIANTS(X)                                                                   \

@@ -159,7 +159,7 @@ ls_oilify_finish (LsValues blend, LsValues excess, LsPixel pixel, LsFormat forma
       LsFloats raw = ls_sample_value (pixel.c[c], format);
       LsFloats change = ls_abs (blend.c[c] - own.c[c]) * votes;
 
-      if (format.sample == LS_FLOAT && ls_seldom (ls_clip (raw, 1.0f) != raw))
+      if (format.sample == LS_FLOAT && ls_any_unlikely (ls_clip (raw, 1.0f) != raw))
         {
           LsFloats whole = own.c[c] + ls_oilify_excess (pixel.c[c], format);
           LsInts is_same = ls_abs (blend.c[c] - whole) < ls_abs (whole) * 0x1p-16f;

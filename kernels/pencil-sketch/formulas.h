@@ -88,7 +88,7 @@ ls_pencil_draw (const LsWindow *in, int x, int y, const LsPencil *pencil)
           ls_colored_densities (ls_enlarged (&in[2], x, y, shift, 3), shade, pencil);
 
       density = ls_peak (densities);
-      shade = ls_greater (shade, (1.0f - ls_value_under (density)) * 0.7f);
+      shade = ls_max_floats (shade, (1.0f - ls_value_under (density)) * 0.7f);
       LS_UNROLLED (c, 3)
         tint.c[c] = ls_divide (densities.c[c], density);
     }

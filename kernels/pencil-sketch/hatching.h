@@ -143,7 +143,7 @@ ls_hatching_at (const LsWindow *slant, LsPlace place, LsFloats shade, LsFloats r
       hatching.along =
           hatching.along + ls_hatch (patch, 0.0f, shade * 5.0f + 0.15f, reach, fineness);
       patch.word = ls_scramble (patch.word);
-      if (ls_seldom (crossing > 0.0f))
+      if (ls_any_unlikely (crossing > 0.0f))
         hatching.across = hatching.across + ls_hatch (patch, 0.55f, crossing, reach, fineness);
       /* This is the mean of its strokes' tapers. */
       layers = layers + ls_ramp (patch.fade, 0.025f, 0.755f);

@@ -44,7 +44,7 @@ unpack_words (int channels, const uint8_t *from, const uint8_t *to, int count, i
       LsInts word = ls_widen (from + x * channels, channels);
       LsPixel pixel;
 
-      ls_fetch (to, x * channels, LS_LANES * channels);
+      ls_prefetch (to, x * channels, LS_LANES * channels);
       LS_UNROLLED (c, 4)
         pixel.c[c] = word >> 8 * c & 255;
 
@@ -69,7 +69,7 @@ pack_words (int channels, uint8_t *to, const uint8_t *ahead, int count, const in
       int x = ls_min (next, count - LS_LANES);
       LsInts word = ls_load (words + x);
 
-      ls_fetch (ahead, x * channels, LS_LANES * channels);
+      ls_prefetch (ahead, x * channels, LS_LANES * channels);
       ls_narrow (to + x * channels, channels, channels < 4 ? word & LS_BELOW_KEY : word | opaque);
     }
 }

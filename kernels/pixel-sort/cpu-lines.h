@@ -78,7 +78,7 @@ turn_pixels (int size, const LsPlane *picture, const LsPlane *strip, LsRect rect
       uint8_t *row = ls_pixel_at (picture, rect.x, y);
 
       for (int at = 0; at < rect.width * size + LS_LINE - 1; at += LS_LINE)
-        ls_fetch (row + at, 3 * ls_ahead (picture), LS_LINE);
+        ls_prefetch (row + at, 3 * ls_prefetch_distance (picture), LS_LINE);
       for (int x = 0; x < rect.width; x++)
         memcpy (back ? row + x * size : column + x * stride,
                 back ? column + x * stride : row + x * size, size);
@@ -134,7 +134,7 @@ make_keys (LsFormat format, const int32_t *samples, int count, int32_t *keys, co
 {
   for (int x = 0; x < count; x += LS_LANES)
     {
-      ls_fetch (target, x * ls_pixel_stride (format), LS_LANES * ls_pixel_stride (format));
+      ls_prefetch (target, x * ls_pixel_stride (format), LS_LANES * ls_pixel_stride (format));
       ls_store (keys + x,
                 ls_sort_key (ls_load_samples (samples + x, ls_pitch (CHUNK, 4), format), format));
     }

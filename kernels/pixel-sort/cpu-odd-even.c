@@ -70,7 +70,7 @@ sweep (LsFloats *vectors, int count, int rounds)
 
       LS_UNROLLED (round, rounds)
         {
-          LsFloats lesser = ls_lesser (second, first), greater = ls_greater (first, second);
+          LsFloats lesser = ls_min_floats (second, first), greater = ls_max_floats (first, second);
 
           first = carried[round];
           second = lesser;

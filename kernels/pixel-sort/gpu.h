@@ -1,7 +1,7 @@
 /* What gpu.cl and launch.c agree on. */
 #pragma once
 
-#include "common/gpu/frame.h"
+#include "common/gpu/parameters.h"
 #include "pixel-sort/formulas.h"
 
 /* The full sort takes a line in chunks of at most 2^LS_CHUNK_BITS pixels. */

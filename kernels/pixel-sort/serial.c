@@ -60,8 +60,8 @@ odd_even (const LsWork *work, LsRect tile, void *scratch)
               float *two = tokens + 2 * pair + round % 2;
               float first = two[0], second = two[1];
 
-              two[0] = ls_lesser (second, first);
-              two[1] = ls_greater (first, second);
+              two[0] = ls_min_floats (second, first);
+              two[1] = ls_max_floats (first, second);
             }
         }
 

@@ -117,7 +117,7 @@ find_rows (const LsWork *work, LsRect tile, LsSobel settings, Kind kind)
   LsInts alpha = ls_alpha_mask (in->layout.format);
   int first = ls_max (tile.x, 1);
   int end = ls_min (tile.x + tile.width, in->layout.width - 1);
-  ptrdiff_t in_ahead = ls_ahead (in), out_ahead = ls_ahead (&work->out);
+  ptrdiff_t in_ahead = ls_prefetch_distance (in), out_ahead = ls_prefetch_distance (&work->out);
   ptrdiff_t last = (ptrdiff_t) (end - first) * spacing - LS_VECTOR_SIZE;
 
   for (int y = tile.y; y < tile.y + tile.height; y++)
@@ -130,8 +130,8 @@ find_rows (const LsWork *work, LsRect tile, LsSobel settings, Kind kind)
       for (ptrdiff_t next = 0, x = 0; next < last + LS_VECTOR_SIZE;
            next += LS_VECTOR_SIZE, x = next < last ? next : last)
         {
-          ls_fetch (rows.below + x, in_ahead, LS_VECTOR_SIZE);
-          ls_fetch (out + x, out_ahead, LS_VECTOR_SIZE);
+          ls_prefetch (rows.below + x, in_ahead, LS_VECTOR_SIZE);
+          ls_prefetch (out + x, out_ahead, LS_VECTOR_SIZE);
           seen &= ls_load (rows.below + x - spacing) & ls_load (rows.below + x + spacing);
           ls_store (out + x, find_edges (rows, x, settings, kind) | alpha);
         }

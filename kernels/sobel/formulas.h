@@ -118,7 +118,7 @@ LS_INLINE LsInts
 ls_sobel_past_white (LsInts sample, LsNeighbours n, LsFormat format, LsSobel settings)
 {
   if (format.sample != LS_FLOAT || settings.invert || settings.working.gray
-      || !ls_seldom (ls_from_bits (sample) > 0.999f))
+      || !ls_any_unlikely (ls_from_bits (sample) > 0.999f))
     return sample;
 
   LsGradient gradient = ls_sobel_gradient (n);
@@ -127,9 +127,9 @@ ls_sobel_past_white (LsInts sample, LsNeighbours n, LsFormat format, LsSobel set
   LsFloats edge = ls_floats (0);
 
   LS_UNROLLED (i, 8)
-    edge = ls_greater (ls_abs (all[i]), edge);
-  edge = ls_lesser (edge, ls_sobel_length (gradient.across, gradient.down, settings.direction)
-                              * settings.gain);
+    edge = ls_max_floats (ls_abs (all[i]), edge);
+  edge = ls_min_floats (edge, ls_sobel_length (gradient.across, gradient.down, settings.direction)
+                                  * settings.gain);
   /* White itself may be a little over 1, once it has been smoothed. */
   return ls_select_ints (edge > 1.00001f,
                          ls_bits (ls_out_of_light (edge, format, settings.working)), sample);

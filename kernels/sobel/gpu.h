@@ -1,7 +1,7 @@
 /* What gpu.cl and launch.c agree on. */
 #pragma once
 
-#include "common/gpu/frame.h"
+#include "common/gpu/parameters.h"
 #include "sobel/formulas.h"
 
 /* Only the general variant looks at the direction, the light and gray. */

@@ -106,18 +106,18 @@ move_columns (const Tile *tile, const uint8_t *entering, const uint8_t *leaving)
   uint16_t *column = tile->columns, *first = tile->first;
   int margins = tile->margins, span = tile->width + margins;
 
-  for (int x = 0; x < span; x += LS_TOGETHER, column += LS_TOGETHER * COLUMN_SIZE)
+  for (int x = 0; x < span; x += LS_UNROLL_FACTOR, column += LS_UNROLL_FACTOR * COLUMN_SIZE)
     {
       uint64_t new_bins = ls_load_bins (entering + x);
       uint64_t old_bins = leaving != NULL ? ls_load_bins (leaving + x) : 0;
 
-      LS_UNROLLED (i, LS_TOGETHER)
+      LS_UNROLLED (i, LS_UNROLL_FACTOR)
         {
           column[i * COLUMN_SIZE + (new_bins >> 8 * i & 255)]++;
           if (leaving != NULL)
             column[i * COLUMN_SIZE + (old_bins >> 8 * i & 255)]--;
         }
-      for (int i = 0; i < ls_min (LS_TOGETHER, margins - x); i++)
+      for (int i = 0; i < ls_min (LS_UNROLL_FACTOR, margins - x); i++)
         {
           first[new_bins >> 8 * i & 255]++;
           if (leaving != NULL)

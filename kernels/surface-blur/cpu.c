@@ -169,13 +169,13 @@ LS_INLINE void
 count_row (uint8_t *histogram, ptrdiff_t size, Row row, int count, int sign, bool is_short,
            bool is_whole)
 {
-  for (ptrdiff_t x = 0; x < count; x += LS_TOGETHER, histogram += LS_TOGETHER * size)
+  for (ptrdiff_t x = 0; x < count; x += LS_UNROLL_FACTOR, histogram += LS_UNROLL_FACTOR * size)
     {
-      ptrdiff_t bins[LS_TOGETHER];
+      ptrdiff_t bins[LS_UNROLL_FACTOR];
 
-      LS_UNROLLED (i, LS_TOGETHER)
+      LS_UNROLLED (i, LS_UNROLL_FACTOR)
         bins[i] = row.bins[x + i];
-      LS_UNROLLED (i, LS_TOGETHER)
+      LS_UNROLLED (i, LS_UNROLL_FACTOR)
         {
           if (x + i == count)
             return;

@@ -165,7 +165,8 @@ ls_surface_is_doubtful (LsSurfaceSums sums, LsFloats level, LsInts at_first, LsI
   LsFloats down = ls_select (ends.first > 0, settings->reach + 1.0f + shift, ls_floats (1e20f));
   LsFloats up =
       ls_select (ends.last < settings->bins - 3, settings->reach + 1.0f - shift, ls_floats (1e20f));
-  LsFloats doubt = ls_greater (down * ls_to_floats (at_first), up * ls_to_floats (at_last)) * 0.3f;
+  LsFloats doubt =
+      ls_max_floats (down * ls_to_floats (at_first), up * ls_to_floats (at_last)) * 0.3f;
 
   /* The sums say nothing of a level beyond the bins. */
   doubt = ls_select (ls_clip (level, (float) (settings->bins - 2)) == level, doubt,

@@ -178,15 +178,15 @@ ls_watercolor_glaze (const LsWindow *in, int x, int y, const LsWatercolor *water
   LsFloats within = ls_within_border (place, water->border, sheet);
   LsInts is_near = within < water->border + 50.0f;
 
-  if (water->border > 0 && ls_seldom (is_near))
+  if (water->border > 0 && ls_any_unlikely (is_near))
     {
       LsFloats ragged =
           ls_clouds (place, 0.012f, 3, LS_BORDER_LAYER, sheet) * 0.55f + frill * 0.02f;
       /* Where the field rises slowly, the brush is dry and skips the hollows of the paper. */
       LsFloats rise = ls_within (gaps, 1.0f) * 0.16f + 0.2f;
 
-      painted = ls_select (is_near, ls_lesser (painted, (within + ragged * water->border) * rise),
-                           painted);
+      painted = ls_select (
+          is_near, ls_min_floats (painted, (within + ragged * water->border) * rise), painted);
     }
   fields.c[LS_PAINTED] = painted;
   return ls_pixel_from (fields);

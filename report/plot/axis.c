@@ -115,7 +115,7 @@ axis_draw (const Painter *painter, Axis *axis, Box plot, gboolean upright, const
                      upright ? plot.x : plot.x + plot.width, bottom);
   if (upright)
     painter_write (painter, plot.x - AXIS_WIDTH + LINE_HEIGHT / 2, plot.y + plot.height / 2,
-                   plot.height + AXIS_DEPTH, title, TEXT_CENTRE | TEXT_UPRIGHT);
+                   plot.height + AXIS_DEPTH, title, TEXT_CENTRE | TEXT_VERTICAL);
   else
     painter_write (painter, plot.x + plot.width / 2, bottom + 14 + LINE_HEIGHT,
                    plot.width + AXIS_WIDTH, title, TEXT_CENTRE);

@@ -61,7 +61,7 @@ write_svg (const Painter *painter, double x, double y, const char *text, int sty
       painter->svg_text,
       "<text transform=\"translate(%.0f %.0f)%s\" y=\"%.0f\" font-size=\"%.0f\" "
       "text-anchor=\"%s\"%s%s>%s</text>\n",
-      x, y, style & TEXT_UPRIGHT ? " rotate(-90)" : "", font_size (style) / 3, font_size (style),
+      x, y, style & TEXT_VERTICAL ? " rotate(-90)" : "", font_size (style) / 3, font_size (style),
       anchors[style & 3], style & TEXT_TITLE ? " font-weight=\"bold\"" : "",
       style & TEXT_FAINT ? " opacity=\"" G_STRINGIFY (FAINT) "\"" : "", escaped);
 }
@@ -87,7 +87,7 @@ painter_write (const Painter *painter, double x, double y, double space, const c
   pango_layout_get_pixel_size (layout, &width, &height);
   cairo_save (painter->cr);
   cairo_translate (painter->cr, round (x), round (y));
-  cairo_rotate (painter->cr, style & TEXT_UPRIGHT ? -G_PI_2 : 0);
+  cairo_rotate (painter->cr, style & TEXT_VERTICAL ? -G_PI_2 : 0);
   cairo_move_to (painter->cr, -round (width * (style & 3) / 2.0), -round (height / 2.0));
   painter_use_ink (painter, style & TEXT_FAINT ? FAINT : 1);
   pango_cairo_show_layout (painter->cr, layout);

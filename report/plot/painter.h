@@ -31,7 +31,7 @@ typedef enum
   TEXT_RIGHT = 2,
   TEXT_FAINT = 1 << 2,
   TEXT_TITLE = 1 << 3,
-  TEXT_UPRIGHT = 1 << 4, /* running upwards */
+  TEXT_VERTICAL = 1 << 4, /* running upwards */
 } TextStyle;
 
 double painter_measure (const Painter *painter, const char *text, int style);

@@ -3,7 +3,7 @@
 
 #include <linseed.h>
 
-/* Values of Result's kind. */
+/* Values of Measurement's kind. */
 #define KIND_PROCESSOR "processor"
 #define KIND_GPU "gpu"
 #define KIND_EMULATED "emulated" /* CUDA or OpenCL with no GPU behind it */

@@ -5,7 +5,7 @@
 
 typedef struct
 {
-  GPtrArray *all; /* of Result */
+  GPtrArray *all; /* of Measurement */
   guint n_benches, n_setups, n_series;
 } Results;
 

@@ -119,7 +119,7 @@ static gboolean
 measure (Run *run, Measurement *result, const char *device, const StudyExtra *extra, GError **error)
 {
   const Study *study = run->study;
-  gboolean waits = study->patient && g_strcmp0 (device, "serial") != 0;
+  gboolean waits = study->limits_only_serial && g_strcmp0 (device, "serial") != 0;
   double longest = 1000 * (study->longest > 0 ? study->longest : waits ? 0 : DEFAULT_LONGEST);
   g_autoptr (GError) failure = NULL;
 

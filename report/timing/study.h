@@ -58,7 +58,7 @@ typedef struct
   /* The seconds that a run may take before a crop is timed instead, or 0 for the default. */
   double longest;
   /* Whether that default holds for "serial" alone, so that the others always do the whole image. */
-  gboolean patient;
+  gboolean limits_only_serial;
 
   StudyListener listener;
 } Study;

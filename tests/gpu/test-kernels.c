@@ -63,8 +63,9 @@ assert_fits (const LsPass *pass, LsGpuLimits limits)
   LsLaunch launch = pass->kernel->gpu->shape (&work, rect, limits);
 
   /* OpenCL promises no more for a kernel's arguments. */
-  g_assert_cmpuint (8 * (LS_MAX_INPUTS + 2) + sizeof (LsFrame) + pass->kernel->settings_size, <=,
-                    1024);
+  g_assert_cmpuint (8 * (LS_MAX_INPUTS + 2) + sizeof (LsLaunchParameters)
+                        + pass->kernel->settings_size,
+                    <=, 1024);
   g_assert_cmpint (launch.threads, >=, 1);
   g_assert_cmpint (launch.threads, <=, limits.threads);
   g_assert_cmpint (launch.shared, <=, limits.shared);

@@ -292,7 +292,7 @@ count_threads (gpointer queues, const LsCall *call, int *most, GError **error)
 typedef struct
 {
   CUdeviceptr buffers[LS_KERNEL_BUFFERS];
-  LsFrame frame;
+  LsLaunchParameters parameters;
   guint32 settings[256];
 } Arguments;
 
@@ -302,7 +302,7 @@ launch_inside (Queues *queues, LsCommand command, const LsCall *call, GError **e
   CUstream stream = queues->streams[command.queue];
   Span *span = &queues->spans[command.queue][command.slot];
   CUfunction function = find_function (queues->context, call, error);
-  Arguments arguments = { .frame = call->frame };
+  Arguments arguments = { .parameters = call->parameters };
   size_t size = G_STRUCT_OFFSET (Arguments, settings) + call->settings_size;
   void *extra[] = { CU_LAUNCH_PARAM_BUFFER_POINTER, &arguments, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
                     CU_LAUNCH_PARAM_END };
@@ -326,7 +326,7 @@ launch (gpointer queues, LsCommand command, const LsCall *call, GError **error)
 }
 
 static gboolean
-order (gpointer data, LsQueue queue, LsCommand command, GError **error)
+await (gpointer data, LsQueue queue, LsCommand command, GError **error)
 {
   const Queues *queues = data;
 
@@ -363,6 +363,6 @@ const LsGpuApi ls_cuda_api = {
   .count_threads = count_threads,
   .copy = copy_rows,
   .launch = launch,
-  .order = order,
+  .await = await,
   .wait = wait_for_command,
 };

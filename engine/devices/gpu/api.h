@@ -48,7 +48,7 @@ typedef struct
   const char *program, *entry;
   int blocks, threads, shared;
   const LsBuffer *buffers[LS_KERNEL_BUFFERS];
-  LsFrame frame;
+  LsLaunchParameters parameters;
   gconstpointer settings;
   gsize settings_size;
 } LsCall;
@@ -74,7 +74,7 @@ struct LsGpuApi
   gboolean (*copy) (gpointer queues, LsCommand command, const LsCopy *copy, GError **error);
   gboolean (*launch) (gpointer queues, LsCommand command, const LsCall *call, GError **error);
   /* Holds back the queue's later commands until this one is done. */
-  gboolean (*order) (gpointer queues, LsQueue queue, LsCommand command, GError **error);
+  gboolean (*await) (gpointer queues, LsQueue queue, LsCommand command, GError **error);
   /* Blocks until the command is done, and tells how long the device took over it. */
   gboolean (*wait) (gpointer queues, LsCommand command, double *milliseconds, GError **error);
 };

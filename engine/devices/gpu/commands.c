@@ -163,19 +163,19 @@ ls_commands_launch (LsCommands *commands, const LsCall *call, LsPending pending,
 
 /* Makes the queue await the first count commands of the other. */
 static gboolean
-order (LsCommands *commands, LsQueue queue, LsQueue other, guint64 count, GError **error)
+await (LsCommands *commands, LsQueue queue, LsQueue other, guint64 count, GError **error)
 {
   if (count <= commands->done[other] || count <= commands->ordered[queue][other])
     return TRUE;
   commands->ordered[queue][other] = count;
-  return check (commands, commands->gpu->device.api->order (commands->queues, queue,
+  return check (commands, commands->gpu->device.api->await (commands->queues, queue,
                                                             command_at (other, count - 1), error));
 }
 
 gboolean
 ls_commands_follow (LsCommands *commands, LsQueue queue, LsQueue other, GError **error)
 {
-  return order (commands, queue, other, commands->issued[other], error);
+  return await (commands, queue, other, commands->issued[other], error);
 }
 
 gboolean
@@ -189,7 +189,7 @@ ls_commands_follow_readers (LsCommands *commands, LsQueue queue, LsQueue other, 
   while (count > commands->done[other]
          && commands->pending[other][(count - 1) % LS_SLOTS].first_row >= row)
     count--;
-  return order (commands, queue, other, count, error);
+  return await (commands, queue, other, count, error);
 }
 
 gboolean

@@ -210,11 +210,11 @@ describe_call (const LsPass *pass, const LsWork *work, LsRect rect, const LsLaun
                   launch->entry,
                   .threads = launch->threads,
                   .shared = launch->shared,
-                  .frame = { .out = work->out.layout,
-                             rect,
-                             launch->tile_width,
-                             launch->tile_height,
-                             .depth = launch->depth },
+                  .parameters = { .out = work->out.layout,
+                                  rect,
+                                  launch->tile_width,
+                                  launch->tile_height,
+                                  .depth = launch->depth },
                   .settings = pass->settings,
                   .settings_size = pass->kernel->settings_size };
 
@@ -225,9 +225,9 @@ describe_call (const LsPass *pass, const LsWork *work, LsRect rect, const LsLaun
       LsRect needed = ls_input_needed (&pass->in[used], rect);
 
       call.buffers[i] = (const LsBuffer *) work->in[used].pixels;
-      call.frame.in[i] = work->in[used].layout;
-      call.frame.in[i].width = needed.x + needed.width;
-      call.frame.in[i].height = needed.y + needed.height;
+      call.parameters.in[i] = work->in[used].layout;
+      call.parameters.in[i].width = needed.x + needed.width;
+      call.parameters.in[i].height = needed.y + needed.height;
       if (pass->in[used].pass->kernel == NULL)
         *first_row = MIN (*first_row, needed.y);
     }
@@ -259,12 +259,12 @@ run (gpointer data, const LsPass *pass, const LsWork *work, LsRect rect, LsProgr
                                       rect.y + rect.height - work->out.layout.rows, error))
     return FALSE;
 
-  for (; call.frame.first_tile < tiles; call.frame.first_tile += call.blocks)
+  for (; call.parameters.first_tile < tiles; call.parameters.first_tile += call.blocks)
     {
       double affordable =
           MAX (commands->launch_budget / launch.tile_cost, commands->gpu->limits.multiprocessors);
 
-      call.blocks = (int) MIN (affordable, tiles - call.frame.first_tile);
+      call.blocks = (int) MIN (affordable, tiles - call.parameters.first_tile);
       pending.cost = call.blocks * launch.tile_cost;
       if (!ls_commands_launch (commands, &call, pending, error)
           || !ls_progress_advance (progress, ls_pass_count_work (pass, rect) * call.blocks / tiles,

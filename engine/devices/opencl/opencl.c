@@ -223,8 +223,8 @@ set_arguments (cl_kernel kernel, const LsCall *call, GError **error)
       return FALSE;
 
   /* Local memory cannot have the size 0. */
-  return LS_OPENCL (error, SetKernelArg, kernel, LS_KERNEL_BUFFERS, sizeof call->frame,
-                    &call->frame)
+  return LS_OPENCL (error, SetKernelArg, kernel, LS_KERNEL_BUFFERS, sizeof call->parameters,
+                    &call->parameters)
          && LS_OPENCL (error, SetKernelArg, kernel, LS_KERNEL_BUFFERS + 1, call->settings_size,
                        call->settings)
          && LS_OPENCL (error, SetKernelArg, kernel, LS_KERNEL_BUFFERS + 2, MAX (call->shared, 16),
@@ -247,7 +247,7 @@ launch (gpointer data, LsCommand command, const LsCall *call, GError **error)
 }
 
 static gboolean
-order (gpointer data, LsQueue queue, LsCommand command, GError **error)
+await (gpointer data, LsQueue queue, LsCommand command, GError **error)
 {
   const Queues *queues = data;
 
@@ -283,6 +283,6 @@ const LsGpuApi ls_opencl_api = {
   .count_threads = count_threads,
   .copy = copy_rows,
   .launch = launch,
-  .order = order,
+  .await = await,
   .wait = wait_for_command,
 };

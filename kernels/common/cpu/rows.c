@@ -20,7 +20,7 @@ load_pixels (const uint8_t *from, ptrdiff_t ahead, LsFormat format)
   LsInts lanes[4] = { 0 };
   LsPixel pixel = { 0 };
 
-  ls_fetch (from, ahead, LS_LANES * ls_pixel_stride (format));
+  ls_prefetch (from, ahead, LS_LANES * ls_pixel_stride (format));
   LS_EACH_CHANNEL (i, format.channels / together)
     lanes[i] = ls_widen (from + i * size * LS_LANES, size);
   ls_unzip (lanes, format.channels / together);
@@ -41,7 +41,7 @@ store_pixels (uint8_t *to, ptrdiff_t ahead, LsFormat format, LsPixel pixel)
   int size = together * ls_sample_size (format);
   LsInts lanes[4] = { 0 };
 
-  ls_fetch (to, ahead, LS_LANES * ls_pixel_stride (format));
+  ls_prefetch (to, ahead, LS_LANES * ls_pixel_stride (format));
   LS_EACH_CHANNEL (c, format.channels)
     lanes[c / together] |= (LsInts) ((LsWords) pixel.c[c] << (c % together * bits));
   ls_zip (lanes, format.channels / together);
@@ -58,7 +58,7 @@ copy_words (void *to, const void *from, int count, const uint8_t *in_plane, ptrd
   else
     LS_EACH_VECTOR (x, count, LS_LANES)
       {
-        ls_fetch (in_plane + 4 * x, ahead, LS_VECTOR_SIZE);
+        ls_prefetch (in_plane + 4 * x, ahead, LS_VECTOR_SIZE);
         ls_store ((int32_t *) to + x, ls_load ((const int32_t *) from + x));
       }
 }
@@ -131,7 +131,7 @@ store_values (uint8_t *to, ptrdiff_t ahead, LsFormat format, LsWorking working, 
   values = ls_straighten (values, format, working);
   LS_EACH_CHANNEL (c, format.channels)
     samples[c] = ls_round (values.c[c]);
-  ls_fetch (to, ahead, LS_LANES * format.channels);
+  ls_prefetch (to, ahead, LS_LANES * format.channels);
   ls_narrow (to, format.channels, ls_pack_channels (samples));
 }
 
@@ -238,13 +238,14 @@ ls_read_samples (const LsPlane *plane, LsSpan span, int32_t *samples, int pitch)
 
   find_inside (&inside, plane, span,
                format.sample == LS_WORKING ? 0 : LS_LANES * ls_pixel_stride (format));
-  LS_WITH_FORMAT (read_samples, format, inside.pixels, ls_ahead (plane),
+  LS_WITH_FORMAT (read_samples, format, inside.pixels, ls_prefetch_distance (plane),
                   ls_max (inside.count, LS_LANES), samples + inside.offset, pitch);
   for (int c = 0; c < format.channels; c++)
     {
       if (format.sample == LS_WORKING)
         copy_words (samples + c * pitch + inside.offset, inside.pixels + c * plane->layout.pitch,
-                    inside.count, inside.pixels + c * plane->layout.pitch, ls_ahead (plane));
+                    inside.count, inside.pixels + c * plane->layout.pitch,
+                    ls_prefetch_distance (plane));
       repeat_edges (samples + c * pitch, sizeof *samples, &inside, span.count);
       ls_store (samples + c * pitch + span.count, ls_ints (samples[c * pitch + span.count - 1]));
     }
@@ -264,7 +265,7 @@ ls_read_values (const LsPlane *plane, LsSpan span, const LsWorking *working, flo
     }
 
   find_inside (&inside, plane, span, LS_LANES * ls_pixel_stride (format));
-  LS_WITH_FORMAT (read_values, format, *working, inside.pixels, ls_ahead (plane),
+  LS_WITH_FORMAT (read_values, format, *working, inside.pixels, ls_prefetch_distance (plane),
                   ls_max (inside.count, LS_LANES), values + inside.offset, pitch);
   for (int c = 0; c < working->channels; c++)
     repeat_edges (values + c * pitch, sizeof *values, &inside, span.count);
@@ -281,12 +282,12 @@ ls_write_samples (const LsPlane *plane, LsSpan span, const int32_t *samples, int
     {
       for (int c = 0; c < format.channels; c++)
         copy_words (row + c * plane->layout.pitch, samples + c * pitch, span.count,
-                    row + c * plane->layout.pitch, ls_ahead (plane));
+                    row + c * plane->layout.pitch, ls_prefetch_distance (plane));
       return;
     }
 
-  LS_WITH_FORMAT (write_samples, format, span.count < LS_LANES ? short_row : row, ls_ahead (plane),
-                  ls_max (span.count, LS_LANES), samples, pitch);
+  LS_WITH_FORMAT (write_samples, format, span.count < LS_LANES ? short_row : row,
+                  ls_prefetch_distance (plane), ls_max (span.count, LS_LANES), samples, pitch);
   if (span.count < LS_LANES)
     memcpy (row, short_row, (size_t) span.count * ls_pixel_stride (format));
 }
@@ -306,7 +307,7 @@ ls_write_values (const LsPlane *plane, LsSpan span, const LsWorking *working, co
     }
 
   LS_WITH_FORMAT (write_values, format, *working, span.count < LS_LANES ? short_row : row,
-                  ls_ahead (plane), ls_max (span.count, LS_LANES), values, pitch);
+                  ls_prefetch_distance (plane), ls_max (span.count, LS_LANES), values, pitch);
   if (span.count < LS_LANES)
     memcpy (row, short_row, (size_t) span.count * ls_pixel_stride (format));
 }
@@ -341,7 +342,7 @@ ls_is_opaque (const LsPlane *plane, LsRect rect, int margin)
         }
       LS_EACH_VECTOR (i, bytes, LS_VECTOR_SIZE)
         {
-          ls_fetch (inside.pixels + i, ls_ahead (plane), LS_VECTOR_SIZE);
+          ls_prefetch (inside.pixels + i, ls_prefetch_distance (plane), LS_VECTOR_SIZE);
           differences |= (ls_load (inside.pixels + i) & alpha) ^ opaque;
         }
       if (ls_lane_bits (differences != 0) != 0)

@@ -94,14 +94,14 @@ bool ls_is_opaque (const LsPlane *plane, LsRect rect, int margin);
 /* A tile's rows are too short for the processor to see the next one coming, so a loop along one
  * fetches what lies this many bytes further on, a few rows down. */
 LS_INLINE ptrdiff_t
-ls_ahead (const LsPlane *plane)
+ls_prefetch_distance (const LsPlane *plane)
 {
   return 4 * (ptrdiff_t) plane->layout.stride;
 }
 
 /* An address past the plane's memory is harmless. */
 LS_INLINE void
-ls_fetch (const void *at, ptrdiff_t ahead, int bytes)
+ls_prefetch (const void *at, ptrdiff_t ahead, int bytes)
 {
   LS_UNROLLED (line, (bytes + LS_LINE - 1) / LS_LINE)
     __builtin_prefetch ((const void *) ((uintptr_t) at + ahead + LS_LINE * line), 0, 2);

@@ -141,7 +141,7 @@ ls_lane_bits (LsInts condition)
 #endif
 }
 
-#define ls_seldom(condition) __builtin_expect (ls_lane_bits (condition) != 0, 0)
+#define ls_any_unlikely(condition) __builtin_expect (ls_lane_bits (condition) != 0, 0)
 
 LS_INLINE LsFloats
 ls_select (LsInts condition, LsFloats yes, LsFloats no)
@@ -202,7 +202,7 @@ ls_min_lane (LsInts value)
 }
 
 LS_INLINE LsFloats
-ls_lesser (LsFloats first, LsFloats second)
+ls_min_floats (LsFloats first, LsFloats second)
 {
 #ifdef LS_X86
   return LS_X86 (min_ps) (first, second);
@@ -212,7 +212,7 @@ ls_lesser (LsFloats first, LsFloats second)
 }
 
 LS_INLINE LsFloats
-ls_greater (LsFloats first, LsFloats second)
+ls_max_floats (LsFloats first, LsFloats second)
 {
 #ifdef LS_X86
   return LS_X86 (max_ps) (first, second);
@@ -224,13 +224,13 @@ ls_greater (LsFloats first, LsFloats second)
 LS_INLINE LsFloats
 ls_at_most (LsFloats value, float limit)
 {
-  return ls_lesser (value, ls_floats (limit));
+  return ls_min_floats (value, ls_floats (limit));
 }
 
 LS_INLINE LsFloats
 ls_at_least (LsFloats value, float limit)
 {
-  return ls_greater (value, ls_floats (limit));
+  return ls_max_floats (value, ls_floats (limit));
 }
 
 LS_INLINE LsFloats

@@ -52,6 +52,6 @@ ls_focus_mix (const LsWindow *in, int x, int y, const LsFocusBlur *blur)
   LsPixel mixed = ls_from_working (values, format, blur->working);
 
   LS_EACH_CHANNEL (c, format.channels)
-    pixel.c[c] = ls_select_ints (ls_lesser (weight, total) > 0.0f, mixed.c[c], pixel.c[c]);
+    pixel.c[c] = ls_select_ints (ls_min_floats (weight, total) > 0.0f, mixed.c[c], pixel.c[c]);
   return pixel;
 }

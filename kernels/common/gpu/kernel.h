@@ -2,7 +2,7 @@
  * The engine aligns the rows of a plane to 64 bytes. */
 #pragma once
 
-#include "common/gpu/frame.h"
+#include "common/gpu/parameters.h"
 #include "common/pixel.h"
 
 typedef struct
@@ -17,14 +17,14 @@ typedef struct
 } LsTask;
 
 LS_INLINE LsRect
-ls_own_tile (const LsFrame *frame)
+ls_own_tile (const LsLaunchParameters *parameters)
 {
-  int columns = (frame->rect.width - 1) / frame->tile_width + 1;
-  int x = (frame->first_tile + LS_BLOCK) % columns * frame->tile_width;
-  int y = (frame->first_tile + LS_BLOCK) / columns * frame->tile_height;
-  LsRect tile = { frame->rect.x + x, frame->rect.y + y,
-                  ls_min (frame->tile_width, frame->rect.width - x),
-                  ls_min (frame->tile_height, frame->rect.height - y) };
+  int columns = (parameters->rect.width - 1) / parameters->tile_width + 1;
+  int x = (parameters->first_tile + LS_BLOCK) % columns * parameters->tile_width;
+  int y = (parameters->first_tile + LS_BLOCK) / columns * parameters->tile_height;
+  LsRect tile = { parameters->rect.x + x, parameters->rect.y + y,
+                  ls_min (parameters->tile_width, parameters->rect.width - x),
+                  ls_min (parameters->tile_height, parameters->rect.height - y) };
 
   return tile;
 }
@@ -33,22 +33,24 @@ ls_own_tile (const LsFrame *frame)
 #define LS_ENTRY(Settings, name, from, to)                                                         \
   LS_KERNEL (LS_MAX_THREADS)                                                                       \
   name##_##from##_##to (LS_GLOBAL uint8_t *in0, LS_GLOBAL uint8_t *in1, LS_GLOBAL uint8_t *in2,    \
-                        LS_GLOBAL uint8_t *in3, LS_GLOBAL uint8_t *out, LS_BY_VALUE LsFrame frame, \
+                        LS_GLOBAL uint8_t *in3, LS_GLOBAL uint8_t *out,                            \
+                        LS_BY_VALUE LsLaunchParameters parameters,                                 \
                         LS_BY_VALUE Settings settings LS_SHARED_ARGUMENT)                          \
   {                                                                                                \
-    LsTask task = {                                                                                \
-      { { in0, frame.in[0] }, { in1, frame.in[1] }, { in2, frame.in[2] }, { in3, frame.in[3] } },  \
-      { out, frame.out },                                                                          \
-      ls_own_tile (&frame),                                                                        \
-      frame.tile_width,                                                                            \
-      frame.depth,                                                                                 \
-      !LS_FOR_##to,                                                                                \
-      (LS_SHARED int *) ls_shared,                                                                 \
-      frame.rect                                                                                   \
-    };                                                                                             \
+    LsTask task = { { { in0, parameters.in[0] },                                                   \
+                      { in1, parameters.in[1] },                                                   \
+                      { in2, parameters.in[2] },                                                   \
+                      { in3, parameters.in[3] } },                                                 \
+                    { out, parameters.out },                                                       \
+                    ls_own_tile (&parameters),                                                     \
+                    parameters.tile_width,                                                         \
+                    parameters.depth,                                                              \
+                    !LS_FOR_##to,                                                                  \
+                    (LS_SHARED int *) ls_shared,                                                   \
+                    parameters.rect };                                                             \
                                                                                                    \
-    task.in[0].layout.format = ls_assume_format (frame.in[0].format, LS_FOR_##from);               \
-    task.out.layout.format = ls_assume_format (frame.out.format, LS_FOR_##to);                     \
+    task.in[0].layout.format = ls_assume_format (parameters.in[0].format, LS_FOR_##from);          \
+    task.out.layout.format = ls_assume_format (parameters.out.format, LS_FOR_##to);                \
     name (&task, &settings);                                                                       \
   }
 

@@ -2,7 +2,7 @@
  * the blocks for the work and the card at hand. */
 #pragma once
 
-#include "common/gpu/frame.h"
+#include "common/gpu/parameters.h"
 #include "common/routine.h"
 
 #define LS_MIN_THREADS 64

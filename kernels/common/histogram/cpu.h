@@ -7,14 +7,14 @@
 
 /* Columns whose bins are read before any is counted. A processor that does not guess past stores
  * would otherwise wait for each one's address before it read the next. */
-#define LS_TOGETHER 8
+#define LS_UNROLL_FACTOR 8
 
 /* For a tile with its margins. A row has room for a vector, and for the rest of its last columns.
  */
 LS_INLINE int
 ls_tile_pitch (int width)
 {
-  return ls_pitch (width + LS_TOGETHER, 4);
+  return ls_pitch (width + LS_UNROLL_FACTOR, 4);
 }
 
 /* From a row of 8-bit samples, as ls_read_samples() gives it, to rows that lie area apart. */
@@ -26,7 +26,7 @@ ls_split_bytes (uint8_t *bytes, size_t area, const int32_t *samples, int width, 
       ls_narrow (bytes + c * area + x, 1, ls_load (samples + c * ls_tile_pitch (width) + x));
 }
 
-/* The bins of LS_TOGETHER columns, the first in the lowest byte. */
+/* The bins of LS_UNROLL_FACTOR columns, the first in the lowest byte. */
 LS_INLINE uint64_t
 ls_load_bins (const uint8_t *bins)
 {

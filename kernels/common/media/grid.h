@@ -57,13 +57,13 @@ ls_luma (LsValues paint)
 LS_INLINE LsFloats
 ls_peak (LsValues paint)
 {
-  return ls_greater (ls_greater (paint.c[0], paint.c[1]), paint.c[2]);
+  return ls_max_floats (ls_max_floats (paint.c[0], paint.c[1]), paint.c[2]);
 }
 
 LS_INLINE LsFloats
 ls_least (LsValues paint)
 {
-  return ls_lesser (ls_lesser (paint.c[0], paint.c[1]), paint.c[2]);
+  return ls_min_floats (ls_min_floats (paint.c[0], paint.c[1]), paint.c[2]);
 }
 
 LS_INLINE LsPixel

@@ -47,8 +47,8 @@ ls_paper_color (LsFloats light, float roughness, int channel)
 LS_INLINE LsFloats
 ls_within_border (LsPlace place, float border, const LsSheet *sheet)
 {
-  return ls_lesser (ls_lesser (place.x, sheet->width - place.x),
-                    ls_lesser (place.y, sheet->height - place.y))
+  return ls_min_floats (ls_min_floats (place.x, sheet->width - place.x),
+                        ls_min_floats (place.y, sheet->height - place.y))
          - border;
 }
 

@@ -2,7 +2,7 @@
  * as many channels as the frame's depth says. */
 #pragma once
 
-#include "common/gpu/frame.h"
+#include "common/gpu/parameters.h"
 #include "common/stats/formulas.h"
 
 #define LS_STATS_VARIANTS(X) X (stats, RGBA8, ANY) X (stats, RGB8, ANY) X (stats, ANY, ANY)

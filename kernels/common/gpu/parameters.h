@@ -15,7 +15,7 @@ typedef struct
   int tile_width, tile_height;
   int first_tile; /* tiles are counted along the rows, and a launch takes a run of them */
   int depth;      /* how many rows or bins the shared memory holds */
-} LsFrame;
+} LsLaunchParameters;
 
 /* A kernel is compiled once for any formats, and again for the pairs of input and output that
  * deserve code of their own. Its gpu.h lists them as X (name, INPUT, OUTPUT), the general one last.
