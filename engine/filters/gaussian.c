@@ -20,6 +20,8 @@
  * fifty times, and needs the finer grid. */
 #define COARSE_GRID_SIGMA 1.35
 #define FINE_GRID_SIGMA 2.5
+/* With four channels, a longer FIR than this allows would not fit a small GPU's shared memory. */
+#define FINE_RGBA_GRID_SIGMA 2.25
 /* The errors of the two directions add up. Where the grid across is left fine, the one down may
  * be this coarse, for 0.45 of a level. */
 #define LONE_GRID_SIGMA 1.25
@@ -243,7 +245,9 @@ ls_plan_gaussian (LsPlan *plan, LsWorking working, double sigma_x, double sigma_
   LsShape image = ls_plan_last (plan)->out;
   LsFormat grid = { LS_WORKING, working.channels, working.linear };
   int keeps_flat = image.format.sample == LS_FLOAT;
-  double least = working.rough ? COARSE_GRID_SIGMA : FINE_GRID_SIGMA;
+  double least = working.rough           ? COARSE_GRID_SIGMA
+                 : working.channels == 4 ? FINE_RGBA_GRID_SIGMA
+                                         : FINE_GRID_SIGMA;
   double cut = keeps_flat && working.rough ? FLOAT_CUT : CUT;
   double widest = MAX (sigma_x, sigma_y);
   Missing across = { sigma_x * sigma_x };
