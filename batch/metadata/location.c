@@ -9,11 +9,11 @@ static const guint map_tags[] = { 33550, 33920, 33921, 33922, 34264, 34735,
 /* Makers of drones and of photo managers each have their own properties, so these are known by
  * their names' letters, in lower case. DJI writes "longtitude". */
 static const char *const place_names[] = {
-  "*gps*",         "*latitude*", "*longitude*", "*longtitude*", "*altitude*",
-  "lat",           "lon",        "long",        "lng",          "coordinates",
-  "geo",           "geotag*",    "geoposition", "location*",    "*location",
-  "*locationname", "place",      "placename",   "landmark",     "city",
-  "state",         "province*",  "country*",    "worldregion",  "coverage",
+  "*gps*",       "*latitude*", "*longitude*", "*longtitude*",  "*altitude*", "lat",
+  "lon",         "long",       "lng",         "coordinates",   "geo",        "geotag*",
+  "geoposition", "location*",  "*location",   "*locationname", "place",      "placename",
+  "landmark",    "city",       "state",       "province*",     "country*",   "worldregion",
+  "coverage",    "makernote",
 };
 
 /* The W3C's positions, and the radio cell that a phone was in. */

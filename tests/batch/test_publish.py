@@ -214,7 +214,13 @@ def test_srgb_leaves_an_srgb_picture_alone(linseed):
 
 
 def test_no_format_keeps_a_place(linseed):
-    texts = [b"Location", b"GPS Position", b"photoshop:City"]
+    texts = [
+        b"Location",
+        b"GPS Position",
+        b"photoshop:City",
+        b"exif:GPSLatitude",
+        b"exif:MakerNote",
+    ]
     chunks = b"".join(png_chunk(b"tEXt", key + b"\0" + SECRET.encode()) for key in texts)
     write_png("in/a.png", smooth(), chunks + png_chunk(b"tEXt", b"Title\0Hills"))
     write_tiff("in/b.tif", (smooth(), {34737: SECRET.encode() + b"|\0"}))
