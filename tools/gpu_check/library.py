@@ -155,7 +155,9 @@ class Library:
             yield (name := self.text("filter_get_name", described))
             for setting in self.each("filter_setting_at", described):
                 if self.get(c_int, "setting_get_kind", setting) == SETTING_SIZE:
+                    least = self.get(c_double, "setting_get_minimum", setting)
                     most = self.get(c_double, "setting_get_maximum", setting)
                     flag = self.text("setting_get_name", setting)
-                    yield from (f"{name} --{flag} {size:g}" for size in sizes(most) if size <= most)
+                    allowed = (size for size in sizes(most) if least <= size <= most)
+                    yield from (f"{name} --{flag} {size:g}" for size in allowed)
                     break
