@@ -37,7 +37,7 @@ batch_animation_load (BatchSource *source, const char *loader, GBytes *file, int
 
   int width = chain.image->Xsize, height = vips_image_get_page_height (chain.image);
   source->pages = chain.image->Ysize / height - skipped;
-  if (!(source->pages > 0 || batch_fail_cut (error))
+  if (!(source->pages > 0 || batch_fail_truncated (error))
       || !batch_check_size (width, height, source->pages, error))
     return FALSE;
   take_timing (source, chain.image, skipped);

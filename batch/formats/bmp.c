@@ -99,7 +99,7 @@ unpack_runs (Bitmap *bitmap, GError **error)
   while (y < height && !(y == height - 1 && x >= width))
     {
       if (!batch_bytes_cover (bytes, at, 2))
-        return batch_fail_cut (error);
+        return batch_fail_truncated (error);
 
       guint repeats = bytes->data[at], code = bytes->data[at + 1];
       guint count = repeats > 0 ? repeats : code > MOVE ? code : 0;
@@ -118,7 +118,7 @@ unpack_runs (Bitmap *bitmap, GError **error)
       y += code == MOVE ? batch_bytes_get (bytes, at + 1, 1) : code == END_OF_ROW;
       at += code == MOVE ? 2 : (count * bitmap->bits + 15) / 16 * 2;
     }
-  return at <= bytes->size || batch_fail_cut (error);
+  return at <= bytes->size || batch_fail_truncated (error);
 }
 
 static guint8
@@ -219,7 +219,7 @@ read_header (Bitmap *bitmap, GError **error)
   gboolean is_old = size == OLD_OS2;
 
   if (!batch_bytes_cover (bytes, HEADER, size))
-    return batch_fail_cut (error);
+    return batch_fail_truncated (error);
   bitmap->header = (BatchBytes){ bytes->data, HEADER + size, .little_endian = TRUE };
 
   gint64 width = (gint32) batch_bytes_get (bytes, WIDTH, is_old ? 2 : 4);
@@ -239,7 +239,7 @@ read_header (Bitmap *bitmap, GError **error)
   if (bitmap->compression != RUNS_OF_BYTES && bitmap->compression != RUNS_OF_NIBBLES)
     bitmap->stride = (width * bitmap->bits + 31) / 32 * 4;
   if (!batch_bytes_cover (bytes, bitmap->start, bitmap->stride * bitmap->shape.height))
-    return batch_fail_cut (error);
+    return batch_fail_truncated (error);
   bitmap->shape.channels = bitmap->bits <= 8    ? read_palette (bitmap)
                            : bitmap->bits == 24 ? 3
                                                 : read_masks (bitmap);

@@ -76,7 +76,7 @@ survey (BatchSource *source, const BatchBytes *bytes, Layout *layout, GError **e
 
   /* Some programs leave the trailer off a still picture. */
   return (kind == TRAILER && frames > 0) || (at <= bytes->size && frames == 1 && !loops)
-         || batch_fail_cut (error);
+         || batch_fail_truncated (error);
 }
 
 /* libvips shrinks some canvases to the first frame, and paints black what no frame covers. So the

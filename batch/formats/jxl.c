@@ -117,11 +117,12 @@ decode_picture (Decoder *decoder, GError **error)
   if (JxlDecoderProcessInput (decoder->jxl) != JXL_DEC_NEED_IMAGE_OUT_BUFFER
       || JxlDecoderImageOutBufferSize (decoder->jxl, &decoder->layout, &decoder->size)
              != JXL_DEC_SUCCESS)
-    return batch_fail_cut (error);
+    return batch_fail_truncated (error);
   if ((decoder->pixels = g_try_malloc (decoder->size)) == NULL)
     return batch_fail_errno (error, ENOMEM, NULL);
   JxlDecoderSetImageOutBuffer (decoder->jxl, &decoder->layout, decoder->pixels, decoder->size);
-  return JxlDecoderProcessInput (decoder->jxl) == JXL_DEC_FULL_IMAGE || batch_fail_cut (error);
+  return JxlDecoderProcessInput (decoder->jxl) == JXL_DEC_FULL_IMAGE
+         || batch_fail_truncated (error);
 }
 
 static gboolean
@@ -244,7 +245,7 @@ open_decoder (BatchSource *source, const JxlBasicInfo *info, BatchPage *page, GE
   JxlDecoderSetKeepOrientation (decoder->jxl, JXL_TRUE);
   JxlDecoderSetInput (decoder->jxl, bytes.data, bytes.size);
   if (JxlDecoderProcessInput (decoder->jxl) != JXL_DEC_COLOR_ENCODING)
-    return batch_fail_cut (error);
+    return batch_fail_truncated (error);
   read_color (decoder, page);
   return TRUE;
 }

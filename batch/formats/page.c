@@ -36,7 +36,7 @@ gboolean
 batch_check_size (gint64 width, gint64 height, gint64 pages, GError **error)
 {
   if (width <= 0 || height <= 0)
-    return batch_fail_cut (error);
+    return batch_fail_truncated (error);
   if (MAX (width, height) <= BATCH_MAX_SIDE && width * height <= BATCH_MAX_PIXELS / pages)
     return TRUE;
   return batch_fail (error, BATCH_ERROR_FAILED,

@@ -1,6 +1,6 @@
 #include "formats/png-chunks.h"
 
-#include "metadata/opaque.h"
+#include "metadata/hidden-pictures.h"
 #include "metadata/photoshop.h"
 
 #include <math.h>

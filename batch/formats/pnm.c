@@ -140,7 +140,7 @@ read_header (Picture *picture, GError **error)
 
   if (picture->white < 1 || picture->white > G_MAXUINT16
       || picture->channels < (picture->is_cmyk ? 4 : 1) || picture->channels > MAX_CHANNELS)
-    return batch_fail_cut (error);
+    return batch_fail_truncated (error);
   if (!batch_check_size (picture->width, picture->height, 1, error))
     return FALSE;
   if (is_text (picture))
@@ -150,7 +150,7 @@ read_header (Picture *picture, GError **error)
   guint64 size = get_row_size (picture) * picture->height;
   picture->at += batch_bytes_have (&picture->bytes, picture->at - 1, "\r\n")
                  && picture->at + 1 + size == picture->bytes.size;
-  return batch_bytes_cover (&picture->bytes, picture->at, size) || batch_fail_cut (error);
+  return batch_bytes_cover (&picture->bytes, picture->at, size) || batch_fail_truncated (error);
 }
 
 /* A binary file may be a run of pictures. */
@@ -192,7 +192,7 @@ decode_text_row (void *data, int y, guint8 *row, GError **error)
       gint64 number = take_number (picture, is_bits (picture) ? 1 : G_MAXINT);
 
       if (number < 0)
-        return batch_fail_cut (error);
+        return batch_fail_truncated (error);
       if (picture->white > 255)
         ((guint16 *) row)[i] = (guint16) MIN (number, picture->white);
       else
@@ -217,7 +217,7 @@ decode_binary_row (void *data, int y, guint8 *row, GError **error)
   gssize count = pread (picture->fd, row, size, (off_t) (picture->at + y * size));
 
   if (count != (gssize) size)
-    return count < 0 ? batch_fail_errno (error, errno, NULL) : batch_fail_cut (error);
+    return count < 0 ? batch_fail_errno (error, errno, NULL) : batch_fail_truncated (error);
   if (picture->white > 255)
     swap_samples (row, size);
   for (gint64 x = picture->width - 1; is_bits (picture) && x >= 0; x--)

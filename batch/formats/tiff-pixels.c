@@ -103,7 +103,7 @@ fail (const Decoder *decoder, GError **error)
   const char *words = decoder->libtiff.complaint;
 
   if (words == NULL)
-    return batch_fail_cut (error);
+    return batch_fail_truncated (error);
 
   /* Some begin with the file's name, which is empty. libtiff reads only the commoner dialects of
    * old-style JPEG, and cannot tell the others from damage. */

@@ -34,7 +34,7 @@ list_pages (BatchSource *source, const BatchTiff *tiff, GError **error)
        directory = batch_tiff_get_next (tiff, directory))
     {
       if (batch_tiff_count_entries (tiff, directory) == 0)
-        return batch_fail_cut (error);
+        return batch_fail_truncated (error);
       if (!batch_tiff_is_secondary (tiff, directory))
         g_array_append_val (pages, directory);
       else if (batch_tiff_get_number (tiff, directory, BATCH_TAG_SUBFILE_TYPE) & FILETYPE_MASK)

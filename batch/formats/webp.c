@@ -47,7 +47,7 @@ open_webp (BatchSource *source, GError **error)
 
   riff.little_endian = TRUE;
   if (!batch_bytes_cover (&riff, CHUNK_HEADER, batch_bytes_get (&riff, 4, 4)))
-    return batch_fail_cut (error);
+    return batch_fail_truncated (error);
   if (!batch_animation_load (source, "webpload_source", source->file, 0, error))
     return FALSE;
 

@@ -27,7 +27,7 @@ batch_fail_errno (GError **error, int number, const char *name)
 }
 
 gboolean
-batch_fail_cut (GError **error)
+batch_fail_truncated (GError **error)
 {
   return batch_fail (error, BATCH_ERROR_FAILED, _ ("the file is damaged or ends early"));
 }

@@ -31,7 +31,7 @@ typedef enum
 gboolean batch_fail (GError **error, BatchError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
 gboolean batch_fail_errno (GError **error, int number, const char *name);
 /* Says that the file is damaged or ends early, and returns FALSE. */
-gboolean batch_fail_cut (GError **error);
+gboolean batch_fail_truncated (GError **error);
 
 gboolean batch_error_is_usage (const GError *error);
 /* The message, with the flag that is the way out of an engine's error. */

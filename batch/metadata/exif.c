@@ -1,7 +1,7 @@
 #include "metadata/exif.h"
 
+#include "metadata/hidden-pictures.h"
 #include "metadata/maker-note.h"
-#include "metadata/opaque.h"
 
 enum
 {

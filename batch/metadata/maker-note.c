@@ -1,6 +1,6 @@
 #include "metadata/maker-note.h"
 
-#include "metadata/opaque.h"
+#include "metadata/hidden-pictures.h"
 
 enum
 {

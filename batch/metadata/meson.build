@@ -1,10 +1,10 @@
 batch_sources += files(
-  'exif.c',
   'exif-writer.c',
+  'exif.c',
+  'hidden-pictures.c',
   'location.c',
   'maker-note.c',
   'metadata.c',
-  'opaque.c',
   'photoshop.c',
   'resolution.c',
   'tiff-directory.c',

@@ -1,6 +1,6 @@
 #include "metadata/photoshop.h"
 
-#include "metadata/opaque.h"
+#include "metadata/hidden-pictures.h"
 
 enum
 {

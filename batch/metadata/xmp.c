@@ -1,6 +1,6 @@
 #include "metadata/xmp.h"
 
-#include "metadata/opaque.h"
+#include "metadata/hidden-pictures.h"
 
 #include <libxml/parser.h>
 #include <libxml/xmlsave.h>

@@ -1,7 +1,7 @@
 #include "run/make-output.h"
 
 #include "io/input.h"
-#include "metadata/opaque.h"
+#include "metadata/hidden-pictures.h"
 #include "run/video.h"
 #include "tasks/record.h"
 
@@ -108,15 +108,15 @@ seal_output (const BatchTask *task, const BatchOptions *options, const struct st
     result->notes |= BATCH_NOTED (BATCH_NOTE_METADATA);
   if (options->keep_times && futimens (fd, times) != 0)
     return batch_output_fail (output, errno, error);
-  result->part = batch_output_seal (output, error);
-  return result->part != NULL;
+  result->temporary_path = batch_output_seal (output, error);
+  return result->temporary_path != NULL;
 }
 
 /* The task's input is open, so that all of this is about one file, whatever becomes of its name.
  * original is the file that it is a copy of, or itself. */
 static gboolean
-make_from_open_input (const BatchTask *task, int original, const BatchJob *job, BatchResult *result,
-                      GError **error)
+make_from_open_input (const BatchTask *task, int original, const BatchWorkerContext *job,
+                      BatchResult *result, GError **error)
 {
   const BatchOptions *options = job->options;
   struct stat input;
@@ -150,7 +150,7 @@ make_from_open_input (const BatchTask *task, int original, const BatchJob *job, 
 }
 
 BatchResult
-batch_make_output (const BatchTask *task, const BatchJob *job)
+batch_make_output (const BatchTask *task, const BatchWorkerContext *job)
 {
   BatchResult result = { 0 };
   GError *error = NULL;
@@ -172,7 +172,7 @@ batch_make_output (const BatchTask *task, const BatchJob *job)
 }
 
 BatchResult
-batch_read_name_fields (const BatchTask *task, const BatchJob *job)
+batch_read_name_fields (const BatchTask *task, const BatchWorkerContext *job)
 {
   batch_slot_enter (job->slot);
   BatchResult result = batch_inspect (task, job->options);

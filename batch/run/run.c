@@ -52,7 +52,7 @@ static void
 finish_task (BatchTask *task, void *data)
 {
   Run *run = data;
-  g_autofree char *part = g_steal_pointer (&task->result.part);
+  g_autofree char *part = g_steal_pointer (&task->result.temporary_path);
 
   if (part != NULL && !publish (run, task, part, &task->result.error))
     task->result.outcome = BATCH_OUTCOME_FAILED;

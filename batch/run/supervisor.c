@@ -36,8 +36,8 @@ typedef struct
 {
   BatchTask *task; /* or NULL */
   const char *device;
-  int turn, kilopixels; /* as last seen */
-  guint stalled;        /* in ticks, which a suspended run does not count as a clock would */
+  int heartbeat, kilopixels; /* as last seen */
+  guint stalled;             /* in ticks, which a suspended run does not count as a clock would */
 } Watch;
 
 struct BatchSupervisor
@@ -318,7 +318,7 @@ take_reply (BatchSupervisor *self, GError **error)
   task->result.device = NULL;
   task->result.device_name = g_intern_string (reply.device);
   if (reply.fault == BATCH_FAULT_NONE && reply.text[0] != '\0')
-    task->result.part = g_strdup (reply.text);
+    task->result.temporary_path = g_strdup (reply.text);
   finish_task (self, task, reply.fault != BATCH_FAULT_NONE ? reply.text : NULL);
   return TRUE;
 }
@@ -342,8 +342,10 @@ has_hung (BatchSupervisor *self, guint index)
 {
   Watch *watch = &self->watches[index];
   BatchSlot *slot = &self->slots[index];
-  int turn = g_atomic_int_get (&slot->turn), kilopixels = g_atomic_int_get (&slot->file.kilopixels);
-  gboolean moves = turn % 2 == 0 || turn != watch->turn || kilopixels != watch->kilopixels
+  int heartbeat = g_atomic_int_get (&slot->heartbeat),
+      kilopixels = g_atomic_int_get (&slot->file.kilopixels);
+  gboolean moves = heartbeat % 2 == 0 || heartbeat != watch->heartbeat
+                   || kilopixels != watch->kilopixels
                    || (g_atomic_int_get (&slot->file.filtering) && self->idle == 0);
   double megapixels = g_atomic_int_get (&slot->file.total_kilopixels) / 1000.0;
   double megabytes = watch->task != NULL ? (double) watch->task->bytes / 1e6 : 0;
@@ -354,7 +356,7 @@ has_hung (BatchSupervisor *self, guint index)
   else if (self->idle < PATIENCE_SECONDS * TICKS_PER_SECOND)
     patience += SECONDS_PER_MEGAPIXEL * megapixels + megabytes;
 
-  watch->turn = turn;
+  watch->heartbeat = heartbeat;
   watch->kilopixels = kilopixels;
   watch->stalled = moves ? 0 : watch->stalled + 1;
   return watch->stalled > patience * TICKS_PER_SECOND;

@@ -21,7 +21,7 @@ enum
 typedef struct
 {
   const BatchTask *task;
-  const BatchJob *job;
+  const BatchWorkerContext *job;
   guint jobs;
   GRWLock resources; /* a frame that needs all the memory holds it for writing */
 
@@ -115,7 +115,7 @@ filter_raw (FrameThread *self)
 static BatchResult
 convert_frame (FrameThread *self)
 {
-  const BatchJob *job = self->stream->job;
+  const BatchWorkerContext *job = self->stream->job;
   BatchSlot *slot = &job->slot[self->index];
   BatchTask task = *self->stream->task;
   BatchResult result = { 0 };
@@ -125,8 +125,8 @@ convert_frame (FrameThread *self)
     return filter_raw (self);
 
   task.spool = self->frame;
-  task.content = batch_format_identify (self->frame, task.input, &result.error);
-  if (task.content != NULL)
+  task.input_format = batch_format_identify (self->frame, task.input, &result.error);
+  if (task.input_format != NULL)
     self->output = self->is_first ? batch_output_open ("-", FALSE, &result.error)
                                   : batch_output_open_in_memory (&result.error);
   if (self->output == NULL)
@@ -252,7 +252,7 @@ run_thread (void *data)
 static void
 filter_rest (Stream *stream)
 {
-  const BatchJob *job = stream->job;
+  const BatchWorkerContext *job = stream->job;
 
   stream->jobs = batch_engines_count_jobs (job->options, job->engines->len);
   batch_engines_share (job->engines, job->options, stream->jobs);
@@ -270,7 +270,7 @@ filter_rest (Stream *stream)
 }
 
 BatchResult
-batch_filter_video (const BatchTask *task, const BatchJob *job)
+batch_filter_video (const BatchTask *task, const BatchWorkerContext *job)
 {
   Stream stream = { task, job, .jobs = 1 };
   GError **error = &stream.total.error;

@@ -4,4 +4,4 @@
 #include "run/worker.h"
 
 /* Filters them to standard output, several at a time and in order. The first that fails ends it. */
-BatchResult batch_filter_video (const BatchTask *task, const BatchJob *job);
+BatchResult batch_filter_video (const BatchTask *task, const BatchWorkerContext *job);

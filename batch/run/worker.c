@@ -25,13 +25,13 @@ batch_slot_enter (BatchSlot *slot)
 {
   g_atomic_int_set (&slot->file.total_kilopixels, 0);
   g_atomic_int_set (&slot->file.filtering, FALSE);
-  g_atomic_int_inc (&slot->turn);
+  g_atomic_int_inc (&slot->heartbeat);
 }
 
 void
 batch_slot_leave (BatchSlot *slot)
 {
-  g_atomic_int_inc (&slot->turn);
+  g_atomic_int_inc (&slot->heartbeat);
 }
 
 gboolean
@@ -43,7 +43,7 @@ batch_error_is_shared (const GError *error)
 
 /* Tells a dead card from one that cannot do this one file. */
 static gboolean
-device_works (const BatchJob *job)
+device_works (const BatchWorkerContext *job)
 {
   guint8 pixels[PROBE_SIDE][PROBE_SIDE][3];
   g_autoptr (LinseedImage) image = linseed_image_new_generated (
@@ -57,7 +57,7 @@ device_works (const BatchJob *job)
 }
 
 static BatchFault
-diagnose (const GError *error, const BatchJob *job)
+diagnose (const GError *error, const BatchWorkerContext *job)
 {
   if (error == NULL)
     return BATCH_FAULT_NONE;
@@ -77,7 +77,8 @@ answer (void *item, void *data)
 {
   g_autofree BatchRequest *request = item;
   const Worker *worker = data;
-  BatchJob job = { worker->options, worker->engines, .slot = &worker->slots[request->slot] };
+  BatchWorkerContext job = { worker->options, worker->engines,
+                             .slot = &worker->slots[request->slot] };
 
   for (guint i = 0; i < worker->engines->len; i++)
     if (g_str_equal (request->device, g_array_index (worker->engines, BatchEngine, i).name))
@@ -85,7 +86,7 @@ answer (void *item, void *data)
 
   BatchReply reply = { request->slot, .result = worker->work (request->task, &job) };
   g_autoptr (GError) error = g_steal_pointer (&reply.result.error);
-  g_autofree char *part = g_steal_pointer (&reply.result.part);
+  g_autofree char *part = g_steal_pointer (&reply.result.temporary_path);
   g_autofree char *notice = linseed_engine_take_notice (job.engine);
   g_autofree char *message = error != NULL ? batch_error_explain (error) : NULL;
 

@@ -12,8 +12,8 @@
 typedef struct
 {
   BatchFileProgress file;
-  int turn;   /* counts up at the start and the end of work that a codec could hang in */
-  int frames; /* in the first slot: those of a stream that are out */
+  int heartbeat; /* counts up at the start and the end of work that a codec could hang in */
+  int frames;    /* in the first slot: those of a stream that are out */
 } BatchSlot;
 
 typedef struct
@@ -22,9 +22,9 @@ typedef struct
   GArray *engines; /* of BatchEngine */
   LinseedEngine *engine;
   BatchSlot *slot; /* a stream also has those that follow */
-} BatchJob;
+} BatchWorkerContext;
 
-typedef BatchResult (*BatchWorkFunc) (const BatchTask *task, const BatchJob *job);
+typedef BatchResult (*BatchWorkFunc) (const BatchTask *task, const BatchWorkerContext *job);
 
 /* Enclose the work that the supervisor watches. Waiting for a pipe or the disk is not. */
 void batch_slot_enter (BatchSlot *slot);

@@ -122,7 +122,7 @@ choose_extension (const BatchTask *task, const BatchOptions *options)
 {
   const char *own = batch_path_get_extension (task->input);
   const BatchFormat *named = batch_format_for_extension (own);
-  const BatchFormat *format = named != NULL ? named : task->content;
+  const BatchFormat *format = named != NULL ? named : task->input_format;
 
   if (options->writes_one_file && !g_str_equal (options->output, "-"))
     return batch_path_get_extension (options->output);

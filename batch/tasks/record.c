@@ -75,7 +75,7 @@ digest_settings (const BatchTask *task, const BatchOptions *options, guint64 *di
                    options->result_flags);
   describe_recipe (text, options->recipe);
   /* Text grids have defaults of their own, so there it matters which settings were given. */
-  if (batch_format_is_text_grid (task->content) || batch_format_is_text_grid (task->format))
+  if (batch_format_is_text_grid (task->input_format) || batch_format_is_text_grid (task->format))
     {
       g_autofree char *given = linseed_recipe_to_string (options->recipe);
       g_string_append (text, given);

@@ -21,8 +21,8 @@ typedef struct
   BatchNotes notes;
   const LinseedDevice *device; /* only in the worker */
   const char *device_name;     /* only in the supervisor */
-  char *part;                  /* the finished output, still under its temporary name, or NULL */
-  gboolean may_replace;        /* whether the part may take the place of a file */
+  char *temporary_path;        /* the finished output, still under its temporary name, or NULL */
+  gboolean may_replace;        /* whether it may take the place of a file */
   int width, height, frames;
   int date_taken; /* YYYYMMDD, or 0 */
   double read_ms, filter_ms, total_ms;
@@ -41,13 +41,13 @@ typedef struct
   char *input;
   char *subfolder; /* where it was found, below the folder that was named; else "" */
   char *output;
-  char *plain_output;         /* with --name, what it would be without; else NULL */
-  char *focus_map;            /* the path of this input's map, or NULL */
-  const BatchFormat *content; /* the input's format; NULL if it has failed or is a stream */
-  const BatchFormat *format;  /* the output's */
-  int spool;                  /* the input if it is open already, or -1 */
-  gboolean in_folder;         /* found, not named */
-  gboolean is_stream;         /* a pipe, whose pictures go to standard output as they come */
+  char *plain_output;              /* with --name, what it would be without; else NULL */
+  char *focus_map;                 /* the path of this input's map, or NULL */
+  const BatchFormat *input_format; /* NULL if it has failed or is a stream */
+  const BatchFormat *format;       /* the output's */
+  int spool;                       /* the input if it is open already, or -1 */
+  gboolean in_folder;              /* found, not named */
+  gboolean is_stream;              /* a pipe, whose pictures go to standard output as they come */
   BatchPlacement placement;
   guint64 bytes;
   gint64 modified; /* in seconds since 1970; 0 if the input cannot be opened */

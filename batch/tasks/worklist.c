@@ -40,7 +40,7 @@ task_free (void *data)
   if (task->spool >= 0)
     close (task->spool);
   g_clear_error (&task->result.error);
-  g_free (task->result.part);
+  g_free (task->result.temporary_path);
   g_free (task->input);
   g_free (task->subfolder);
   g_free (task->output);
@@ -80,9 +80,10 @@ inspect (BatchTask *task, const BatchOptions *options)
     return NULL;
   task->bytes = (guint64) status.st_size;
   task->modified = MAX (status.st_mtime, 1);
-  task->content = may_be_grid (task, fd, options) ? batch_format_identify (fd, task->input, error)
-                                                  : batch_format_sniff (fd, error);
-  if (task->content == NULL)
+  task->input_format = may_be_grid (task, fd, options)
+                           ? batch_format_identify (fd, task->input, error)
+                           : batch_format_sniff (fd, error);
+  if (task->input_format == NULL)
     return batch_format_name_unread (fd, task->input);
   if (!g_str_equal (task->input, "-") && g_file_test (task->input, G_FILE_TEST_IS_REGULAR))
     return NULL;

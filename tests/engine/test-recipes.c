@@ -201,7 +201,7 @@ test_descriptors (void)
         if (setting->leader != NULL)
           g_assert_nonnull (linseed_filter_find_setting (filter, setting->leader));
         else
-          g_assert_true (ls_value_parse (&value, setting, setting->fallback, NULL));
+          g_assert_true (ls_value_parse (&value, setting, setting->default_value, NULL));
       }
 }
 

@@ -1,4 +1,4 @@
-#include "metadata/opaque.h"
+#include "metadata/hidden-pictures.h"
 
 enum
 {
