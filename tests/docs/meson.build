@@ -2,7 +2,13 @@ test(
   'adding-a-filter',
   python,
   args: pytest + files('test_adding_a_filter.py'),
-  env: gpu_environment + {'LC_ALL': 'C.UTF-8'},
+  # Not gpu_environment, whose cache folder would hide ccache's.
+  env: test_environment + {
+    'LC_ALL': 'C.UTF-8',
+    'OCL_ICD_VENDORS': 'pocl.icd',
+    'POCL_CACHE_DIR': meson.current_build_dir() / 'cache',
+    'POCL_WORK_GROUP_SPECIALIZATION': '0',
+  },
   suite: 'docs',
   depends: linseed_command,
   timeout: 1200,

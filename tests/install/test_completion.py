@@ -51,7 +51,7 @@ def environment(build, tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     (home / "my holiday.jpg").touch()
     (home / "linseed/presets").mkdir(parents=True)
-    (home / "linseed/presets/wet paint.linseed").write_text("sobel then oil-paint")
+    (home / "linseed/presets/damp paint.linseed").write_text("sobel then oil-paint")
     return os.environ | {
         "PATH": f"{build}/batch:{os.environ['PATH']}",
         "HOME": str(home),
@@ -84,11 +84,11 @@ def shell(request, environment):
         ("sobel -o my", "my holiday.jpg"),
         ("sobel --report=my", "--report=my holiday.jpg"),
         ("sobel --gain my", "my"),
-        ("sobel then wet", "wet paint"),
-        ("sheet in.png wet\\ paint --rad", "--radius"),
-        ("run wet", "wet paint"),
-        ("run 'wet paint' --rad", "--radius"),
-        ("run wet\\ paint --rad", "--radius"),
+        ("sobel then damp", "damp paint"),
+        ("sheet in.png damp\\ paint --rad", "--radius"),
+        ("run damp", "damp paint"),
+        ("run 'damp paint' --rad", "--radius"),
+        ("run damp\\ paint --rad", "--radius"),
     ],
 )
 def test_tab_finishes_the_word(shell, typed, word):

@@ -103,7 +103,7 @@ def test_nothing_needs_a_gpus_libraries_to_start(root):
 
 
 def test_the_plug_in_links_only_what_gimp_brings(plug_ins):
-    brought = set(re.findall(r"\S+\.so\S*", output("ldd", shutil.which("gimp"))))
+    brought = set(re.findall(r"[^\s/]+\.so\S*", output("ldd", shutil.which("gimp"))))
     for plug_in in plug_ins:
         others = {name for name in needed(plug_in) if not re.match("lib(gimp|(a|ub)san)", name)}
         assert others <= brought, plug_in
