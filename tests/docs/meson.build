@@ -4,7 +4,6 @@ test(
   args: pytest + files('test_adding_a_filter.py'),
   # Not gpu_environment, whose cache folder would hide ccache's.
   env: test_environment + {
-    'LC_ALL': 'C.UTF-8',
     'OCL_ICD_VENDORS': 'pocl.icd',
     'POCL_CACHE_DIR': meson.current_build_dir() / 'cache',
     'POCL_WORK_GROUP_SPECIALIZATION': '0',

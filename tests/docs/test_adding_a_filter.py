@@ -38,13 +38,14 @@ def test_the_example_builds_and_agrees_on_every_device(build, tmp_path, monkeypa
         tree / "photo.jpg", "PNG"
     )
 
-    # With the same flags, ccache has all but the new files. It keeps nothing of nvcc's.
+    # With the same flags and locale, ccache has all but the new files. It keeps nothing of nvcc's.
     options = json.loads((build / "meson-info/intro-buildoptions.json").read_text())
     werror = next(option["value"] for option in options if option["name"] == "werror")
     monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
     run("meson", "setup", "build", f"-Dwerror={werror}", "-Dcuda=disabled", cwd=tree)
     compile_all, *uses = COMMANDS.splitlines()
     run(*compile_all.split(), "batch/linseed:executable", cwd=tree)
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
     printed = run("sh", "-e", "-c", "\n".join(uses), cwd=tree)
 
     assert Image.open(tree / "embossed.png").getpixel((1, 1)) == 50 + 3 * (110 - 100)
