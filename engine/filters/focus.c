@@ -93,7 +93,7 @@ scale_map (int x, int y, int width, int height, void *pixels, gsize stride, void
 {
   const Focus *focus = data;
   const LsLayout *map = &focus->map.layout;
-  g_autofree Triangle *columns = g_new (Triangle, width);
+  g_autofree Triangle *columns = g_new0 (Triangle, width);
 
   for (int i = 0; i < width; i++)
     columns[i] = triangle_at (x + i, focus->cell_width, map->width);

@@ -25,12 +25,12 @@ typedef struct
   double milliseconds[LS_N_QUEUES];
 
   guint64 issued[LS_N_QUEUES], done[LS_N_QUEUES];
-  guint64 ordered[LS_N_QUEUES]
-                 [LS_N_QUEUES]; /* how many of the second's commands the first awaits */
+  /* How many of the second queue's commands the first awaits. */
+  guint64 ordered[LS_N_QUEUES][LS_N_QUEUES];
   LsPending pending[LS_N_QUEUES][LS_SLOTS];
 } LsCommands;
 
-void ls_commands_init (LsCommands *commands, LsGpu *gpu, const LsLimits *limits);
+void ls_commands_init (LsCommands *commands, LsGpu *gpu, const LsLimits *job);
 
 /* Asks a kernel for blocks that the device takes. If a timing has set their size and they cannot
  * have it, that is LINSEED_ERROR_USAGE. */
