@@ -41,6 +41,6 @@ if plugins != {}
 endif
 
 install_data('slurm/linseed-array.sbatch', 'slurm/linseed-bench.sbatch')
-install_data('../README.md', install_dir: datadir / 'doc/linseed')
+install_data('../README.md', '../CHANGELOG.md', install_dir: datadir / 'doc/linseed')
 install_subdir('../docs', install_dir: datadir / 'doc/linseed')
 install_subdir('../examples', install_dir: datadir / 'doc/linseed')
