@@ -22,6 +22,7 @@ foreach path : [
   'presets',
   'processors',
   'recipes',
+  'separable',
   'stats',
   'timing',
 ]
